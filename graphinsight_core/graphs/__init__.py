@@ -1,0 +1,1 @@
+"""Graphs: the type, and every way to get one."""

@@ -1,0 +1,146 @@
+"""The graph type."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Edge(NamedTuple):
+    source: str
+    target: str
+    weight: float | None = None
+
+    def other_end(self, node: str) -> str:
+        return self.target if self.source == node else self.source
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Uniquely named nodes, and edges in the order that the source gave them.
+
+    Edges may be parallel or self-loops. Either every edge has a weight or none has.
+    Elsewhere an edge is known by its index in `edges`, which tells parallel edges apart.
+    """
+
+    nodes: tuple[str, ...]
+    edges: tuple[Edge, ...]
+    directed: bool = False
+    name: str = field(default="graph", compare=False)
+
+    @classmethod
+    def from_edges(
+        cls,
+        edges: Iterable[Edge],
+        *,
+        nodes: Iterable[str] = (),
+        directed: bool = False,
+        name: str = "graph",
+    ) -> "Graph":
+        """Build a graph from its edges; `nodes` need only name those that no edge touches.
+
+        >>> Graph.from_edges([Edge("a", "b")], nodes=["c"]).nodes
+        ('c', 'a', 'b')
+        """
+        edges = tuple(edges)
+        ends = chain.from_iterable(edge[:2] for edge in edges)
+        return cls(tuple(dict.fromkeys(chain(nodes, ends))), edges, directed, name)
+
+    def __repr__(self) -> str:
+        return f"<Graph {self.name!r}: {len(self.nodes)} nodes, {len(self.edges)} edges>"
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        # Graphs key caches, and a tuple of a million edges is hashed afresh each time.
+        return hash((self.nodes, self.edges, self.directed))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Names the content, the same in every process."""
+        content = json.dumps([self.nodes, self.edges, self.directed])
+        return hashlib.sha256(content.encode()).hexdigest()[:16]
+
+    @property
+    def weighted(self) -> bool:
+        return bool(self.edges) and self.edges[0].weight is not None
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        """Each node's place in `nodes`."""
+        return {node: place for place, node in enumerate(self.nodes)}
+
+    @cached_property
+    def ends(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The places of every edge's source and of its target."""
+        index = self.index
+        sources = np.array([index[edge.source] for edge in self.edges], dtype=np.intp)
+        targets = np.array([index[edge.target] for edge in self.edges], dtype=np.intp)
+        return sources, targets
+
+    @cached_property
+    def incident(self) -> dict[str, list[int]]:
+        """The edges that touch each node, in either direction; a self-loop is listed once."""
+        touching: dict[str, list[int]] = {node: [] for node in self.nodes}
+        for number, (source, target, _) in enumerate(self.edges):
+            touching[source].append(number)
+            if target != source:
+                touching[target].append(number)
+        return touching
+
+    @cached_property
+    def isolated(self) -> tuple[str, ...]:
+        touches = np.bincount(np.concatenate(self.ends), minlength=len(self.nodes))
+        return tuple(self.nodes[place] for place in np.flatnonzero(touches == 0))
+
+    @cached_property
+    def self_loops(self) -> int:
+        sources, targets = self.ends
+        return int((sources == targets).sum())
+
+    @cached_property
+    def parallel_edges(self) -> int:
+        """How many edges repeat the ends of an earlier one."""
+        first, second = self.ends if self.directed else np.sort(self.ends, axis=0)
+        return len(self.edges) - len(np.unique(first * len(self.nodes) + second))
+
+    @cached_property
+    def degrees(self) -> dict[str, int]:
+        """Out-degree if directed. Parallel edges count, and an undirected self-loop twice."""
+        counted = self.ends[0] if self.directed else np.concatenate(self.ends)
+        counts = np.bincount(counted, minlength=len(self.nodes))
+        return dict(zip(self.nodes, counts.tolist(), strict=True))
+
+    def leaving(self, node: str) -> list[int]:
+        """The edges that can be followed from a node."""
+        return [n for n in self.incident[node] if not self.directed or self.edges[n].source == node]
+
+    def between(self, source: str, target: str) -> list[int]:
+        return [n for n in self.leaving(source) if self.edges[n].other_end(source) == target]
+
+    def neighbors(self, node: str) -> frozenset[str]:
+        """Out-neighbours if directed. A node is not its own neighbour."""
+        return frozenset(self.edges[n].other_end(node) for n in self.leaving(node)) - {node}
+
+
+def name_order(name: str) -> tuple[bool, float, str]:
+    """A sort key that puts numbers first, numerically.
+
+    >>> sorted(["b", "10", "9"], key=name_order)
+    ['9', '10', 'b']
+    """
+    is_number = name.removeprefix("-").replace(".", "", 1).isdecimal()
+    return (not is_number, float(name) if is_number else 0.0, name)
+
+
+def format_number(value: float) -> str:
+    """Write a number in full, a whole one without its ".0"."""
+    return repr(float(value)).removesuffix(".0")

@@ -1,0 +1,1 @@
+"""How a graph is put to a model: blocks, placement, retrieval and descriptions."""

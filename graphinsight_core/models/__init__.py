@@ -1,0 +1,1 @@
+"""Language models: one protocol, an embedded engine and a server client."""

@@ -1,0 +1,1 @@
+"""Figures, views, widgets and state that the pages share."""
