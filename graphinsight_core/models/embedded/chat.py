@@ -1,0 +1,166 @@
+"""Turns prompts into a model's tokens and back, without the slow import of transformers."""
+
+import json
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import takewhile
+from pathlib import Path
+from typing import NoReturn
+
+from jinja2 import TemplateError
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from tokenizers import Tokenizer
+
+from graphinsight_core.models.embedded.folder import context_length, read_settings
+from graphinsight_core.models.embedded.interruptions import UnusableModelError, first_line
+from graphinsight_core.models.protocol import Prompt, PromptSize
+
+MESSAGE_MARK = "GRAPHINSIGHT-MESSAGE"
+SAMPLE_CHARACTERS = 200_000  # about a fifth of a second's counting
+
+
+@dataclass(frozen=True)
+class PromptTokens:
+    shared: tuple[int, ...]  # to the end of the description
+    own: tuple[int, ...]  # the rest, to the end of the stem; never empty
+
+    def __len__(self) -> int:
+        return len(self.shared) + len(self.own)
+
+
+@dataclass(frozen=True)
+class ChatFormat:
+    tokenizer: Tokenizer
+    literal_tokenizer: Tokenizer  # spells out what looks like a special token
+    special_tokens: tuple[str, ...]
+    opening: str  # what the chat template puts before the user's message
+    closing: str  # and after it, up to the reply
+    end_tokens: frozenset[int]
+    context: int | None
+
+    def encode(self, prompt: Prompt) -> PromptTokens:
+        tokens = self._encode(prompt.text, self.closing, prompt.stem)
+        # The description's last token may fuse with what follows, so compare rather than count.
+        pairs = zip(self._encode(prompt.description, "", ""), tokens[:-1], strict=False)
+        shared = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+        return PromptTokens(tuple(tokens[:shared]), tuple(tokens[shared:]))
+
+    def measure(self, prompt: Prompt) -> PromptSize:
+        """Exact, except that a prompt whose start already overflows is not counted to its end."""
+        text = prompt.text
+        if len(text) > SAMPLE_CHARACTERS and self.context is not None:
+            sample = text[:SAMPLE_CHARACTERS]
+            estimate = len(self._encode(sample, "", "")) * len(text) // len(sample)
+            if estimate > 2 * self.context:
+                return PromptSize(estimate, self.context, estimated=True)
+        tokens = self._encode(text, self.closing, prompt.stem)
+        return PromptSize(len(tokens), self.context, estimated=False)
+
+    def decode_after(self, before: tuple[int, ...], tokens: list[int]) -> str:
+        """Some tokenizers drop a first token's space, so decode it behind what came before."""
+        lead = list(before[-8:])
+        return str(self.tokenizer.decode(lead + tokens)[len(self.tokenizer.decode(lead)) :])
+
+    def _encode(self, message: str, closing: str, stem: str) -> list[int]:
+        if not any(token in message or token in stem for token in self.special_tokens):
+            return _ids(self.tokenizer, self.opening + message + closing + stem)
+        return (
+            _ids(self.tokenizer, self.opening)
+            + _ids(self.literal_tokenizer, message)
+            + _ids(self.tokenizer, closing)
+            + _ids(self.literal_tokenizer, stem)
+        )
+
+
+def _ids(tokenizer: Tokenizer, text: str) -> list[int]:
+    return list(tokenizer.encode(text, add_special_tokens=False).ids)
+
+
+def read_chat_format(folder: Path, tokenizer_json: str | None = None) -> ChatFormat:
+    opening, closing = _frame(folder)
+    tokenizer_json = tokenizer_json or (folder / "tokenizer.json").read_text(encoding="utf-8")
+    tokenizer, literal = Tokenizer.from_str(tokenizer_json), Tokenizer.from_str(tokenizer_json)
+    for each in (tokenizer, literal):
+        # A tokenizer's file may ask for these, and a prompt must never be cut.
+        each.no_truncation()
+        each.no_padding()
+    literal.encode_special_tokens = True
+    added = tokenizer.get_added_tokens_decoder().values()
+    return ChatFormat(
+        tokenizer=tokenizer,
+        literal_tokenizer=literal,
+        special_tokens=tuple(token.content for token in added if token.special),
+        opening=opening,
+        closing=closing,
+        end_tokens=_end_tokens(folder, tokenizer),
+        context=context_length(folder),
+    )
+
+
+def _frame(folder: Path) -> tuple[str, str]:
+    """Render the chat template once, in a sandbox. It never sees a prompt."""
+    environment = ImmutableSandboxedEnvironment(
+        trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
+    )
+    environment.filters["tojson"] = json.dumps
+    # Transformers' own `generation` block only marks text for training.
+    template = re.sub(r"({%-?\s*(?:end)?)generation(?=\s*-?%})", r"\1with", _template(folder))
+    try:
+        text = environment.from_string(template).render(
+            messages=[{"role": "user", "content": MESSAGE_MARK}],
+            add_generation_prompt=True,
+            enable_thinking=False,
+            tools=None,
+            documents=None,
+            raise_exception=_refuse,
+            strftime_now=datetime.now().strftime,
+            **_named_tokens(folder),
+        )
+        opening, closing = text.split(MESSAGE_MARK)
+    except (TemplateError, TypeError, ValueError) as error:
+        raise UnusableModelError(
+            f"This model's chat template cannot take a plain message ({first_line(error)}). "
+            "Choose another model."
+        ) from error
+    return opening, closing
+
+
+def _refuse(message: str) -> NoReturn:
+    raise TemplateError(message)
+
+
+def _template(folder: Path) -> str:
+    if (file := folder / "chat_template.jinja").is_file():
+        return file.read_text(encoding="utf-8")
+    settings = read_settings(folder, "chat_template.json")
+    template = (settings | read_settings(folder, "tokenizer_config.json")).get("chat_template")
+    if isinstance(template, list):
+        template = {each["name"]: each["template"] for each in template}.get("default")
+    if not template:
+        raise UnusableModelError(
+            "This is not a chat model: it has no chat template. Choose one tuned for chat; their "
+            "names often end in Instruct."
+        )
+    return str(template)
+
+
+def _named_tokens(folder: Path) -> dict[str, str]:
+    """Such as `bos_token` and `eos_token`."""
+    settings = read_settings(folder, "special_tokens_map.json")
+    settings |= read_settings(folder, "tokenizer_config.json")
+    return {
+        name: token["content"] if isinstance(token, dict) else token
+        for name, token in settings.items()
+        if name.endswith("_token") and isinstance(token, str | dict)
+    }
+
+
+def _end_tokens(folder: Path, tokenizer: Tokenizer) -> frozenset[int]:
+    tokens = [tokenizer.token_to_id(_named_tokens(folder).get("eos_token", ""))]
+    settings = read_settings(folder, "config.json") | read_settings(
+        folder, "generation_config.json"
+    )
+    listed = settings.get("eos_token_id")
+    tokens += listed if isinstance(listed, list) else [listed]
+    return frozenset(token for token in tokens if token is not None)

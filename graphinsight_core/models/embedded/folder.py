@@ -1,0 +1,57 @@
+"""A model's files on disk. Nothing here touches the network."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from graphinsight_core.models.embedded.interruptions import UnusableModelError
+
+CONFIG = "config.json"
+WEIGHTS = "model.safetensors"
+WEIGHTS_INDEX = "model.safetensors.index.json"
+
+
+def find_folder(name: str) -> Path | None:
+    """The folder of that name, or the one in the Hugging Face cache; it may be incomplete."""
+    from huggingface_hub import try_to_load_from_cache
+
+    if (folder := own_folder(name)) is not None:
+        return folder
+    try:
+        config = try_to_load_from_cache(name, CONFIG)
+    except ValueError:  # not of the form of a model's name
+        return None
+    return Path(config).parent if isinstance(config, str) else None
+
+
+def own_folder(name: str) -> Path | None:
+    folder = Path(name).expanduser()
+    return folder if name and folder.is_dir() else None
+
+
+def read_settings(folder: Path, file: str) -> dict[str, Any]:
+    """One of a model's JSON files; empty where the model has no such file."""
+    if not (folder / file).is_file():
+        return {}
+    try:
+        return dict(json.loads((folder / file).read_text(encoding="utf-8")))
+    except (ValueError, TypeError) as error:
+        raise UnusableModelError(
+            f"{folder / file} is damaged. Delete it and fetch the model again."
+        ) from error
+
+
+def weight_files(folder: Path) -> list[str]:
+    shards = read_settings(folder, WEIGHTS_INDEX).get("weight_map", {})
+    return sorted(set(shards.values())) or [WEIGHTS]
+
+
+def has_weights(folder: Path) -> bool:
+    return all((folder / file).is_file() for file in weight_files(folder))
+
+
+def context_length(folder: Path) -> int | None:
+    config = read_settings(folder, CONFIG)
+    config = config.get("text_config") or config
+    names = ("max_position_embeddings", "n_positions", "max_seq_len", "seq_length")
+    return next((config[name] for name in names if isinstance(config.get(name), int)), None)

@@ -1,0 +1,160 @@
+"""The embedded model as the rest of the program sees it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from graphinsight_core.errors import InputError
+from graphinsight_core.models.embedded.chat import ChatFormat, read_chat_format
+from graphinsight_core.models.embedded.folder import find_folder, has_weights, own_folder
+from graphinsight_core.models.embedded.interruptions import (
+    StoppedError,
+    UnusableModelError,
+    check_stop,
+    first_line,
+)
+from graphinsight_core.models.embedded.reply import Reply
+from graphinsight_core.models.embedded.turns import Turns
+from graphinsight_core.models.protocol import (
+    Completion,
+    Ending,
+    ModelInfo,
+    Prompt,
+    PromptSize,
+    Watch,
+)
+
+if TYPE_CHECKING:
+    from graphinsight_core.models.embedded.engine import Engine
+
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+SUGGESTED_MODELS = {
+    DEFAULT_MODEL: "Quick on a laptop; a 0.7 GB download",
+    "HuggingFaceTB/SmolLM2-1.7B-Instruct": "A much better reader, but slower; a 3.4 GB download",
+}
+SUGGESTED_CONTEXT = 8192  # lets a prompt be measured against them before they are downloaded
+PRECISIONS = ("auto", "float32")
+
+CHARACTERS_PER_TOKEN = 2.4  # edge sentences are dense with digits, which are a token each
+TEMPLATE_TOKENS = 30
+REPLIES_PER_TURN = 48
+
+
+class EmbeddedModel:
+    """A chat model from the Hugging Face Hub, or from a folder, run by transformers."""
+
+    def __init__(self, name: str = DEFAULT_MODEL, precision: str = "auto") -> None:
+        if precision not in PRECISIONS:
+            raise InputError(f"Unknown precision {precision!r}. Use {', '.join(PRECISIONS)}.")
+        self._name = name
+        self._precision = precision
+        self._turns = Turns()
+        self._chat: ChatFormat | None = None
+        self._engine: Engine | None = None
+
+    @property
+    def info(self) -> ModelInfo:
+        if (engine := self._engine) is not None:
+            return ModelInfo(self._name, f"transformers on {engine.device}", engine.precision)
+        precision = None if self._precision == "auto" else self._precision
+        return ModelInfo(self._name, "transformers", precision)
+
+    def measure(self, prompt: Prompt) -> PromptSize:
+        # Whatever is wrong with the model's files, `complete` is the one to report it.
+        with suppress(Exception):
+            if self._chat is None and (folder := find_folder(self._name)) is not None:
+                self._chat = read_chat_format(folder)
+            if self._chat is not None:
+                return self._chat.measure(prompt)
+        tokens = TEMPLATE_TOKENS + round(len(prompt.text + prompt.stem) / CHARACTERS_PER_TOKEN)
+        context = SUGGESTED_CONTEXT if self._name in SUGGESTED_MODELS else None
+        return PromptSize(tokens, context, estimated=True)
+
+    def complete(self, prompts: Sequence[Prompt], watch: Watch | None = None) -> list[Completion]:
+        watch = watch or Watch()
+        completions: dict[int, Completion] = {}
+        for batch in _batches(prompts):
+            completions |= self._complete_batch({index: prompts[index] for index in batch}, watch)
+            last = completions[batch[-1]]
+            if last.ending == "stopped" or (last.ending == "error" and self._engine is None):
+                rest = {i: p for i, p in enumerate(prompts) if i not in completions}
+                completions |= _unanswered(rest, last.ending, last.note)
+                break
+        return [completions[index] for index in range(len(prompts))]
+
+    def _complete_batch(self, prompts: dict[int, Prompt], watch: Watch) -> dict[int, Completion]:
+        refused: dict[int, Completion] = {}
+        replies: dict[int, Reply] = {}
+        ending: Ending = "stopped"
+        note = ""
+        try:
+            with self._turns.take(watch):
+                chat, engine = self._load(watch)
+                for index, prompt in prompts.items():
+                    check_stop(watch)
+                    if (refusal := _too_long(prompt, chat.measure(prompt))) is not None:
+                        refused[index] = refusal
+                    else:
+                        replies[index] = Reply(prompt, chat, partial(watch.on_text, index))
+                groups: dict[tuple[int, ...], list[Reply]] = {}
+                for reply in replies.values():
+                    groups.setdefault(reply.prompt_tokens.shared, []).append(reply)
+                for group in groups.values():
+                    engine.answer(group, watch)
+        except StoppedError:
+            pass
+        except Exception as error:
+            ending, note = "error", _explain(self._name, error)
+        answered = {index: reply.completion(ending, note) for index, reply in replies.items()}
+        return _unanswered(prompts, ending, note) | refused | answered
+
+    def _load(self, watch: Watch) -> tuple[ChatFormat, "Engine"]:
+        if self._engine is None or self._chat is None:
+            folder = self._fetch(watch)
+            self._chat = read_chat_format(folder)
+            watch.on_progress(f"Loading {self._name}", None)
+            from graphinsight_core.models.embedded.engine import Engine
+
+            self._engine = Engine(folder, self._precision)
+        return self._chat, self._engine
+
+    def _fetch(self, watch: Watch) -> Path:
+        folder = find_folder(self._name)
+        if folder is not None and (has_weights(folder) or own_folder(self._name)):
+            return folder
+        from graphinsight_core.models.embedded.download import download
+
+        return download(self._name, read_chat_format, watch)
+
+
+def _batches(prompts: Sequence[Prompt]) -> Iterator[list[int]]:
+    """Indices of prompts with one description, so that it is read once however they are mixed."""
+    groups: dict[str, list[int]] = {}
+    for index, prompt in enumerate(prompts):
+        groups.setdefault(prompt.description, []).append(index)
+    for group in groups.values():
+        for start in range(0, len(group), REPLIES_PER_TURN):
+            yield group[start : start + REPLIES_PER_TURN]
+
+
+def _unanswered(prompts: dict[int, Prompt], ending: Ending, note: str) -> dict[int, Completion]:
+    return {index: Completion("", ending, prompt.stem, note) for index, prompt in prompts.items()}
+
+
+def _too_long(prompt: Prompt, size: PromptSize) -> Completion | None:
+    if size.context is None or size.tokens < size.context:
+        return None
+    note = (
+        f"The prompt has {'about ' if size.estimated else ''}{size.tokens:,} tokens, and the "
+        f"model's context holds {size.context:,} with the reply. Use a smaller part of the graph, "
+        "or a model with a longer context."
+    )
+    return Completion("", "too_long", prompt.stem, note, prompt_tokens=size.tokens)
+
+
+def _explain(name: str, error: Exception) -> str:
+    if isinstance(error, UnusableModelError):
+        return str(error)
+    return f"{name} could not be run ({first_line(error)}). Try again, or choose another model."
