@@ -1,0 +1,16 @@
+"""Reading graph files. The format is told from the content, never from the file's name."""
+
+from graphinsight_core.graphs.readers.limits import MAX_BYTES
+from graphinsight_core.graphs.readers.read import FORMATS, read_bytes, read_file
+from graphinsight_core.graphs.readers.reading import ColumnError, Reading, ReadOptions, Receipt
+
+__all__ = [
+    "FORMATS",
+    "MAX_BYTES",
+    "ColumnError",
+    "ReadOptions",
+    "Reading",
+    "Receipt",
+    "read_bytes",
+    "read_file",
+]

@@ -1,0 +1,54 @@
+"""From any format's draft to a graph and its receipt."""
+
+from collections.abc import Mapping
+from itertools import chain
+
+from graphinsight_core.errors import InputError
+from graphinsight_core.graphs.graph import Edge, Graph
+from graphinsight_core.graphs.readers.direction import settle_direction
+from graphinsight_core.graphs.readers.draft import Draft
+from graphinsight_core.graphs.readers.limits import MAX_EDGES, MAX_NODES, check_count
+from graphinsight_core.graphs.readers.names import name_nodes
+from graphinsight_core.graphs.readers.reading import ColumnError, Reading, ReadOptions, Receipt
+from graphinsight_core.graphs.readers.weights import read_weights
+
+
+def assemble(draft: Draft, name: str, options: ReadOptions) -> Reading:
+    check_count(len(draft.sources), MAX_EDGES, "edges")
+    ends = dict.fromkeys(chain.from_iterable(zip(draft.sources, draft.targets, strict=True)))
+    check_count(max(len(ends), len(draft.nodes)), MAX_NODES, "nodes")
+    nodes, names, name_notes = name_nodes(draft.nodes, ends)
+    if not nodes:
+        raise InputError("The file holds no nodes and no edges.")
+    _check_no_blank_end(draft, names)
+    weights = read_weights(draft, options)
+    sources, targets = map(names.__getitem__, draft.sources), map(names.__getitem__, draft.targets)
+    edges = list(map(Edge._make, zip(sources, targets, weights.values, strict=True)))
+    direction = settle_direction(edges, draft, options.directed)
+    check_count(len(nodes), MAX_NODES, "nodes")
+    check_count(len(direction.edges), MAX_EDGES, "edges")
+    notes = [*draft.notes, *direction.notes, *weights.notes, *name_notes]
+    if draft.source is None and (options.source or options.target):
+        notes.append("This format fixes each edge's ends, so the chosen columns were not used.")
+    receipt = Receipt(
+        draft.format,
+        draft.columns.names,
+        draft.source,
+        draft.target,
+        weights.column,
+        direction.stated,
+        tuple(notes),
+    )
+    return Reading(Graph(nodes, tuple(direction.edges), direction.directed, name), receipt)
+
+
+def _check_no_blank_end(draft: Draft, names: Mapping[str, str]) -> None:
+    if all(names.values()):
+        return
+    for edge, (source, target) in enumerate(zip(draft.sources, draft.targets, strict=True)):
+        if not (names[source] and names[target]):
+            end = "target" if names[source] else "source"
+            message = f"There is no {end} in {draft.columns.place(edge)}: add it or drop the edge."
+            if draft.source is None:
+                raise InputError(message)
+            raise ColumnError(message, draft.columns.names)

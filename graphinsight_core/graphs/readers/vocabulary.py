@@ -1,0 +1,99 @@
+"""The names that people and tools give to columns and attributes."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+
+def _pairs(text: str) -> list[list[str]]:
+    return [pair.split("/") for pair in text.split()]
+
+
+_ONE_WAY_ENDS = _pairs(
+    "source/target from/to src/dst src/dest src/tgt src/trg src/target source/destination "
+    "source/dest source/sink origin/destination origin/dest orig/dest start/end tail/head "
+    "sender/receiver sender/recipient parent/child citing/cited follower/followee "
+    "exporter/importer caller/callee pre/post subject/object von/nach quelle/ziel "
+    "source/cible origen/destino origem/destino"
+)
+_TWO_WAY_ENDS = _pairs("1/2 a/b one/two u/v i/j ego/alter")
+_WEIGHTS = ["weight", "weights", "gewicht", "poids", "peso"]
+_AMOUNTS = ["value", "wt", "w", "amount", "count", "strength", "cost", "score", "frequency", "freq"]
+# Graph formats carry lengths beside weights; in a table a length is there to be the weight.
+_TABLE_AMOUNTS = ["flow", "distance", "dist", "length", "capacity", "volume", "quantity", "n"]
+_LABELS = ("label", "name", "sharedname", "displayname", "title")
+_DIRECTIONS = {
+    **dict.fromkeys(("directed", "true", "yes", "1"), True),
+    **dict.fromkeys(("undirected", "mutual", "false", "no", "0"), False),
+}
+_WORD = re.compile(r"\d+|[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
+_UNIT = re.compile(r"(?<=\w)\s*[(\[].*")
+
+
+class Ends(NamedTuple):
+    source: str
+    target: str
+    one_way: bool = False
+
+
+def plain(text: str) -> str:
+    """Reduce a keyword to its lower-case letters and digits."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
+
+
+def words(name: str) -> tuple[str, ...]:
+    """
+    >>> words("FromNodeId"), words("edge_weight (kg)")
+    (('from', 'node', 'id'), ('edge', 'weight'))
+    """
+    return tuple(word.casefold() for word in _WORD.findall(_UNIT.sub("", name[:100])))
+
+
+def find_ends(names: Sequence[str]) -> Ends | None:
+    """Two names that differ in one word, as "from_id" and "to_id" or "node1" and "node2" do."""
+    by_words = {(plain(name[:100]),): name for name in reversed(names)}
+    by_words |= {words(name): name for name in reversed(names)}
+    shortest_first = sorted(reversed(by_words), key=len)
+    for pair in _ONE_WAY_ENDS + _TWO_WAY_ENDS:
+        first, second = pair
+        for name in shortest_first:
+            partner = tuple(second if word == first else word for word in name)
+            # A bare "a" or "1" is far more often a node than a column.
+            if first in name and partner in by_words and name not in {("a",), ("1",), ("one",)}:
+                return Ends(by_words[name], by_words[partner], pair in _ONE_WAY_ENDS)
+    return None
+
+
+def is_weight_name(name: str) -> bool:
+    return "".join(words(name)).removeprefix("edge") in _WEIGHTS
+
+
+def weight_names(names: Iterable[str], *, in_table: bool = False) -> list[str]:
+    """Those of the names that usually hold a weight, likeliest first."""
+    usual = _WEIGHTS + _AMOUNTS + (_TABLE_AMOUNTS if in_table else [])
+    ranked = []
+    for name in names:
+        parts = words(name)
+        if is_weight_name(name):
+            ranked.append((0, name))
+        elif len(parts) == 1 and parts[0] in usual:
+            ranked.append((usual.index(parts[0]), name))
+        # A compound is "combined_score" in a table, but "font_weight" in a drawing's file.
+        elif in_table and parts and parts[-1] in usual and len(parts[-1]) > 2:
+            ranked.append((len(usual) + usual.index(parts[-1]), name))
+    return [name for _, name in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def label_names(names: Iterable[str]) -> list[str]:
+    """Those of the names that usually hold a node's label, likeliest first."""
+    by_plain = {plain(name): name for name in names}
+    return [by_plain[label] for label in _LABELS if label in by_plain]
+
+
+def first_filled(record: Mapping[str, str], names: Iterable[str]) -> str:
+    return next((record[name] for name in names if record.get(name, "").strip()), "")
+
+
+def direction_of(word: str | None) -> bool | None:
+    return _DIRECTIONS.get(plain(word)) if word else None
