@@ -1,0 +1,58 @@
+"""Which models a server has, and what kind of server it is."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from graphinsight_core.models.server import faults
+from graphinsight_core.models.server.connection import Connection
+from graphinsight_core.models.server.loose_json import pick
+
+Engine = Literal["vLLM", "Ollama", "OpenAI-compatible server"]
+OTHER: Engine = "OpenAI-compatible server"
+_CONTEXT_KEYS = ("max_model_len", "context_length", "context_window")
+
+
+@dataclass(frozen=True)
+class Served:
+    name: str
+    engine: Engine = OTHER
+    context: int | None = None
+
+
+async def list_models(connection: Connection, name: str | None) -> dict[str, Served]:
+    """The server's models by name. One that keeps no list is taken to have `name`."""
+    try:
+        listing = await connection.get("/models")
+    except faults.ServerError as error:
+        if name and error.status in (404, 405):
+            return {name: Served(name)}
+        raise
+    if isinstance(listing, dict) and "data" in listing:
+        listing = listing["data"] or []  # null on an Ollama without models
+    if not isinstance(listing, list):
+        raise faults.malformed(connection.address)
+    cards = {id_: card for card in listing if (id_ := pick(str, card, "id"))}
+    if any(card.get("owned_by") == "vllm" for card in cards.values()):
+        return {id_: Served(id_, "vLLM", _context(card)) for id_, card in cards.items()}
+    if (loaded := await _loaded_in_ollama(connection)) is not None:
+        return {id_: Served(id_, "Ollama", loaded.get(id_)) for id_ in cards}
+    return {id_: Served(id_, OTHER, _context(card)) for id_, card in cards.items()}
+
+
+def choose(models: dict[str, Served], name: str | None) -> Served | None:
+    if name is None:
+        return next(iter(models.values()), None)
+    return models.get(name) or models.get(f"{name}:latest")  # Ollama's implied tag
+
+
+async def _loaded_in_ollama(connection: Connection) -> dict[str | None, int | None] | None:
+    """The context of each loaded model, or None if the server is not Ollama."""
+    try:
+        loaded = pick(list, await connection.get(f"{connection.address.root}/api/ps"), "models")
+    except faults.ServerError:
+        return None
+    return None if loaded is None else {pick(str, card, "name"): _context(card) for card in loaded}
+
+
+def _context(card: object) -> int | None:
+    return next(filter(None, (pick(int, card, key) for key in _CONTEXT_KEYS)), None)

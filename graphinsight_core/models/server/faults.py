@@ -1,0 +1,147 @@
+"""What can go wrong with a server, whether trying again can help, and what to tell the user."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+from time import time
+from typing import Literal
+
+from graphinsight_core.models.server.address import Address
+from graphinsight_core.models.server.loose_json import pick
+
+_LONGEST_QUOTE = 300
+_LISTED_NAMES = 12
+# As worded by vLLM, OpenAI, llama.cpp, Ollama and LM Studio.
+_OVER_CONTEXT = re.compile(r"context[ _](length|size|window)|maximum model length", re.IGNORECASE)
+
+
+@dataclass(eq=False)
+class ServerError(Exception):
+    note: str  # the cause and what to do, free of secrets
+    # prompt: others may fare better. server: so may they, for a while. setup: none will.
+    blame: Literal["prompt", "server", "setup"]
+    retry: Literal["never", "once", "often"] = "never"
+    ending: Literal["error", "too_long"] = "error"
+    retry_after: float | None = None
+    status: int | None = None
+
+
+def unreachable(address: Address, cause: str) -> ServerError:
+    if "SSL" in cause or "certificate" in cause.lower():
+        return ServerError(
+            f"No secure connection could be made to {address.root} ({_quote(address, cause)}). "
+            "Check its certificate, or use http:// if it has none.",
+            "setup",
+        )
+    return ServerError(
+        f"Cannot reach {address.root}. Check the address, and that the server has started.",
+        "server",
+        "often",
+    )
+
+
+def silent(address: Address, seconds: float) -> ServerError:
+    return ServerError(
+        f"{address.root} sent nothing for {seconds:g} s. It may be overloaded or still loading "
+        "its model: wait and try again, or use a smaller graph.",
+        "server",
+        "once",
+    )
+
+
+def broken_off(address: Address, cause: str) -> ServerError:
+    return ServerError(
+        f"The reply from {address.root} broke off ({_quote(address, cause)}). "
+        "Look at the server's log, then try again.",
+        "server",
+        "often",
+    )
+
+
+def malformed(address: Address) -> ServerError:
+    return ServerError(
+        f"{address.root} did not answer in the format of the OpenAI API. "
+        "Check that this is the address of the model's server.",
+        "server",
+        "once",
+    )
+
+
+def unknown_model(address: Address, name: str | None, names: tuple[str, ...]) -> ServerError:
+    if not names:
+        return ServerError(f"{address.root} lists no models. Load one there first.", "setup")
+    more = f" and {len(names) - _LISTED_NAMES} more" if len(names) > _LISTED_NAMES else ""
+    listed = ", ".join(names[:_LISTED_NAMES])
+    note = f"{address.root} has no model named “{name}”. Choose from: {listed}{more}."
+    return ServerError(note, "setup")
+
+
+def too_long(cause: str) -> ServerError:
+    advice = "Use a smaller graph, or give the server a longer context."
+    return ServerError(f"{cause} {advice}", "prompt", ending="too_long")
+
+
+def in_stream(address: Address, body: object) -> ServerError:
+    """An error that came as an event, after HTTP 200."""
+    message = _message(body)
+    if _OVER_CONTEXT.search(message):
+        return _refused_as_too_long(address, message)
+    return broken_off(address, message)
+
+
+def refused(address: Address, status: int, body: object, headers: Mapping[str, str]) -> ServerError:
+    """An HTTP status other than success."""
+    message = _message(body)
+    said = f"HTTP {status}: {_quote(address, message)}" if message else f"HTTP {status}"
+    if status in (401, 403):
+        # Not quoted, since some servers echo a part of the key.
+        problem = "refused the API key" if address.authorization else "needs an API key"
+        advice = "Enter the right one in the Model panel, or set GRAPHINSIGHT_API_KEY."
+        return ServerError(f"{address.root} {problem} (HTTP {status}). {advice}", "setup")
+    if status < 400:
+        target = _quote(address, re.sub(r"(?<=//)[^/]*@|\?.*", "", headers.get("location", "")))
+        note = f"{address.root} redirects to “{target}”. If you trust it, use that address instead."
+        return ServerError(note, "setup")
+    if status in (404, 405):
+        note = f"{address.api} has no such model or API ({said}). Check the address and the name."
+        return ServerError(note, "setup", status=status)
+    if status == 429:
+        note = f"{address.root} is limiting requests ({said}). Wait, or check your quota."
+        return ServerError(note, "server", "often", retry_after=_retry_after(headers))
+    if status == 413 or _OVER_CONTEXT.search(message):
+        return _refused_as_too_long(address, message or said)
+    if status >= 500 or status == 408:
+        note = f"{address.root} failed ({said}). Look at the server's log, then try again."
+        return ServerError(note, "server", "often", retry_after=_retry_after(headers))
+    note = f"{address.root} rejected the request ({said}). Check that it serves a chat model."
+    return ServerError(note, "prompt")
+
+
+def _refused_as_too_long(address: Address, message: str) -> ServerError:
+    return too_long(f"The server refused the prompt as too long: “{_quote(address, message)}”")
+
+
+def _message(body: object) -> str:
+    """The words of an error body, which may be text or hold them under one of several keys."""
+    paths = [(), ("message",), ("error",), ("error", "message"), ("detail",)]
+    found = next(filter(None, (pick(str, body, *path) for path in paths)), None)
+    return found or (json.dumps(body) if body else "")
+
+
+def _quote(address: Address, text: str) -> str:
+    # Redacted first, since a secret that is cut in half would not be recognised.
+    line = " ".join(address.redact(text).split())
+    return line if len(line) <= _LONGEST_QUOTE else f"{line[:_LONGEST_QUOTE]}…"
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    """Retry-After is a number of seconds or a date."""
+    value = headers.get("retry-after", "")
+    if re.fullmatch(r"\d+(\.\d+)?", value):
+        return float(value)
+    try:
+        return max(0.0, parsedate_to_datetime(value).timestamp() - time())
+    except ValueError:
+        return None

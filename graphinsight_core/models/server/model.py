@@ -1,0 +1,146 @@
+"""The Model protocol, for a server."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from time import monotonic
+
+from graphinsight_core.errors import InputError
+from graphinsight_core.models.protocol import Completion, ModelInfo, Prompt, PromptSize, Watch
+from graphinsight_core.models.server import blocking, faults
+from graphinsight_core.models.server.address import parse_address
+from graphinsight_core.models.server.batch import Batch
+from graphinsight_core.models.server.catalogue import OTHER, Served, choose, list_models
+from graphinsight_core.models.server.connection import Connection, connect
+from graphinsight_core.models.server.replies import standing_warning
+from graphinsight_core.models.server.retries import Retries
+from graphinsight_core.models.server.sizes import count_tokens, estimate_tokens
+
+_CHECK_SECONDS = 5.0
+_MEASURE_SECONDS = 2.0
+_MOST_COUNTED = 300_000  # tokens; counting more is not quick, and ties the server up
+_REST_SECONDS = 30.0  # a page measures on every redraw, and must not wait for a dead server on each
+
+
+@dataclass(frozen=True)
+class ServerCheck:
+    ok: bool
+    message: str
+    models: tuple[str, ...] = ()  # also when the chosen name is not among them
+    context: int | None = None
+    warning: str = ""
+
+
+class ServerModel:
+    """The model `name` at `url`, or the server's first. Raises InputError for unusable settings.
+
+    `timeout` is the longest silence in seconds, and `sleep` waits between retries.
+    """
+
+    def __init__(
+        self,
+        url: str,
+        name: str | None = None,
+        api_key: str | None = None,
+        *,
+        concurrency: int = 32,
+        timeout: float = 300.0,
+        retries: int = 3,
+        sleep: Callable[[float], Awaitable[None]] = asyncio.sleep,
+    ) -> None:
+        if concurrency < 1:
+            raise InputError(f"Concurrency must be at least 1, not {concurrency}.")
+        self._address = parse_address(url, api_key)
+        self._name = (name or "").strip() or None
+        self._concurrency = concurrency
+        self._timeout = timeout
+        self._retries = Retries(retries, sleep)
+        # All that changes. Each is replaced whole, so threads need no lock.
+        self._served: Served | None = None
+        self._estimate_until = 0.0
+
+    def __repr__(self) -> str:
+        return f"ServerModel({self.url!r}, {self._name!r})"
+
+    @property
+    def url(self) -> str:
+        """The API's address, without credentials: safe to show and to store."""
+        return self._address.api
+
+    @property
+    def info(self) -> ModelInfo:
+        served = self._served
+        if served is None:
+            return ModelInfo(self._name or "the server's first model", OTHER)
+        return ModelInfo(served.name, served.engine)
+
+    def check(self) -> ServerCheck:
+        """Try the address, the key and the model's name, once. Never raises."""
+        return blocking.run(self._check())
+
+    def measure(self, prompt: Prompt) -> PromptSize:
+        served, estimate = self._served, estimate_tokens(prompt)
+        may_count = served is None or (served.engine == "vLLM" and estimate <= _MOST_COUNTED)
+        if may_count and monotonic() >= self._estimate_until:
+            if size := blocking.run(self._count(prompt)):
+                return size
+            self._estimate_until = monotonic() + _REST_SECONDS
+        context = self._served.context if self._served else None
+        return PromptSize(estimate, context, estimated=True)
+
+    def complete(self, prompts: Sequence[Prompt], watch: Watch | None = None) -> list[Completion]:
+        watch = watch or Watch()
+        results: dict[int, Completion] = {}
+        unanswered = Completion("", "stopped")
+        try:
+            if prompts:
+                work = self._complete(prompts, watch, results)
+                blocking.run(blocking.until_stopped(work, watch.stop))
+        except faults.ServerError as error:
+            results = {index: each for index, each in results.items() if each.ending != "stopped"}
+            unanswered = Completion("", "error", note=error.note)
+        return [results.get(index, unanswered) for index in range(len(prompts))]
+
+    async def _check(self) -> ServerCheck:
+        models: dict[str, Served] = {}
+        try:
+            async with connect(self._address, min(self._timeout, _CHECK_SECONDS)) as connection:
+                models = await list_models(connection, self._name)
+            served = self._select(models)
+        except faults.ServerError as error:
+            return ServerCheck(False, error.note, tuple(models))
+        context = f", with a context of {served.context:,} tokens" if served.context else ""
+        message = f"Connected to {served.name} ({served.engine}){context}."
+        return ServerCheck(True, message, tuple(models), served.context, standing_warning(served))
+
+    async def _count(self, prompt: Prompt) -> PromptSize | None:
+        try:
+            async with connect(self._address, min(self._timeout, _MEASURE_SECONDS)) as connection:
+                served = await self._discover(connection)
+                if estimate_tokens(prompt) > _MOST_COUNTED:
+                    return None
+                return await count_tokens(connection, served, prompt)
+        except faults.ServerError:
+            return None
+
+    async def _complete(
+        self, prompts: Sequence[Prompt], watch: Watch, results: dict[int, Completion]
+    ) -> None:
+        watch.on_progress("Waiting for the server", None)
+        async with connect(self._address, self._timeout) as connection:
+            # Asked anew each time: the server may have been restarted with another context.
+            served = await self._retries.run(lambda: self._discover(connection), watch)
+            batch = Batch(connection, served, self._retries, watch, results)
+            await batch.run(prompts, self._concurrency)
+
+    async def _discover(self, connection: Connection) -> Served:
+        return self._select(await list_models(connection, self._name))
+
+    def _select(self, models: dict[str, Served]) -> Served:
+        # Keep to the model used so far, though the server's list may change its order.
+        earlier = models.get(self._served.name) if self._served else None
+        served = earlier or choose(models, self._name)
+        if served is None:
+            raise faults.unknown_model(self._address, self._name, tuple(models))
+        self._served, self._estimate_until = served, 0.0
+        return served

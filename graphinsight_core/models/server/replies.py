@@ -1,0 +1,126 @@
+"""Gathering a streamed reply, and judging whether it is an answer to the whole prompt."""
+
+from dataclasses import dataclass
+
+from graphinsight_core.models.protocol import Completion, Prompt
+from graphinsight_core.models.server import faults
+from graphinsight_core.models.server.address import Address
+from graphinsight_core.models.server.catalogue import Served
+from graphinsight_core.models.server.loose_json import pick
+from graphinsight_core.models.server.sizes import estimate_tokens, fewest_tokens
+
+_SMALLEST_CONTEXT = 2048  # the least that a server which cuts prompts is likely to be set to
+_OLLAMA_ADVICE = "Set OLLAMA_CONTEXT_LENGTH on the server to more than the longest prompt."
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    finish: str | None = None
+    met_stop_string: bool = False
+    usage: object = None
+    chunks: int = 0
+
+    def extended(self, chunk: object) -> "Reply":
+        choice = pick(dict, chunk, "choices", 0)
+        return Reply(
+            self.text + (pick(str, choice, "delta", "content") or ""),
+            pick(str, choice, "finish_reason") or self.finish,
+            self.met_stop_string or pick(str, choice, "stop_reason") is not None,
+            pick(dict, chunk, "usage") or self.usage,
+            self.chunks + (choice is not None),
+        )
+
+
+def judge(reply: Reply, prompt: Prompt, served: Served, address: Address) -> Completion:
+    """Raises ServerError unless the model read all of the prompt and was free to answer it."""
+    _require_finished(reply, address)
+    completion = Completion(
+        reply.text,
+        "cut_off" if reply.finish in ("length", "repetition") else "done",
+        stem=prompt.stem,
+        note=_doubt(reply, prompt, served),
+        prompt_tokens=_read(reply),
+        cached_tokens=pick(int, reply.usage, "prompt_tokens_details", "cached_tokens"),
+        reply_tokens=pick(int, reply.usage, "completion_tokens"),
+    )
+    if served.engine == "vLLM":
+        _require_room(completion, reply, prompt)
+    else:
+        _require_whole_prompt(completion, prompt, served)
+    _require_text(reply)
+    return completion
+
+
+def standing_warning(served: Served) -> str:
+    """What to know about this server before trusting its results."""
+    if served.engine == "vLLM":
+        return ""
+    limits = "Token counts are estimates, and replies cannot be started for the model."
+    if served.engine == "Ollama":
+        risk = "Ollama cuts long prompts silently, which would fake a positional effect."
+        return f"{risk} {_OLLAMA_ADVICE} {limits}"
+    return f"This is not vLLM: make sure that it refuses long prompts and never cuts them. {limits}"
+
+
+def _read(reply: Reply) -> int | None:
+    return pick(int, reply.usage, "prompt_tokens") or None  # zero stands for "not counted"
+
+
+def _require_finished(reply: Reply, address: Address) -> None:
+    if not reply.chunks:
+        raise faults.malformed(address)
+    if reply.finish is None:
+        raise faults.broken_off(address, "the stream ended early")
+    if reply.finish in ("abort", "error"):
+        raise faults.broken_off(address, "the server aborted it")
+    if reply.finish == "content_filter":
+        note = "The server's content filter withheld the reply. Check the nodes' names."
+        raise faults.ServerError(note, "prompt")
+
+
+def _require_room(completion: Completion, reply: Reply, prompt: Prompt) -> None:
+    """vLLM lowers max_tokens to what is left of the context, and does not say so."""
+    read, written = completion.prompt_tokens, completion.reply_tokens
+    if reply.finish == "length" and read and written is not None and written < prompt.max_tokens:
+        raise faults.too_long(
+            f"The prompt's {read:,} tokens left only {written:,} of the model's context of "
+            f"{read + written:,} for the reply."
+        )
+
+
+def _require_whole_prompt(completion: Completion, prompt: Prompt, served: Served) -> None:
+    """A server that cuts a prompt reports the tokens that it kept, which gives it away."""
+    read = completion.prompt_tokens
+    if read is None:
+        return
+    if read < (fewest := fewest_tokens(prompt)):
+        raise faults.too_long(
+            f"The server cut the prompt: it read {read:,} of at least {fewest:,} tokens."
+        )
+    if served.context and read + (completion.reply_tokens or 0) >= served.context:
+        raise faults.too_long(
+            f"The prompt ({read:,} tokens or more) and the reply filled the context of "
+            f"{served.context:,}, so one of them was cut."
+        )
+
+
+def _require_text(reply: Reply) -> None:
+    # Nothing between a stem and its stop string is an answer, as in "The neighbours are []".
+    if reply.text.strip() or reply.met_stop_string:
+        return
+    if reply.finish == "length":
+        note = "The model used up its tokens before it answered. Turn its reasoning off."
+        raise faults.ServerError(note, "prompt")
+    note = "The model's reply was empty. Check that it is a chat model, or choose another."
+    raise faults.ServerError(note, "prompt", "once")
+
+
+def _doubt(reply: Reply, prompt: Prompt, served: Served) -> str:
+    """A warning where a cut could have passed unseen."""
+    if served.engine == "vLLM" or (served.engine != "Ollama" and _read(reply)):
+        return ""
+    if (tokens := estimate_tokens(prompt)) < (served.context or _SMALLEST_CONTEXT):
+        return ""
+    advice = _OLLAMA_ADVICE if served.engine == "Ollama" else "Check the server's context length."
+    return f"The server may have cut this prompt of about {tokens:,} tokens silently. {advice}"

@@ -1,0 +1,258 @@
+"""An OpenAI-compatible server on 127.0.0.1, for tests.
+
+    with MockServer(reply=lambda messages: "3") as server:
+        ServerModel(server.url).complete(prompts)
+        server.chats        # the JSON bodies sent to /v1/chat/completions
+        server.requests     # every request: .path, .headers (lower-case names), .body
+
+`MockServer(reply, flavour="vllm", models=("mock-model",), context=8192, api_key=None)`
+
+reply     From the request's messages to the model's text. On "vllm" the last message may be the
+          assistant's stem, and the text then continues it. Stop strings and max_tokens apply.
+flavour   "vllm" has /tokenize and stems. "plain" rejects vLLM's extra fields. "ollama" ignores
+          them, and cuts long prompts silently.
+faults    `server.fail(fault, ..., path=CHAT)` spoils the next requests to a path, one for each
+          fault given (None lets one pass); `server.fail_always(fault, path=CHAT)` spoils all.
+          A fault is an HTTP status, a `Response(status, body, headers)`, or a name:
+          "silent" (no answer), "stall" (silence after the first token), "broken" (the connection
+          drops mid-reply), "unfinished" (the stream ends with no finish_reason), "abort",
+          "error_event", "garbage" (an event that is not JSON), "empty".
+
+`closed_url()` is the address of a server that is down. A token is what `tokens` says it is.
+"""
+
+import json
+import re
+import socket
+import threading
+from collections import defaultdict, deque
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+CHAT = "/v1/chat/completions"
+MODELS = "/v1/models"
+TEMPLATE_TOKENS = 4  # for each message
+STANDARD_FIELDS = {
+    *("model", "messages", "max_tokens", "temperature", "top_p"),
+    *("stop", "stream", "stream_options"),
+}
+
+
+@dataclass(frozen=True)
+class Request:
+    path: str
+    headers: dict
+    body: dict | None
+
+
+@dataclass(frozen=True)
+class Response:
+    status: int
+    body: object = ""  # text is sent as it is, anything else as JSON
+    headers: dict = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Stream:
+    events: list
+    then: str = "end"  # or "stall" or "broken"
+
+
+def tokens(text):
+    """Each word with the space before it, and each digit or other character."""
+    return re.findall(r" ?[^\W\d]+|[\s\S]", text)
+
+
+def closed_url():
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        return f"http://127.0.0.1:{reserved.getsockname()[1]}"
+
+
+class MockServer:
+    def __init__(
+        self,
+        reply=lambda messages: "3",
+        flavour="vllm",
+        models=("mock-model",),
+        context=8192,
+        api_key=None,
+    ):
+        self.reply = reply
+        self.flavour = flavour
+        self.models = models
+        self.context = context
+        self.api_key = api_key
+        self.requests = []
+        self.closing = threading.Event()
+        self._next_faults = defaultdict(deque)
+        self._lasting_faults = {}
+        self._lock = threading.Lock()
+
+    def __enter__(self):
+        self._http = _HttpServer(("127.0.0.1", 0), _Handler)
+        self._http.mock = self
+        self.url = f"http://127.0.0.1:{self._http.server_port}"
+        threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.closing.set()
+        self._http.shutdown()
+        self._http.server_close()
+
+    @property
+    def chats(self):
+        return [request.body for request in self.requests if request.path == CHAT]
+
+    def fail(self, *faults, path=CHAT):
+        self._next_faults[path].extend(faults)
+
+    def fail_always(self, fault, path=CHAT):
+        self._lasting_faults[path] = fault
+
+    def answer(self, request):
+        with self._lock:
+            self.requests.append(request)
+            waiting = self._next_faults[request.path]
+            fault = waiting.popleft() if waiting else self._lasting_faults.get(request.path)
+        if isinstance(fault, int):
+            return _error(fault, "scripted fault")
+        if isinstance(fault, Response) or fault == "silent":
+            return fault
+        if self.api_key and request.headers.get("authorization") != f"Bearer {self.api_key}":
+            return Response(401, {"error": "Unauthorized"})
+        if request.path == CHAT:
+            return self._chat(request.body, fault)
+        return self._describe(request)
+
+    def _describe(self, request):
+        match request.path, self.flavour:
+            case "/v1/models", "vllm":
+                card = {"owned_by": "vllm", "max_model_len": self.context}
+                return Response(200, {"data": [{"id": name, **card} for name in self.models]})
+            case "/v1/models", _:
+                return Response(200, {"data": [{"id": name} for name in self.models]})
+            case "/tokenize", "vllm":
+                return Response(200, {"count": _count(request.body), "max_model_len": self.context})
+            case "/api/ps", "ollama":
+                loaded = {chat["model"] for chat in self.chats}
+                cards = [{"name": name, "context_length": self.context} for name in loaded]
+                return Response(200, {"models": cards})
+        return Response(404, {"detail": "Not Found"})
+
+    def _chat(self, body, fault):
+        read, limit = _count(body), body["max_tokens"]
+        if body["model"] not in self.models:
+            return _error(404, f"The model `{body['model']}` does not exist.")
+        if self.flavour == "plain" and (extra := set(body) - STANDARD_FIELDS):
+            return _error(400, f"Unrecognized request arguments: {sorted(extra)}")
+        if self.flavour == "ollama":
+            read = min(read, self.context)
+        elif read >= self.context:
+            message = f"This model's maximum context length is {self.context} tokens, not {read}."
+            return _error(400, message)
+        else:
+            limit = min(limit, self.context - read)
+        text = "" if fault == "empty" else self.reply(body["messages"])
+        return _spoil(_events(text, body.get("stop", ()), limit, read), fault)
+
+
+def _error(status, message):
+    return Response(status, {"error": {"message": message, "code": status}})
+
+
+def _count(body):
+    return sum(len(tokens(message["content"])) + TEMPLATE_TOKENS for message in body["messages"])
+
+
+def _chunk(content="", finish=None, stop=None):
+    choice = {"index": 0, "delta": {"content": content}, "finish_reason": finish}
+    return {"choices": [{**choice, "stop_reason": stop}]}
+
+
+def _events(text, stops, limit, read):
+    stop = min((each for each in stops if each in text), key=text.index, default=None)
+    pieces = tokens(text.partition(stop)[0] if stop else text)
+    last = _chunk(finish="length") if len(pieces) > limit else _chunk(finish="stop", stop=stop)
+    usage = {"prompt_tokens": read, "completion_tokens": min(len(pieces), limit)}
+    return [*map(_chunk, pieces[:limit]), last, {"choices": [], "usage": usage}, "[DONE]"]
+
+
+def _spoil(events, fault):
+    first = events[0]
+    return {
+        None: Stream(events),
+        "empty": Stream(events),
+        "stall": Stream([first], then="stall"),
+        "broken": Stream([first], then="broken"),
+        "unfinished": Stream([first]),
+        "abort": Stream([first, _chunk(finish="abort"), "[DONE]"]),
+        "error_event": Stream([first, {"error": {"message": "engine died"}}, "[DONE]"]),
+        "garbage": Stream([first, "{not json"]),
+    }[fault]
+
+
+def _encode(body):
+    return (body if isinstance(body, str) else json.dumps(body)).encode()
+
+
+class _HttpServer(ThreadingHTTPServer):
+    request_queue_size = 256
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def handle(self):
+        with suppress(ConnectionError):  # clients hang up when they are stopped
+            super().handle()
+
+    def log_message(self, *_):
+        pass
+
+    def do_POST(self):
+        size = int(self.headers.get("content-length", 0))
+        body = json.loads(self.rfile.read(size)) if size else None
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        answer = self.server.mock.answer(Request(self.path, headers, body))
+        if isinstance(answer, Response):
+            self._send(answer)
+        elif isinstance(answer, Stream):
+            self._stream(answer)
+        else:
+            self._fall_silent()
+
+    def do_GET(self):
+        self.do_POST()
+
+    def _start(self, status, headers):
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+
+    def _send(self, response):
+        body = _encode(response.body)
+        kind = "text/html" if isinstance(response.body, str) else "application/json"
+        headers = {"content-type": kind, "content-length": len(body), **response.headers}
+        self._start(response.status, headers)
+        self.wfile.write(body)
+
+    def _stream(self, stream):
+        self._start(200, {"content-type": "text/event-stream", "transfer-encoding": "chunked"})
+        for event in stream.events:
+            line = b"data: %b\n\n" % _encode(event)
+            self.wfile.write(b"%x\r\n%b\r\n" % (len(line), line))
+        if stream.then == "end":
+            self.wfile.write(b"0\r\n\r\n")
+        elif stream.then == "stall":
+            self._fall_silent()
+        else:
+            self.close_connection = True
+
+    def _fall_silent(self):
+        self.server.mock.closing.wait()
+        self.close_connection = True
