@@ -78,7 +78,7 @@ class MockServer:
         models=("mock-model",),
         context=8192,
         api_key=None,
-    ):
+    ) -> None:
         self.reply = reply
         self.flavour = flavour
         self.models = models

@@ -1,5 +1,6 @@
 """A prompt is never cut silently."""
 
+import json
 from dataclasses import replace
 
 import pytest
@@ -117,10 +118,18 @@ def test_a_slight_cut_is_warned_of_and_then_seen_once_ollama_tells_its_context()
     assert second.ending == "too_long"
 
 
-def test_a_long_prompt_is_warned_of_where_the_server_reports_no_usage():
-    event = 'data: {"choices": [{"delta": {"content": "3"}, "finish_reason": "stop"}]}\n\n'
+@pytest.mark.parametrize("read", [None, 0, 10, 2300], ids=["none", "zero", "made up", "rough"])
+def test_a_long_prompt_is_warned_of_where_the_servers_count_proves_nothing(read):
+    choice = {"delta": {"content": "3"}, "finish_reason": "stop"}
+    event = json.dumps({"choices": [choice], "usage": {"prompt_tokens": read}})
     with MockServer(flavour="plain") as server:
-        server.fail_always(Response(200, event, {"content-type": "text/event-stream"}))
+        server.fail_always(Response(200, f"data: {event}\n\n"))
         long, short = ServerModel(server.url).complete([about_edges(300), SHORT])
     assert long.ending == "done" and "may have cut" in long.note
     assert (short.ending, short.note) == ("done", "")
+
+
+def test_a_long_prompt_that_was_read_whole_is_not_warned_of():
+    with MockServer(flavour="plain") as server:
+        [completion] = ServerModel(server.url).complete([about_edges(300)])
+    assert (completion.ending, completion.note) == ("done", "")

@@ -10,6 +10,8 @@ from graphinsight_core.models.server.loose_json import pick
 from graphinsight_core.models.server.sizes import estimate_tokens, fewest_tokens
 
 _SMALLEST_CONTEXT = 2048  # the least that a server which cuts prompts is likely to be set to
+_FEWEST_KEPT = 128  # no server cuts a prompt this short, so a smaller count is no evidence
+_COUNT_SLACK = 0.8  # some gateways only estimate the tokens that they report
 _OLLAMA_ADVICE = "Set OLLAMA_CONTEXT_LENGTH on the server to more than the longest prompt."
 
 
@@ -45,7 +47,7 @@ def judge(reply: Reply, prompt: Prompt, served: Served, address: Address) -> Com
         reply_tokens=pick(int, reply.usage, "completion_tokens"),
     )
     if served.engine == "vLLM":
-        _require_room(completion, reply, prompt)
+        _require_room(completion, reply, prompt, served)
     else:
         _require_whole_prompt(completion, prompt, served)
     _require_text(reply)
@@ -79,10 +81,11 @@ def _require_finished(reply: Reply, address: Address) -> None:
         raise faults.ServerError(note, "prompt")
 
 
-def _require_room(completion: Completion, reply: Reply, prompt: Prompt) -> None:
+def _require_room(completion: Completion, reply: Reply, prompt: Prompt, served: Served) -> None:
     """vLLM lowers max_tokens to what is left of the context, and does not say so."""
-    read, written = completion.prompt_tokens, completion.reply_tokens
-    if reply.finish == "length" and read and written is not None and written < prompt.max_tokens:
+    read, written = completion.prompt_tokens or 0, completion.reply_tokens or 0
+    shrunk = reply.finish == "length" and 0 < written < prompt.max_tokens
+    if shrunk and read + written >= (served.context or 0):
         raise faults.too_long(
             f"The prompt's {read:,} tokens left only {written:,} of the model's context of "
             f"{read + written:,} for the reply."
@@ -94,7 +97,7 @@ def _require_whole_prompt(completion: Completion, prompt: Prompt, served: Served
     read = completion.prompt_tokens
     if read is None:
         return
-    if read < (fewest := fewest_tokens(prompt)):
+    if _FEWEST_KEPT <= read < _COUNT_SLACK * (fewest := fewest_tokens(prompt)):
         raise faults.too_long(
             f"The server cut the prompt: it read {read:,} of at least {fewest:,} tokens."
         )
@@ -118,9 +121,11 @@ def _require_text(reply: Reply) -> None:
 
 def _doubt(reply: Reply, prompt: Prompt, served: Served) -> str:
     """A warning where a cut could have passed unseen."""
-    if served.engine == "vLLM" or (served.engine != "Ollama" and _read(reply)):
+    if served.engine == "vLLM":
         return ""
     if (tokens := estimate_tokens(prompt)) < (served.context or _SMALLEST_CONTEXT):
+        return ""
+    if served.engine != "Ollama" and (_read(reply) or 0) >= fewest_tokens(prompt):
         return ""
     advice = _OLLAMA_ADVICE if served.engine == "Ollama" else "Check the server's context length."
     return f"The server may have cut this prompt of about {tokens:,} tokens silently. {advice}"
