@@ -1,7 +1,8 @@
 """Reading graph files. The format is told from the content, never from the file's name."""
 
+from graphinsight_core.graphs.readers.formats import FORMATS
 from graphinsight_core.graphs.readers.limits import MAX_BYTES
-from graphinsight_core.graphs.readers.read import FORMATS, read_bytes, read_file
+from graphinsight_core.graphs.readers.read import read_bytes, read_file
 from graphinsight_core.graphs.readers.reading import ColumnError, Reading, ReadOptions, Receipt
 
 __all__ = [

@@ -1,22 +1,20 @@
-"""From a file's bytes to the parser for its format."""
+"""From a file's bytes to a graph and its receipt."""
 
-import re
-from collections.abc import Callable
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 from graphinsight_core.errors import InputError
+from graphinsight_core.graphs.readers.archives import ZIP_START, unpack
 from graphinsight_core.graphs.readers.assemble import assemble
-from graphinsight_core.graphs.readers.draft import Draft
-from graphinsight_core.graphs.readers.limits import MAX_BYTES, check_bytes
-from graphinsight_core.graphs.readers.node_link import read_json
+from graphinsight_core.graphs.readers.formats import parser_for
+from graphinsight_core.graphs.readers.limits import MAX_BYTES, MAX_DEPTH, check_bytes
 from graphinsight_core.graphs.readers.reading import Reading, ReadOptions
-from graphinsight_core.graphs.readers.table import read_delimited
 from graphinsight_core.graphs.readers.text import decode
+from graphinsight_core.graphs.readers.workbook import read_workbook
 
-FORMATS = ("CSV and TSV", "Node-link and Cytoscape JSON")
 _NO_OVERRIDES = ReadOptions()
+_OLD_EXCEL_START = b"\xd0\xcf\x11\xe0"
 
 
 def read_file(path: str | PathLike[str], options: ReadOptions = _NO_OVERRIDES) -> Reading:
@@ -24,16 +22,24 @@ def read_file(path: str | PathLike[str], options: ReadOptions = _NO_OVERRIDES) -
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Cannot open {str(path)!r}: {error.strerror}.") from None
+    except (OSError, ValueError) as error:
+        cause = "it is a folder" if path.is_dir() else getattr(error, "strerror", error)
+        raise InputError(f"Cannot open {str(path)!r}: {cause}.") from None
     return read_bytes(data, path.name, options)
 
 
 def read_bytes(data: bytes, name: str, options: ReadOptions = _NO_OVERRIDES) -> Reading:
     check_bytes(len(data))
-    text, notes = decode(data)
-    parse: Callable[[str, ReadOptions], Draft] = (
-        read_json if re.match(r"\s*[\[{]", text) else read_delimited
-    )
-    draft = parse(text, options)
+    data, notes = unpack(data)
+    if data.startswith(_OLD_EXCEL_START):
+        raise InputError("Old or encrypted Excel files cannot be read: save it as xlsx or CSV.")
+    if data.startswith(ZIP_START):
+        draft = read_workbook(data, options)
+    else:
+        text, text_notes = decode(data)
+        notes += text_notes
+        try:
+            draft = parser_for(text)(text, options)
+        except RecursionError:
+            raise InputError(f"The file has more than {MAX_DEPTH} levels of nesting.") from None
     return assemble(replace(draft, notes=[*notes, *draft.notes]), name, options)

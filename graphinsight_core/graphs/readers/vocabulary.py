@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -28,6 +29,8 @@ _DIRECTIONS = {
     **dict.fromkeys(("undirected", "mutual", "false", "no", "0"), False),
 }
 _WORD = re.compile(r"\d+|[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
+# "SOURCEID" and "fromnode" show no break between their words.
+_RUN_TOGETHER = re.compile(r"(?=(?:node|id|name)(?:id)?$)(?<=\w)")
 _UNIT = re.compile(r"(?<=\w)\s*[(\[].*")
 
 
@@ -52,9 +55,11 @@ def words(name: str) -> tuple[str, ...]:
 
 def find_ends(names: Sequence[str]) -> Ends | None:
     """Two names that differ in one word, as "from_id" and "to_id" or "node1" and "node2" do."""
-    by_words = {(plain(name[:100]),): name for name in reversed(names)}
-    by_words |= {words(name): name for name in reversed(names)}
-    shortest_first = sorted(reversed(by_words), key=len)
+    by_words: dict[tuple[str, ...], str] = {}
+    for name in names:
+        by_words.setdefault(words(name), name)
+        by_words.setdefault(tuple(_RUN_TOGETHER.split(plain(name[:100]), maxsplit=1)), name)
+    shortest_first = sorted(by_words, key=len)
     for pair in _ONE_WAY_ENDS + _TWO_WAY_ENDS:
         first, second = pair
         for name in shortest_first:
@@ -95,5 +100,6 @@ def first_filled(record: Mapping[str, str], names: Iterable[str]) -> str:
     return next((record[name] for name in names if record.get(name, "").strip()), "")
 
 
+@lru_cache(maxsize=64)
 def direction_of(word: str | None) -> bool | None:
     return _DIRECTIONS.get(plain(word)) if word else None

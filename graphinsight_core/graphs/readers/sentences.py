@@ -1,0 +1,75 @@
+"""The paper's format, which the app's own descriptions share: one sentence an edge."""
+
+import re
+
+from graphinsight_core.errors import InputError
+from graphinsight_core.graphs.readers.draft import Columns, Draft
+from graphinsight_core.graphs.readers.limits import MAX_EDGES, MAX_NODES, check_count
+from graphinsight_core.graphs.readers.reading import ReadOptions
+from graphinsight_core.graphs.readers.wording import quoted
+
+OPENING = r"This is an? (un)?directed graph\b[^\n:.]*+[:.]?"
+_OPENING = re.compile(OPENING, re.IGNORECASE)
+_START = re.compile(r"from\s+node\s", re.IGNORECASE)
+_BETWEEN = re.compile(r"(?:(?<=[;.])\s*|(?<=,)\s+)(?=From node )")
+_TO = re.compile(r"\sto\s+node\s", re.IGNORECASE)
+_WEIGHT = re.compile(r"\swith\s+weight\s+(\S+)\s*\Z", re.IGNORECASE)
+_ISOLATED = re.compile(r"These nodes have no edges:\s*node (.*)", re.IGNORECASE)
+_QUESTION = re.compile(r"\s*(?:Q|Question)\s*:")
+
+
+def read_sentences(text: str, _options: ReadOptions) -> Draft:
+    check_count(text.count("\n"), 4 * MAX_EDGES, "lines")
+    check_count(text.count("From node "), MAX_EDGES, "edges")
+    directed, parts, notes = _description(text)
+    edges = []
+    isolated: list[str] = []
+    for line, sentence in parts:
+        if alone := _ISOLATED.match(sentence):
+            check_count(sentence.count(", node "), MAX_NODES, "nodes")
+            isolated += alone[1].removesuffix(".").split(", node ")
+        else:
+            edges.append((*_edge(sentence, line), line))
+    linked = [node for edge in edges for node in edge[:2] if node.strip()] if isolated else []
+    return Draft(
+        "Edge sentences",
+        [edge[0] for edge in edges],
+        [edge[1] for edge in edges],
+        Columns.from_weights([edge[2] for edge in edges], lambda edge: f"line {edges[edge][3]}"),
+        nodes=[(node, "") for node in dict.fromkeys(linked + isolated)],
+        directed=directed,
+        notes=notes,
+    )
+
+
+def _description(text: str) -> tuple[bool | None, list[tuple[int, str]], list[str]]:
+    """Gives the stated direction, each sentence with its line, and what was left out."""
+    directed, notes = None, []
+    parts: list[tuple[int, str]] = []
+    for line, row in enumerate(map(str.strip, text.split("\n")), 1):
+        if not parts and directed is None and (opening := _OPENING.match(row)):
+            directed, row = not opening[1], row[opening.end() :].strip()
+        started = bool(parts) or directed is not None
+        if started and _QUESTION.match(row):
+            notes.append(f"The question in line {line} and what follows it were left out.")
+            break
+        if row and (started or _START.match(row)):
+            several = row.count("From node ") > 1
+            parts += [(line, part) for part in (_BETWEEN.split(row) if several else [row])]
+        elif row and not notes:
+            notes.append(f"The text before the graph, from line {line}, was left out.")
+    return directed, parts, notes
+
+
+def _edge(sentence: str, line: int) -> tuple[str, str, str]:
+    start = _START.match(sentence)
+    body = sentence[:-1] if sentence.endswith((";", ".", ",")) else sentence
+    ends = _TO.split(body[start.end() :]) if start else []
+    if len(ends) != 2:
+        raise InputError(
+            f"{quoted(sentence)} (line {line}) is not a sentence like "
+            "“From node a to node b with weight 4;”."
+        )
+    if weight := _WEIGHT.search(ends[1]):
+        return ends[0], ends[1][: weight.start()], weight[1]
+    return ends[0], ends[1], ""
