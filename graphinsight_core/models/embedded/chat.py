@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import takewhile
@@ -42,8 +43,7 @@ class ChatFormat:
     def encode(self, prompt: Prompt) -> PromptTokens:
         tokens = self._encode(prompt.text, self.closing, prompt.stem)
         # The description's last token may fuse with what follows, so compare rather than count.
-        pairs = zip(self._encode(prompt.description, "", ""), tokens[:-1], strict=False)
-        shared = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+        shared = common_length(self._encode(prompt.description, "", ""), tokens[:-1])
         return PromptTokens(tuple(tokens[:shared]), tuple(tokens[shared:]))
 
     def measure(self, prompt: Prompt) -> PromptSize:
@@ -71,6 +71,12 @@ class ChatFormat:
             + _ids(self.tokenizer, closing)
             + _ids(self.literal_tokenizer, stem)
         )
+
+
+def common_length(one: Sequence[int], other: Sequence[int]) -> int:
+    """How many tokens two sequences have in common at their start."""
+    pairs = zip(one, other, strict=False)
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
 
 
 def _ids(tokenizer: Tokenizer, text: str) -> list[int]:

@@ -21,7 +21,6 @@ from graphinsight_core.models.embedded.interruptions import (
 from graphinsight_core.models.protocol import Watch
 
 SETTINGS_FILES = (
-    CONFIG,
     WEIGHTS_INDEX,
     "generation_config.json",
     "tokenizer_config.json",
@@ -87,7 +86,10 @@ class _Transfer:
                 "kind that is loaded. Choose a model that has them."
             )
         wanted = SETTINGS_FILES + (() if "tokenizer.json" in offered else OLDER_TOKENIZER_FILES)
-        folder = [self._fetch(file) for file in wanted if file in offered][0].parent
+        folder = self._fetch(CONFIG).parent
+        for file in wanted:
+            if file in offered:
+                self._fetch(file)
         self._check(folder)
         self._received = dict.fromkeys(weight_files(folder), 0)
         self._sizes = {file: offered.get(file, 0) for file in self._received}

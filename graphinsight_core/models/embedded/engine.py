@@ -1,42 +1,80 @@
 """A loaded model, with its readings of the last few descriptions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import torch
-from transformers import AutoModelForCausalLM
+from transformers import GradientCheckpointingLayer
 
 from graphinsight_core.models.embedded.interruptions import check_stop
+from graphinsight_core.models.embedded.network import load_network, positions_depend_on_length
+from graphinsight_core.models.embedded.packed import TOKENS_PER_PASS, PackedReading
 from graphinsight_core.models.embedded.plain import PlainReading
 from graphinsight_core.models.embedded.reply import Reply
 from graphinsight_core.models.protocol import Watch
 
+Reading = PackedReading | PlainReading
+
+# Readings may take the memory that compact weights save, within these bounds.
+LEAST_READING_BYTES = 800_000_000
+MOST_READING_BYTES = 3_000_000_000
+
 
 class Engine:
-    def __init__(self, folder: Path, precision: str) -> None:
-        self.device = str(torch.accelerator.current_accelerator(check_available=True) or "cpu")
-        self.precision = "float32"
-        self._network = AutoModelForCausalLM.from_pretrained(
-            folder,
-            dtype=torch.float32,
-            use_safetensors=True,
-            trust_remote_code=False,
-            local_files_only=True,
-        ).to(self.device)
-        self._readings: dict[tuple[int, ...], PlainReading] = {}
+    """For one thread at a time."""
 
-    @torch.inference_mode()
+    def __init__(self, folder: Path, watch: Watch) -> None:
+        self._network = load_network(folder, watch)
+        self.device = str(self._network.module.device.type)
+        saved = 2 * self._network.parameters if self._network.compact else 0
+        self._reading_bytes = min(max(saved, LEAST_READING_BYTES), MOST_READING_BYTES)
+        self._readings: dict[tuple[int, ...], Reading] = {}  # the last used comes last
+
     def answer(self, replies: Sequence[Reply], watch: Watch) -> None:
-        shared = replies[0].prompt_tokens.shared
-        reading = self._readings.pop(shared, None) or PlainReading(self._network)
-        while sum(each.nbytes for each in self._readings.values()) > 600e6:
-            del self._readings[next(iter(self._readings))]
-        self._readings[shared] = reading
+        groups: dict[tuple[int, ...], list[Reply]] = {}
         for reply in replies:
-            reply.cached_tokens = len(shared)
-        replies[0].cached_tokens = reading.length
-        while reading.length < len(shared):
-            check_stop(watch)
-            watch.on_progress("Reading the description", reading.length / len(shared))
-            reading.read(shared[reading.length : reading.length + 256])
-        reading.answer(replies, watch)
+            if reply.ending is None:
+                groups.setdefault(self._reusable_start(reply), []).append(reply)
+        with torch.inference_mode(), self._stoppable(watch):
+            for start, group in groups.items():
+                for reply in group:
+                    if start in self._readings or reply is not group[0]:
+                        reply.cached_tokens = len(start)
+                reading = self._reading(start, watch)
+                watch.on_progress("Answering", None)
+                reading.answer(group)
+
+    def _reusable_start(self, reply: Reply) -> tuple[int, ...]:
+        if positions_depend_on_length(self._network.module.config):
+            return ()
+        return reply.prompt_tokens.shared
+
+    def _reading(self, tokens: tuple[int, ...], watch: Watch) -> Reading:
+        # Only whole readings are kept: one that was interrupted may have stopped between layers.
+        reading = self._readings.pop(tokens, None) or self._new_reading(len(tokens))
+        for start in range(reading.length, len(tokens), TOKENS_PER_PASS):
+            watch.on_progress("Reading the description", start / len(tokens))
+            reading.read(tokens[start : start + TOKENS_PER_PASS])
+            self._make_room(reading.nbytes)
+        self._readings[tokens] = reading
+        return reading
+
+    def _new_reading(self, length: int) -> Reading:
+        module = self._network.module
+        return PackedReading(module, length) if self._network.packed else PlainReading(module)
+
+    def _make_room(self, nbytes: int) -> None:
+        readings = self._readings
+        while readings and nbytes + sum(r.nbytes for r in readings.values()) > self._reading_bytes:
+            del readings[next(iter(readings))]
+
+    @contextmanager
+    def _stoppable(self, watch: Watch) -> Iterator[None]:
+        """Look for a stop before each layer, since a whole pass can take many seconds."""
+        module = self._network.module
+        layers = (part for part in module.modules() if isinstance(part, GradientCheckpointingLayer))
+        with ExitStack() as hooks:
+            for part in (module, *layers):
+                hooks.enter_context(part.register_forward_pre_hook(lambda *_: check_stop(watch)))
+            yield

@@ -46,8 +46,9 @@ def weight_files(folder: Path) -> list[str]:
     return sorted(set(shards.values())) or [WEIGHTS]
 
 
-def has_weights(folder: Path) -> bool:
-    return all((folder / file).is_file() for file in weight_files(folder))
+def is_complete(folder: Path) -> bool:
+    """A download ends with the weights, so where they are whole the small files are too."""
+    return all((folder / file).is_file() for file in (CONFIG, *weight_files(folder)))
 
 
 def context_length(folder: Path) -> int | None:

@@ -1,5 +1,6 @@
 """The embedded model as the rest of the program sees it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.models.embedded.chat import ChatFormat, read_chat_format
-from graphinsight_core.models.embedded.folder import find_folder, has_weights, own_folder
+from graphinsight_core.models.embedded.folder import find_folder, is_complete, own_folder
 from graphinsight_core.models.embedded.interruptions import (
     StoppedError,
     UnusableModelError,
@@ -40,6 +41,7 @@ PRECISIONS = ("auto", "float32")
 CHARACTERS_PER_TOKEN = 2.4  # edge sentences are dense with digits, which are a token each
 TEMPLATE_TOKENS = 30
 REPLIES_PER_TURN = 48
+OUT_OF_MEMORY = re.compile("out of memory|not enough memory|can(?:'t|not) allocate memory", re.I)
 
 
 class EmbeddedModel:
@@ -49,17 +51,14 @@ class EmbeddedModel:
         if precision not in PRECISIONS:
             raise InputError(f"Unknown precision {precision!r}. Use {', '.join(PRECISIONS)}.")
         self._name = name
-        self._precision = precision
         self._turns = Turns()
         self._chat: ChatFormat | None = None
         self._engine: Engine | None = None
 
     @property
     def info(self) -> ModelInfo:
-        if (engine := self._engine) is not None:
-            return ModelInfo(self._name, f"transformers on {engine.device}", engine.precision)
-        precision = None if self._precision == "auto" else self._precision
-        return ModelInfo(self._name, "transformers", precision)
+        device = "" if self._engine is None else f" on {self._engine.device}"
+        return ModelInfo(self._name, f"transformers{device}", "float32")
 
     def measure(self, prompt: Prompt) -> PromptSize:
         # Whatever is wrong with the model's files, `complete` is the one to report it.
@@ -98,11 +97,7 @@ class EmbeddedModel:
                         refused[index] = refusal
                     else:
                         replies[index] = Reply(prompt, chat, partial(watch.on_text, index))
-                groups: dict[tuple[int, ...], list[Reply]] = {}
-                for reply in replies.values():
-                    groups.setdefault(reply.prompt_tokens.shared, []).append(reply)
-                for group in groups.values():
-                    engine.answer(group, watch)
+                engine.answer(list(replies.values()), watch)
         except StoppedError:
             pass
         except Exception as error:
@@ -113,20 +108,35 @@ class EmbeddedModel:
     def _load(self, watch: Watch) -> tuple[ChatFormat, "Engine"]:
         if self._engine is None or self._chat is None:
             folder = self._fetch(watch)
-            self._chat = read_chat_format(folder)
             watch.on_progress(f"Loading {self._name}", None)
+            self._chat = _inspect(folder)
+            check_stop(watch)
             from graphinsight_core.models.embedded.engine import Engine
 
-            self._engine = Engine(folder, self._precision)
+            self._engine = Engine(folder, watch)
         return self._chat, self._engine
 
     def _fetch(self, watch: Watch) -> Path:
         folder = find_folder(self._name)
-        if folder is not None and (has_weights(folder) or own_folder(self._name)):
+        if folder is not None and is_complete(folder):
             return folder
+        if own_folder(self._name) is not None:
+            raise UnusableModelError(
+                f"The folder {self._name} does not hold a whole model. It needs config.json, a "
+                "tokenizer and weights in the safetensors format, the only kind that is loaded."
+            )
         from graphinsight_core.models.embedded.download import download
 
-        return download(self._name, read_chat_format, watch)
+        return download(self._name, _inspect, watch)
+
+
+def _inspect(folder: Path) -> ChatFormat:
+    """Check all of a model but its weights."""
+    from graphinsight_core.models.embedded.network import convert_tokenizer, read_config
+
+    read_config(folder)
+    is_older = not (folder / "tokenizer.json").is_file()
+    return read_chat_format(folder, convert_tokenizer(folder) if is_older else None)
 
 
 def _batches(prompts: Sequence[Prompt]) -> Iterator[list[int]]:
@@ -157,4 +167,10 @@ def _too_long(prompt: Prompt, size: PromptSize) -> Completion | None:
 def _explain(name: str, error: Exception) -> str:
     if isinstance(error, UnusableModelError):
         return str(error)
+    # Torch reports a failed allocation as a RuntimeError, in words that differ by device.
+    if isinstance(error, MemoryError) or OUT_OF_MEMORY.search(str(error)):
+        return (
+            f"There is not enough memory for {name}. Close other programs, or choose a smaller "
+            "model or a smaller graph."
+        )
     return f"{name} could not be run ({first_line(error)}). Try again, or choose another model."

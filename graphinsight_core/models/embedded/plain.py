@@ -5,19 +5,17 @@ from copy import deepcopy
 from typing import Any
 
 import torch
-from transformers import PreTrainedModel
+from transformers import StoppingCriteriaList
 
-from graphinsight_core.models.embedded.interruptions import check_stop
 from graphinsight_core.models.embedded.reply import Reply
-from graphinsight_core.models.protocol import Watch
 
 
 class PlainReading:
-    """A description's cache, copied for each question."""
+    """Transformers' own cache of a description, copied for each question."""
 
-    def __init__(self, network: PreTrainedModel) -> None:
+    def __init__(self, module: Any) -> None:
         self.length = 0
-        self._network = network
+        self._module = module
         self._cache: Any = None
 
     @property
@@ -27,18 +25,27 @@ class PlainReading:
         return sum(value.nbytes for value in held if isinstance(value, torch.Tensor))
 
     def read(self, tokens: Sequence[int]) -> None:
-        self._cache = self._forward(tokens, self._cache).cache
+        ids = torch.tensor([tokens], device=self._module.device)
+        self._cache = self._module(ids, cache=self._cache, use_cache=True, logits_to_keep=1).cache
         self.length += len(tokens)
 
-    def answer(self, replies: Sequence[Reply], watch: Watch) -> None:
+    def answer(self, replies: Sequence[Reply]) -> None:
         for reply in replies:
-            cache, tokens = deepcopy(self._cache), list(reply.prompt_tokens.own)
-            while reply.ending is None:
-                check_stop(watch)
-                output = self._forward(tokens, cache)
-                cache, tokens = output.cache, [int(output.logits[0, -1].argmax())]
-                reply.add(tokens[0])
+            self._generate(reply)
 
-    def _forward(self, tokens: Sequence[int], cache: Any) -> Any:
-        ids = torch.tensor([tokens], device=self._network.device)
-        return self._network(ids, cache=cache, use_cache=True, logits_to_keep=1)
+    def _generate(self, reply: Reply) -> None:
+        def follow(ids: torch.Tensor, scores: object, **_: object) -> torch.Tensor:
+            if reply.ending is None:  # on a GPU, transformers may run a step past the end
+                reply.add(int(ids[0, -1]))
+            return torch.tensor([reply.ending is not None], device=ids.device)
+
+        prompt = reply.prompt_tokens
+        ids = torch.tensor([prompt.shared + prompt.own], device=self._module.device)
+        self._module.generate(
+            ids,
+            attention_mask=torch.ones_like(ids),
+            cache=deepcopy(self._cache),
+            do_sample=False,
+            max_new_tokens=reply.limit,
+            stopping_criteria=StoppingCriteriaList([follow]),
+        )

@@ -24,9 +24,6 @@ class Reply:
         self._text = ""
         self._started = self._updated = perf_counter()
 
-    def start_clock(self) -> None:
-        self._started = self._updated = perf_counter()
-
     def add(self, token: int) -> None:
         self.tokens.append(token)
         self._updated = perf_counter()

@@ -1,0 +1,98 @@
+"""Answers many questions together, over one copy of their description's cache."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import torch
+
+from graphinsight_core.models.embedded.attention import KeyValues, Pass
+from graphinsight_core.models.embedded.chat import common_length
+from graphinsight_core.models.embedded.reply import Reply
+from graphinsight_core.models.embedded.token_tree import TokenTree
+
+TOKENS_PER_PASS = 256
+SPARE_SLOTS = 128  # room for a further question without moving the cache
+# Attention is computed over every branch and then masked, so wide trees waste work and memory.
+MOST_QUESTION_SLOTS = 768
+MOST_BRANCH_SLOTS = 2048
+
+
+class PackedReading:
+    """A description's keys and values, followed by those of the last question asked of it."""
+
+    def __init__(self, module: Any, final_length: int) -> None:
+        self.length = 0
+        self._module = module
+        self._cache = KeyValues(final_length + SPARE_SLOTS)
+        self._last_question: tuple[int, ...] = ()
+
+    @property
+    def nbytes(self) -> int:
+        return self._cache.nbytes
+
+    def read(self, tokens: Sequence[int]) -> None:
+        tree = TokenTree(self.length)
+        last = tree.add(tree.root, tokens)
+        self._predict(tree, range(self.length, len(tree)), [last])
+        self.length = len(tree)
+
+    def answer(self, replies: Sequence[Reply]) -> None:
+        try:
+            for group in _groups(replies):
+                self._answer_together(group)
+        finally:
+            self._cache.resize(self.length + SPARE_SLOTS)
+
+    def _answer_together(self, replies: Sequence[Reply]) -> None:
+        # The first question's slots follow the description's directly, as the last one's did.
+        first = replies[0].prompt_tokens.own
+        kept = min(common_length(self._last_question, r.prompt_tokens.own[:-1]) for r in replies)
+        self._last_question = first[:kept]
+        tree = TokenTree(self.length)
+        tips = {reply: tree.add(tree.root, reply.prompt_tokens.own) for reply in replies}
+        done = self.length + kept
+        while tips:
+            slots = range(done, min(len(tree), done + TOKENS_PER_PASS))
+            due = {reply: slot for reply, slot in tips.items() if slot in slots}
+            tokens = self._predict(tree, slots, list(due.values()))
+            done = slots.stop
+            self._last_question = first[: min(done - self.length, SPARE_SLOTS)]
+            for (reply, slot), token in zip(due.items(), tokens, strict=True):
+                reply.add(token)
+                if reply.ending is None:
+                    tips[reply] = tree.add(slot, [token])
+                else:
+                    del tips[reply]
+
+    def _predict(self, tree: TokenTree, slots: range, wanted: Sequence[int]) -> list[int]:
+        """Fill these slots of the cache, and give the likeliest token after each wanted one."""
+        if slots.stop > self._cache.capacity:
+            self._cache.resize(len(tree) + SPARE_SLOTS)
+        config, device = self._module.config, self._module.device
+        mask = torch.zeros(len(slots), slots.stop, dtype=torch.float32)
+        mask.masked_fill_(torch.from_numpy(~tree.visibility(slots)), -torch.inf)
+        mask = mask.to(device).repeat(config.num_attention_heads // config.num_key_value_heads, 1)
+        rows = [slot - slots.start for slot in wanted]
+        output = self._module(
+            torch.tensor([[tree.token(slot) for slot in slots]], device=device),
+            position_ids=torch.tensor([[tree.position(slot) for slot in slots]], device=device),
+            use_cache=False,
+            logits_to_keep=torch.tensor(rows, dtype=torch.long, device=device),
+            shared_pass=Pass(self._cache, slots, mask),
+        )
+        return list(output.logits[0].argmax(-1).tolist())
+
+
+def _groups(replies: Sequence[Reply]) -> Iterator[list[Reply]]:
+    group: list[Reply] = []
+    questions = TokenTree(0)
+    for reply in replies:
+        questions.add(questions.root, reply.prompt_tokens.own)
+        branches = len(questions) + reply.limit + sum(other.limit for other in group)
+        if group and (len(questions) > MOST_QUESTION_SLOTS or branches > MOST_BRANCH_SLOTS):
+            yield group
+            group, questions = [], TokenTree(0)
+            questions.add(questions.root, reply.prompt_tokens.own)
+        group.append(reply)
+    if group:
+        yield group

@@ -1,0 +1,51 @@
+"""The tokens in a key-value cache: one trunk, and branches for questions and their replies."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class TokenTree:
+    """Gives each token a slot in the cache. Branches share slots for as long as they agree."""
+
+    def __init__(self, trunk_length: int) -> None:
+        self.root = trunk_length - 1  # the trunk's last slot, from which every branch starts
+        self._tokens: list[int] = []
+        self._parents: list[int] = []
+        self._positions: list[int] = []
+        self._slots: dict[tuple[int, int], int] = {}
+
+    def __len__(self) -> int:
+        return self.root + 1 + len(self._tokens)
+
+    def add(self, parent: int, tokens: Sequence[int]) -> int:
+        """Put tokens behind the slot `parent`, and return the slot of the last."""
+        for token in tokens:
+            if (parent, token) not in self._slots:
+                self._slots[parent, token] = len(self)
+                self._positions.append(self.position(parent) + 1)
+                self._parents.append(parent)
+                self._tokens.append(token)
+            parent = self._slots[parent, token]
+        return parent
+
+    def token(self, slot: int) -> int:
+        return self._tokens[slot - self.root - 1]
+
+    def position(self, slot: int) -> int:
+        """Where the token would stand if its branch were the only one."""
+        return slot if slot <= self.root else self._positions[slot - self.root - 1]
+
+    def visibility(self, slots: range) -> NDArray[np.bool_]:
+        """For each of these slots, a row that marks itself and all that comes before it."""
+        visible = np.zeros((len(slots), slots.stop), dtype=np.bool_)
+        visible[:, : self.root + 1] = True
+        for row, slot in enumerate(slots):
+            while slot > self.root:
+                visible[row, slot] = True
+                slot = self._parents[slot - self.root - 1]
+                if slot in slots:
+                    visible[row] |= visible[slot - slots.start]
+                    break
+        return visible
