@@ -67,6 +67,11 @@ def test_a_slow_server_is_tried_twice(server, model_at, waits, fault, path):
     assert waits
 
 
+def test_half_a_character_in_a_prompt_is_not_blamed_on_the_server(server, model_at):
+    broken, whole = model_at(server.url).complete([Prompt("\ud800", "", "?"), PROMPT])
+    assert (broken.ending, whole.ending) == ("error", "done") and "character" in broken.note
+
+
 def test_pauses_grow_and_are_announced(server, model_at, waits):
     server.fail_always(500)
     activities = []

@@ -76,6 +76,9 @@ class Connection:
                 return faults.broken_off(self.address, "the connection was lost")
             case openai.APIError(body=body):
                 return faults.in_stream(self.address, body)
+            case UnicodeEncodeError():
+                note = "The prompt holds a character that cannot be sent. Check the nodes' names."
+                return faults.ServerError(note, "prompt")
             case ValueError():
                 return faults.malformed(self.address)
         return faults.broken_off(self.address, type(error).__name__)
