@@ -215,7 +215,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         size = int(self.headers.get("content-length", 0))
-        body = json.loads(self.rfile.read(size)) if size else None
+        if len(sent := self.rfile.read(size)) < size:
+            raise ConnectionAbortedError
+        body = json.loads(sent) if size else None
         headers = {name.lower(): value for name, value in self.headers.items()}
         answer = self.server.mock.answer(Request(self.path, headers, body))
         if isinstance(answer, Response):
