@@ -1,0 +1,105 @@
+"""The client against the real thing. Run with: .ci/with-vllm .venv/bin/pytest -m vllm"""
+
+import os
+from dataclasses import replace
+
+import pytest
+
+from graphinsight_core.models.protocol import Prompt, Watch
+from graphinsight_core.models.server import ServerModel
+from tests import needs
+
+pytestmark = pytest.mark.vllm
+
+WEIGHT = Prompt(
+    "Node 3 is connected to node 9 with weight 4.",
+    "",
+    "What is the weight of the edge between node 3 and node 9?",
+    stem="The weight of the edge between node 3 and node 9 is ",
+    max_tokens=8,
+    stop=(".", "\n"),
+)
+COUNTING = Prompt("", "", "Count from 1 to 100.", stem="1, 2, 3,", max_tokens=9)
+
+
+@pytest.fixture
+def url():
+    return os.environ.get("GRAPHINSIGHT_TEST_VLLM") or needs.missing(
+        "a real vLLM server: run the tests under .ci/with-vllm"
+    )
+
+
+@pytest.fixture
+def model(url):
+    return ServerModel(url)
+
+
+def test_check_finds_the_model_and_its_context(model):
+    check = model.check()
+    assert check.ok and check.context and not check.warning
+    assert (model.info.name, model.info.engine) == (check.models[0], "vLLM")
+
+
+def test_the_model_continues_the_stem_up_to_the_stop_string(model):
+    [completion] = model.complete([WEIGHT])
+    assert (completion.stem, completion.text, completion.ending) == (WEIGHT.stem, "4", "done")
+
+
+def test_nothing_before_the_stop_string_is_an_answer(model):
+    [completion] = model.complete([replace(COUNTING, stem="1, 2, 3", stop=(",",))])
+    assert (completion.text, completion.ending) == ("", "done")
+
+
+@pytest.mark.parametrize("prompt", [WEIGHT, replace(WEIGHT, stem="", stop=(), max_tokens=1)])
+def test_counting_agrees_with_usage(model, prompt):
+    size = model.measure(prompt)
+    assert not size.estimated
+    assert size.tokens == model.complete([prompt])[0].prompt_tokens
+
+
+def test_a_reply_streams_until_its_tokens_run_out(model):
+    seen = []
+    [completion] = model.complete([COUNTING], Watch(on_text=lambda _, text: seen.append(text)))
+    assert (completion.ending, completion.reply_tokens) == ("cut_off", COUNTING.max_tokens)
+    assert len(seen) > 1 and seen[-1] == COUNTING.stem + completion.text
+
+
+def test_a_reply_can_be_stopped(model):
+    watch = Watch(on_text=lambda *_: watch.stop.set())
+    [completion] = model.complete([replace(COUNTING, max_tokens=300)], watch)
+    assert completion.ending == "stopped" and completion.text
+
+
+def test_questions_sent_together_share_one_reading_of_their_description(model):
+    description = " ".join(f"Node {n} is connected to node {n + 1}." for n in range(20))
+    prompts = [Prompt(description, "", f"Is there a node {n}?", max_tokens=1) for n in range(3)]
+    assert sum(not each.cached_tokens for each in model.complete(prompts)) <= 1
+
+
+def test_an_overlong_prompt_is_refused_with_both_numbers(model):
+    context = model.check().context
+    prompt = replace(WEIGHT, facts="1" * context)
+    [completion] = model.complete([prompt])
+    assert completion.ending == "too_long"
+    assert f"{model.measure(prompt).tokens:,}" in completion.note
+    assert f"{context:,}" in completion.note
+
+
+def test_a_reply_may_be_allowed_all_that_is_left_of_the_context(model):
+    [completion] = model.complete([replace(WEIGHT, max_tokens=model.check().context)])
+    assert (completion.text, completion.ending) == ("4", "done")
+
+
+def test_the_servers_own_refusal_is_recognised(model, monkeypatch):
+    async def no_count(*_):
+        return None
+
+    monkeypatch.setattr("graphinsight_core.models.server.sizes.count_tokens", no_count)
+    [completion] = model.complete([replace(WEIGHT, facts="1" * model.check().context)])
+    assert completion.ending == "too_long" and "refused" in completion.note
+
+
+def test_a_wrong_name_is_answered_with_the_right_one(url, model):
+    [completion] = ServerModel(url, "no-such-model").complete([WEIGHT])
+    assert completion.ending == "error"
+    assert model.check().models[0] in completion.note
