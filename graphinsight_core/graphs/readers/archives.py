@@ -63,6 +63,10 @@ def _decompress(data: bytes) -> bytes:
 
 def _from_zip(data: bytes) -> tuple[bytes, list[str]]:
     with zipfile.ZipFile(BytesIO(data)) as archive:
+        # zipfile bounds its output for these two methods only.
+        bounded = {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}
+        if any(member.compress_type not in bounded for member in archive.infolist()):
+            raise InputError("The zip file uses an unusual compression: unpack it first.")
         names = [member.filename for member in archive.infolist() if not member.is_dir()]
         if "[Content_Types].xml" in names:
             return data, []

@@ -1,6 +1,7 @@
 """From any format's draft to a graph and its receipt."""
 
 from collections.abc import Mapping
+from functools import partial
 from itertools import chain
 
 from graphinsight_core.errors import InputError
@@ -12,18 +13,24 @@ from graphinsight_core.graphs.readers.names import name_nodes
 from graphinsight_core.graphs.readers.reading import ColumnError, Reading, ReadOptions, Receipt
 from graphinsight_core.graphs.readers.weights import read_weights
 
+# Edge._make, without its Python call for every edge.
+_new_edge = partial(tuple.__new__, Edge)
+
 
 def assemble(draft: Draft, name: str, options: ReadOptions) -> Reading:
     check_count(len(draft.sources), MAX_EDGES, "edges")
-    ends = dict.fromkeys(chain.from_iterable(zip(draft.sources, draft.targets, strict=True)))
-    check_count(max(len(ends), len(draft.nodes)), MAX_NODES, "nodes")
-    nodes, names, name_notes = name_nodes(draft.nodes, ends)
+    ends = list(chain.from_iterable(zip(draft.sources, draft.targets, strict=True)))
+    distinct: dict[str, str] = {}
+    ends = list(map(distinct.setdefault, ends, ends))  # All of a node's edges share one string.
+    check_count(max(len(distinct), len(draft.nodes)), MAX_NODES, "nodes")
+    nodes, names, name_notes = name_nodes(draft.nodes, distinct)
     if not nodes:
         raise InputError("The file holds no nodes and no edges.")
     _check_no_blank_end(draft, names)
     weights = read_weights(draft, options)
-    sources, targets = map(names.__getitem__, draft.sources), map(names.__getitem__, draft.targets)
-    edges = list(map(Edge._make, zip(sources, targets, weights.values, strict=True)))
+    if names != distinct:
+        ends = list(map(names.__getitem__, ends))
+    edges = list(map(_new_edge, zip(ends[::2], ends[1::2], weights.values, strict=True)))
     direction = settle_direction(edges, draft, options.directed)
     check_count(len(nodes), MAX_NODES, "nodes")
     check_count(len(direction.edges), MAX_EDGES, "edges")

@@ -2,11 +2,10 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from io import StringIO
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.readers.grid import SAMPLE, Grid, Row, filled, usual_width, width
@@ -47,11 +46,11 @@ def split_text(text: str) -> Grid:
 
 
 def _split(text: str, separator: str, first_line: int = 1) -> Iterable[tuple[int, Row]]:
-    if separator != " ":
-        return _split_quoted(text.split("\n"), separator, first_line)
     lines = text.split("\n")
     if '"' not in text:
-        return enumerate(map(str.split, lines), first_line)
+        return enumerate(map(str.split, lines, repeat(separator.strip(" ") or None)), first_line)
+    if separator != " ":
+        return _split_quoted(lines, separator, first_line)
     return _split_quoted([line.replace("\t", " ").strip() for line in lines], " ", first_line)
 
 
@@ -76,10 +75,10 @@ def _split_quoted(lines: list[str], separator: str, first_line: int) -> Iterator
 
 
 def _sample(text: str, separator: str) -> list[Row]:
-    rows: list[Row] = []
-    with suppress(InputError):  # The sample may end inside quotes; the full read reports faults.
-        rows.extend(islice((row for _, row in _split(text, separator) if filled(row)), SAMPLE))
-    return rows
+    try:
+        return [row for _, row in _split(text, separator) if filled(row)]
+    except InputError:  # The sample may end inside quotes; the full read reports real faults.
+        return _sample(text.replace('"', ""), separator)
 
 
 def _find_separator(text: str) -> str:
@@ -126,7 +125,8 @@ def _without_comments(grid: Grid) -> Grid:
         return width(row) < min(size, 2)
 
     comments = [n for n in marked if is_comment(grid.rows[n]) and not _heads(grid, n, size)]
-    texts = [" ".join(grid.rows[n]).lstrip("#% ") for n in comments[:SAMPLE]]
+    opening = [n for place, n in enumerate(comments[:SAMPLE]) if place == n]
+    texts = [" ".join(grid.rows[n]).lstrip("#% ") for n in opening]
     return replace(grid.without(comments, "a comment"), comments=[*grid.comments, *texts])
 
 
@@ -140,7 +140,7 @@ def _with_commented_header(grid: Grid) -> Grid:
         return grid
     size = usual_width(grid.rows)
     for separator in (grid.separator, " "):
-        names: Sequence[Row] = _sample(grid.comments[-1], separator)
+        names = _sample(grid.comments[-1], separator)
         if names and width(names[0]) == size and names_ends(names[0]):
             return replace(grid, rows=[names[0], *grid.rows], lines=[1, *grid.lines])
     return grid

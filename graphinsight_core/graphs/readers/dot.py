@@ -1,22 +1,20 @@
 """Graphviz's DOT, by the grammar at graphviz.org/doc/info/lang.html."""
 
-import html
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import pairwise, product
 from typing import NamedTuple
 
-from graphinsight_core.graphs.readers.dot_tokens import Token, broken, tokens
+from graphinsight_core.graphs.readers.dot_tokens import Tokens
 from graphinsight_core.graphs.readers.draft import Columns, Draft
 from graphinsight_core.graphs.readers.limits import MAX_EDGES, MAX_NODES, check_count, check_depth
 from graphinsight_core.graphs.readers.numerals import is_number
 from graphinsight_core.graphs.readers.reading import ReadOptions
 from graphinsight_core.graphs.readers.vocabulary import weight_names
-from graphinsight_core.graphs.readers.wording import line_at
 
 Attributes = dict[str, str]
 
-_ID_KINDS = ("id", "html")
 _MOST_ATTRIBUTES = 200
 
 
@@ -24,7 +22,7 @@ class _Link(NamedTuple):
     source: str
     target: str
     attributes: Attributes
-    offset: int
+    first_token: int
 
 
 @dataclass
@@ -38,18 +36,19 @@ class _Scope:
 
 
 def read_dot(text: str, _options: ReadOptions) -> Draft:
-    check_count(max(text.count("->"), text.count(" -- ")), MAX_EDGES, "edges")
-    parser = _Parser(text)
+    check_count(max(text.count("->"), text.count("--") - 2 * text.count("---")), MAX_EDGES, "edges")
+    tokens = Tokens(text)
+    parser = _Parser(tokens)
     strict, directed = parser.graph()
     links = _merge_repeats(parser.links, directed) if strict else parser.links
-    notes = [] if parser.token.kind == "end" else ["Only the file's first graph was read."]
+    notes = [] if tokens.kind == "end" else ["Only the file's first graph was read."]
     if len(links) < len(parser.links):
         notes.append("The graph is strict, so repeated edges were merged.")
     names = tuple({name: None for link in links for name in link.attributes})
     columns = Columns(
         names,
         lambda name: [link.attributes.get(name, "") for link in links],
-        lambda edge: f"line {line_at(text, links[edge].offset)}",
+        lambda edge: f"line {tokens.line(links[edge].first_token)}",
     )
     # DOT's own weight steers the layout, so people often write theirs as the label.
     numbered = "label" in names and all(map(is_number, set(columns.cells("label"))))
@@ -88,113 +87,97 @@ def _label(node: str, attributes: Attributes) -> str:
 
 
 class _Parser:
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.stream = tokens(text)
-        self.token = next(self.stream)
+    def __init__(self, tokens: Tokens) -> None:
+        self.tokens = tokens
         self.arrow = "--"
         self.nodes: dict[str, Attributes] = {}
         self.links: list[_Link] = []
         self.subgraphs: dict[str, dict[str, None]] = {}
 
-    def take(self, *kinds: str) -> Token | None:
-        token = self.token
-        if token.kind not in kinds:
-            return None
-        self.token = next(self.stream)
-        return token
-
-    def need(self, *kinds: str) -> Token:
-        if token := self.take(*kinds):
-            return token
-        raise broken(self.text, self.token)
-
     def graph(self) -> tuple[bool, bool]:
         """Gives whether the graph is strict, and whether it is directed."""
-        strict = bool(self.take("strict"))
-        directed = self.need("graph", "digraph").kind == "digraph"
+        strict = bool(self.tokens.take("strict"))
+        directed = self.tokens.need("graph", "digraph") == "digraph"
         self.arrow = "->" if directed else "--"
-        self.take(*_ID_KINDS)
+        self.tokens.take("id")
         self.body(_Scope())
-        self.take(";")
+        self.tokens.take(";")
         return strict, directed
 
     def body(self, scope: _Scope) -> None:
         check_depth(scope.depth)
-        self.need("{")
-        while not self.take("}"):
-            if not self.take(";"):
+        self.tokens.need("{")
+        while (kind := self.tokens.take("}", ";", "graph", "node", "edge")) != "}":
+            if not kind:
                 self.statement(scope)
+            elif kind == "node":
+                scope.node = _overlaid(scope.node, self.attributes())
+            elif kind == "edge":
+                scope.edge = _overlaid(scope.edge, self.attributes())
+            elif kind == "graph":
+                self.attributes()
 
     def statement(self, scope: _Scope) -> None:
-        if keyword := self.take("graph", "node", "edge"):
-            attributes = self.attributes()
-            if keyword.kind == "node":
-                scope.node = _overlaid(scope.node, attributes)
-            elif keyword.kind == "edge":
-                scope.edge = _overlaid(scope.edge, attributes)
-            return
-        start = self.token
-        name = self.name() if start.kind in _ID_KINDS else None
-        if name is not None and self.take("="):
-            self.name()
+        tokens = self.tokens
+        start = tokens.place
+        name = tokens.name() if tokens.kind == "id" else None
+        if name is not None and tokens.take("="):
+            tokens.name()
             return
         groups = [self.group(scope, name)]
-        while self.take(self.arrow):
-            groups.append(self.group(scope, self.name() if self.token.kind in _ID_KINDS else None))
+        while tokens.take(self.arrow):
+            groups.append(self.group(scope, tokens.name() if tokens.kind == "id" else None))
         attributes = self.attributes()
         if len(groups) > 1:
-            self.link(groups, _overlaid(scope.edge, attributes), start.offset)
+            self.link(groups, _overlaid(scope.edge, attributes), start)
         elif name is not None:
             for node in groups[0]:
                 self.nodes[node] = _overlaid(self.nodes[node], attributes)
 
-    def link(self, groups: list[list[str]], attributes: Attributes, offset: int) -> None:
+    def link(self, groups: list[Collection[str]], attributes: Attributes, start: int) -> None:
         for sources, targets in pairwise(groups):
             check_count(len(self.links) + len(sources) * len(targets), MAX_EDGES, "edges")
-            self.links += [_Link(*ends, attributes, offset) for ends in product(sources, targets)]
+            for source, target in product(sources, targets) if sources and targets else ():
+                self.links.append(_Link(source, target, attributes, start))
 
-    def group(self, scope: _Scope, first: str | None) -> list[str]:
+    def group(self, scope: _Scope, first: str | None) -> Collection[str]:
         """One side of an edge: a subgraph, or nodes with commas between them."""
         if first is None:
             return self.subgraph(scope)
         nodes = [first]
-        while sign := self.take(":", ","):
-            name = self.name()
-            if sign.kind == ",":
+        while sign := self.tokens.take(":", ","):
+            name = self.tokens.name()
+            if sign == ",":
                 nodes.append(name)
         for node in nodes:
-            self.nodes.setdefault(node, scope.node)
+            if node not in self.nodes:
+                self.nodes[node] = scope.node
+                check_count(len(self.nodes), MAX_NODES, "nodes")
             scope.members[node] = None
-        check_count(len(self.nodes), MAX_NODES, "nodes")
         return nodes
 
-    def subgraph(self, scope: _Scope) -> list[str]:
-        title = self.take("subgraph") and self.take(*_ID_KINDS)
-        members = self.subgraphs.setdefault(title.text, {}) if title else {}
-        if not title or self.token.kind == "{":
-            self.body(_Scope(scope.node, scope.edge, members, scope.depth + 1))
-        scope.members |= members
-        return list(members)
+    def subgraph(self, scope: _Scope) -> Collection[str]:
+        tokens = self.tokens
+        title = tokens.name() if tokens.take("subgraph") and tokens.kind == "id" else None
+        inner = _Scope(scope.node, scope.edge, {}, scope.depth + 1)
+        if title is None or tokens.kind == "{":
+            self.body(inner)
+        scope.members |= inner.members
+        if title is None:
+            return inner.members
+        # Subgraphs of one name are one subgraph.
+        self.subgraphs.setdefault(title, {}).update(inner.members)
+        return self.subgraphs[title]
 
     def attributes(self) -> Attributes:
+        tokens = self.tokens
         attributes = {}
-        while self.take("["):
-            while not self.take("]"):
-                key = self.name()
-                attributes[key] = self.name() if self.take("=") else "true"
-                self.take(",", ";")
+        while tokens.take("["):
+            while (sign := tokens.take("]", ",", ";")) != "]":
+                if not sign:
+                    key = tokens.name()
+                    attributes[key] = tokens.name() if tokens.take("=") else "true"
         return attributes
-
-    def name(self) -> str:
-        token = self.need(*_ID_KINDS)
-        if token.kind == "html":
-            spaced = re.sub(r"(?i)</?(?:br|td|tr|table)\b[^<>]*>", " ", token.text)
-            return " ".join(html.unescape(re.sub("<[^<>]*>", "", spaced)).split())
-        parts = [token.text]
-        while self.take("+"):
-            parts.append(self.need("id").text)
-        return "".join(parts)
 
 
 def _overlaid(defaults: Attributes, own: Attributes) -> Attributes:

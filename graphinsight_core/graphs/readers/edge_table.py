@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.readers.columns import choose_ends, edge_directions, likely_direction
@@ -11,21 +12,20 @@ from graphinsight_core.graphs.readers.draft import Columns, Draft
 from graphinsight_core.graphs.readers.grid import SAMPLE, Grid, Row, filled, usual_width, width
 from graphinsight_core.graphs.readers.names import make_unique, tidy
 from graphinsight_core.graphs.readers.numerals import is_number, mostly_numbers
+from graphinsight_core.graphs.readers.positions import ends_by_position
 from graphinsight_core.graphs.readers.reading import ReadOptions
 from graphinsight_core.graphs.readers.vocabulary import (
     Ends,
     find_ends,
-    is_weight_name,
+    is_total,
     plain,
     weight_names,
 )
 from graphinsight_core.graphs.readers.wording import counted, quoted
 
-_INDEX_NAME = re.compile(r"|unnamed\d*|index|id|edgeid|row|no")
-_TOTAL = re.compile(r"(grand|sub)?(totals?|sum|summe|gesamt)")
+# The line under the header of a Markdown table.
+_RULE = re.compile(r":?-{3,}:?|:-+:?|-+:")
 _UNIX_TIMES = range(600_000_000, 2_200_000_000)
-# Source, target, weight and time.
-_WIDEST_BARE_TABLE = 4
 
 
 def read_edge_table(grid: Grid, has_header: bool, options: ReadOptions) -> Draft:
@@ -36,11 +36,12 @@ def read_edge_table(grid: Grid, has_header: bool, options: ReadOptions) -> Draft
     size = _check_widths(body, header)
     titles = header or [""] * size
     names = tuple(make_unique([tidy(t) or f"column {n}" for n, t in enumerate(titles, 1)])[0])
-    columns = Columns(names, lambda name: body.column(names.index(name)), body.place)
+    columns = Columns(names, cache(lambda name: body.column(names.index(name))), body.place)
     named = find_ends([n for n, title in zip(names, titles, strict=True) if title.strip()][:300])
-    ends = choose_ends(names, named or _ends_by_position(columns, header, body), options)
+    ends = choose_ends(names, named or ends_by_position(names, header, body), options)
     notes = list(body.notes)
-    if not named and not (options.source and options.target):
+    obvious = header is None and ends[:2] == names[:2] and size <= 3
+    if not (named or obvious or (options.source and options.target)):
         notes.append(f"{quoted(ends.source)} and {quoted(ends.target)} were taken as the ends.")
     others = [name for name in names if name not in ends]
     draft = Draft(
@@ -73,19 +74,22 @@ def _split_header(grid: Grid) -> tuple[Row, Grid]:
     header = first[: width(first)]
     # Files that were joined end to end keep their headers.
     body = body.without([n for n, row in enumerate(body.rows) if row == first], "a repeated header")
+    if body.rows and all(_RULE.fullmatch(cell) for cell in filled(body.rows[0])):
+        body = body.after(1)
     sample = body.rows[:SAMPLE]
     numbered = len({row[0] for row in sample if row[0].isdecimal()}) == len(sample)
     # R writes row numbers with no heading. Between commas, one cell more is likelier a slip.
     if grid.separator != "," and numbered and {width(row) for row in sample} == {len(header) + 1}:
         return ["", *header], body.noting("The first column was taken to hold row numbers.")
-    return first if len(first) <= max(map(len, sample), default=0) else header, body
+    # Cells beyond the last name are a column only if the header has a place for them.
+    return first[: max([len(header), *map(width, sample)])], body
 
 
 def _without_size_line(grid: Grid) -> Grid:
-    """Course exercises open with the counts of nodes and edges."""
-    first = filled(grid.rows[0])
-    counts = len(first) == 2 and first[0].isdecimal() and first[1] == str(len(grid.rows) - 1)
-    if counts and usual_width(grid.rows[1:]) == 3:
+    """Course exercises, and Matrix Market files without their banner, open with their counts."""
+    *nodes, edges = first = filled(grid.rows[0])
+    counts = edges == str(len(grid.rows) - 1) and len(set(nodes)) == 1 and nodes[0].isdecimal()
+    if counts and {len(first), usual_width(grid.rows[1 : SAMPLE + 1])} == {2, 3}:
         return grid.without([0], "the counts of nodes and edges")
     return grid
 
@@ -94,7 +98,7 @@ def _without_total(body: Grid) -> Grid:
     last = body.rows[-1]
     texts = [cell for cell in filled(last) if not is_number(cell)]
     has_gap = len(filled(last)) < len(filled(body.rows[0]))
-    if has_gap and len(texts) == 1 and _TOTAL.fullmatch(plain(texts[0])):
+    if has_gap and len(texts) == 1 and is_total(texts[0]):
         return body.without([len(body.rows) - 1], "a total")
     return body
 
@@ -124,36 +128,6 @@ def _check_widths(body: Grid, header: Row | None) -> int:
 
 def _only_adds_weights(body: Grid) -> bool:
     return mostly_numbers(list(filter(None, body.column(2))))
-
-
-def _ends_by_position(columns: Columns, header: Row | None, body: Grid) -> Ends | None:
-    if header is None:
-        names = [n for i, n in enumerate(columns.names[:50]) if _is_used(body, i)]
-        if not 2 <= len(names) <= _WIDEST_BARE_TABLE:
-            return None
-    else:
-        used = [i for i in range(min(len(header), 50)) if header[i].strip() or _is_used(body, i)]
-        if len(used) > 2 and _INDEX_NAME.fullmatch(plain(header[used[0]])):
-            used = used[1:]
-        names = [columns.names[i] for i in used]
-        lists_nodes = "label" in map(plain, header[:2]) or plain("".join(header[:2])) == "idname"
-        if len(names) < 2 or lists_nodes or any(map(is_weight_name, names[:2])):
-            return None
-    if len(names) == 2:
-        return Ends(names[0], names[1])
-    first, second, third = (set(columns.cells(name)) for name in names[:3])
-    if first & second:
-        return Ends(names[0], names[1])
-    if mostly_numbers(columns.cells(names[2])) and len(names) <= _WIDEST_BARE_TABLE:
-        interaction = len(second) < len(third) and not mostly_numbers(list(second))
-        if not (interaction and mostly_numbers(list(first)) and first & third):
-            return Ends(names[0], names[1])
-    # Triples, and Cytoscape's SIF, put the kind of edge between its ends.
-    return Ends(names[0], names[2]) if first & third and len(names) == 3 else None
-
-
-def _is_used(body: Grid, index: int) -> bool:
-    return any(index < len(row) and row[index].strip() for row in body.rows[:SAMPLE])
 
 
 def _third_column(titles: Row, names: Sequence[str], ends: Ends) -> list[str]:

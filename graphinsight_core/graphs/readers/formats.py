@@ -57,6 +57,9 @@ def _refusing(what: str, advice: str = "export the graph as GraphML or CSV") -> 
     return refuse
 
 
+_PYTHON_LIST = _refusing("a list in brackets", "put one edge on each line, without brackets")
+# Unlike the header "From node id, To node id".
+_SENTENCE = r"From\snode\s.*[^,;\s]\s++(?-i:to)\snode\s"
 _DOT_NAME = r'(?:"[^"]*+"|[^\s{\["]++)'
 _GML_PAIR = r'\s*+(?:#.*+|\w++\s++(?:"[^"]*+"|[\d.+-]++))'
 _SIGNS: tuple[tuple[str, Parser], ...] = (
@@ -66,11 +69,9 @@ _SIGNS: tuple[tuple[str, Parser], ...] = (
     (rf"{GAP}(?:strict\s+)?(?:di)?graph\b{GAP}{_DOT_NAME}?{GAP}\{{", read_dot),
     (rf"(?:{_GML_PAIR})*+\s*graph\s*\[", read_gml),
     (rf"{GAP}(?:\{{\s*(?:[\"'}}/]|\w+\s*:|\Z)|\[\s*(?:[\[{{\]]|\Z))", read_json),
+    (r"\s*\[\s*(?:\(|[\d\s,.]*+\]\s*\Z)|\s*\([^()\n,]*,[^()\n]*\),?\n", _PYTHON_LIST),
     (r"(?:.*+\n)*?[ \t]*\*[ \t]*vertices(?:[ \t]+\S|[ \t]*\n)", read_pajek),
-    (
-        rf"(?:.*+\n)*?[ \t]*(?:{OPENING}\s*(?:From node |These nodes )|From node .* to node )",
-        read_sentences,
-    ),
+    (rf"(?:.*+\n)*?[ \t]*(?:{OPENING}\s*(?:From|These)\snode|{_SENTENCE})", read_sentences),
     (r"(?:\s*+#.*[^}\n]\n)*+\s*+.*[^\"][ \t,;|]\{(?:'.*)?\}[ \t]*(?:\n|\Z)", read_networkx_list),
     # These would otherwise pass for tables.
     (r"%PDF-", _refusing("a PDF")),

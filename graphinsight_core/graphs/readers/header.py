@@ -4,13 +4,22 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from graphinsight_core.graphs.readers.grid import SAMPLE, Grid, Row, column, filled, usual_width
+from graphinsight_core.graphs.readers.grid import (
+    SAMPLE,
+    Grid,
+    Row,
+    column,
+    filled,
+    usual_width,
+    width,
+)
 from graphinsight_core.graphs.readers.numerals import is_number, mostly_numbers
 from graphinsight_core.graphs.readers.vocabulary import find_ends, plain, words
 
 _DEEPEST_HEADER = 30
 _WIDEST_HEADER = 300
 _FEWEST_ROWS_TO_JUDGE = 4
+_ROWS_COMPARED = 20_000
 _COLUMN_WORDS = {"source", "target", "weight", "id", "label", "name", "from", "to"}
 
 
@@ -54,6 +63,9 @@ def _is_not_an_edge(grid: Grid, number: int) -> bool:
     }
     if ends.source in nodes or ends.target in nodes:
         return False
+    linked = {cell.strip() for place in places for cell in column(below, place)}
+    if any(len(filled(r)) == len(filled(row)) and linked.intersection(filled(r)) for r in above):
+        return False
     if ends.one_way:
         return True
     stem = words(ends.source)[:-1]
@@ -64,25 +76,43 @@ def _is_not_an_edge(grid: Grid, number: int) -> bool:
 def without_title(grid: Grid) -> Grid:
     """Drop the rows above a table whose header is not known by its names."""
     top = grid.rows[:_DEEPEST_HEADER]
-    start = next((n for n, row in enumerate(top) if len(filled(row)) > 1), 0)
     size = usual_width(grid.rows)
-    full = next((n for n, row in enumerate(top) if size - 1 <= len(row) <= size + 1), 0)
-    full = next((n for n, row in enumerate(top) if len(filled(row)) == size), full)
+    # A title with a comma in it has two cells, and so has a line such as "Exported,2024".
+    fewest = 3 if size > 3 else 2
+    start = next(
+        (n for n, row in enumerate(top) if len(filled(row)) > 1 and width(row) >= fewest), 0
+    )
+    if grid.separator == " " and _is_a_phrase(grid, start, size):
+        start += 1
+    full = next((n for n, row in enumerate(top) if len(filled(row)) == size), 0)
     if full > start and _text_over_numbers(top[full], grid.rows[full + 1 : SAMPLE], every=True):
         start = full
     return grid.without(range(start), "a title")
 
 
+def _is_a_phrase(grid: Grid, number: int, size: int) -> bool:
+    """Between spaces, the words of a title look like cells."""
+    if len(grid.rows) < number + 3 or (
+        names_ends(grid.rows[number]) and len(grid.rows[number]) == size
+    ):
+        return False
+    row, below = grid.rows[number], grid.rows[number + 1 : SAMPLE]
+    line, second, third = grid.lines[number : number + 3]
+    set_apart = second - line > third - second or len(row) > size
+    nodes = {*column(below, 0), *column(below, 1)}
+    return set_apart and nodes.isdisjoint(row[:2]) and not all(map(is_number, row[2:] or row))
+
+
 def starts_with_header(grid: Grid) -> tuple[bool, bool]:
     """Whether the first row names the columns, and whether that is certain."""
-    first, body = [cell.strip() for cell in grid.rows[0]], grid.rows[1:]
+    first, body = [cell.strip() for cell in grid.rows[0]], grid.rows[1:_ROWS_COMPARED]
     if not body:
         return not _COLUMN_WORDS.isdisjoint(map(plain, first)), True
     if not first[0] and any(column(body[:SAMPLE], 0)):
         return True, True
     nodes = Counter(map(str.strip, column(body, 0) + column(body, 1)))
     if any(cell in nodes for cell in first[:2]):
-        return False, True
+        return False, not names_ends(first)
     if _text_over_numbers(first, body[:SAMPLE]):
         return True, True
     # pandas numbers the columns of a frame that has no names.

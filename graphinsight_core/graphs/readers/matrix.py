@@ -1,110 +1,18 @@
-"""Adjacency matrices, with or without the names of their nodes."""
+"""The edges of an adjacency matrix."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import format_number
 from graphinsight_core.graphs.readers.draft import Columns, Draft
-from graphinsight_core.graphs.readers.grid import Grid, Row, column, width
-from graphinsight_core.graphs.readers.header import named_header
+from graphinsight_core.graphs.readers.grid import Grid, Row, width
 from graphinsight_core.graphs.readers.limits import MAX_EDGES, check_count
-from graphinsight_core.graphs.readers.names import tidy
-from graphinsight_core.graphs.readers.numerals import is_number, parse_number, parse_numbers
+from graphinsight_core.graphs.readers.matrix_layout import NO_EDGE, Matrix
+from graphinsight_core.graphs.readers.numerals import parse_numbers
 from graphinsight_core.graphs.readers.reading import ReadOptions
-from graphinsight_core.graphs.readers.vocabulary import plain
 from graphinsight_core.graphs.readers.wording import listed, quoted
 
-_NO_EDGE = {"", "-", "–", "—", ".", "na", "n/a", "nan", "inf", "∞", "null", "none", "false"}
-_GENERATED_NAME = re.compile(r"[vx]?\d+")
-# Up to this size, a square of numbers may as well be a short list of edges.
-_SMALL = 3
-
 Entries = dict[tuple[int, int], float]
-
-
-@dataclass(frozen=True)
-class Matrix:
-    """A grid that holds only the entries. Rows may be short; `order` has each column's node."""
-
-    grid: Grid
-    names: Sequence[str]
-    order: Sequence[int]
-
-
-def find_matrix(grid: Grid) -> Matrix | None:
-    count, widest = len(grid.rows), max(map(len, grid.rows))
-    if count < 2 or count > widest + 1:
-        return None
-    return _with_both_names(grid) or _with_fewer_names(grid)
-
-
-def _with_both_names(grid: Grid) -> Matrix | None:
-    top, body = grid.rows[0][: width(grid.rows[0])], grid.after(1)
-    count = len(body.rows)
-    if len(top) not in (count, count + 1) or count < 2 or not _are_entries(body.rows, 1):
-        return None
-    rows, columns = [tidy(n) for n in body.column(0)], [tidy(n) for n in top[-count:]]
-    has_corner = len(top) > count
-    if is_number(top[0]) if has_corner else max(map(len, body.rows)) <= count:
-        return None
-    entries = replace(body, rows=[row[1:] for row in body.rows])
-    if len(set(rows)) == count and set(rows) == set(columns):
-        places = {name: place for place, name in enumerate(rows)}
-        return Matrix(entries, rows, [places[name] for name in columns])
-    differing = [(r, c) for r, c in zip(rows, columns, strict=True) if plain(r) != plain(c)]
-    generated = [
-        all(_GENERATED_NAME.fullmatch(plain(name)) for name in names) for names in (rows, columns)
-    ]
-    blank_corner = not has_corner or not top[0].strip()
-    if 2 * len(differing) >= count and (count <= _SMALL or not blank_corner or not any(generated)):
-        return None
-    if differing:
-        row_name, column_name = map(quoted, differing[0])
-        entries = entries.noting(
-            f"Rows and columns were matched by position, as row {row_name} is column {column_name}."
-        )
-    return Matrix(entries, columns if generated == [True, False] else rows, range(count))
-
-
-def _with_fewer_names(grid: Grid) -> Matrix | None:
-    """Names above only, at the left only, or nowhere."""
-    count, size = len(grid.rows), max(map(width, grid.rows))
-    if count == size + 1 and _are_entries(grid.rows[1:]) and named_header(grid) is None:
-        names, entries = grid.rows[0][:size], grid.after(1)
-        if _are_entries([names]) and names != [str(n) for n in range(size)]:
-            return None
-    elif count == size - 1 and _are_entries(grid.rows, 1) and not _are_entries(grid.rows):
-        names, entries = grid.column(0), replace(grid, rows=[row[1:] for row in grid.rows])
-    elif count == size and _are_entries(grid.rows):
-        names = [str(node) for node in range(count)]
-        entries = grid.noting("The square of numbers was read as a matrix of nodes from 0 up.")
-    else:
-        return None
-    if len(names) != len(entries.rows) or not _is_unlike_an_edge_list(entries):
-        return None
-    return Matrix(entries, names, range(len(names)))
-
-
-def _are_entries(rows: Sequence[Row], start: int = 0) -> bool:
-    """Lenient in a larger table, so that one bad entry is reported as such."""
-    cells = [cell.strip().casefold() for row in rows[:20] for cell in row[start : start + 20]]
-    bad = sum(not (cell in _NO_EDGE or cell == "true" or is_number(cell)) for cell in cells)
-    return 9 * bad <= len(cells) and (bad == 0 or len(rows) > _SMALL)
-
-
-def _is_unlike_an_edge_list(entries: Grid) -> bool:
-    rows = entries.rows
-    if len(rows) < _SMALL or any(c.startswith(("sym", "asym", "bip")) for c in entries.comments):
-        return False
-    if len(rows) > _SMALL + 1:
-        return True
-    values = [[parse_number(cell) or 0 for cell in column(rows, n)] for n in range(len(rows))]
-    flat = [value for line in values for value in line]
-    symmetric = values == [list(line) for line in zip(*values, strict=True)]
-    no_loops = not any(flat[:: len(rows) + 1])
-    return no_loops or (0 in flat and (symmetric or set(flat) <= {0, 1}))
 
 
 def read_matrix(matrix: Matrix, options: ReadOptions) -> Draft:
@@ -145,7 +53,7 @@ def _entries(matrix: Matrix, options: ReadOptions) -> tuple[Entries, list[str]]:
     for row in grid.rows:
         texts |= dict.fromkeys(row)
         check_count(len(texts), 2 * MAX_EDGES, "edges")
-    blanks = [text for text in texts if text.strip().casefold() in _NO_EDGE]
+    blanks = [text for text in texts if text.strip().casefold() in NO_EDGE]
     ticks = {text: 1 for text in texts if text.strip().casefold() == "true"}
     special = {*blanks, *ticks}
     numbers = [text for text in texts if text not in special]

@@ -41,7 +41,8 @@ def read_json(text: str, options: ReadOptions) -> Draft:
     if edges:
         ends = choose_ends(columns.names, find_ends(columns.names[:300]), options)
     sources, targets = (columns.cells(end) if edges else [] for end in ends[:2])
-    declared, id_notes = _declare(nodes, {*sources, *targets})
+    by_text = bool(edges) and isinstance(edges[0].get(ends.source), str)
+    declared, id_notes = _declare(nodes, {*sources, *targets}, by_text)
     return Draft(
         "Cytoscape JSON" if document.get("cytoscape") else "Node-link JSON",
         sources,
@@ -113,7 +114,13 @@ def _node_records(document: Record) -> list[Record]:
     if not isinstance(nodes, list):
         raise InputError("The JSON's “nodes” is not a list.")
     check_count(len(nodes), MAX_NODES, "nodes")
-    return [_flat(node) if isinstance(node, dict) else {"id": node} for node in nodes]
+    return [_node_record(node) for node in nodes]
+
+
+def _node_record(node: Any) -> Record:
+    if isinstance(node, list) and len(node) == 2 and isinstance(node[1], dict):
+        return {**node[1], "id": node[0]}
+    return _flat(node) if isinstance(node, dict) else {"id": node}
 
 
 def _edge_records(document: Record) -> list[Record]:
@@ -186,7 +193,9 @@ def _text(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-def _declare(nodes: Sequence[Record], ends: set[str]) -> tuple[list[tuple[str, str]], list[str]]:
+def _declare(
+    nodes: Sequence[Record], ends: set[str], by_text: bool
+) -> tuple[list[tuple[str, str]], list[str]]:
     """Pair each node's label with whatever the edges call it by: its id, name or position."""
     if not nodes:
         return [], []
@@ -197,7 +206,8 @@ def _declare(nodes: Sequence[Record], ends: set[str]) -> tuple[list[tuple[str, s
     positions = [str(place) for place in range(len(nodes))]
     ends = set(map(tidy, ends))
     choices = [_cells(nodes, key) for key in id_keys[:1]]
-    choices += [positions, *(_cells(nodes, key) for key in naming)]
+    by_name = [_cells(nodes, key) for key in naming]
+    choices += [*by_name, positions] if by_text else [positions, *by_name]
     ids = min(choices, key=lambda choice: len(ends.difference(map(tidy, choice))))
     notes = ["The edges' ends were read as positions in the list of nodes, counted from 0."]
     return list(zip(ids, labels, strict=True)), notes if ids is positions and ends else []

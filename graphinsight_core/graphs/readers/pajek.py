@@ -40,7 +40,7 @@ class _Link(NamedTuple):
     line: int
 
 
-def read_pajek(text: str, _options: ReadOptions) -> Draft:
+def read_pajek(text: str, options: ReadOptions) -> Draft:
     check_count(text.count("\n"), 2 * (MAX_NODES + MAX_EDGES), "lines")
     vertices, sections, notes = _first_network(list(_sections(text)))
     sizes = _SIZES.match(vertices.arguments)
@@ -52,7 +52,8 @@ def read_pajek(text: str, _options: ReadOptions) -> Draft:
     every_link = (link for part in sections for link in _links(part, count, first_mode))
     links = list(islice(every_link, MAX_EDGES + 1))
     check_count(len(links), MAX_EDGES, "edges")
-    if any(section.name == "matrix" for section in sections):
+    only_matrices = {section.name for section in sections} == {"matrix"}
+    if only_matrices and not first_mode and not options.directed:
         links, matrix_notes = _fold_matrix(links)
         notes += matrix_notes
     # Pajek counts from 1, but some tools that write its format count from 0.
@@ -60,8 +61,7 @@ def read_pajek(text: str, _options: ReadOptions) -> Draft:
     ids = [str(number + (not from_zero)) for number in range(count)]
     _check_known(links, labels, set(ids), vertices.line)
     weights = [link.weight for link in links]
-    if weights and set(weights) <= {"", "1", "1.0"}:
-        notes += ["Every weight is 1, Pajek's default, so none were kept."] * any(weights)
+    if only_matrices and all(parse_number(weight) == 1 for weight in set(weights)):
         weights = []
     return Draft(
         "Pajek",

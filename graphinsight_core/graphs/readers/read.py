@@ -1,5 +1,8 @@
 """From a file's bytes to a graph and its receipt."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -7,6 +10,7 @@ from pathlib import Path
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.readers.archives import ZIP_START, unpack
 from graphinsight_core.graphs.readers.assemble import assemble
+from graphinsight_core.graphs.readers.draft import Draft
 from graphinsight_core.graphs.readers.formats import parser_for
 from graphinsight_core.graphs.readers.limits import MAX_BYTES, MAX_DEPTH, check_bytes
 from graphinsight_core.graphs.readers.reading import Reading, ReadOptions
@@ -30,6 +34,14 @@ def read_file(path: str | PathLike[str], options: ReadOptions = _NO_OVERRIDES) -
 
 def read_bytes(data: bytes, name: str, options: ReadOptions = _NO_OVERRIDES) -> Reading:
     check_bytes(len(data))
+    try:
+        with _collector_paused():
+            return assemble(_parse(data, options), name, options)
+    except RecursionError:
+        raise InputError(f"The file has more than {MAX_DEPTH} levels of nesting.") from None
+
+
+def _parse(data: bytes, options: ReadOptions) -> Draft:
     data, notes = unpack(data)
     if data.startswith(_OLD_EXCEL_START):
         raise InputError("Old or encrypted Excel files cannot be read: save it as xlsx or CSV.")
@@ -38,8 +50,17 @@ def read_bytes(data: bytes, name: str, options: ReadOptions = _NO_OVERRIDES) -> 
     else:
         text, text_notes = decode(data)
         notes += text_notes
-        try:
-            draft = parser_for(text)(text, options)
-        except RecursionError:
-            raise InputError(f"The file has more than {MAX_DEPTH} levels of nesting.") from None
-    return assemble(replace(draft, notes=[*notes, *draft.notes]), name, options)
+        draft = parser_for(text)(text, options)
+    return replace(draft, notes=[*notes, *draft.notes])
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Looking for cycles among a million new rows finds none, and doubles the time."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()

@@ -8,13 +8,13 @@ from graphinsight_core.graphs.readers.limits import MAX_EDGES, MAX_NODES, check_
 from graphinsight_core.graphs.readers.reading import ReadOptions
 from graphinsight_core.graphs.readers.wording import quoted
 
-OPENING = r"This is an? (un)?directed graph\b[^\n:.]*+[:.]?"
+OPENING = r"This\sis\san?\s(un)?directed\sgraph\b[^\n:.]*+[:.]?"
 _OPENING = re.compile(OPENING, re.IGNORECASE)
 _START = re.compile(r"from\s+node\s", re.IGNORECASE)
-_BETWEEN = re.compile(r"(?:(?<=[;.])\s*|(?<=,)\s+)(?=From node )")
+_BETWEEN = re.compile(r"(?<=[;.,])\s*+(?=From node |These nodes have no edges:)")
 _TO = re.compile(r"\sto\s+node\s", re.IGNORECASE)
 _WEIGHT = re.compile(r"\swith\s+weight\s+(\S+)\s*\Z", re.IGNORECASE)
-_ISOLATED = re.compile(r"These nodes have no edges:\s*node (.*)", re.IGNORECASE)
+_ISOLATED = re.compile(r"These\snodes\shave\sno\sedges:\s*node\s(.*)", re.IGNORECASE)
 _QUESTION = re.compile(r"\s*(?:Q|Question)\s*:")
 
 
@@ -47,14 +47,14 @@ def _description(text: str) -> tuple[bool | None, list[tuple[int, str]], list[st
     directed, notes = None, []
     parts: list[tuple[int, str]] = []
     for line, row in enumerate(map(str.strip, text.split("\n")), 1):
-        if not parts and directed is None and (opening := _OPENING.match(row)):
+        if not parts and directed is None and (opening := _OPENING.search(row)):
             directed, row = not opening[1], row[opening.end() :].strip()
         started = bool(parts) or directed is not None
         if started and _QUESTION.match(row):
             notes.append(f"The question in line {line} and what follows it were left out.")
             break
         if row and (started or _START.match(row)):
-            several = row.count("From node ") > 1
+            several = row.count("From node ") + row.count("These nodes ") > 1
             parts += [(line, part) for part in (_BETWEEN.split(row) if several else [row])]
         elif row and not notes:
             notes.append(f"The text before the graph, from line {line}, was left out.")

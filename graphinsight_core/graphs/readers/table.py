@@ -6,7 +6,8 @@ from graphinsight_core.graphs.readers.draft import Draft
 from graphinsight_core.graphs.readers.edge_table import read_edge_table
 from graphinsight_core.graphs.readers.grid import Grid, filled
 from graphinsight_core.graphs.readers.header import named_header, starts_with_header, without_title
-from graphinsight_core.graphs.readers.matrix import find_matrix, read_matrix
+from graphinsight_core.graphs.readers.matrix import read_matrix
+from graphinsight_core.graphs.readers.matrix_layout import find_matrix
 from graphinsight_core.graphs.readers.reading import ReadOptions
 from graphinsight_core.graphs.readers.wording import quoted
 

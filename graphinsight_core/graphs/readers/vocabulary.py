@@ -56,9 +56,9 @@ def words(name: str) -> tuple[str, ...]:
 def find_ends(names: Sequence[str]) -> Ends | None:
     """Two names that differ in one word, as "from_id" and "to_id" or "node1" and "node2" do."""
     by_words: dict[tuple[str, ...], str] = {}
-    for name in names:
-        by_words.setdefault(words(name), name)
-        by_words.setdefault(tuple(_RUN_TOGETHER.split(plain(name[:100]), maxsplit=1)), name)
+    for title in names:
+        by_words.setdefault(words(title), title)
+        by_words.setdefault(tuple(_RUN_TOGETHER.split(plain(title[:100]), maxsplit=1)), title)
     shortest_first = sorted(by_words, key=len)
     for pair in _ONE_WAY_ENDS + _TWO_WAY_ENDS:
         first, second = pair
@@ -88,6 +88,10 @@ def weight_names(names: Iterable[str], *, in_table: bool = False) -> list[str]:
         elif in_table and parts and parts[-1] in usual and len(parts[-1]) > 2:
             ranked.append((len(usual) + usual.index(parts[-1]), name))
     return [name for _, name in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def is_total(text: str) -> bool:
+    return bool(re.fullmatch(r"(grand|sub)?(totals?|sum|summe|gesamt)", plain(text)))
 
 
 def label_names(names: Iterable[str]) -> list[str]:

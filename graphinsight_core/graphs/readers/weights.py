@@ -1,6 +1,7 @@
 """Finding the weights and reading them."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from graphinsight_core.graphs.readers.columns import named_column
@@ -41,7 +42,7 @@ def read_weights(draft: Draft, options: ReadOptions) -> Weights:
 
 
 def _holds_numbers(draft: Draft, column: str) -> bool:
-    return mostly_numbers(list(filter(None, draft.columns.cells(column))))
+    return mostly_numbers(list(islice(filter(None, draft.columns.cells(column)), 200)))
 
 
 def _note_unused_numbers(draft: Draft) -> list[str]:

@@ -37,7 +37,7 @@ def read_workbook(data: bytes, options: ReadOptions) -> Draft:
         with closing(book):
             sheets = {sheet.title: sheet for sheet in book.worksheets}
             title = _choose_sheet(sheets, options.sheet)
-            grid = _grid(sheets[title], _LAST_ROW)
+            grid = _grid(sheets[title])
     if len(sheets) > 1 and options.sheet is None:
         grid = grid.noting(f"Of the sheets {listed(list(sheets))}, {quoted(title)} was read.")
     return read_grid(grid, options)
@@ -87,13 +87,14 @@ def _choose_sheet(sheets: dict[str, Any], wanted: str | None) -> str:
     return max(list(sheets)[:_MOST_SHEETS_TRIED], key=promise)
 
 
-def _grid(sheet: Any, most_rows: int) -> Grid:
+def _grid(sheet: Any, most_rows: int | None = None) -> Grid:
     # Some tools state a wrong size for the sheet, which openpyxl would cut or pad the rows to.
     sheet.reset_dimensions()
     rows: list[Row] = []
     lines, cells = [], 0
     for line, values in enumerate(islice(sheet.iter_rows(values_only=True), most_rows), 1):
         cells += len(values)
+        check_count(line, _LAST_ROW, "rows in a sheet")
         check_count(cells, 4 * MAX_ELEMENTS, "cells")
         row = [_text(value) for value in values]
         if filled(row):
