@@ -53,6 +53,9 @@ class ModelInfo:
     engine: str  # such as "transformers on cpu" or "vLLM"
     precision: str | None = None  # None where a server does not say
 
+    def __str__(self) -> str:
+        return f"{self.name} ({', '.join(filter(None, (self.engine, self.precision)))})"
+
 
 @dataclass(frozen=True)
 class Watch:

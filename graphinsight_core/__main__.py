@@ -1,0 +1,5 @@
+import sys
+
+from graphinsight_core.cli import main
+
+sys.exit(main())

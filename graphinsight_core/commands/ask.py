@@ -1,0 +1,82 @@
+"""Ask a model about a graph under several methods, and compare with the truth."""
+
+import random
+from argparse import ArgumentParser, Namespace
+
+from graphinsight_core.commands import options
+from graphinsight_core.commands.output import complain, progress, say, say_json
+from graphinsight_core.errors import InputError
+from graphinsight_core.experiments.trials import Trial, run_trial
+from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.method.methods import METHODS, find_method
+from graphinsight_core.models.choice import open_model
+from graphinsight_core.models.protocol import Watch
+from graphinsight_core.tasks.answers import write_answer
+from graphinsight_core.tasks.questions import Question, make_question
+from graphinsight_core.tasks.sampling import random_question
+from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.tasks.typed import typed_question
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_file(parser)
+    asked = parser.add_mutually_exclusive_group(required=True)
+    asked.add_argument("--task", help=", ".join(TASKS))
+    asked.add_argument("--question", metavar="TEXT", help="a question in your own words")
+    parser.add_argument("--nodes", nargs="*", metavar="NODE", help="the task's (default: random)")
+    parser.add_argument("--k", type=int, help="for a task that has a k")
+    parser.add_argument(
+        "--methods",
+        nargs="+",
+        default=["raw", "graphinsight"],
+        metavar="METHOD",
+        help=f"{', '.join(METHODS)}; add +agent or -agent to a name to switch the agent",
+    )
+    options.add_tuning(parser)
+    options.add_model(parser)
+
+
+def run(arguments: Namespace) -> int:
+    methods, tuning = [*map(find_method, arguments.methods)], options.tuning(arguments)
+    graph = options.reading(arguments).graph
+    question = _question(graph, arguments)
+    model = open_model(options.model_choice(arguments))
+    with progress() as report:
+        watch = Watch(on_progress=report)
+        trials = [run_trial(model, graph, question, method, tuning, watch) for method in methods]
+    if arguments.json:
+        say_json([trial.to_json() for trial in trials])
+    else:
+        _report(question, trials)
+    failures = {trial.attempt.note for trial in trials if trial.attempt.status == "error"}
+    for failure in sorted(failures):
+        complain(failure)
+    return 1 if failures else 0
+
+
+def _question(graph: Graph, arguments: Namespace) -> Question:
+    if arguments.question is not None:
+        if arguments.nodes or arguments.k is not None:
+            raise InputError("--nodes and --k go with --task; a typed question names its own.")
+        return typed_question(graph, arguments.question)
+    if arguments.nodes is None:
+        return random_question(graph, arguments.task, random.Random(arguments.seed), arguments.k)
+    return make_question(graph, arguments.task, arguments.nodes, arguments.k)
+
+
+def _report(question: Question, trials: list[Trial]) -> None:
+    truth = "none: it matches no task" if question.truth is None else write_answer(question.truth)
+    say(f"Question: {question.text}\nTruth:    {truth}\nModel:    {trials[-1].model}")
+    for trial in trials:
+        attempt = trial.attempt
+        say(f"\n{trial.layout.method.key}: {trial.verdict}")
+        for step in attempt.exchanges:
+            if step.completion.text:
+                say(f"  Reply:  {step.reply}")
+        if trial.grade.answer is not None:
+            scored = f"score {trial.grade.score:.2f}, {'' if trial.grade.exact else 'not '}exact"
+            say(f"  Answer: {write_answer(trial.grade.answer)} ({scored})")
+        if trial.answer_retrieved:
+            say("  The retrieved facts stated the answer.")
+        if attempt.note and attempt.status != "error":
+            say(f"  {attempt.note}")

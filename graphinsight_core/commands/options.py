@@ -1,0 +1,69 @@
+"""Flags that several commands share, and the values that they stand for."""
+
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
+from dataclasses import fields, replace
+from pathlib import Path
+
+from graphinsight_core.graphs.importance import MEASURES
+from graphinsight_core.graphs.readers import Reading, ReadOptions, Receipt, read_file
+from graphinsight_core.graphs.samples import SAMPLES, sample_graph
+from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.models.choice import ModelChoice, configured_choice, with_server
+from graphinsight_core.models.embedded import PRECISIONS
+
+
+def add_file(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help=f"a graph file, or {' or '.join(SAMPLES)}")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    group = parser.add_argument_group("reading the file")
+    for end in ("source", "target"):
+        group.add_argument(f"--{end}", metavar="COLUMN", help=f"the column of each edge's {end}")
+    weights = group.add_mutually_exclusive_group()
+    weights.add_argument("--weight", metavar="COLUMN", help="the column or attribute of weights")
+    weights.add_argument("--unweighted", dest="weighted", action="store_false", help="no weights")
+    way = group.add_mutually_exclusive_group()
+    for flag, directed in (("--directed", True), ("--undirected", False)):
+        way.add_argument(
+            flag, dest="directed", action="store_const", const=directed, help="whatever it says"
+        )
+    group.add_argument("--header", action=BooleanOptionalAction, help="the first row names columns")
+    group.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="a point or a comma")
+    group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
+
+
+def reading(arguments: Namespace) -> Reading:
+    if arguments.file in SAMPLES and not Path(arguments.file).is_file():
+        return Reading(sample_graph(arguments.file), Receipt("Sample", direction_stated=True))
+    options = {field.name: getattr(arguments, field.name) for field in fields(ReadOptions)}
+    return read_file(arguments.file, ReadOptions(**options))
+
+
+def add_tuning(parser: ArgumentParser) -> None:
+    paper = Tuning()
+    group = parser.add_argument_group("the method's settings")
+    for name, share in (("alpha", "head"), ("beta", "tail"), ("gamma", "retrieval base")):
+        default = getattr(paper, name)
+        about = f"the share of the {share} (default {default:g})"
+        group.add_argument(f"--{name}", type=float, default=default, metavar="PERCENT", help=about)
+    group.add_argument("--measure", choices=MEASURES, default=paper.measure, help="ranks the nodes")
+    group.add_argument("--seed", type=int, default=paper.seed, help="for whatever is random")
+
+
+def tuning(arguments: Namespace) -> Tuning:
+    return Tuning(**{field.name: getattr(arguments, field.name) for field in fields(Tuning)})
+
+
+def add_model(parser: ArgumentParser) -> None:
+    # Absent unless given, so that a command's parser does not blank what came before the command.
+    group = parser.add_argument_group("the model", argument_default=SUPPRESS)
+    group.add_argument("--model", metavar="NAME", help="a chat model's name or folder")
+    group.add_argument("--server", metavar="URL", help="a vLLM or other OpenAI-compatible server")
+    group.add_argument("--precision", choices=PRECISIONS, help="of the embedded model")
+
+
+def model_choice(arguments: Namespace) -> ModelChoice:
+    choice, given = configured_choice(), vars(arguments)
+    if server := given.get("server"):
+        # A key configured with no server is meant for the one that its owner names here.
+        choice = with_server(choice, server, "" if choice.server else choice.api_key)
+    return replace(choice, **{name: given[name] for name in ("model", "precision") if name in given})

@@ -1,0 +1,43 @@
+"""Writing to the terminal."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def _harmless(text: str, encoding: str | None) -> str:
+    """Show control characters rather than obey them, and spell out what the terminal lacks."""
+    shown = _CONTROL.sub(lambda control: repr(control[0])[1:-1], text)
+    return shown.encode(encoding or "utf-8", "backslashreplace").decode(encoding or "utf-8")
+
+
+def say(text: str) -> None:
+    print(_harmless(text, sys.stdout.encoding))
+
+
+def say_json(value: Any) -> None:
+    print(json.dumps(value))
+
+
+def complain(text: str) -> None:
+    print(_harmless(f"graphinsight: {text}", sys.stderr.encoding), file=sys.stderr)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str, float | None], None]]:
+    """One line that rewrites itself and then goes; nothing where no person is watching."""
+
+    def show(text: str) -> None:
+        if sys.stderr.isatty():
+            line = _harmless(text, sys.stderr.encoding)
+            print(f"\r{line:<79.79}\r", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield lambda activity, share: show(activity if share is None else f"{activity} {share:.0%}")
+    finally:
+        show("")

@@ -1,0 +1,73 @@
+"""From a layout and a query to the prompt that a model gets."""
+
+from functools import cache
+
+from graphinsight_core.graphs.graph import Edge, Graph
+from graphinsight_core.method.descriptions import description
+from graphinsight_core.method.layout import Layout, lay_out
+from graphinsight_core.method.methods import METHODS
+from graphinsight_core.method.retrieval import Facts
+from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.models.protocol import Prompt
+from graphinsight_core.tasks.answers import write_answer
+from graphinsight_core.tasks.query import Query
+from graphinsight_core.tasks.questions import make_question
+
+REASONING_OPENERS = {
+    "cot": "Let's think step by step.",
+    "bag": "Let's construct a graph with the nodes and edges first.",
+}
+_ASK_FOR_FINAL_ANSWER = 'End with a line that starts with "Answer:".'
+_REASONING_TOKENS = 512
+_FREE_REPLY_TOKENS = 200
+_MAX_LIST_TOKENS = 1024
+_STOPS = {
+    "yes_no": (",", ".", "\n\n"),
+    "number": (". ", "\n"),
+    "node": ("\n",),
+    "nodes": ("\n\n",),
+    "edges": ("\n\n",),
+}
+
+
+def build_prompt(layout: Layout, query: Query, facts: Facts) -> Prompt:
+    """Description, retrieved facts, question. Every direct method gets the same stem."""
+    style, graph = layout.method.style, layout.graph
+    told, question = description(layout), f"Q: {query.text}"
+    if style == "few_shot":
+        told = f"{_worked_examples(graph.directed, graph.weighted)}\n\n{told}"
+    room = _answer_tokens(query)
+    if opener := REASONING_OPENERS.get(style):
+        question = f"{question} {opener} {_ASK_FOR_FINAL_ANSWER}"
+        return Prompt(told, facts.text, question, opener, _REASONING_TOKENS + room)
+    stops = _STOPS[query.task.kind] if query.task else ()
+    # A space belongs to the token of the word after it, though not to that of a number.
+    is_word = query.task and query.task.kind == "node" and not query.nodes[0].isdecimal()
+    stem = query.stem.rstrip() if is_word else query.stem
+    return Prompt(told, facts.text, question, stem, room, stops)
+
+
+def _answer_tokens(query: Query) -> int:
+    """Room for any sensible answer, judged from the names alone."""
+    if query.task is None:
+        return _FREE_REPLY_TOKENS
+    if query.task.kind in ("yes_no", "number", "node"):
+        return 32
+    every_name = sum(len(name) + 2 for name in query.vocabulary.names)
+    return min(_MAX_LIST_TOKENS, 32 + every_name * (1 if query.task.kind == "nodes" else 3))
+
+
+@cache
+def _worked_examples(directed: bool, weighted: bool) -> str:
+    """The same examples for every task, so that the text before the question can be cached."""
+    ends = {"PQ": 2, "PR": 5, "QR": 1, "RS": 3, "ST": 4}
+    edges = (Edge(name[0], name[1], weight if weighted else None) for name, weight in ends.items())
+    graph = Graph.from_edges(edges, directed=directed)
+    asked = [("node_count", ""), ("has_edge", "PS"), ("has_edge", "RS"), ("degree", "R")]
+    asked += [("edge_weight", "PR")] * weighted + [("neighbors", "P"), ("neighbor_pairs", "P")]
+    lines = ["Here is an example.", description(lay_out(graph, METHODS["raw"], Tuning()))]
+    for task, nodes in asked:
+        question = make_question(graph, task, list(nodes))
+        assert question.truth is not None
+        lines += [f"Q: {question.text}", f"A: {write_answer(question.truth)}"]
+    return "\n".join([*lines, "", "Now answer about the next graph only."])

@@ -1,0 +1,148 @@
+"""A trial: one question, answered under one method and graded."""
+
+import time
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from graphinsight_core.errors import InputError
+from graphinsight_core.experiments.answering import STOPPED, Attempt, Exchange, attempt
+from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.method.layout import Layout, lay_out
+from graphinsight_core.method.methods import Method
+from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.models.protocol import Model, ModelInfo, Watch
+from graphinsight_core.tasks.answers import Answer, in_order
+from graphinsight_core.tasks.questions import Question
+from graphinsight_core.tasks.scoring import Grade
+
+STATUS_LABELS = {
+    "unreadable": "Unreadable",
+    "cut_off": "Cut off",
+    "too_long": "Too long",
+    "error": "Model failed",
+}
+_DECIDED_BY_DEGREES = ("degree", "is_leaf", "even_degree", "degree_greater")
+
+
+@dataclass(frozen=True)
+class Trial:
+    layout: Layout
+    tuning: Tuning
+    question: Question
+    model: ModelInfo
+    attempt: Attempt
+    grade: Grade
+    answer_retrieved: bool
+    seconds: float
+
+    @property
+    def verdict(self) -> str:
+        """The outcome in a word or two."""
+        if self.attempt.note == STOPPED:
+            return "Stopped"
+        if self.attempt.status != "ok":
+            return STATUS_LABELS[self.attempt.status]
+        if self.grade.score is None:
+            return "Unscored"
+        if self.grade.exact:
+            return "Right"
+        is_set = isinstance(self.grade.answer, frozenset)
+        return "Partly right" if is_set and self.grade.score else "Wrong"
+
+    def tokens(self, kind: str) -> int | None:
+        """The sum of "prompt", "cached" or "reply" tokens; None if the model did not count."""
+        counts = [getattr(step.completion, f"{kind}_tokens") for step in self.attempt.exchanges]
+        return None if not counts or None in counts else sum(counts)
+
+    @property
+    def retrieved_edges(self) -> frozenset[int]:
+        return _retrieved_edges(self.attempt)
+
+    def to_json(self) -> dict[str, Any]:
+        query, exchanges = self.question.query, self.attempt.exchanges
+        return {
+            "graph": self.layout.graph.name,
+            "task": query.task.key if query.task else None,
+            "nodes": list(query.nodes),
+            "k": query.k,
+            "question": query.text,
+            "method": self.layout.method.key,
+            "prompt": exchanges[0].prompt.text if exchanges else "",
+            "reply": "\n".join(step.reply for step in exchanges),
+            "answer": _plain(self.grade.answer),
+            "truth": _plain(self.question.truth),
+            "score": self.grade.score,
+            "exact": self.grade.exact,
+            "status": self.attempt.status,
+            "note": self.attempt.note,
+            "answer_retrieved": self.answer_retrieved,
+            "evidence_positions": sorted(self.layout.positions[[*self.question.evidence]].tolist()),
+            "steps": [_step_json(step) for step in exchanges] if self.attempt.plan else [],
+            "model": self.model.name,
+            "engine": self.model.engine,
+            "precision": self.model.precision,
+            **asdict(self.tuning),
+            **{f"{kind}_tokens": self.tokens(kind) for kind in ("prompt", "cached", "reply")},
+            "seconds": round(self.seconds, 3),
+        }
+
+
+def run_trial(
+    model: Model,
+    graph: Graph,
+    question: Question,
+    method: Method,
+    tuning: Tuning,
+    watch: Watch | None = None,
+) -> Trial:
+    layout = lay_out(graph, method, tuning)
+    started = time.perf_counter()
+    try:
+        made = attempt(model, layout, question.query, watch or Watch())
+    except InputError as too_big:  # a description too big even to be written
+        made = Attempt(None, "too_long", str(too_big))
+    seconds = time.perf_counter() - started
+    # A failed server says nothing about the model, so it is unscored rather than wrong.
+    grade = Grade(None, None, None) if made.status == "error" else question.grade_answer(made.answer)
+    stated = _answer_retrieved(graph, question, made)
+    return Trial(layout, tuning, question, model.info, made, grade, stated, seconds)
+
+
+def _retrieved_edges(made: Attempt) -> frozenset[int]:
+    return frozenset(edge for step in made.exchanges for edge in step.facts.edges)
+
+
+def _answer_retrieved(graph: Graph, question: Question, made: Attempt) -> bool:
+    """Whether the retrieved facts, read alone, give the true answer.
+
+    They are never said to be complete, so they cannot state that something is absent.
+    """
+    query, edges = question.query, _retrieved_edges(made)
+    if query.task is None or not edges:
+        return False
+    if query.task.key in _DECIDED_BY_DEGREES:
+        return set(query.nodes) <= {node for step in made.exchanges for node in step.facts.degrees}
+    if question.truth is False or question.truth == frozenset():
+        return False
+    retrieved = replace(graph, edges=tuple(graph.edges[number] for number in sorted(edges)))
+    try:
+        solution = query.task.solve(retrieved, *query.arguments)
+    except InputError:
+        return False
+    return bool(question.grade_answer(solution.truth).exact)
+
+
+def _plain(answer: Answer | None) -> Any:
+    if not isinstance(answer, frozenset):
+        return answer
+    return [item if isinstance(item, str) else list(item) for item in in_order(answer)]
+
+
+def _step_json(step: Exchange) -> dict[str, Any]:
+    return {
+        "question": step.query.text,
+        "prompt": step.prompt.text,
+        "reply": step.reply,
+        "answer": _plain(step.answer),
+        "status": step.status,
+    }

@@ -1,0 +1,66 @@
+"""Smaller graphs cut from a big one. Each is a graph in its own right, with its own truth."""
+
+from collections.abc import Set
+from dataclasses import dataclass
+from functools import lru_cache
+
+import networkx as nx
+
+from graphinsight_core.errors import InputError
+from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.graphs.importance import rank_nodes, simple_network
+
+PART_LABELS = {"top": "Top PageRank nodes", "ego": "Ego network", "core": "k-core"}
+
+
+@dataclass(frozen=True)
+class Part:
+    """`size` is the number of top nodes, the radius around `centre`, or the k of the core."""
+
+    kind: str
+    size: int
+    centre: str = ""
+
+
+def cut(graph: Graph, part: Part) -> Graph:
+    """The chosen nodes and every edge among them. Direction plays no part in the choice."""
+    if part.kind == "top":
+        _, ranking = rank_nodes(graph, "pagerank")
+        kept = {graph.nodes[place] for place in ranking[: part.size]}
+        title = f"top {len(kept)} nodes"
+    elif part.kind == "ego":
+        kept, title = _around(graph, part.centre, part.size), f"within {part.size} of {part.centre}"
+    elif part.kind == "core":
+        kept, title = _core(graph, part.size), f"{part.size}-core"
+    else:
+        raise InputError(f"No kind of part is called {part.kind!r}: {', '.join(PART_LABELS)}.")
+    edges = tuple(edge for edge in graph.edges if edge.source in kept and edge.target in kept)
+    if not edges:
+        raise InputError(f"That part ({title}) has no edges. Choose a bigger one.")
+    nodes = tuple(node for node in graph.nodes if node in kept)
+    return Graph(nodes, edges, graph.directed, f"{graph.name} ({title})")
+
+
+def _around(graph: Graph, centre: str, radius: int) -> Set[str]:
+    if centre not in graph.index:
+        raise InputError(f"The graph has no node {centre!r}.")
+    reached = {centre}
+    rim = {centre}
+    while rim and radius > 0:
+        rim = {graph.edges[n].other_end(node) for node in rim for n in graph.incident[node]}
+        rim -= reached
+        reached |= rim
+        radius -= 1
+    return reached
+
+
+def _core(graph: Graph, k: int) -> Set[str]:
+    depths = _core_numbers(graph)
+    if k > (deepest := max(depths.values())):
+        raise InputError(f"The graph has no {k}-core: its deepest is the {deepest}-core.")
+    return {node for node, depth in depths.items() if depth >= k}
+
+
+@lru_cache(maxsize=1)
+def _core_numbers(graph: Graph) -> dict[str, int]:
+    return dict(nx.core_number(simple_network(graph)))

@@ -1,0 +1,102 @@
+"""A graph as one method arranges it."""
+
+import random
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from graphinsight_core.graphs.graph import Edge, Graph
+from graphinsight_core.method import walks
+from graphinsight_core.method.blocks import Numbers
+from graphinsight_core.method.methods import Method
+from graphinsight_core.method.placement import Placement, Region, place
+from graphinsight_core.method.tuning import Tuning
+
+
+class Sentence(NamedTuple):
+    """An edge as it is told, with its block's centre, its region and whether the base holds it."""
+
+    source: str
+    target: str
+    weight: float | None
+    block: str
+    region: Region
+    stored: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    graph: Graph
+    method: Method
+    placement: Placement  # gives every method the same blocks, regions and base
+    order: Numbers  # the edge at each position
+
+    @cached_property
+    def positions(self) -> Numbers:
+        """The position of each edge."""
+        return np.argsort(self.order)
+
+    @cached_property
+    def told(self) -> Sequence[Edge]:
+        """The graph's edges, each with its ends in the order that this layout names them."""
+        graph, blocks = self.graph, self.placement.blocks
+        if graph.directed:
+            return graph.edges
+        sources, targets = graph.ends
+        if self.method.order in ("placed", "importance"):
+            centres = np.array([graph.index[centre] for centre in blocks.centres], dtype=np.intp)
+            turned = sources != centres[blocks.of_edge]
+        elif self.method.form != "sentences":
+            turned = sources > targets
+        else:
+            return graph.edges
+        return [
+            Edge(edge.target, edge.source, edge.weight) if turn else edge
+            for edge, turn in zip(graph.edges, turned.tolist(), strict=True)
+        ]
+
+    def is_stored(self, edge: int) -> bool:
+        return self.method.retrieval and bool(self.placement.stored[edge])
+
+    def sentences(self, positions: Iterable[int] | None = None) -> list[Sentence]:
+        blocks, regions = self.placement.blocks, self.placement.regions
+        return [
+            Sentence(
+                *self.told[edge := self.order[position]],
+                blocks.centres[blocks.of_edge[edge]],
+                regions.at(position),
+                self.is_stored(edge),
+            )
+            for position in (range(len(self.order)) if positions is None else positions)
+        ]
+
+
+@lru_cache(maxsize=8)
+def lay_out(graph: Graph, method: Method, tuning: Tuning) -> Layout:
+    placement = place(graph, tuning)
+    order = _order(graph, method, placement, tuning.seed)
+    return Layout(graph, method, placement, np.asarray(order, dtype=np.intp))
+
+
+def _order(graph: Graph, method: Method, placement: Placement, seed: int) -> Numbers | list[int]:
+    if method.form != "sentences":
+        rows, columns = graph.ends if graph.directed else np.sort(graph.ends, axis=0)
+        return np.lexsort((columns, rows))
+    match method.order:
+        case "source":
+            return np.arange(len(graph.edges))
+        case "placed":
+            return placement.order
+        case "importance":
+            return np.argsort(placement.blocks.of_edge, kind="stable")
+        case "shuffled":
+            return random.Random(seed).sample(range(len(graph.edges)), len(graph.edges))
+        case "bfs":
+            return walks.breadth_first(graph)
+        case "dfs":
+            return walks.depth_first(graph)
+        case "sp":
+            return walks.shortest_path_first(graph)

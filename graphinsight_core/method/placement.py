@@ -1,0 +1,90 @@
+"""Where the blocks go (Equation 4), and which of them the base keeps (Equations 5 and 6)."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.method.blocks import Blocks, Numbers, find_blocks
+from graphinsight_core.method.tuning import Tuning, share_of
+
+Region = Literal["head", "middle", "tail"]
+REGIONS: tuple[Region, ...] = ("head", "middle", "tail")
+
+
+@dataclass(frozen=True)
+class Regions:
+    """How many sentences each region has."""
+
+    head: int
+    middle: int
+    tail: int
+
+    @classmethod
+    def of(cls, sentences: int, tuning: Tuning) -> "Regions":
+        head = share_of(sentences, tuning.alpha)
+        tail = min(share_of(sentences, tuning.beta), sentences - head)
+        return cls(head, sentences - head - tail, tail)
+
+    def at(self, position: int) -> Region:
+        if position < self.head:
+            return "head"
+        return "middle" if position < self.head + self.middle else "tail"
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    blocks: Blocks
+    regions: Regions
+    head: tuple[int, ...]  # the blocks sent to each end, most important first
+    tail: tuple[int, ...]
+    order: Numbers  # the edge at each position
+    weak: Numbers  # the blocks with a sentence in the middle, most important first
+    base: Numbers  # those of them that are stored
+    stored: NDArray[np.bool_]  # for each edge, whether the base holds it
+
+    def sent_to(self, end: Literal["head", "tail"]) -> int:
+        """How many sentences went to an end; more than it has room for, if a block spills."""
+        return int(self.blocks.sizes[list(getattr(self, end))].sum())
+
+    @property
+    def coverage(self) -> float:
+        """The share of the middle's sentences that the base holds."""
+        middle = self.order[self.regions.head :][: self.regions.middle]
+        return float(self.stored[middle].mean()) if len(middle) else 1.0
+
+
+@lru_cache(maxsize=8)
+def place(graph: Graph, tuning: Tuning) -> Placement:
+    """Whole blocks go to the head and the tail in turn, while each has room.
+
+    >>> from graphinsight_core.graphs.samples import sample_graph
+    >>> placement = place(sample_graph("karate"), Tuning())
+    >>> placement.regions.head, placement.sent_to("head")
+    (4, 17)
+    """
+    blocks = find_blocks(graph, tuning.measure)
+    regions = Regions.of(len(graph.edges), tuning)
+    head, tail = _deal(blocks.sizes.tolist(), regions)
+    sequence = [*head, *range(len(head) + len(tail), len(blocks)), *reversed(tail)]
+    order = np.argsort(np.argsort(sequence)[blocks.of_edge], kind="stable")
+    weak = np.unique(blocks.of_edge[order[regions.head :][: regions.middle]])
+    base = weak[: share_of(len(weak), tuning.gamma)]
+    return Placement(blocks, regions, head, tail, order, weak, base, np.isin(blocks.of_edge, base))
+
+
+def _deal(sizes: list[int], regions: Regions) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    room = [regions.head, regions.tail]
+    ends: tuple[list[int], list[int]] = ([], [])
+    turn = 0
+    for block, size in enumerate(sizes):
+        if max(room) <= 0:
+            break
+        end = turn if room[turn] > 0 else 1 - turn
+        ends[end].append(block)
+        room[end] -= size
+        turn = 1 - end
+    return tuple(ends[0]), tuple(ends[1])

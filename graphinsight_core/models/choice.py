@@ -1,0 +1,60 @@
+"""Which model answers, and the one loaded copy of it that everyone shares."""
+
+import os
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from threading import Lock
+from weakref import WeakValueDictionary
+
+from graphinsight_core.models.embedded import DEFAULT_MODEL, EmbeddedModel
+from graphinsight_core.models.protocol import Model
+from graphinsight_core.models.server import ServerModel
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    """With a server, `model` names one of its models, and may be empty for its first."""
+
+    model: str = ""
+    server: str = field(default="", repr=False)  # an address may hold a password
+    api_key: str = field(default="", repr=False)
+    precision: str = "auto"
+
+
+def configured_choice() -> ModelChoice:
+    """What whoever started the program chose."""
+
+    def setting(name: str) -> str:
+        return os.environ.get(f"GRAPHINSIGHT_{name}", "").strip()
+
+    precision = setting("PRECISION") or "auto"
+    return ModelChoice(setting("MODEL"), setting("SERVER"), setting("API_KEY"), precision)
+
+
+def is_locked() -> bool:
+    """Whether visitors must keep to the configured server and model."""
+    return os.environ.get("GRAPHINSIGHT_LOCKED", "").strip().lower() not in ("", "0", "false", "no")
+
+
+def with_server(configured: ModelChoice, server: str, api_key: str = "") -> ModelChoice:
+    """The choice of another address. The configured secrets go only to the configured server."""
+    if configured.server and ServerModel(server).url == ServerModel(configured.server).url:
+        return replace(configured, api_key=api_key or configured.api_key)
+    return replace(configured, server=server, api_key=api_key)
+
+
+_embedded: WeakValueDictionary[tuple[str, str], EmbeddedModel] = WeakValueDictionary()
+_opening = Lock()
+
+
+def open_model(choice: ModelChoice) -> Model:
+    if choice.server:
+        return ServerModel(choice.server, choice.model or None, choice.api_key or None)
+    with _opening:
+        return _shared_embedded(choice.model or DEFAULT_MODEL, choice.precision)
+
+
+@lru_cache(maxsize=1)
+def _shared_embedded(name: str, precision: str) -> EmbeddedModel:
+    """The latest model stays loaded; an earlier one only while someone still holds it."""
+    return _embedded.setdefault((name, precision), EmbeddedModel(name, precision))

@@ -1,0 +1,17 @@
+"""Starting the Streamlit server."""
+
+from collections.abc import Sequence
+
+from graphinsight_core.errors import InputError
+from graphinsight_core.locations import APP_FOLDER
+
+
+def launch(flags: Sequence[str]) -> None:
+    # Imported here, so that the commands which need no app start without it.
+    import click
+    from streamlit.web.cli import main
+
+    try:
+        main(["run", str(APP_FOLDER / "app.py"), *flags], "graphinsight", standalone_mode=False)
+    except click.UsageError as error:
+        raise InputError(error.format_message()) from error

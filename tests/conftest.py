@@ -1,0 +1,19 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_personal_settings():
+    """A developer's own server, key or stored runs must play no part."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in os.environ:
+            if name.startswith("GRAPHINSIGHT_") and not name.startswith("GRAPHINSIGHT_TEST_"):
+                patch.delenv(name)
+        yield
