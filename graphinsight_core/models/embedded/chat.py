@@ -13,7 +13,7 @@ from jinja2 import TemplateError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from tokenizers import Tokenizer
 
-from graphinsight_core.models.embedded.folder import context_length, read_settings
+from graphinsight_core.models.embedded.folder import context_length, damaged, read_settings
 from graphinsight_core.models.embedded.interruptions import UnusableModelError, first_line
 from graphinsight_core.models.protocol import Prompt, PromptSize
 
@@ -85,12 +85,7 @@ def _ids(tokenizer: Tokenizer, text: str) -> list[int]:
 
 def read_chat_format(folder: Path, tokenizer_json: str | None = None) -> ChatFormat:
     opening, closing = _frame(folder)
-    tokenizer_json = tokenizer_json or (folder / "tokenizer.json").read_text(encoding="utf-8")
-    tokenizer, literal = Tokenizer.from_str(tokenizer_json), Tokenizer.from_str(tokenizer_json)
-    for each in (tokenizer, literal):
-        # A tokenizer's file may ask for these, and a prompt must never be cut.
-        each.no_truncation()
-        each.no_padding()
+    tokenizer, literal = (_tokenizer(folder / "tokenizer.json", tokenizer_json) for _ in range(2))
     literal.encode_special_tokens = True
     added = tokenizer.get_added_tokens_decoder().values()
     return ChatFormat(
@@ -102,6 +97,18 @@ def read_chat_format(folder: Path, tokenizer_json: str | None = None) -> ChatFor
         end_tokens=_end_tokens(folder, tokenizer),
         context=context_length(folder),
     )
+
+
+def _tokenizer(file: Path, converted: str | None) -> Tokenizer:
+    text = converted or file.read_text(encoding="utf-8", errors="replace")
+    try:
+        tokenizer = Tokenizer.from_str(text)
+    except Exception as error:  # the library raises nothing narrower
+        raise damaged(file) from error
+    # A tokenizer's file may ask for these, and a prompt must never be cut.
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    return tokenizer
 
 
 def _frame(folder: Path) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 """A model's files on disk. Nothing here touches the network."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +26,9 @@ def find_folder(name: str) -> Path | None:
 
 
 def own_folder(name: str) -> Path | None:
-    folder = Path(name).expanduser()
-    return folder if name and folder.is_dir() else None
+    # Unlike Path's methods, these two never raise, whatever was typed.
+    folder = os.path.expanduser(name)  # noqa: PTH111
+    return Path(folder) if os.path.isdir(folder) else None  # noqa: PTH112
 
 
 def read_settings(folder: Path, file: str) -> dict[str, Any]:
@@ -36,9 +38,13 @@ def read_settings(folder: Path, file: str) -> dict[str, Any]:
     try:
         return dict(json.loads((folder / file).read_text(encoding="utf-8")))
     except (ValueError, TypeError) as error:
-        raise UnusableModelError(
-            f"{folder / file} is damaged. Delete it and fetch the model again."
-        ) from error
+        raise damaged(folder / file) from error
+
+
+def damaged(file: Path) -> UnusableModelError:
+    # In the Hugging Face cache the file is a link, and deleting that would leave the damage.
+    model = file.parents[2] if file.parent.parent.name == "snapshots" else file.parent
+    return UnusableModelError(f"{file.name} is damaged. Delete {model} and fetch the model again.")
 
 
 def weight_files(folder: Path) -> list[str]:

@@ -9,10 +9,10 @@ from typing import Any
 import psutil
 import torch
 import transformers
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 
 from graphinsight_core.models.embedded import attention, compact_linear
-from graphinsight_core.models.embedded.folder import CONFIG, read_settings, weight_files
+from graphinsight_core.models.embedded.folder import CONFIG, damaged, read_settings, weight_files
 from graphinsight_core.models.embedded.interruptions import UnusableModelError, check_stop
 from graphinsight_core.models.protocol import Watch
 
@@ -96,10 +96,13 @@ def _survey(folder: Path) -> tuple[int, torch.dtype]:
     """Count the weights, and find the narrowest type that holds them all as they are stored."""
     parameters, kinds = 0, set()
     for file in weight_files(folder):
-        with safe_open(folder / file, "pt") as weights:
-            for tensor in map(weights.get_slice, weights.keys()):
-                parameters += prod(tensor.get_shape())
-                kinds.add(STORED_IN_16_BITS.get(tensor.get_dtype(), torch.float32))
+        try:
+            with safe_open(folder / file, "pt") as weights:
+                for tensor in map(weights.get_slice, weights.keys()):
+                    parameters += prod(tensor.get_shape())
+                    kinds.add(STORED_IN_16_BITS.get(tensor.get_dtype(), torch.float32))
+        except SafetensorError as error:
+            raise damaged(folder / file) from error
     return parameters, kinds.pop() if len(kinds) == 1 else torch.float32
 
 

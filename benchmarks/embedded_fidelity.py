@@ -1,0 +1,97 @@
+"""What the embedded model's speed must not cost: its answers, its U-curve and its memory."""
+
+import multiprocessing
+import resource
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, replace
+
+from benchmarks.embedded_workload import (
+    PLAIN,
+    PlainReply,
+    PlainTransformers,
+    listing_prompt,
+    shuffled_graph,
+    weight_prompt,
+)
+from benchmarks.harness import Result
+from graphinsight_core.graphs.graph import format_number
+from graphinsight_core.models.embedded import DEFAULT_MODEL, SUGGESTED_MODELS, EmbeddedModel
+
+SEEDS = range(201, 206)
+CONFIDENT = 0.6
+KEPT = 0.97
+BANDS = {"first tenth": range(10), "middle": range(10, 80), "last fifth": range(80, 100)}
+GIGABYTES_ALLOWED = dict(zip(SUGGESTED_MODELS, (3, 9), strict=True))
+DESCRIPTIONS = 7  # more than either model keeps
+
+
+@dataclass(frozen=True)
+class Pair:
+    position: int
+    truth: str
+    ours: str
+    plain: PlainReply
+
+
+def measure() -> list[Result]:
+    return [*map(memory, GIGABYTES_ALLOWED), *agreement()]
+
+
+def agreement() -> list[Result]:
+    ours, plain = EmbeddedModel(), PlainTransformers(DEFAULT_MODEL)
+    pairs = [pair for seed in SEEDS for pair in ask_both(ours, plain, seed)]
+    confident = [pair for pair in pairs if pair.plain.confidence > CONFIDENT]
+    return [
+        kept(f"Answers kept where float32 has probability over {CONFIDENT}", confident),
+        kept("Answers kept, confident or not", pairs),
+        *(recall(band, [p for p in pairs if p.position in BANDS[band]]) for band in BANDS),
+    ]
+
+
+def ask_both(ours: EmbeddedModel, plain: PlainTransformers, seed: int) -> list[Pair]:
+    """Ask for every other edge's weight, which is one token."""
+    description, edges = shuffled_graph(seed)
+    asked = list(enumerate(edges))[seed % 2 :: 2]
+    prompts = [replace(weight_prompt(description, edge), max_tokens=1) for _, edge in asked]
+    replies = zip(asked, ours.complete(prompts), plain.answer(prompts), strict=True)
+    return [
+        Pair(position, format_number(edge.weight or 0), completion.text, reference)
+        for (position, edge), completion, reference in replies
+    ]
+
+
+def kept(work: str, pairs: list[Pair]) -> Result:
+    same = sum(pair.ours == pair.plain.text for pair in pairs)
+    return Result(work, same, len(pairs), "answers", PLAIN, KEPT, "share")
+
+
+def recall(band: str, pairs: list[Pair]) -> Result:
+    ours = sum(pair.ours == pair.truth for pair in pairs) / len(pairs)
+    plain = sum(pair.plain.text == pair.truth for pair in pairs) / len(pairs)
+    work = f"U-curve: {len(pairs)} weights from the {band} of the description"
+    return Result(work, ours, plain, "right", PLAIN, KEPT, "share")
+
+
+def memory(name: str) -> Result:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+        peak = fresh.submit(peak_gigabytes, name).result()
+    allowed = GIGABYTES_ALLOWED[name]
+    return Result(f"Peak memory of {name}", peak, allowed, "GB", "the bound", 1, "slowdown")
+
+
+def peak_gigabytes(name: str) -> float:
+    """Load, fill the store of descriptions until some are dropped, then write many replies."""
+    graphs = [shuffled_graph(seed) for seed in range(DESCRIPTIONS)]
+    prompts = [weight_prompt(description, edges[0]) for description, edges in graphs]
+    description, edges = graphs[-1]
+    prompts += [listing_prompt(description, edge) for edge in edges[:24]]
+    for completion in EmbeddedModel(name).complete(prompts):
+        if completion.ending not in ("done", "cut_off"):
+            raise RuntimeError(f"A question went unanswered: {completion.note}")
+    bytes_per_unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * bytes_per_unit / 1e9
+
+
+if __name__ == "__main__":
+    print(*measure(), sep="\n")

@@ -1,0 +1,90 @@
+"""The embedded 360M model, beside plain transformers and vLLM on the same processor.
+
+Every timing starts with the model loaded and warm, and the description unread. vLLM takes part
+when GRAPHINSIGHT_TEST_VLLM names a server: `.ci/with-vllm python -m benchmarks.embedded_speed`.
+"""
+
+import os
+import random
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from statistics import mean, median
+
+from benchmarks.embedded_workload import (
+    PLAIN,
+    PlainTransformers,
+    listing_prompt,
+    shuffled_graph,
+    warm_up_prompts,
+    weight_prompt,
+)
+from benchmarks.harness import Result
+from graphinsight_core.graphs.graph import Edge
+from graphinsight_core.models.embedded import DEFAULT_MODEL, EmbeddedModel
+from graphinsight_core.models.protocol import Completion, Model, Prompt
+from graphinsight_core.models.server import ServerModel
+
+QUESTIONS = 48
+FURTHER_QUESTIONS = 9
+SHORT_SEED, LONG_SEED, FURTHER_SEED = 101, 102, 103
+
+
+def measure() -> list[Result]:
+    ours, plain = EmbeddedModel(), PlainTransformers(DEFAULT_MODEL)
+    ask(ours, warm_up_prompts())
+    plain.answer(warm_up_prompts())
+    return [*short_questions(ours, plain), long_replies(ours, plain), further_question(ours)]
+
+
+def short_questions(ours: Model, plain: PlainTransformers) -> list[Result]:
+    prompts = questions(weight_prompt, SHORT_SEED)
+    seconds = timed(partial(ask, ours), prompts)
+    peers = {PLAIN: timed(plain.answer, prompts)}
+    if url := os.environ.get("GRAPHINSIGHT_TEST_VLLM"):
+        server = ServerModel(url, DEFAULT_MODEL, concurrency=QUESTIONS)
+        ask(server, warm_up_prompts())
+        peers["vLLM in float32, questions sent together"] = timed(partial(ask, server), prompts)
+    else:
+        print("vLLM is left out: GRAPHINSIGHT_TEST_VLLM names no server. See .ci/with-vllm.")
+    work = f"One 100-edge description and {QUESTIONS} short questions"
+    return [Result(work, seconds, peer, "s", name, 2, "speedup") for name, peer in peers.items()]
+
+
+def long_replies(ours: Model, plain: PlainTransformers) -> Result:
+    prompts = questions(listing_prompt, LONG_SEED)
+    start = time.perf_counter()
+    length = mean(completion.reply_tokens or 0 for completion in ask(ours, prompts))
+    seconds = time.perf_counter() - start
+    work = f"One 100-edge description and {QUESTIONS} replies of {length:.0f} tokens"
+    return Result(work, seconds, timed(plain.answer, prompts), "s", PLAIN, 3, "speedup")
+
+
+def further_question(ours: Model) -> Result:
+    prompts = questions(weight_prompt, FURTHER_SEED)[: 1 + FURTHER_QUESTIONS]
+    first, *further = (timed(partial(ask, ours), [prompt]) for prompt in prompts)
+    work = "A further question on a description already read"
+    return Result(work, median(further), first, "s", "the first question", 25, "speedup")
+
+
+def questions(make: Callable[[str, Edge], Prompt], seed: int) -> list[Prompt]:
+    description, edges = shuffled_graph(seed)
+    return [make(description, edge) for edge in random.Random(seed).sample(edges, QUESTIONS)]
+
+
+def ask(model: Model, prompts: Sequence[Prompt]) -> list[Completion]:
+    completions = model.complete(prompts)
+    for completion in completions:
+        if completion.ending not in ("done", "cut_off"):
+            raise RuntimeError(f"A question went unanswered: {completion.note}")
+    return completions
+
+
+def timed(answer: Callable[[Sequence[Prompt]], object], prompts: Sequence[Prompt]) -> float:
+    start = time.perf_counter()
+    answer(prompts)
+    return time.perf_counter() - start
+
+
+if __name__ == "__main__":
+    print(*measure(), sep="\n")
