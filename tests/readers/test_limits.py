@@ -85,6 +85,8 @@ TOO_MUCH = {
     ),
     "rows": lambda: "1 2\n" * (MAX_EDGES + 200),
     "DOT product": lambda: "graph {{ {{{0}}} -- {{{0}}} }}".format(" ".join(map(str, range(2000)))),
+    "columns": lambda: "a," * 30_000,
+    "one line": lambda: "a," * 3_000_000,
     "DOT nesting": lambda: "graph " + "{" * 100_000,
     "GML nesting": lambda: "graph [" + "a [" * 100_000,
     "XML nesting": lambda: "<graphml>" + "<a>" * 100_000,

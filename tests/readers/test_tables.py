@@ -67,6 +67,11 @@ def test_one_undirected_table_in_many_forms(text):
         ("1,2,3\n2,3,4\n3,1,5", "1~2=3; 2~3=4; 3~1=5"),
         ("1 2\t3\n2 3\t4", "1~2=3; 2~3=4"),
         ("Route 1\tRoute 2\nRoute 2\tRoute 3", "Route 1~Route 2; Route 2~Route 3"),
+        ("ID,Parent ID,Name\n1,0,x\n2,1,y", "1~0; 2~1"),
+        ("id,buyer,seller\n1,a,b\n2,b,c", "a~b; b~c"),
+        ("hero,comic\nA,X\nB,X\nC,Y\nD,Z", "A~X; B~X; C~Y; D~Z"),
+        ("Source,Target\na,b\n\nFrom my own notes", "a>b"),
+        ("0 1 0 0\n0 0 2 0\n0 0 1 0\n0 0 0 0", "0>1=1; 1>2=2; 2>2=1"),
         ("a pp b\nb pd c", "a~b; b~c"),
         ("1 2 1082040961\n2 3 1082155839", "1~2; 2~3"),
         ("3 3 2\n2 1\n3 2", "2~1; 3~2"),
@@ -170,6 +175,7 @@ def test_faults_are_named_with_their_line(text, cause):
     "text",
     [
         "Id,Label\n0,mill\n1,cafe",
+        "0,a,b,1\n1,b,c,1\n2,c,d,1\n3,d,e,1\n4,e,a,1",
         "Target,Weight\nmill,1\ncafe,2",
         "date,buyer,seller,price\nMay,a,b,1\nJune,b,c,2",
         ",p,q,r,s,t\na,0,1,0,0,1\nb,1,0,0,1,1",
@@ -178,7 +184,7 @@ def test_faults_are_named_with_their_line(text, cause):
 def test_unclear_columns_are_offered_for_choice(text):
     with pytest.raises(ColumnError, match="choose the source and target columns") as caught:
         read(text)
-    assert caught.value.columns[-1] == text.split("\n")[0].split(",")[-1]
+    assert len(caught.value.columns) == len(text.split("\n")[0].split(","))
 
 
 def test_the_user_overrides_columns_weights_and_direction():
@@ -206,6 +212,7 @@ def test_the_user_overrides_columns_weights_and_direction():
         ",a,b,c,Remarks\na,0,2,0,new\nb,2,0,3,\nc,0,3,0,old",
         "a,b,c,\n0,2,0,a\n2,0,3,b\n0,3,0,c",
         "a,b,c\n0,2,0\n2,0,3\n0,3,0",
+        '"from" "a" "b" "c"\n"1" "a" NA 2 NA\n"2" "b" 2 NA 3\n"3" "c" NA 3 NA',
         "a 0 2 0\nb 2 0 3\nc 0 3 0",
     ],
 )

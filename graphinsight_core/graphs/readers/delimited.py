@@ -10,7 +10,7 @@ from itertools import chain, islice, repeat
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.readers.grid import SAMPLE, Grid, Row, filled, usual_width, width
 from graphinsight_core.graphs.readers.header import names_ends
-from graphinsight_core.graphs.readers.limits import MAX_EDGES, check_count
+from graphinsight_core.graphs.readers.limits import MAX_COLUMNS, MAX_EDGES, check_count
 from graphinsight_core.graphs.readers.numerals import is_number
 
 _FORMATS = {
@@ -23,14 +23,15 @@ _FORMATS = {
 _OPENING = re.compile(r"(?:[ \t]*(?:(?:[#%]++(?:[ \t].*)?|%.*|sep=.)[ \t]*)?\n)*+")
 _COMMENT_MARKS = ("#", "%")
 _SAMPLE_CHARACTERS = 300_000
+_LONGEST_LINE = 1_000_000
 
 
 def split_text(text: str) -> Grid:
+    check_count(text.count("\n"), 4 * MAX_EDGES, "lines")
     opening = _OPENING.match(text)
     start = opening.end() if opening else 0
     comments = [line.lstrip("#% \t") for line in text[:start].split("\n", SAMPLE)[:SAMPLE]]
     separator = _find_separator(text[start : start + _SAMPLE_CHARACTERS])
-    check_count(text.count("\n"), 4 * MAX_EDGES, "lines")
     rows, lines = [], []
     first_line = text.count("\n", 0, start) + 1
     for line, row in _split(text[start:], separator, first_line):
@@ -39,6 +40,7 @@ def split_text(text: str) -> Grid:
             lines.append(line)
             if len(rows) > MAX_EDGES + SAMPLE:
                 check_count(len(rows), MAX_EDGES, "rows of edges")
+    check_count(max(map(len, rows), default=0), MAX_COLUMNS, "columns")
     grid = Grid(_FORMATS[separator], rows, lines, separator, list(filter(None, comments)))
     if any(text.find(mark, start) >= 0 for mark in _COMMENT_MARKS):
         grid = _without_comments(grid)
@@ -47,6 +49,7 @@ def split_text(text: str) -> Grid:
 
 def _split(text: str, separator: str, first_line: int = 1) -> Iterable[tuple[int, Row]]:
     lines = text.split("\n")
+    check_count(max(map(len, lines)), _LONGEST_LINE, "characters in one line")
     if '"' not in text:
         return enumerate(map(str.split, lines, repeat(separator.strip(" ") or None)), first_line)
     if separator != " ":

@@ -45,6 +45,8 @@ def read_dot(text: str, _options: ReadOptions) -> Draft:
     if len(links) < len(parser.links):
         notes.append("The graph is strict, so repeated edges were merged.")
     names = tuple({name: None for link in links for name in link.attributes})
+    if "dir" in names:
+        notes.append("“dir” only moves the arrowheads of a drawing, so it was not followed.")
     columns = Columns(
         names,
         lambda name: [link.attributes.get(name, "") for link in links],
@@ -59,14 +61,9 @@ def read_dot(text: str, _options: ReadOptions) -> Draft:
         columns,
         nodes=[(node, _label(node, own)) for node, own in parser.nodes.items()],
         directed=directed,
-        edge_directed=[directed and _is_one_way(link.attributes) for link in links],
         weight_candidates=weight_names(names) + ["label"] * numbered,
         notes=notes,
     )
-
-
-def _is_one_way(attributes: Attributes) -> bool:
-    return attributes.get("dir") not in {"none", "both"}
 
 
 def _merge_repeats(links: list[_Link], directed: bool) -> list[_Link]:
@@ -79,7 +76,7 @@ def _merge_repeats(links: list[_Link], directed: bool) -> list[_Link]:
 
 
 def _label(node: str, attributes: Attributes) -> str:
-    label = attributes.get("label", "")
+    label = attributes.get("label", attributes.get("name", ""))  # igraph writes "name".
     if attributes.get("shape", "").lower() in {"record", "mrecord"}:
         label = " ".join(re.sub(r"(?<!\\)(?:<[^<>]*>|[{}|])", " ", label).split())
     escapes = {"N": node, "n": "\n", "l": "\n", "r": "\n"}

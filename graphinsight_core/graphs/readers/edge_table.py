@@ -32,7 +32,7 @@ def read_edge_table(grid: Grid, has_header: bool, options: ReadOptions) -> Draft
     header, body = _split_header(grid) if has_header else (None, _without_size_line(grid))
     if not body.rows:
         raise InputError(f"The table has a header ({grid.place(0)}) but no edges below it.")
-    body = _without_total(body)
+    body = _without_footer(body)
     size = _check_widths(body, header)
     titles = header or [""] * size
     names = tuple(make_unique([tidy(t) or f"column {n}" for n, t in enumerate(titles, 1)])[0])
@@ -94,13 +94,21 @@ def _without_size_line(grid: Grid) -> Grid:
     return grid
 
 
-def _without_total(body: Grid) -> Grid:
+def _without_footer(body: Grid) -> Grid:
     last = body.rows[-1]
     texts = [cell for cell in filled(last) if not is_number(cell)]
     has_gap = len(filled(last)) < len(filled(body.rows[0]))
     if has_gap and len(texts) == 1 and is_total(texts[0]):
         return body.without([len(body.rows) - 1], "a total")
-    return body
+    count = len(body.rows)
+    set_apart = count > 1 and body.lines[-1] - body.lines[-2] > 1
+    if not (set_apart and " " in last[0].strip()):
+        return body
+    if len(last) == 1:
+        return body.without([count - 1], "a footnote")
+    return body.noting(
+        f"{body.place(count - 1).capitalize()} stands apart but was read as an edge."
+    )
 
 
 def _check_widths(body: Grid, header: Row | None) -> int:

@@ -81,6 +81,7 @@ _SIGNS: tuple[tuple[str, Parser], ...] = (
     (r"\s*\(tlp ", _refusing("a Tulip file")),
     (r"\s*(?:graph|flowchart) (?:TD|TB|LR|RL|BT)\b", _refusing("a Mermaid diagram")),
     (r"(?:c\b.*+\n)*+p (?:edge|col|sp|max|min) \d+ \d+", _refusing("a DIMACS file")),
+    (r"(?:\s*+[^\s:]++:(?: .*+)?(?:\n|\Z)){2,}+\s*\Z", _refusing("an adjacency list or YAML")),
     (r"#.*\n# GMT .*\n#", _refusing("a networkx adjacency list")),
 )
 

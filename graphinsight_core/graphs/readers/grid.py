@@ -59,6 +59,12 @@ def column(rows: Sequence[Row], index: int) -> list[str]:
     return [row[index] if index < len(row) else "" for row in rows]
 
 
+def counts_up(cells: Row) -> bool:
+    """Whether these are row or column numbers, from 0 or from 1."""
+    numbers = [str(number) for number in range(len(cells) + 1)]
+    return cells in (numbers[:-1], numbers[1:])
+
+
 def filled(row: Row) -> list[str]:
     return [cell.strip() for cell in row if cell.strip()]
 

@@ -124,7 +124,12 @@ def starts_with_header(grid: Grid) -> tuple[bool, bool]:
         return True, False
     # Left in, a header is an edge that touches no other. Few graphs have exactly one such.
     alone = any(all(nodes[cell.strip()] == 1 for cell in row[:2]) for row in body)
-    return len(body) >= _FEWEST_ROWS_TO_JUDGE and not alone, False
+    unlike = set(map(_style, first[:2])).isdisjoint(map(_style, nodes))
+    return len(body) >= _FEWEST_ROWS_TO_JUDGE and (unlike or not alone), False
+
+
+def _style(name: str) -> tuple[bool, bool, bool]:
+    return name.islower(), name.isupper(), any(map(str.isdigit, name))
 
 
 def _text_over_numbers(row: Row, below: Sequence[Row], *, every: bool = False) -> bool:

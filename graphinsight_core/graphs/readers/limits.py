@@ -5,6 +5,7 @@ from graphinsight_core.errors import InputError
 MAX_BYTES = 64_000_000
 MAX_NODES = 1_500_000
 MAX_EDGES = 1_500_000
+MAX_COLUMNS = 20_000
 MAX_DEPTH = 100
 # XML elements, JSON objects and the like: each costs far more memory than its few bytes.
 MAX_ELEMENTS = 6_000_000

@@ -27,8 +27,8 @@ def read_matrix(matrix: Matrix, options: ReadOptions) -> Draft:
     else:
         likely = True, "the matrix is not symmetric; edges go from row to column"
     binary = set(entries.values()) <= {1}
-    pairs = list(entries)
-    weights = [] if binary else [format_number(value) for value in entries.values()]
+    pairs = sorted(entries)
+    weights = [] if binary else [format_number(entries[pair]) for pair in pairs]
     ids = [f"{node + 1}" for node in range(len(matrix.names))]
     return Draft(
         f"{grid.format} adjacency matrix",
@@ -52,7 +52,7 @@ def _entries(matrix: Matrix, options: ReadOptions) -> tuple[Entries, list[str]]:
     texts: dict[str, None] = {}
     for row in grid.rows:
         texts |= dict.fromkeys(row)
-        check_count(len(texts), 2 * MAX_EDGES, "edges")
+        check_count(len(texts), 2 * MAX_EDGES, "entries that are not zero")
     blanks = [text for text in texts if text.strip().casefold() in NO_EDGE]
     ticks = {text: 1 for text in texts if text.strip().casefold() == "true"}
     special = {*blanks, *ticks}
@@ -64,7 +64,7 @@ def _entries(matrix: Matrix, options: ReadOptions) -> tuple[Entries, list[str]]:
     entries: Entries = {}
     for source, row in enumerate(grid.rows):
         entries |= {(source, matrix.order[n]): edges[t] for n, t in enumerate(row) if t in edges}
-        check_count(len(entries), 2 * MAX_EDGES, "edges")
+        check_count(len(entries), 2 * MAX_EDGES, "entries that are not zero")
     if words := [text.strip() for text in blanks if text.strip()]:
         notes.append(f"In the matrix, {listed(words)} was read as no edge.")
     return entries, notes

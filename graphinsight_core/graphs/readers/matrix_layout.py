@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.graphs.readers.grid import Grid, Row, column, width
+from graphinsight_core.graphs.readers.grid import Grid, Row, column, counts_up, width
 from graphinsight_core.graphs.readers.header import named_header
 from graphinsight_core.graphs.readers.names import tidy
 from graphinsight_core.graphs.readers.numerals import (
@@ -35,6 +35,7 @@ def find_matrix(grid: Grid) -> Matrix | None:
     count, widest = len(grid.rows), max(map(len, grid.rows))
     if count < 2 or count > widest + _SMALL:
         return None
+    grid = _without_row_numbers(grid)
     headed = _with_names_at_left(grid)
     if headed is None:
         return _with_both_names(grid) or _with_fewer_names(grid)
@@ -43,6 +44,16 @@ def find_matrix(grid: Grid) -> Matrix | None:
     if named_header(grid) is not None:
         return None
     raise InputError(_what_is_amiss(headed))
+
+
+def _without_row_numbers(grid: Grid) -> Grid:
+    """R and pandas number the rows, even where the next column names them."""
+    top, *body = grid.rows
+    names = set(column(body, 1))
+    if not counts_up(column(body, 0)) or any(map(is_number, names)) or len(names & set(top)) < 2:
+        return grid
+    header = top[1:] if len(top) == len(body[0]) else top
+    return replace(grid, rows=[header or top, *(row[1:] or row for row in body)])
 
 
 def _with_names_at_left(grid: Grid) -> Grid | None:
@@ -114,8 +125,7 @@ def _with_fewer_names(grid: Grid) -> Matrix | None:
     count, size = len(grid.rows), max(map(width, grid.rows))
     if count == size + 1 and _are_entries(grid.rows[1:]) and named_header(grid) is None:
         names, entries = grid.rows[0][:size], grid.after(1)
-        counting = [str(n) for n in range(size + 1)]
-        if _are_entries([names]) and names not in (counting[:-1], counting[1:]):
+        if _are_entries([names]) and not counts_up(names):
             return None
     elif count == size - 1 and _are_entries(grid.rows, 1) and not _are_entries(grid.rows):
         names, entries = grid.column(0), replace(grid, rows=[row[1:] for row in grid.rows])
@@ -146,4 +156,5 @@ def _is_unlike_an_edge_list(entries: Grid) -> bool:
     flat = [value for line in values for value in line]
     symmetric = values == [list(line) for line in zip(*values, strict=True)]
     no_loops = not any(flat[:: len(rows) + 1])
-    return no_loops or (0 in flat and (symmetric or set(flat) <= {0, 1}))
+    sparse = flat.count(0) > len(rows)
+    return no_loops or sparse or (0 in flat and (symmetric or set(flat) <= {0, 1}))

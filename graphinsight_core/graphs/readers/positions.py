@@ -2,7 +2,7 @@
 
 import re
 
-from graphinsight_core.graphs.readers.grid import Grid, Row, column
+from graphinsight_core.graphs.readers.grid import Grid, Row, column, counts_up
 from graphinsight_core.graphs.readers.numerals import mostly_numbers
 from graphinsight_core.graphs.readers.vocabulary import Ends, is_weight_name, plain
 
@@ -22,7 +22,7 @@ def ends_by_position(names: tuple[str, ...], header: Row | None, body: Grid) -> 
     }
     used = [name for name in cells if any(cells[name])]
     if header is not None:
-        if len(used) > 2 and _INDEX_NAME.fullmatch(plain(header[names.index(used[0])])):
+        if len(used) > 2 and _is_index(header[names.index(used[0])], [cells[n] for n in used]):
             used = used[1:]
         if _cannot_be_ends(used[:2]):
             return None
@@ -30,6 +30,8 @@ def ends_by_position(names: tuple[str, ...], header: Row | None, body: Grid) -> 
         return Ends(used[0], used[1]) if len(used) == 2 else None
     first, second, third = (cells[name] for name in used[:3])
     if len(used) > _WIDEST_OF_NUMBERS and (header is None or mostly_numbers(second)):
+        return None
+    if header is None and len(used) > 3 and len(first) > 4 and counts_up(first):
         return None
     if set(second) <= _ARROWS.keys():
         return Ends(used[0], used[2], one_way=all(map(_ARROWS.get, second)))
@@ -40,6 +42,13 @@ def ends_by_position(names: tuple[str, ...], header: Row | None, body: Grid) -> 
         return Ends(used[0], used[2])
     has_amount = mostly_numbers(third) and len(used) <= _WIDEST_OF_NUMBERS
     return Ends(used[0], used[1]) if has_amount else None
+
+
+def _is_index(title: str, columns: list[Row]) -> bool:
+    """In "id, parent, name" the id is a node; in "id, buyer, seller" it numbers the rows."""
+    first, second, third = map(set, columns[:3])
+    names_nodes = plain(title) == "id" and first & second and not second & third
+    return bool(_INDEX_NAME.fullmatch(plain(title))) and not names_nodes
 
 
 def _cannot_be_ends(names: list[str]) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from graphinsight_core.graphs.readers.columns import named_column
 from graphinsight_core.graphs.readers.draft import Draft
-from graphinsight_core.graphs.readers.numerals import mostly_numbers, parse_numbers
+from graphinsight_core.graphs.readers.numerals import is_number, mostly_numbers, parse_numbers
 from graphinsight_core.graphs.readers.reading import ColumnError, ReadOptions
 from graphinsight_core.graphs.readers.vocabulary import is_weight_name, weight_names, words
 from graphinsight_core.graphs.readers.wording import counted, listed, quoted
@@ -71,8 +71,11 @@ def _parse(draft: Draft, column: str, options: ReadOptions) -> Weights:
     values, notes = parse_numbers(filled, mark, draft.likely_decimal, place)
     for text, value in values.items():
         if value is None:
+            fault = (
+                "has another decimal mark than expected" if is_number(text) else "is not a number"
+            )
             raise ColumnError(
-                f"The weight {quoted(text)} ({place(text)}) is not a number like the others: "
+                f"The weight {quoted(text)} ({place(text)}) {fault}: "
                 "correct it, choose another weight column or ignore the weights.",
                 draft.columns.names,
             )

@@ -64,6 +64,7 @@ def _check_unpacked_size(data: bytes) -> None:
                 content = file.read(member.file_size)
             if b"<!DOCTYPE" in content.replace(b"\x00", b"") and member.filename.endswith(".xml"):
                 raise InputError("The workbook defines XML entities, which is not supported.")
+            check_count(content.count(b"<row "), _LAST_ROW, "rows in a sheet")
             elements += content.count(b"<") - content.count(b"</")
         # A row of three numbers takes seven.
         check_count(elements, 2 * MAX_ELEMENTS, "XML elements")
