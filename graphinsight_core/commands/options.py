@@ -66,4 +66,6 @@ def model_choice(arguments: Namespace) -> ModelChoice:
     if server := given.get("server"):
         # A key configured with no server is meant for the one that its owner names here.
         choice = with_server(choice, server, "" if choice.server else choice.api_key)
-    return replace(choice, **{name: given[name] for name in ("model", "precision") if name in given})
+    return replace(
+        choice, **{name: given[name] for name in ("model", "precision") if name in given}
+    )

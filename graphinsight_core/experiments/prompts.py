@@ -8,7 +8,7 @@ from graphinsight_core.method.layout import Layout, lay_out
 from graphinsight_core.method.methods import METHODS
 from graphinsight_core.method.retrieval import Facts
 from graphinsight_core.method.tuning import Tuning
-from graphinsight_core.models.protocol import Prompt
+from graphinsight_core.models.protocol import Model, Prompt, PromptSize
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.query import Query
 from graphinsight_core.tasks.questions import make_question
@@ -45,6 +45,11 @@ def build_prompt(layout: Layout, query: Query, facts: Facts) -> Prompt:
     is_word = query.task and query.task.kind == "node" and not query.nodes[0].isdecimal()
     stem = query.stem.rstrip() if is_word else query.stem
     return Prompt(told, facts.text, question, stem, room, stops)
+
+
+def description_size(model: Model, graph: Graph) -> PromptSize:
+    """The least that a prompt about a graph takes: its sentences, with no question."""
+    return model.measure(Prompt(description(lay_out(graph, METHODS["raw"], Tuning())), "", ""))
 
 
 def _answer_tokens(query: Query) -> int:

@@ -26,6 +26,7 @@ _DECIDED_BY_DEGREES = ("degree", "is_leaf", "even_degree", "degree_greater")
 
 @dataclass(frozen=True)
 class Trial:
+    graph: Graph
     layout: Layout
     tuning: Tuning
     question: Question
@@ -61,7 +62,7 @@ class Trial:
     def to_json(self) -> dict[str, Any]:
         query, exchanges = self.question.query, self.attempt.exchanges
         return {
-            "graph": self.layout.graph.name,
+            "graph": self.graph.name,
             "task": query.task.key if query.task else None,
             "nodes": list(query.nodes),
             "k": query.k,
@@ -103,9 +104,11 @@ def run_trial(
         made = Attempt(None, "too_long", str(too_big))
     seconds = time.perf_counter() - started
     # A failed server says nothing about the model, so it is unscored rather than wrong.
-    grade = Grade(None, None, None) if made.status == "error" else question.grade_answer(made.answer)
+    grade = (
+        Grade(None, None, None) if made.status == "error" else question.grade_answer(made.answer)
+    )
     stated = _answer_retrieved(graph, question, made)
-    return Trial(layout, tuning, question, model.info, made, grade, stated, seconds)
+    return Trial(graph, layout, tuning, question, model.info, made, grade, stated, seconds)
 
 
 def _retrieved_edges(made: Attempt) -> frozenset[int]:

@@ -62,7 +62,6 @@ class Family:
     label: str
     about: str
     build: Callable[[int, int, random.Random], nx.Graph]
-    uses_degree: bool = True
 
 
 FAMILIES = {
@@ -70,8 +69,8 @@ FAMILIES = {
     "barabasi_albert": Family("Barabási–Albert", "A few hubs hold most edges.", _barabasi_albert),
     "small_world": Family("Small world", "A ring with some shortcuts.", _small_world),
     "communities": Family("Communities", "Dense groups, loosely linked.", _communities),
-    "tree": Family("Tree", "Connected, with no cycle.", _tree, uses_degree=False),
-    "grid": Family("Grid", "A square lattice.", _grid, uses_degree=False),
+    "tree": Family("Tree", "Connected, with no cycle.", _tree),
+    "grid": Family("Grid", "A square lattice.", _grid),
     "cliques": Family("Cliques", "A chain of complete subgraphs.", _cliques),
 }
 

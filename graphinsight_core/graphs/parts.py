@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import networkx as nx
+import numpy as np
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Graph
@@ -39,6 +40,15 @@ def cut(graph: Graph, part: Part) -> Graph:
         raise InputError(f"That part ({title}) has no edges. Choose a bigger one.")
     nodes = tuple(node for node in graph.nodes if node in kept)
     return Graph(nodes, edges, graph.directed, f"{graph.name} ({title})")
+
+
+def comfortable_top(graph: Graph, edges: int = 300, nodes: int = 120) -> int:
+    """How many top nodes make a part that is quick to draw and fits a small model's context."""
+    rank = np.argsort(rank_nodes(graph, "pagerank")[1])
+    # The size of the smallest such part that holds each edge.
+    joins_at = np.sort(rank[np.array(graph.ends)].max(axis=0)) + 1
+    too_many = joins_at[edges] if len(joins_at) > edges else len(graph.nodes) + 1
+    return int(max(joins_at[0], min(nodes, too_many - 1)))
 
 
 def _around(graph: Graph, centre: str, radius: int) -> Set[str]:

@@ -21,6 +21,18 @@ class Method:
     retrieval: bool = False
     agent: bool = False
 
+    @property
+    def settings_used(self) -> tuple[str, ...]:
+        """The fields of `Tuning` that can change this method's prompts."""
+        if self.retrieval:
+            return ("alpha", "beta", "gamma", "measure")
+        by_order = {
+            "placed": ("alpha", "beta", "measure"),
+            "importance": ("measure",),
+            "shuffled": ("seed",),
+        }
+        return by_order.get(self.order, ())
+
 
 _METHODS = (
     Method("raw", "Raw order", "Edges as the source gave them."),

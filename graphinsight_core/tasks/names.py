@@ -109,6 +109,8 @@ def _is_used_as_name(text: str, start: int, end: int) -> bool:
     is_letter = len(written) == 1 and written.isalpha()
     return bool(
         (ended and _NAME_FOLLOWS.search(before))
-        or (is_letter and (ended or written == "A") and before.endswith(" ") and before[-2:] != ". ")
+        or (
+            is_letter and (ended or written == "A") and before.endswith(" ") and before[-2:] != ". "
+        )
         or (is_letter and re.search(r"\bnode $", before, re.IGNORECASE))
     )

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from statistics import fmean
 
@@ -15,6 +16,7 @@ from graphinsight_core.tasks.questions import Question, make_question
 from graphinsight_core.tasks.table import Task, find_task
 
 _TRIES = 300
+_BASELINE_SAMPLE = 100
 
 
 def random_question(graph: Graph, task: str, rng: random.Random, k: int | None = None) -> Question:
@@ -54,6 +56,13 @@ class Constant:
     answer: Answer
     score: float
     exact: float
+
+
+@lru_cache(maxsize=32)
+def best_constant_on(graph: Graph, task: str, k: int | None) -> Constant:
+    """The best constant answer to random questions of one task about one graph."""
+    rng = random.Random(0)
+    return best_constant([random_question(graph, task, rng, k) for _ in range(_BASELINE_SAMPLE)])
 
 
 def best_constant(questions: Sequence[Question]) -> Constant:

@@ -19,7 +19,9 @@ _NUMBER_WORDS = {
     for words in ("one two three four five", "first second third fourth fifth", "1st 2nd 3rd 4th")
     for number, word in enumerate(words.split(), 1)
 }
-_INSTRUCTIONS = re.compile(r"(?i)\b(note that the \d+-order|list the answers?( directly)? (in|as)) .*")
+_INSTRUCTIONS = re.compile(
+    r"(?i)\b(note that the \d+-order|list the answers?( directly)? (in|as)) .*"
+)
 _SAME_MEANING = (
     (r"neighbour", "neighbor"),
     (r"\b(whats|what's)\b", "what is"),

@@ -87,7 +87,9 @@ def test_at_gamma_100_no_weak_edge_is_missing_from_the_base(graph, tuning):
 @given(graphs(), tunings)
 def test_blocks_stay_whole_and_name_their_centre_first(graph, tuning):
     sentences = lay_out(graph, METHODS["graphinsight"], tuning).sentences()
-    starts = [s.block for n, s in enumerate(sentences) if n == 0 or s.block != sentences[n - 1].block]
+    starts = [
+        s.block for n, s in enumerate(sentences) if n == 0 or s.block != sentences[n - 1].block
+    ]
     assert len(starts) == len(set(starts))
     assert all(s.block in (s[:2] if graph.directed else s[:1]) for s in sentences)
 

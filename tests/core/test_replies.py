@@ -145,7 +145,9 @@ def test_yes_or_no(task, reply, expected):
     ],
 )
 def test_a_set_of_nodes(reply, expected):
-    assert read("neighbors", ["12"], reply) == (expected if expected is None else {*expected.split()})
+    assert read("neighbors", ["12"], reply) == (
+        expected if expected is None else {*expected.split()}
+    )
 
 
 @pytest.mark.parametrize(

@@ -64,12 +64,14 @@ def agrees_with_matrix(graph, question):
         "has_common_neighbor": lambda: truth == (linked[u] & linked[v]).any(),
         "degree_greater": lambda: truth == (degrees[u] > degrees[v]),
         "degree": lambda: truth == degrees[u],
-        "edge_weight": lambda: question.ties
-        == {e.weight for e in graph.edges if ends(e[:2]) == ends(names[[u, v]])},
+        "edge_weight": lambda: (
+            question.ties == {e.weight for e in graph.edges if ends(e[:2]) == ends(names[[u, v]])}
+        ),
         "neighbors": lambda: is_nodes(linked[u]),
         "is_complete": lambda: truth == all(linked[pair] for pair in permutations(places, 2)),
-        "top_second_neighbor": lambda: question.ties
-        == set(names[second & (degrees == degrees[second].max())]),
+        "top_second_neighbor": lambda: (
+            question.ties == set(names[second & (degrees == degrees[second].max())])
+        ),
         "k_order_neighbors": lambda: is_nodes(distances[u] == k),
         "common_k_order_neighbors": lambda: is_nodes((distances[u] == k) & (distances[v] == k)),
         "neighbors_linked_to": lambda: is_nodes(linked[u] & linked[:, v]),

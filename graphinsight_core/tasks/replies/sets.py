@@ -15,8 +15,10 @@ _SEPARATOR = re.compile(r"[,;\n&]|\band\b")
 _ASIDE = re.compile(r"\([^()]*\)|(?::| - |\b(?:each |all |both )?with ).*")
 _INTRODUCTION = re.compile(r":|\b(?:are|is|includes?|namely)\b", re.IGNORECASE)
 _REASON = re.compile(r"\b(?:because|since|whose|which|and (?:its|their))\b", re.IGNORECASE)
-_ABOUT = re.compile(rf"(?i)\b(?:nodes?|of|and|for|to) {NODE}|^\W*{NODE}(?= (?:has|and|does))|\d+-order")
-_DEGREE_STATED = re.compile(rf"(?i)\b(?:degree|number)(?: of [^,.]*?)? (?:is|of) \d+(?! is)")
+_ABOUT = re.compile(
+    rf"(?i)\b(?:nodes?|of|and|for|to) {NODE}|^\W*{NODE}(?= (?:has|and|does))|\d+-order"
+)
+_DEGREE_STATED = re.compile(r"(?i)\b(?:degree|number)(?: of [^,.]*?)? (?:is|of) \d+(?! is)")
 _NOTHING = re.compile(
     r"\b(none|nothing|empty|isolated|n/a)\b|^no\W*$"
     r"|\b(no(?! other| more| further)|zero|0|(not|n't)( \w+){0,2} any|(do|does|did) not (have|share))\b"

@@ -1,0 +1,124 @@
+"""Starting, following and showing a comparison of methods."""
+
+from collections.abc import Iterator, Sequence
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from graphinsight_core.experiments.comparison import Comparison, Setup
+from graphinsight_core.experiments.trials import Trial
+from graphinsight_core.method.layout import lay_out
+from graphinsight_core.method.methods import Method
+from graphinsight_core.tasks.answers import write_answer
+from graphinsight_core.tasks.sampling import best_constant_on
+from graphinsight_core.ui.answer_cards import answer_card, live_card, truth_in_words, waiting_card
+from graphinsight_core.ui.markup import facts_html, literal, shortened, tag
+from graphinsight_core.ui.model_panel import ChosenModel
+from graphinsight_core.ui.network import can_draw
+
+_COMPARISON = "comparison"
+_PER_ROW = 3
+_REFRESH_SECONDS = 0.3
+
+
+def latest_comparison() -> Comparison | None:
+    comparison: Comparison | None = st.session_state.get(_COMPARISON)
+    return comparison
+
+
+def question_view(setup: Setup) -> None:
+    question, task = setup.question, setup.question.query.task
+    facts = {"Truth": truth_in_words(question)}
+    # On one graph a macro task has one question, so a constant says nothing about it.
+    if task and task.level != "macro" and can_draw(setup.graph):
+        best = best_constant_on(setup.graph, task.key, question.query.k)
+        facts["To beat"] = (
+            f"always answering {shortened(write_answer(best.answer), 24)} scores {best.score:.2f} "
+            f"on this task ({best.exact:.0%} exact)"
+        )
+    st.html(tag("div", "question text", question.text) + facts_html(facts))
+
+
+def ask_button(setup: Setup | None, methods: Sequence[Method], chosen: ChosenModel) -> None:
+    """Asks; or, while a model is answering, stops it."""
+    if (running := latest_comparison()) and running.running:
+
+        def stop() -> None:
+            running.stop()
+            running.wait(2)
+
+        about = "Answers that are complete are kept."
+        st.button("Stop", on_click=stop, icon=":material/stop:", help=about, width="stretch")
+        return
+    wanted = st.button(
+        literal(f"Ask {shortened(chosen.label, 40)}"),
+        type="primary",
+        key="ask",
+        disabled=not (setup and methods and chosen.model),
+        help="Puts the question to the model under each method. The first time loads the model.",
+        width="stretch",
+    )
+    if chosen.problem:
+        st.warning(literal(chosen.problem))
+    if wanted and setup and chosen.model:
+        st.session_state[_COMPARISON] = Comparison(chosen.model, setup, methods)
+        st.rerun()
+
+
+def trial_to_draw(setup: Setup | None) -> Trial | None:
+    """Of the current question's answers that have mistakes to draw, the one that the user picks."""
+    comparison = latest_comparison()
+    if not (comparison and setup) or comparison.running:
+        return None
+    asked = comparison.setup
+    if (asked.graph, asked.question) != (setup.graph, setup.question):
+        return None
+    trials = {trial.layout.method.label: trial for trial in comparison.trials}
+    flawed = [label for label, trial in trials.items() if trial.grade.missed | trial.grade.invented]
+    if not flawed:
+        return None
+    about = "The nodes or edges that this method's answer missed or invented are drawn above."
+    label = st.pills("Mistakes of", flawed, default=flawed[0], help=about, size="small")
+    return trials[label] if label else None
+
+
+def answers_view(setup: Setup | None, methods: Sequence[Method]) -> None:
+    comparison = latest_comparison()
+    if comparison is None:
+        for method, card in zip(methods, _cards(len(methods) if setup else 0), strict=False):
+            assert setup
+            with card:
+                layout = lay_out(setup.graph, method, setup.tuning)
+                waiting_card(layout, setup.question, "Not asked yet")
+        return
+    was_running = comparison.running
+
+    @st.fragment(run_every=_REFRESH_SECONDS if was_running else None)
+    def follow() -> None:
+        if was_running and not comparison.running:
+            st.rerun()
+        _comparison_cards(comparison, setup)
+
+    follow()
+
+
+def _comparison_cards(comparison: Comparison, now: Setup | None) -> None:
+    asked, trials = comparison.setup, comparison.trials
+    if now is None or (now.graph, now.question) != (asked.graph, asked.question):
+        st.html(tag("div", "text", f"Asked earlier, of {asked.graph.name}: {asked.question.text}"))
+    cards = _cards(len(comparison.methods))
+    for place, (method, card) in enumerate(zip(comparison.methods, cards, strict=True)):
+        with card:
+            if place < len(trials):
+                changes = now.changes_since(asked, method) if now else ["the question"]
+                answer_card(trials[place], changes)
+            elif place == len(trials):
+                live_card(method, comparison.activity, comparison.replies)
+            else:
+                waiting_card(lay_out(asked.graph, method, asked.tuning), asked.question, "Waiting")
+
+
+def _cards(count: int) -> Iterator[DeltaGenerator]:
+    per_row = 2 if count == 4 else min(count, _PER_ROW)
+    for start in range(0, count, per_row or 1):
+        yield from st.columns(per_row, border=True)[: count - start]

@@ -1,0 +1,45 @@
+"""Putting text on a page so that it stays text."""
+
+import re
+from collections.abc import Mapping
+from html import escape
+
+import streamlit as st
+
+# Streamlit turns these into links, emoji, icons and arrows after it has undone any escapes.
+_SPECIAL_WORD = re.compile(r"://|www\.|\w@\w|:\S+:|^(<?->|<-|--|[<>~]=)$", re.IGNORECASE)
+
+
+def literal(text: str) -> str:
+    r"""Markdown that shows exactly this text, for elements that take nothing else.
+
+    >>> print(literal("**bold** at www.example.org"))
+    \*\*bold\*\* at ` www.example.org `
+    """
+
+    def protect(word: str) -> str:
+        if not _SPECIAL_WORD.search(word):
+            return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", word)
+        fence = "`" * (1 + max(map(len, re.findall("`+", word)), default=0))
+        return f"{fence} {word} {fence}"
+
+    return " ".join(map(protect, text.split()))
+
+
+def tag(name: str, style: str, text: str) -> str:
+    """HTML for one element; `style` names classes of assets/app.css, without their prefix."""
+    classes = " ".join(f"gi-{part}" for part in style.split())
+    return f'<{name} class="{classes}">{escape(text)}</{name}>'
+
+
+def facts_html(facts: Mapping[str, str]) -> str:
+    rows = (f"<dt>{escape(name)}</dt><dd>{escape(value)}</dd>" for name, value in facts.items())
+    return f'<dl class="gi-facts">{"".join(rows)}</dl>'
+
+
+def title(heading: str, aside: str = "") -> None:
+    st.html(f'<div class="gi-title"><h1>{escape(heading)}</h1>{tag("span", "quiet", aside)}</div>')
+
+
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"

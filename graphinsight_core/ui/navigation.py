@@ -1,0 +1,38 @@
+"""The app's pages and their addresses."""
+
+import streamlit as st
+from streamlit.navigation.page import Page
+
+from graphinsight_core.locations import APP_FOLDER
+
+PAGES = ("Graph", "Sequence", "Ask")
+HOME = "Sequence"
+_ROUTED = "routed"
+
+
+def page(name: str) -> Page:
+    script = APP_FOLDER / "pages" / f"{name.lower()}.py"
+    # No icon: the browser would fetch a page's Material icon from the internet, for its tab.
+    return st.Page(script, title=name)
+
+
+def _go_home() -> None:
+    st.switch_page(page(HOME), query_params=st.query_params.to_dict())
+
+
+def _show_menu() -> Page:
+    # A default page loses its own address, so the default only passes visitors on.
+    door = st.Page(_go_home, title="GraphInsight", default=True, visibility="hidden")
+    return st.navigation([door, *map(page, PAGES)], position="top")
+
+
+def route() -> None:
+    current = _show_menu()
+    st.session_state[_ROUTED] = True
+    current.run()
+
+
+def ensure_menu() -> None:
+    """Streamlit skips app.py when a link to a page is a new server's first request."""
+    if not st.session_state.get(_ROUTED):
+        _show_menu()

@@ -1,0 +1,154 @@
+"""The network view: pyvis builds the nodes and edges, and assets/network.js draws them."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+from pyvis.network import Network
+
+from graphinsight_core.graphs.coordinates import coordinates
+from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.graphs.importance import MEASURE_LABELS, rank_nodes
+from graphinsight_core.graphs.summary import counted
+from graphinsight_core.method.blocks import find_blocks
+from graphinsight_core.method.descriptions import sentence
+from graphinsight_core.ui.components import OnPick, mount
+from graphinsight_core.ui.markup import shortened
+from graphinsight_core.ui.mistakes import mark_mistakes, mistake_legend
+from graphinsight_core.ui.palette import BLOCK_COLOURS, NEUTRAL, block_colour
+
+MAX_NODES = 500
+MAX_EDGES = 3000
+_LABEL_BUDGET = 130  # characters; the top nodes are named until it is spent
+
+
+@dataclass(frozen=True)
+class Emphasis:
+    """What stands out. Whatever is neither lit nor chosen fades, unless nothing is."""
+
+    edges: Collection[int] = ()
+    chosen: Sequence[str] = ()
+    block: int | None = None
+    missed: frozenset[Any] = frozenset()
+    invented: frozenset[Any] = frozenset()
+
+
+def can_draw(graph: Graph) -> bool:
+    return len(graph.nodes) <= MAX_NODES and len(graph.edges) <= MAX_EDGES
+
+
+def network_view(
+    graph: Graph, measure: str, emphasis: Emphasis, on_pick: OnPick, *, key: str, height: str
+) -> None:
+    """`height` is in CSS."""
+    nodes, edges, aspect = _drawing(graph, measure)
+    nodes, edges = mark_mistakes(graph, nodes, edges, emphasis.missed, emphasis.invented)
+    chosen = [graph.index[name] for name in emphasis.chosen]
+    lit_ends = {graph.index[end] for number in emphasis.edges for end in graph.edges[number][:2]}
+    legend = mistake_legend(emphasis.missed, emphasis.invented)
+    data = {
+        "graph": graph.fingerprint,
+        "nodes": nodes,
+        "edges": edges,
+        "aspect": aspect,
+        "chosen": chosen,
+        "lit_nodes": sorted({*lit_ends, *chosen}),
+        "lit_edges": list(emphasis.edges),
+        "legend": legend or _block_legend(graph, measure, emphasis.block),
+        "height": height,
+    }
+    mount("network", key, data, on_pick, _vis_network())
+
+
+@cache
+def _vis_network() -> str:
+    """pyvis's own page would fetch this from the internet."""
+    return (files("pyvis") / "lib/vis-9.1.2/vis-network.min.js").read_text(encoding="utf-8")
+
+
+@lru_cache(maxsize=8)
+def _drawing(graph: Graph, measure: str) -> tuple[list[Any], list[Any], float]:
+    # Directed whatever the graph is, since pyvis drops parallel edges that have no direction.
+    network = Network(directed=True)
+    points = coordinates(graph)
+    extent = np.maximum(np.ptp(points, axis=0), 0.5)
+    middle = (points.min(axis=0) + points.max(axis=0)) / 2
+    _add_nodes(network, graph, measure, ((points - middle) / extent).round(4).tolist())
+    _add_edges(network, graph, measure)
+    return network.nodes, network.edges, float(extent[0] / extent[1])
+
+
+def _add_nodes(network: Network, graph: Graph, measure: str, points: list[list[float]]) -> None:
+    """A block's centre is solid in its colour; any other node is a ring in its best block's."""
+    scores, ranking = rank_nodes(graph, measure)
+    blocks = find_blocks(graph, measure)
+    own_block = {centre: number for number, centre in enumerate(blocks.centres)}
+    largest = float(np.clip(110 / np.sqrt(len(graph.nodes)), 7, 15))
+    sizes = largest * (0.2 + 0.8 * np.sqrt(scores / (scores.max() or 1)))
+    characters = 0
+    for place in ranking.tolist():
+        name = graph.nodes[place]
+        block = own_block.get(name, min(blocks.of_edge[graph.incident[name]], default=None))
+        label = shortened(name, 24)
+        characters += len(label) + 1
+        network.add_node(
+            place,  # names that look like numbers would not survive as ids
+            label,
+            color=NEUTRAL if block is None else block_colour(block),
+            x=points[place][0],
+            y=points[place][1],
+            size=round(float(sizes[place]), 1),
+            title=f"{name}: {MEASURE_LABELS[measure]} {scores[place]:.3g}",
+            hollow=name not in own_block,
+            named=characters <= _LABEL_BUDGET,
+        )
+
+
+def _add_edges(network: Network, graph: Graph, measure: str) -> None:
+    blocks = find_blocks(graph, measure)
+    crowded = len(graph.edges) > 300
+    drawn: Counter[frozenset[str]] = Counter()
+    for number, edge in enumerate(graph.edges):
+        earlier = drawn[ends := frozenset(edge[:2])]
+        drawn[ends] += 1
+        shape: dict[str, Any] = {}
+        if edge.source == edge.target:
+            shape = {"selfReference": {"size": 8 + 3 * earlier}}
+        elif earlier:
+            shape = {"smooth": {"enabled": True, "type": "curvedCW", "roundness": 0.15 * earlier}}
+        network.add_edge(
+            graph.index[edge.source],
+            graph.index[edge.target],
+            id=number,
+            color=block_colour(blocks.of_edge[number]),
+            width=0.7 if crowded else 1.4,
+            opacity=0.55 if crowded else 0.85,
+            title=sentence(edge),
+            arrows={"to": {"enabled": graph.directed}},
+            **shape,
+        )
+
+
+def _block_legend(graph: Graph, measure: str, pressed: int | None) -> list[dict[str, Any]]:
+    blocks = find_blocks(graph, measure)
+    top = [
+        {
+            "text": shortened(centre, 14),
+            "symbol": "●",
+            "colour": block_colour(number),
+            "block": number,
+            "pressed": number == pressed,
+            "help": f"Block {number + 1}: {counted(blocks.sizes[number], 'edge')} around {centre}",
+        }
+        for number, centre in enumerate(blocks.centres[: len(BLOCK_COLOURS)])
+    ]
+    lesser = {"text": f"{len(blocks) - len(top)} more", "symbol": "●", "colour": block_colour(7)}
+    key = {
+        "text": f"○ no block of its own · size: {MEASURE_LABELS[measure]}",
+        "help": "Drag to pan. Pinch, or hold Ctrl and scroll, to zoom.",
+    }
+    return [{"text": "Blocks:"}, *top, *[lesser] * (len(blocks) > len(top)), key]

@@ -1,0 +1,27 @@
+"""One set of colours for every view. Each works on a light and on a dark page."""
+
+from graphinsight_core.method.placement import Region
+
+# Okabe and Ito's colours for colour-blind readers, with a darker yellow that shows on white.
+BLOCK_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#c9bb2e")
+# Lesser blocks take the same hues, greyed, so that the top ones stand out.
+_MUTED_COLOURS = ("#7594ac", "#bda777", "#78a59b", "#b099ae", "#98b2c6", "#b89179", "#b0ad86")
+ALL_BLOCK_COLOURS = BLOCK_COLOURS + _MUTED_COLOURS
+
+NEUTRAL = "#7f8a9a"
+MISSED = "#9a63e0"
+INVENTED = "#e5384f"
+REGION_TINTS: dict[Region, str] = {
+    "head": "rgba(0, 170, 190, 0.20)",
+    "middle": "rgba(127, 138, 154, 0.10)",
+    "tail": "rgba(150, 110, 230, 0.20)",
+}
+
+
+def colour_number(block: int) -> int:
+    top = len(BLOCK_COLOURS)
+    return block if block < top else top + block % top
+
+
+def block_colour(block: int) -> str:
+    return ALL_BLOCK_COLOURS[colour_number(block)]

@@ -1,0 +1,62 @@
+"""The sliders for α, β and γ. Their values live in the address, so a link restores them."""
+
+import streamlit as st
+
+from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.graphs.importance import MEASURE_LABELS
+from graphinsight_core.method.placement import place
+from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.ui import remarks
+
+PAPER = Tuning()
+_SLIDERS = {
+    "alpha": ("α · head", 50.0, 0.5, "The first α% of the sentences, which models recall well."),
+    "beta": ("β · tail", 50.0, 0.5, "The last β% of the sentences, which models recall well."),
+    "gamma": (
+        "γ · retrieval base",
+        100.0,
+        1.0,
+        "The share of weak blocks, those with a sentence in the middle, kept for retrieval.",
+    ),
+}
+
+
+def _reset() -> None:
+    for name in (*_SLIDERS, "measure"):
+        st.session_state[name] = getattr(PAPER, name)
+
+
+def sliders(graph: Graph) -> Tuning:
+    shares, captions = {}, {}
+    for name, (label, most, step, about) in _SLIDERS.items():
+        shares[name] = st.slider(
+            label,
+            *(0.0, most, getattr(PAPER, name), step),
+            format="%g%%",
+            key=name,
+            help=about,
+            bind="query-params",
+        )
+        captions[name] = st.container(key=f"{name}_caption")
+    measure = st.selectbox(
+        "Importance",
+        MEASURE_LABELS,
+        format_func=MEASURE_LABELS.__getitem__,
+        key="measure",
+        help="What ranks the nodes, and so the blocks. The paper uses PageRank.",
+        bind="query-params",
+    )
+    tuning = Tuning(shares["alpha"], shares["beta"], shares["gamma"], measure)
+    placement = place(graph, tuning)
+    captions["alpha"].caption(remarks.end_summary(placement, "head"))
+    captions["beta"].caption(remarks.end_summary(placement, "tail"))
+    captions["gamma"].caption(remarks.base_summary(placement))
+    st.button(
+        "Reset to the paper's values",
+        on_click=_reset,
+        disabled=tuning == PAPER,
+        icon=":material/restart_alt:",
+        help=f"α {PAPER.alpha:g}%, β {PAPER.beta:g}%, γ {PAPER.gamma:g}%, and PageRank.",
+        width="stretch",
+    )
+    return tuning

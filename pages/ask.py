@@ -1,0 +1,71 @@
+"""What does the model answer under each method, and what is true?"""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from graphinsight_core.errors import InputError
+from graphinsight_core.experiments.agent import plan_for
+from graphinsight_core.experiments.comparison import Setup
+from graphinsight_core.method.layout import lay_out
+from graphinsight_core.ui.comparison_view import (
+    answers_view,
+    ask_button,
+    question_view,
+    trial_to_draw,
+)
+from graphinsight_core.ui.markup import literal
+from graphinsight_core.ui.method_picker import method_picker
+from graphinsight_core.ui.network import Emphasis, can_draw, network_view
+from graphinsight_core.ui.part_picker import part_picker, too_big_to_draw
+from graphinsight_core.ui.question_picker import click_node, picked_nodes, question_picker
+from graphinsight_core.ui.receipt import overflows, prompt_size, size_view
+from graphinsight_core.ui.strip import strip_view
+from graphinsight_core.ui.workspace import open_page
+
+HEIGHT = "max(300px, 46vh)"
+
+workspace = open_page("Ask")
+graph, tuning, chosen = workspace.graph, workspace.tuning, workspace.chosen
+controls, drawing = st.columns(2, gap="medium")
+
+with controls:
+    setup, problem = None, ""
+    with st.container():
+        try:
+            setup = Setup(graph, question_picker(graph), tuning, chosen.choice)
+        except InputError as error:
+            problem = str(error)
+    methods = method_picker(offer_agent=bool(setup and plan_for(setup.question.query)))
+    if setup:
+        question_view(setup)
+    else:
+        st.info(literal(problem), icon=":material/ads_click:")
+    ask_button(setup, methods, chosen)
+
+with drawing:
+    view = st.container()
+    if not can_draw(graph):
+        too_big_to_draw(workspace.source)
+    else:
+        emphasis = Emphasis(chosen=picked_nodes(graph))
+        if setup:
+            emphasis = Emphasis(setup.question.evidence, setup.question.query.nodes)
+        if trial := trial_to_draw(setup):
+            emphasis = replace(emphasis, missed=trial.grade.missed, invented=trial.grade.invented)
+        with view:
+            on_pick = partial(click_node, graph)
+            network_view(graph, tuning.measure, emphasis, on_pick, key="asked", height=HEIGHT)
+    if overflows(size := prompt_size(graph, chosen)):
+        size_view(size, chosen)
+        if can_draw(graph):
+            part_picker(workspace.source)
+
+with st.container():
+    answers_view(setup, methods)
+
+if setup and methods:
+    st.subheader("Where the evidence stands", anchor=False)
+    rows = {method.label: lay_out(graph, method, tuning) for method in methods}
+    strip_view(rows, setup.question.evidence, lit_name="Evidence", key="evidence")
