@@ -1,15 +1,14 @@
 """What the embedded model's speed must not cost: its answers, its U-curve and its memory."""
 
-import multiprocessing
 import resource
 import sys
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 
 from benchmarks.embedded_workload import (
     PLAIN,
     PlainReply,
     PlainTransformers,
+    in_fresh_process,
     listing_prompt,
     shuffled_graph,
     weight_prompt,
@@ -23,7 +22,7 @@ CONFIDENT = 0.6
 KEPT = 0.97
 BANDS = {"first tenth": range(10), "middle": range(10, 80), "last fifth": range(80, 100)}
 GIGABYTES_ALLOWED = dict(zip(SUGGESTED_MODELS, (3, 9), strict=True))
-DESCRIPTIONS = 7  # more than either model keeps
+DESCRIPTIONS = 6  # more than either model keeps
 
 
 @dataclass(frozen=True)
@@ -74,8 +73,7 @@ def recall(band: str, pairs: list[Pair]) -> Result:
 
 
 def memory(name: str) -> Result:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
-        peak = fresh.submit(peak_gigabytes, name).result()
+    peak = in_fresh_process(peak_gigabytes, name)
     allowed = GIGABYTES_ALLOWED[name]
     return Result(f"Peak memory of {name}", peak, allowed, "GB", "the bound", 1, "slowdown")
 

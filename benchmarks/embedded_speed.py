@@ -14,6 +14,7 @@ from statistics import mean, median
 from benchmarks.embedded_workload import (
     PLAIN,
     PlainTransformers,
+    in_fresh_process,
     listing_prompt,
     shuffled_graph,
     warm_up_prompts,
@@ -31,16 +32,15 @@ SHORT_SEED, LONG_SEED, FURTHER_SEED = 101, 102, 103
 
 
 def measure() -> list[Result]:
-    ours, plain = EmbeddedModel(), PlainTransformers(DEFAULT_MODEL)
+    ours = EmbeddedModel()
     ask(ours, warm_up_prompts())
-    plain.answer(warm_up_prompts())
-    return [*short_questions(ours, plain), long_replies(ours, plain), further_question(ours)]
+    return [*short_questions(ours), long_replies(ours), further_question(ours)]
 
 
-def short_questions(ours: Model, plain: PlainTransformers) -> list[Result]:
+def short_questions(ours: Model) -> list[Result]:
     prompts = questions(weight_prompt, SHORT_SEED)
     seconds = timed(partial(ask, ours), prompts)
-    peers = {PLAIN: timed(plain.answer, prompts)}
+    peers = {PLAIN: in_fresh_process(time_plain, prompts)}
     if url := os.environ.get("GRAPHINSIGHT_TEST_VLLM"):
         server = ServerModel(url, DEFAULT_MODEL, concurrency=QUESTIONS)
         ask(server, warm_up_prompts())
@@ -51,13 +51,13 @@ def short_questions(ours: Model, plain: PlainTransformers) -> list[Result]:
     return [Result(work, seconds, peer, "s", name, 2, "speedup") for name, peer in peers.items()]
 
 
-def long_replies(ours: Model, plain: PlainTransformers) -> Result:
+def long_replies(ours: Model) -> Result:
     prompts = questions(listing_prompt, LONG_SEED)
     start = time.perf_counter()
     length = mean(completion.reply_tokens or 0 for completion in ask(ours, prompts))
     seconds = time.perf_counter() - start
     work = f"One 100-edge description and {QUESTIONS} replies of {length:.0f} tokens"
-    return Result(work, seconds, timed(plain.answer, prompts), "s", PLAIN, 3, "speedup")
+    return Result(work, seconds, in_fresh_process(time_plain, prompts), "s", PLAIN, 3, "speedup")
 
 
 def further_question(ours: Model) -> Result:
@@ -65,6 +65,13 @@ def further_question(ours: Model) -> Result:
     first, *further = (timed(partial(ask, ours), [prompt]) for prompt in prompts)
     work = "A further question on a description already read"
     return Result(work, median(further), first, "s", "the first question", 25, "speedup")
+
+
+def time_plain(prompts: Sequence[Prompt]) -> float:
+    os.environ.pop("GOMP_SPINCOUNT", None)  # ours; the peer runs with torch's own settings
+    plain = PlainTransformers(DEFAULT_MODEL)
+    plain.answer(warm_up_prompts())
+    return timed(plain.answer, prompts)
 
 
 def questions(make: Callable[[str, Edge], Prompt], seed: int) -> list[Prompt]:

@@ -1,9 +1,11 @@
 """The prompts of the embedded model's benchmarks, and the plain transformers peer."""
 
+import multiprocessing
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from graphinsight_core.graphs.generators import Recipe, generate
 from graphinsight_core.graphs.graph import Edge
@@ -11,6 +13,13 @@ from graphinsight_core.method.descriptions import opening, sentence
 from graphinsight_core.models.protocol import Prompt
 
 PLAIN = "plain float32 transformers with a prefix cache"
+
+Outcome = TypeVar("Outcome")
+
+
+def in_fresh_process(work: Callable[..., Outcome], *arguments: object) -> Outcome:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(work, *arguments).result()
 
 
 def shuffled_graph(seed: int, edges: int = 100) -> tuple[str, list[Edge]]:
@@ -77,7 +86,8 @@ class PlainTransformers:
     def _reply(self, prompt: Prompt, unread: list[int], cache: Any) -> PlainReply:
         import torch
 
-        tokens, probabilities, text = [], [], ""
+        tokens: list[int] = []
+        probabilities, text = [], ""
         while len(tokens) < prompt.max_tokens and self._tokenizer.eos_token_id not in tokens:
             logits = self._model(torch.tensor([unread]), cache=cache, logits_to_keep=1).logits
             probability, token = logits[0, -1].softmax(-1).max(-1)

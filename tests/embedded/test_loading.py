@@ -186,6 +186,12 @@ def test_a_damaged_file_is_named(folder, file):
     assert f"{file} is damaged" in failure(folder)
 
 
+@pytest.mark.parametrize("shard", ["weights.bin", "../model.safetensors"])
+def test_an_index_may_name_only_safetensors_beside_it(folder, shard):
+    (folder / "model.safetensors.index.json").write_text(f'{{"weight_map": {{"a": "{shard}"}}}}')
+    assert "index.json is damaged" in failure(folder)
+
+
 def test_missing_weights_are_not_made_up(folder):
     edit_settings(folder, "config.json", num_hidden_layers=3)
     assert "lack some weights" in failure(folder)

@@ -1,5 +1,8 @@
 """However a reply is sped up, it is the one that transformers gives to that prompt alone."""
 
+from dataclasses import replace
+from string import ascii_letters
+
 import pytest
 
 from graphinsight_core.models.embedded import EmbeddedModel, compact_linear, packed
@@ -26,11 +29,20 @@ LONGROPE = {
     "short_factor": [1.0] * 4,
     "long_factor": [4.0] * 4,
 }
+BAMBA = {
+    "attn_layer_indices": [1],
+    "mamba_n_heads": 8,
+    "mamba_d_head": 8,
+    "mamba_d_state": 8,
+    "mamba_chunk_size": 32,
+}
 PLAIN = {
     "sliding window": ("mistral", {"sliding_window": 16}),
     "capped scores": ("gemma2", {"sliding_window": 16, "attn_logit_softcapping": 1.0}),
     "recurrent": ("mamba", {}),
     "convolution and attention": ("lfm2", {"layer_types": ["conv", "full_attention"]}),
+    "no cache to keep": ("rwkv", {"attention_hidden_size": 32}),
+    "a cache that cannot be continued": ("bamba", BAMBA),
     "learned positions": ("gpt2", {}),
     "positions that depend on length": ("llama", {"rope_parameters": LONGROPE}),
 }
@@ -85,6 +97,25 @@ def test_questions_and_replies_that_outgrow_the_cache(tiny_folder, monkeypatch):
     monkeypatch.setattr(packed, "SPARE_SLOTS", 4)
     prompts = [question(SHORT, node, 12, facts=describe(13, node // 2)) for node in range(6)]
     assert_same_as_transformers(tiny_folder, prompts)
+
+
+def test_a_rightly_guessed_ending_saves_passes_and_changes_nothing(model):
+    first = texts(model, [question(SHORT, max_tokens=5)])
+    passes = []
+    model._engine._network.module.register_forward_hook(lambda *_: passes.append(1))
+    assert texts(model, [question(SHORT, max_tokens=5)]) == first
+    assert len(passes) == 2
+
+
+def test_a_reply_that_runs_along_another_prompts_stem(tiny_folder, model):
+    asked = [replace(question(SHORT), stem=letter) for letter in ascii_letters]
+    prompt, reply = next(
+        (prompt, reply)
+        for prompt, reply in zip(asked, texts(model, asked), strict=True)
+        if reply[:2].isascii() and len(reply) > 2
+    )
+    prompts = [prompt, replace(prompt, stem=prompt.stem + reply[:2])]
+    assert texts(model, prompts) == replies_by_transformers(tiny_folder, prompts)
 
 
 def test_the_publishers_sampling_is_ignored(tmp_path):

@@ -8,7 +8,7 @@ import torch
 from transformers import GradientCheckpointingLayer
 
 from graphinsight_core.models.embedded.interruptions import check_stop
-from graphinsight_core.models.embedded.network import load_network, positions_depend_on_length
+from graphinsight_core.models.embedded.network import load_network
 from graphinsight_core.models.embedded.packed import TOKENS_PER_PASS, PackedReading
 from graphinsight_core.models.embedded.plain import PlainReading
 from graphinsight_core.models.embedded.reply import Reply
@@ -35,7 +35,8 @@ class Engine:
         groups: dict[tuple[int, ...], list[Reply]] = {}
         for reply in replies:
             if reply.ending is None:
-                groups.setdefault(self._reusable_start(reply), []).append(reply)
+                start = reply.prompt_tokens.shared if self._network.keeps_readings else ()
+                groups.setdefault(start, []).append(reply)
         with torch.inference_mode(), self._stoppable(watch):
             for start, group in groups.items():
                 for reply in group:
@@ -44,11 +45,6 @@ class Engine:
                 reading = self._reading(start, watch)
                 watch.on_progress("Answering", None)
                 reading.answer(group)
-
-    def _reusable_start(self, reply: Reply) -> tuple[int, ...]:
-        if positions_depend_on_length(self._network.module.config):
-            return ()
-        return reply.prompt_tokens.shared
 
     def _reading(self, tokens: tuple[int, ...], watch: Watch) -> Reading:
         # Only whole readings are kept: one that was interrupted may have stopped between layers.

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -49,12 +50,14 @@ def damaged(file: Path) -> UnusableModelError:
 
 def weight_files(folder: Path) -> list[str]:
     shards = read_settings(folder, WEIGHTS_INDEX).get("weight_map", {})
+    if not all(re.fullmatch(r"[\w.-]+\.safetensors", shard) for shard in shards.values()):
+        raise damaged(folder / WEIGHTS_INDEX)
     return sorted(set(shards.values())) or [WEIGHTS]
 
 
 def is_complete(folder: Path) -> bool:
-    """A download ends with the weights, so where they are whole the small files are too."""
-    return all((folder / file).is_file() for file in (CONFIG, *weight_files(folder)))
+    needed = (CONFIG, "tokenizer_config.json", *weight_files(folder))
+    return all((folder / file).is_file() for file in needed)
 
 
 def context_length(folder: Path) -> int | None:

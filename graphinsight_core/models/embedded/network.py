@@ -14,6 +14,7 @@ from safetensors import SafetensorError, safe_open
 from graphinsight_core.models.embedded import attention, compact_linear
 from graphinsight_core.models.embedded.folder import CONFIG, damaged, read_settings, weight_files
 from graphinsight_core.models.embedded.interruptions import UnusableModelError, check_stop
+from graphinsight_core.models.embedded.plain import continues_from_cache
 from graphinsight_core.models.protocol import Watch
 
 # Architectures whose only mixing of tokens is plain attention. Each is tested against transformers.
@@ -30,6 +31,7 @@ class Network:
     parameters: int
     packed: bool  # whether it takes many questions in one pass
     compact: bool  # whether its weights are held in 16 bits
+    keeps_readings: bool  # whether a description can be read before its questions
 
 
 def read_config(folder: Path) -> Any:
@@ -75,10 +77,12 @@ def load_network(folder: Path, watch: Watch) -> Network:
     module = _read_weights(folder, config, stored if compact else torch.float32, packed)
     if compact:
         _compact(module, watch)
-    return Network(module.to(device or "cpu", torch.float32), parameters, packed, compact)
+    module.to(device or "cpu", torch.float32)
+    reusable = packed or (not _positions_depend_on_length(config) and continues_from_cache(module))
+    return Network(module, parameters, packed, compact, reusable)
 
 
-def positions_depend_on_length(config: Any) -> bool:
+def _positions_depend_on_length(config: Any) -> bool:
     """Such a model encodes a description differently according to how much follows it."""
     rope = str(getattr(config.get_text_config(), "rope_parameters", ""))
     return "dynamic" in rope or "longrope" in rope
@@ -88,7 +92,7 @@ def _can_pack(config: Any) -> bool:
     return (
         config.model_type in PACKED_ARCHITECTURES
         and getattr(config, "sliding_window", None) is None
-        and not positions_depend_on_length(config)
+        and not _positions_depend_on_length(config)
     )
 
 

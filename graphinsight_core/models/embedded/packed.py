@@ -15,6 +15,7 @@ SPARE_SLOTS = 128  # room for a further question without moving the cache
 # Attention is computed over every branch and then masked, so wide trees waste work and memory.
 MOST_QUESTION_SLOTS = 768
 MOST_BRANCH_SLOTS = 2048
+GUESSED_TOKENS = 3
 
 
 class PackedReading:
@@ -25,6 +26,7 @@ class PackedReading:
         self._module = module
         self._cache = KeyValues(final_length + SPARE_SLOTS)
         self._last_question: tuple[int, ...] = ()
+        self._last_reply: Sequence[int] = ()
 
     @property
     def nbytes(self) -> int:
@@ -32,8 +34,8 @@ class PackedReading:
 
     def read(self, tokens: Sequence[int]) -> None:
         tree = TokenTree(self.length)
-        last = tree.add(tree.root, tokens)
-        self._predict(tree, range(self.length, len(tree)), [last])
+        tree.add_prompt(tokens)
+        self._predict(tree, range(self.length, len(tree)))
         self.length = len(tree)
 
     def answer(self, replies: Sequence[Reply]) -> None:
@@ -49,29 +51,38 @@ class PackedReading:
         kept = min(common_length(self._last_question, r.prompt_tokens.own[:-1]) for r in replies)
         self._last_question = first[:kept]
         tree = TokenTree(self.length)
-        tips = {reply: tree.add(tree.root, reply.prompt_tokens.own) for reply in replies}
+        tips = {reply: tree.add_prompt(reply.prompt_tokens.own) for reply in replies}
+        likeliest: dict[int, int] = {}
         done = self.length + kept
         while tips:
             slots = range(done, min(len(tree), done + TOKENS_PER_PASS))
-            due = {reply: slot for reply, slot in tips.items() if slot in slots}
-            tokens = self._predict(tree, slots, list(due.values()))
+            likeliest |= self._predict(tree, slots)
             done = slots.stop
             self._last_question = first[: min(done - self.length, SPARE_SLOTS)]
-            for (reply, slot), token in zip(due.items(), tokens, strict=True):
-                reply.add(token)
-                if reply.ending is None:
-                    tips[reply] = tree.add(slot, [token])
-                else:
-                    del tips[reply]
+            tips = {reply: _advance(reply, tip, tree, likeliest) for reply, tip in tips.items()}
+            tips = {reply: tip for reply, tip in tips.items() if reply.ending is None}
+            if len(tips) == 1:
+                self._guess_ending(*next(iter(tips.items())), tree)
+        self._last_reply = replies[-1].tokens
 
-    def _predict(self, tree: TokenTree, slots: range, wanted: Sequence[int]) -> list[int]:
-        """Fill these slots of the cache, and give the likeliest token after each wanted one."""
+    def _guess_ending(self, reply: Reply, tip: int, tree: TokenTree) -> None:
+        """Short answers end alike, so try the last one's ending behind a first token.
+
+        A pass checks a few tokens for the cost of one. A wrong guess is a branch never followed.
+        """
+        if len(reply.tokens) == 1:
+            for token in self._last_reply[1:-1][: min(GUESSED_TOKENS, reply.limit - 2)]:
+                tip = tree.add_reply_token(tip, token)
+
+    def _predict(self, tree: TokenTree, slots: range) -> dict[int, int]:
+        """Fill these slots of the cache, and give the likeliest token after each open end."""
         if slots.stop > self._cache.capacity:
             self._cache.resize(len(tree) + SPARE_SLOTS)
         config, device = self._module.config, self._module.device
         mask = torch.zeros(len(slots), slots.stop, dtype=torch.float32)
         mask.masked_fill_(torch.from_numpy(~tree.visibility(slots)), -torch.inf)
         mask = mask.to(device).repeat(config.num_attention_heads // config.num_key_value_heads, 1)
+        wanted = [slot for slot in slots if slot in tree.open_ends]
         rows = [slot - slots.start for slot in wanted]
         output = self._module(
             torch.tensor([[tree.token(slot) for slot in slots]], device=device),
@@ -80,19 +91,28 @@ class PackedReading:
             logits_to_keep=torch.tensor(rows, dtype=torch.long, device=device),
             shared_pass=Pass(self._cache, slots, mask),
         )
-        return list(output.logits[0].argmax(-1).tolist())
+        return dict(zip(wanted, output.logits[0].argmax(-1).tolist(), strict=True))
+
+
+def _advance(reply: Reply, tip: int, tree: TokenTree, likeliest: dict[int, int]) -> int:
+    """Add to a reply all that a pass found for it, and return the slot of its new tip."""
+    while reply.ending is None and tip in likeliest:
+        reply.add(likeliest[tip])
+        if reply.ending is None:
+            tip = tree.add_reply_token(tip, likeliest[tip])
+    return tip
 
 
 def _groups(replies: Sequence[Reply]) -> Iterator[list[Reply]]:
     group: list[Reply] = []
     questions = TokenTree(0)
     for reply in replies:
-        questions.add(questions.root, reply.prompt_tokens.own)
+        questions.add_prompt(reply.prompt_tokens.own)
         branches = len(questions) + reply.limit + sum(other.limit for other in group)
         if group and (len(questions) > MOST_QUESTION_SLOTS or branches > MOST_BRANCH_SLOTS):
             yield group
             group, questions = [], TokenTree(0)
-            questions.add(questions.root, reply.prompt_tokens.own)
+            questions.add_prompt(reply.prompt_tokens.own)
         group.append(reply)
     if group:
         yield group

@@ -10,6 +10,18 @@ from transformers import StoppingCriteriaList
 from graphinsight_core.models.embedded.reply import Reply
 
 
+@torch.inference_mode()
+def continues_from_cache(module: Any) -> bool:
+    """Whether reading in pieces gives what reading at once does. Some recurrent layers fail."""
+    ids = torch.arange(10, 26, device=module.device)[None]
+    whole = module(ids, use_cache=False).logits[0, -1]
+    cache = getattr(module(ids[:, :12], use_cache=True), "cache", None)
+    if cache is None:
+        return False
+    pieces = module(ids[:, 12:], cache=cache, use_cache=True).logits[0, -1]
+    return bool(torch.allclose(whole, pieces, rtol=0, atol=1e-3 * float(whole.std())))
+
+
 class PlainReading:
     """Transformers' own cache of a description, copied for each question."""
 

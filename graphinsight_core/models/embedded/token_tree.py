@@ -11,6 +11,7 @@ class TokenTree:
 
     def __init__(self, trunk_length: int) -> None:
         self.root = trunk_length - 1  # the trunk's last slot, from which every branch starts
+        self.open_ends: set[int] = set()  # the slots whose next token is to be predicted
         self._tokens: list[int] = []
         self._parents: list[int] = []
         self._positions: list[int] = []
@@ -19,16 +20,29 @@ class TokenTree:
     def __len__(self) -> int:
         return self.root + 1 + len(self._tokens)
 
-    def add(self, parent: int, tokens: Sequence[int]) -> int:
-        """Put tokens behind the slot `parent`, and return the slot of the last."""
+    def add_prompt(self, tokens: Sequence[int]) -> int:
+        """Put tokens behind the trunk, and return the slot of the last."""
+        slot = self.root
         for token in tokens:
-            if (parent, token) not in self._slots:
-                self._slots[parent, token] = len(self)
-                self._positions.append(self.position(parent) + 1)
-                self._parents.append(parent)
-                self._tokens.append(token)
-            parent = self._slots[parent, token]
-        return parent
+            known = self._slots.get((slot, token))
+            slot = self._append(slot, token) if known is None else known
+        self.open_ends.add(slot)
+        return slot
+
+    def add_reply_token(self, parent: int, token: int) -> int:
+        slot = self._slots.get((parent, token))
+        # A reply may run along another prompt's stem, whose slots have given no predictions.
+        if slot is None or slot not in self.open_ends:
+            slot = self._append(parent, token)
+            self.open_ends.add(slot)
+        return slot
+
+    def _append(self, parent: int, token: int) -> int:
+        slot = self._slots[parent, token] = len(self)
+        self._positions.append(self.position(parent) + 1)
+        self._parents.append(parent)
+        self._tokens.append(token)
+        return slot
 
     def token(self, slot: int) -> int:
         return self._tokens[slot - self.root - 1]
