@@ -1,9 +1,11 @@
 """Getting a model's answer to a query. Nothing here sees the truth."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from time import perf_counter
+from typing import Literal, NamedTuple
 
+from graphinsight_core.errors import InputError
 from graphinsight_core.experiments.agent import MAX_STEPS, Plan, follow_plan, plan_for
 from graphinsight_core.experiments.prompts import build_prompt
 from graphinsight_core.method.layout import Layout
@@ -46,26 +48,74 @@ class Attempt:
     plan: Plan | None = None
 
 
-def attempt(model: Model, layout: Layout, query: Query, watch: Watch) -> Attempt:
-    if layout.method.agent and (plan := plan_for(query)):
-        return _attempt_in_steps(model, layout, query, plan, watch)
-    (only,) = exchange(model, layout, [query], watch)
-    return Attempt(only.answer, only.status, only.note, (only,))
+class Settled(NamedTuple):
+    """An attempt that has ended, its place among those asked, and its share of the model's time."""
+
+    place: int
+    attempt: Attempt
+    seconds: float
+
+
+class _Request(NamedTuple):
+    query: Query
+    facts: Facts
+    prompt: Prompt
+
+
+def attempts(
+    model: Model, asked: Sequence[tuple[Layout, Query]], watch: Watch
+) -> Iterator[list[Settled]]:
+    """Answer in rounds, one call of the model each, and give what has ended after every round.
+
+    The agents' plans advance in lockstep. `watch.on_text` numbers the prompts across rounds.
+    """
+    steps: dict[int, list[Exchange]] = {place: [] for place in range(len(asked))}
+    seconds = dict.fromkeys(steps, 0.0)
+    sent = 0
+    while steps:
+        ended: list[Settled] = []
+        wanted: list[tuple[int, _Request]] = []
+        for place in list(steps):
+            move = _next_move(*asked[place], tuple(steps[place]))
+            if isinstance(move, Attempt):
+                ended.append(Settled(place, move, seconds[place]))
+                del steps[place]
+            else:
+                wanted += [(place, request) for request in move]
+        if ended:
+            yield ended
+        if wanted:
+            started = perf_counter()
+            made = _send(model, [request for _, request in wanted], _counting_from(sent, watch))
+            share = (perf_counter() - started) / len(wanted)
+            sent += len(wanted)
+            for (place, _), step in zip(wanted, made, strict=True):
+                steps[place].append(step)
+                seconds[place] += share
 
 
 def exchange(
     model: Model, layout: Layout, queries: Sequence[Query], watch: Watch
 ) -> list[Exchange]:
     """Put queries about one layout to the model together, each with its own retrieval."""
-    facts = [retrieve(layout, query.nodes) for query in queries]
-    prompts = [build_prompt(layout, *asked) for asked in zip(queries, facts, strict=True)]
-    completions = model.complete(prompts, watch)
+    return _send(model, [_request(layout, query) for query in queries], watch)
+
+
+def _request(layout: Layout, query: Query) -> _Request:
+    facts = retrieve(layout, query.nodes)
+    return _Request(query, facts, build_prompt(layout, query, facts))
+
+
+def _send(model: Model, requests: Sequence[_Request], watch: Watch) -> list[Exchange]:
+    completions = model.complete([request.prompt for request in requests], watch)
     return [
-        Exchange(query, found, prompt, completion, *_read(query, completion))
-        for query, found, prompt, completion in zip(
-            queries, facts, prompts, completions, strict=True
-        )
+        Exchange(*request, completion, *_read(request.query, completion))
+        for request, completion in zip(requests, completions, strict=True)
     ]
+
+
+def _counting_from(first: int, watch: Watch) -> Watch:
+    return replace(watch, on_text=lambda index, text: watch.on_text(first + index, text))
 
 
 def _read(query: Query, completion: Completion) -> tuple[Answer | None, Status, str]:
@@ -91,38 +141,50 @@ def _has_an_end(text: str, answer: Answer | None) -> bool:
     return answer is not None and len(text.split()) > 1
 
 
-class _PlanFailedError(Exception):
-    def __init__(self, status: Status, note: str) -> None:
-        self.status, self.note = status, note
+def _next_move(
+    layout: Layout, query: Query, steps: tuple[Exchange, ...]
+) -> Attempt | list[_Request]:
+    """The finished attempt, or what has to be asked next."""
+    plan = plan_for(query) if layout.method.agent else None
+    move: Attempt | list[Query]
+    if plan:
+        move = _advance(plan, query, steps)
+    else:
+        move = Attempt(steps[0].answer, steps[0].status, steps[0].note, steps) if steps else [query]
+    try:
+        return move if isinstance(move, Attempt) else [_request(layout, each) for each in move]
+    except InputError as too_big:  # a description too big even to be written
+        return Attempt(None, "too_long", str(too_big))
 
 
-def _attempt_in_steps(
-    model: Model, layout: Layout, query: Query, plan: Plan, watch: Watch
-) -> Attempt:
-    steps: dict[str, Exchange] = {}
+class _UnansweredError(Exception):
+    def __init__(self, queries: list[Query]) -> None:
+        self.queries = queries
 
-    def ask_model(queries: Sequence[Query]) -> list[Answer | None]:
-        fresh = list({step.text: step for step in queries if step.text not in steps}.values())
-        done = len(steps)
-        if done + len(fresh) > MAX_STEPS:
-            needed = f"needed {done + len(fresh)} steps or more"
-            raise _PlanFailedError("cut_off", f"The agent {needed}, and may take {MAX_STEPS}.")
-        numbered = replace(watch, on_text=lambda index, text: watch.on_text(done + index, text))
-        made = exchange(model, layout, fresh, numbered) if fresh else []
-        steps.update((step.query.text, step) for step in made)
-        # A server's failure comes first: it makes the whole attempt unscored rather than zero.
-        for step in sorted(made, key=lambda step: step.status != "error"):
-            if step.status != "ok":
-                where = "" if step.status == "error" else f"Step {done + made.index(step) + 1}: "
-                raise _PlanFailedError(step.status, where + step.note)
-        return [steps[step.text].answer for step in queries]
+
+def _advance(plan: Plan, query: Query, steps: tuple[Exchange, ...]) -> Attempt | list[Query]:
+    """A plan is a pure function of its answers, so it is replayed until it lacks one."""
+    # A server's failure comes first: it makes the whole attempt unscored rather than zero.
+    for step in sorted(steps, key=lambda step: step.status != "error"):
+        if step.status != "ok":
+            where = "" if step.status == "error" else f"Step {steps.index(step) + 1}: "
+            return Attempt(None, step.status, where + step.note, steps, plan)
+    known = {step.query.text: step.answer for step in steps}
+
+    def recall(queries: Sequence[Query]) -> list[Answer | None]:
+        if fresh := {each.text: each for each in queries if each.text not in known}:
+            raise _UnansweredError(list(fresh.values()))
+        return [known[each.text] for each in queries]
 
     try:
-        answer = follow_plan(plan, query, ask_model)
-    except _PlanFailedError as failure:
-        return Attempt(None, failure.status, failure.note, tuple(steps.values()), plan)
+        answer = follow_plan(plan, query, recall)
+    except _UnansweredError as missing:
+        if (needed := len(steps) + len(missing.queries)) <= MAX_STEPS:
+            return missing.queries
+        note = f"The agent needed {needed} steps or more, and may take {MAX_STEPS}."
+        return Attempt(None, "cut_off", note, steps, plan)
     if answer is None:
         note = "The steps' answers left no node to choose."
-        return Attempt(None, "unreadable", note, tuple(steps.values()), plan)
-    warning = next((step.note for step in steps.values() if step.note), "")
-    return Attempt(answer, "ok", warning, tuple(steps.values()), plan)
+        return Attempt(None, "unreadable", note, steps, plan)
+    warning = next((step.note for step in steps if step.note), "")
+    return Attempt(answer, "ok", warning, steps, plan)

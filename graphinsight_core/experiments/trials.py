@@ -1,11 +1,11 @@
 """A trial: one question, answered under one method and graded."""
 
-import time
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.experiments.answering import STOPPED, Attempt, Exchange, attempt
+from graphinsight_core.experiments.answering import STOPPED, Attempt, Exchange, attempts
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.method.layout import Layout, lay_out
 from graphinsight_core.method.methods import Method
@@ -22,6 +22,15 @@ STATUS_LABELS = {
     "error": "Model failed",
 }
 _DECIDED_BY_DEGREES = ("degree", "is_leaf", "even_degree", "degree_greater")
+
+
+@dataclass(frozen=True)
+class Case:
+    """A question that is yet to be put."""
+
+    layout: Layout
+    tuning: Tuning
+    question: Question
 
 
 @dataclass(frozen=True)
@@ -70,8 +79,8 @@ class Trial:
             "method": self.layout.method.key,
             "prompt": exchanges[0].prompt.text if exchanges else "",
             "reply": "\n".join(step.reply for step in exchanges),
-            "answer": _plain(self.grade.answer),
-            "truth": _plain(self.question.truth),
+            "answer": plain_answer(self.grade.answer),
+            "truth": plain_answer(self.question.truth),
             "score": self.grade.score,
             "exact": self.grade.exact,
             "status": self.attempt.status,
@@ -96,19 +105,31 @@ def run_trial(
     tuning: Tuning,
     watch: Watch | None = None,
 ) -> Trial:
-    layout = lay_out(graph, method, tuning)
-    started = time.perf_counter()
-    try:
-        made = attempt(model, layout, question.query, watch or Watch())
-    except InputError as too_big:  # a description too big even to be written
-        made = Attempt(None, "too_long", str(too_big))
-    seconds = time.perf_counter() - started
+    (ended,) = run_trials(model, [Case(lay_out(graph, method, tuning), tuning, question)], watch)
+    # Layouts are cached by content, so the layout's own graph may go by another name.
+    return replace(ended[0], graph=graph)
+
+
+def run_trials(
+    model: Model, cases: Sequence[Case], watch: Watch | None = None
+) -> Iterator[dict[int, Trial]]:
+    """Answer cases together. After each round, gives those that ended by their place in `cases`."""
+    asked = [(case.layout, case.question.query) for case in cases]
+    for ended in attempts(model, asked, watch or Watch()):
+        yield {
+            place: _graded(cases[place], model.info, made, seconds)
+            for place, made, seconds in ended
+        }
+
+
+def _graded(case: Case, model: ModelInfo, made: Attempt, seconds: float) -> Trial:
+    graph, question = case.layout.graph, case.question
     # A failed server says nothing about the model, so it is unscored rather than wrong.
     grade = (
         Grade(None, None, None) if made.status == "error" else question.grade_answer(made.answer)
     )
     stated = _answer_retrieved(graph, question, made)
-    return Trial(graph, layout, tuning, question, model.info, made, grade, stated, seconds)
+    return Trial(graph, case.layout, case.tuning, question, model, made, grade, stated, seconds)
 
 
 def _retrieved_edges(made: Attempt) -> frozenset[int]:
@@ -135,7 +156,8 @@ def _answer_retrieved(graph: Graph, question: Question, made: Attempt) -> bool:
     return bool(question.grade_answer(solution.truth).exact)
 
 
-def _plain(answer: Answer | None) -> Any:
+def plain_answer(answer: Answer | None) -> Any:
+    """An answer as JSON holds it."""
     if not isinstance(answer, frozenset):
         return answer
     return [item if isinstance(item, str) else list(item) for item in in_order(answer)]
@@ -146,6 +168,6 @@ def _step_json(step: Exchange) -> dict[str, Any]:
         "question": step.query.text,
         "prompt": step.prompt.text,
         "reply": step.reply,
-        "answer": _plain(step.answer),
+        "answer": plain_answer(step.answer),
         "status": step.status,
     }
