@@ -1,0 +1,74 @@
+"""The trials that a run still lacks, in the order in which they are best asked."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from graphinsight_core.experiments.runs.catalogue import Run
+from graphinsight_core.experiments.runs.estimates import description_key, graph_costs
+from graphinsight_core.experiments.runs.graphsqa import Dataset
+from graphinsight_core.experiments.runs.recording import restore_graph, restore_question
+from graphinsight_core.experiments.trials import Case
+from graphinsight_core.method.layout import lay_out
+from graphinsight_core.method.methods import find_method
+
+
+@dataclass(frozen=True)
+class Group:
+    """The missing trials of one graph under one variant, which all share a description."""
+
+    graph: int
+    variant: int
+    questions: tuple[int, ...]
+    work: float
+
+
+@dataclass(frozen=True)
+class Job:
+    trial_id: int
+    case: Case
+    work: float
+    ends_group: bool
+
+
+def missing_groups(run: Run, dataset: Dataset, scored: set[int]) -> list[Group]:
+    """Graph by graph, so that a stopped run's methods are paired; like descriptions together."""
+    on_graph = defaultdict(list)
+    for number, question in enumerate(dataset.questions):
+        on_graph[question.graph].append(number)
+    count = len(run.variants)
+    order = sorted(range(count), key=lambda variant: description_key(run.variants[variant]))
+    groups = []
+    for graph, questions in on_graph.items():
+        record, tasks = dataset.graphs[graph], [dataset.questions[q].query.task for q in questions]
+        costs = graph_costs(len(record.nodes), len(record.edges), tasks, run.variants)
+        for variant in order:
+            if left := tuple(q for q in questions if q * count + variant not in scored):
+                work = costs[variant].work * len(left) / len(questions)
+                groups.append(Group(graph, variant, left, work))
+    return groups
+
+
+def jobs(run: Run, dataset: Dataset, groups: Sequence[Group]) -> Iterator[Job]:
+    current, graph = None, None
+    for group in groups:
+        if graph is None or group.graph != current:
+            current, graph = group.graph, restore_graph(dataset.graphs[group.graph])
+        variant = run.variants[group.variant]
+        layout = lay_out(graph, find_method(variant.method), variant.tuning)
+        for number in group.questions:
+            yield Job(
+                number * len(run.variants) + group.variant,
+                Case(layout, variant.tuning, restore_question(graph, dataset.questions[number])),
+                group.work / len(group.questions),
+                ends_group=number == group.questions[-1],
+            )
+
+
+def take(queue: Iterator[Job], most: int, *, across_groups: bool) -> list[Job]:
+    batch = []
+    for job in queue:
+        batch.append(job)
+        if len(batch) == most or (job.ends_group and not across_groups):
+            break
+    return batch

@@ -1,0 +1,161 @@
+"""The SQLite file, its format version and its migrations."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from graphinsight_core.errors import InputError
+
+_BUSY_SECONDS = 60.0
+
+# Append only: a file's format version is the number of these that it has been through.
+MIGRATIONS = (
+    """
+    CREATE TABLE runs (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, owner TEXT NOT NULL,
+        created REAL NOT NULL, imported INTEGER NOT NULL, settings TEXT NOT NULL,
+        variants TEXT NOT NULL, model TEXT NOT NULL, total INTEGER NOT NULL,
+        done INTEGER NOT NULL DEFAULT 0, revision INTEGER NOT NULL DEFAULT 0,
+        problem TEXT NOT NULL DEFAULT '', activity TEXT NOT NULL DEFAULT '',
+        stop_asked INTEGER NOT NULL DEFAULT 0, pace_key TEXT NOT NULL DEFAULT '',
+        timed_work REAL NOT NULL DEFAULT 0, timed_seconds REAL NOT NULL DEFAULT 0, work_left REAL,
+        UNIQUE (owner, name)
+    );
+    CREATE TABLE graphs (
+        run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, id INTEGER NOT NULL,
+        name TEXT NOT NULL, nodes INTEGER NOT NULL, edges INTEGER NOT NULL, record BLOB NOT NULL,
+        PRIMARY KEY (run, id)
+    );
+    CREATE TABLE questions (
+        run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, id INTEGER NOT NULL,
+        graph INTEGER NOT NULL, task TEXT NOT NULL, evidence INTEGER NOT NULL,
+        constant_score REAL NOT NULL, constant_exact INTEGER NOT NULL, fingerprint INTEGER NOT NULL,
+        record BLOB NOT NULL, PRIMARY KEY (run, id)
+    );
+    CREATE TABLE trials (
+        run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, id INTEGER NOT NULL,
+        status TEXT NOT NULL, score REAL, exact INTEGER, answer_retrieved INTEGER NOT NULL,
+        evidence_retrieved REAL, position REAL, region TEXT, prompt_tokens INTEGER,
+        cached_tokens INTEGER, reply_tokens INTEGER, steps INTEGER NOT NULL,
+        recorded INTEGER NOT NULL, PRIMARY KEY (run, id)
+    ) WITHOUT ROWID;
+    CREATE INDEX failures ON trials (run, status) WHERE status = 'error';
+    CREATE TABLE texts (
+        run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, hash BLOB NOT NULL,
+        body BLOB NOT NULL, PRIMARY KEY (run, hash)
+    );
+    CREATE TABLE details (
+        run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, id INTEGER NOT NULL,
+        description BLOB NOT NULL, edge_order BLOB NOT NULL, record BLOB NOT NULL,
+        PRIMARY KEY (run, id)
+    );
+    CREATE TABLE remarks (
+        run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, id INTEGER NOT NULL,
+        note TEXT NOT NULL DEFAULT '', tag TEXT NOT NULL DEFAULT '', diagnosis TEXT,
+        PRIMARY KEY (run, id)
+    )
+    """,
+)
+
+
+@dataclass(frozen=True)
+class Store:
+    """A folder of runs, as one visitor sees it. Threads and processes may share it."""
+
+    home: Path
+    visitor: str = ""
+
+    @property
+    def file(self) -> Path:
+        return self.home / "runs.sqlite"
+
+    @contextmanager
+    def connect(self) -> Iterator[sqlite3.Connection]:
+        try:
+            opened = sqlite3.connect(self.file, timeout=_BUSY_SECONDS, isolation_level=None)
+            with closing(opened) as connection:
+                connection.execute("PRAGMA foreign_keys = ON")
+                yield connection
+        except sqlite3.ProgrammingError:
+            raise
+        except sqlite3.DatabaseError as error:
+            raise InputError(
+                f"The store {self.file} cannot be used ({error}). Check the disk and the file's "
+                "permissions, or set GRAPHINSIGHT_HOME to another folder."
+            ) from error
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        """One unchanging view, whatever is written meanwhile."""
+        with self.connect() as connection:
+            connection.execute("BEGIN")
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """All of it is stored, or none."""
+        with self.connect() as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            yield connection
+            connection.execute("COMMIT")
+
+
+def open_store(home: Path | None = None, *, visitor: str = "") -> Store:
+    """The store in `home`, GRAPHINSIGHT_HOME or the platform's user data folder, made if need be.
+
+    It shows the shared runs and those private to `visitor`. Raises InputError if it is unusable.
+    """
+    named = os.environ.get("GRAPHINSIGHT_HOME", "").strip()
+    folder = home or (Path(named).expanduser() if named else user_data_path("graphinsight", False))
+    store = Store(folder.absolute(), visitor)
+    try:
+        store.home.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Runs cannot be kept in {store.home} ({error.strerror}). "
+            "Set GRAPHINSIGHT_HOME to another folder."
+        ) from error
+    with store.connect() as connection:
+        version = _version(connection, store)
+        if version < len(MIGRATIONS):
+            _use_write_ahead_log(connection)
+    if version < len(MIGRATIONS):
+        _migrate(store)
+    return store
+
+
+def _version(connection: sqlite3.Connection, store: Store) -> int:
+    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    if version > len(MIGRATIONS):
+        raise InputError(
+            f"The store {store.file} has format {version}, from a newer GraphInsight; this one "
+            f"reads up to {len(MIGRATIONS)}. Upgrade, or set GRAPHINSIGHT_HOME to another folder."
+        )
+    return version
+
+
+def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
+    """SQLite does not wait its turn for this, when two processes make a store at once."""
+    for tries_left in reversed(range(50)):
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+        except sqlite3.OperationalError as error:
+            if not (tries_left and error.sqlite_errorcode == sqlite3.SQLITE_BUSY):
+                raise
+            time.sleep(0.05)
+        else:
+            return
+
+
+def _migrate(store: Store) -> None:
+    with store.writing() as connection:
+        for script in MIGRATIONS[_version(connection, store) :]:
+            for statement in script.split(";"):  # executescript would end the transaction
+                connection.execute(statement)
+        connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")

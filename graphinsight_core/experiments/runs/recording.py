@@ -1,0 +1,172 @@
+"""From the program's own types to records, and back."""
+
+import re
+import time
+from dataclasses import replace
+from pathlib import PurePosixPath, PureWindowsPath
+from typing import Any
+
+import numpy as np
+
+from graphinsight_core.experiments.agent import plan_for
+from graphinsight_core.experiments.answering import Attempt, Exchange
+from graphinsight_core.experiments.runs.records import (
+    Entry,
+    GraphRecord,
+    PlainAnswer,
+    QueryRecord,
+    QuestionRecord,
+    StepRecord,
+    TrialRecord,
+)
+from graphinsight_core.experiments.runs.settings import Variant
+from graphinsight_core.experiments.trials import Trial
+from graphinsight_core.graphs.generators import Recipe
+from graphinsight_core.graphs.graph import Edge, Graph
+from graphinsight_core.method.layout import lay_out
+from graphinsight_core.method.methods import find_method
+from graphinsight_core.method.retrieval import Facts
+from graphinsight_core.models.protocol import ModelInfo, Prompt
+from graphinsight_core.tasks.answers import in_order
+from graphinsight_core.tasks.query import Query, vocabulary_of
+from graphinsight_core.tasks.questions import Question
+from graphinsight_core.tasks.scoring import Grade
+from graphinsight_core.tasks.table import IN_NEIGHBORS, TASKS
+
+STEP_TASKS = TASKS | {IN_NEIGHBORS.key: IN_NEIGHBORS}
+_SNAPSHOT = re.compile(r"models--(.+?)--(.+?)[/\\]snapshots")
+
+
+def without_folders(name: str) -> str:
+    """A name that is a path on someone's computer loses all but its last part.
+
+    >>> without_folders("/home/ann/models/tiny/"), without_folders("HuggingFaceTB/SmolLM2")
+    ('tiny', 'HuggingFaceTB/SmolLM2')
+    """
+    path = PureWindowsPath(name)  # it reads both kinds of slash
+    if not (path.is_absolute() or PurePosixPath(name).is_absolute() or name.startswith("~")):
+        return name
+    cached = _SNAPSHOT.search(name)
+    return "/".join(cached.groups()) if cached else path.name
+
+
+def public_model(model: ModelInfo) -> ModelInfo:
+    return replace(model, name=without_folders(model.name))
+
+
+def public_note(note: str, model: ModelInfo) -> str:
+    return note and note.replace(model.name, without_folders(model.name))
+
+
+def record_graph(graph: Graph, recipe: Recipe | None = None) -> GraphRecord:
+    return GraphRecord(
+        without_folders(graph.name), graph.directed, graph.nodes, graph.edges, recipe
+    )
+
+
+def restore_graph(record: GraphRecord) -> Graph:
+    edges = tuple(Edge(*edge) for edge in record.edges)
+    return Graph(record.nodes, edges, record.directed, record.name)
+
+
+def record_question(graph: int, question: Question) -> QuestionRecord:
+    ties = tuple(sorted(question.ties))
+    query, truth = _record_query(question.query), _record_answer(question.truth)
+    return QuestionRecord(graph, query, truth, ties, question.evidence)
+
+
+def restore_question(graph: Graph, record: QuestionRecord) -> Question:
+    query, truth = _restore_query(graph, record.query), restore_answer(record.truth)
+    return Question(query, truth, record.evidence, frozenset(record.ties))
+
+
+def record_trial(trial_id: int, trial: Trial) -> Entry:
+    made, grade = trial.attempt, trial.grade
+    record = TrialRecord(
+        id=trial_id,
+        recorded=int(time.time()),
+        model=public_model(trial.model),
+        status=made.status,
+        note=public_note(made.note, trial.model),
+        answer=_record_answer(grade.answer),
+        score=grade.score,
+        exact=grade.exact,
+        missed=_record_answer(grade.missed),
+        invented=_record_answer(grade.invented),
+        answer_retrieved=trial.answer_retrieved,
+        by_agent=made.plan is not None,
+        seconds=round(trial.seconds, 4),
+        steps=tuple(_record_step(step, trial.model) for step in made.exchanges),
+    )
+    description = made.exchanges[0].prompt.description if made.exchanges else ""
+    return Entry(record, description, tuple(trial.layout.order.tolist()))
+
+
+def restore_trial(graph: Graph, question: Question, variant: Variant, entry: Entry) -> Trial:
+    record, answer = entry.trial, restore_answer(entry.trial.answer)
+    layout = lay_out(graph, find_method(variant.method), variant.tuning)
+    if tuple(layout.order.tolist()) != entry.order:  # recorded by a version that ordered otherwise
+        layout = replace(layout, order=np.array(entry.order, dtype=np.intp))
+    steps = tuple(_restore_step(graph, entry.description, step) for step in record.steps)
+    plan = plan_for(question.query) if record.by_agent else None
+    return Trial(
+        graph,
+        layout,
+        variant.tuning,
+        question,
+        record.model,
+        Attempt(answer, record.status, record.note, steps, plan),
+        Grade(
+            answer, record.score, record.exact, frozenset(record.missed), frozenset(record.invented)
+        ),
+        record.answer_retrieved,
+        record.seconds,
+    )
+
+
+def _record_answer(answer: Any) -> Any:
+    return tuple(in_order(answer)) if isinstance(answer, frozenset) else answer
+
+
+def restore_answer(answer: PlainAnswer | None) -> Any:
+    return frozenset(answer) if isinstance(answer, tuple) else answer
+
+
+def _record_query(query: Query) -> QueryRecord:
+    assert query.task, "a run has no typed questions"
+    return QueryRecord(query.task.key, query.nodes, query.k, query.text, query.stem)
+
+
+def _restore_query(graph: Graph, record: QueryRecord) -> Query:
+    task = STEP_TASKS[record.task]
+    return Query(vocabulary_of(graph), record.text, record.nodes, task, record.k, record.stem)
+
+
+def _record_step(step: Exchange, model: ModelInfo) -> StepRecord:
+    prompt = step.prompt
+    return StepRecord(
+        _record_query(step.query),
+        step.facts.degrees,
+        step.facts.edges,
+        *(prompt.facts, prompt.question, prompt.stem, prompt.max_tokens, prompt.stop),
+        replace(step.completion, note=public_note(step.completion.note, model)),
+        _record_answer(step.answer),
+        step.status,
+        public_note(step.note, model),
+    )
+
+
+def step_prompt(description: str, step: StepRecord) -> Prompt:
+    return Prompt(description, step.facts, step.question, step.stem, step.max_tokens, step.stop)
+
+
+def _restore_step(graph: Graph, description: str, step: StepRecord) -> Exchange:
+    return Exchange(
+        _restore_query(graph, step.query),
+        Facts(step.retrieved_degrees, step.retrieved_edges, step.facts),
+        step_prompt(description, step),
+        step.completion,
+        restore_answer(step.answer),
+        step.status,
+        step.note,
+    )

@@ -1,0 +1,198 @@
+"""Answering a run's missing trials.
+
+A runner speaks only through the store, so any page or process can follow it and stop it.
+"""
+
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from threading import Thread
+from time import perf_counter
+
+from graphinsight_core.errors import InputError
+from graphinsight_core.experiments.answering import STOPPED
+from graphinsight_core.experiments.runs.batches import Job, jobs, missing_groups, take
+from graphinsight_core.experiments.runs.catalogue import Run, refreshed
+from graphinsight_core.experiments.runs.claims import claim
+from graphinsight_core.experiments.runs.estimates import pace_key
+from graphinsight_core.experiments.runs.reading import load_dataset
+from graphinsight_core.experiments.runs.recording import public_model, public_note, record_trial
+from graphinsight_core.experiments.runs.records import dump
+from graphinsight_core.experiments.runs.rows import storable, trial_rows
+from graphinsight_core.experiments.runs.writing import insert_trials
+from graphinsight_core.experiments.trials import Trial, run_trials
+from graphinsight_core.models.protocol import Model, ModelInfo, Watch
+from graphinsight_core.models.server import ServerModel
+
+# A model hands back a batch whole, so a kill forfeits the batch under way. Batches start small,
+# grow until they keep a server busy, and go past that only while they take next to no time.
+_FIRST_BATCH, _BUSY_BATCH, _LARGEST_BATCH = 8, 64, 256
+_QUICK_SECONDS = 1.0
+_FAILURES_IN_A_ROW = 8
+_POLL_SECONDS = 0.3
+
+
+def answer_run(run: Run, model: Model) -> Run:
+    """Answer what a run lacks and wait for it. `problem` on the result says why it ended early."""
+    Runner(run, model).wait()
+    return refreshed(run)
+
+
+def ask_to_stop(run: Run) -> None:
+    """Reaches the run's runner in any process."""
+    _update(run, stop_asked=True)
+
+
+def check_model(run: Run, model: Model) -> None:
+    """Raises InputError if this model is known not to be the one that gave the run's answers."""
+    # A server names its model only when asked; if it is down, the first batch will say so.
+    known = not isinstance(model, ServerModel) or model.check().ok
+    if known and run.done and public_model(model.info).name != run.model.name:
+        raise _other_model(run, public_model(model.info))
+
+
+def _other_model(run: Run, other: ModelInfo) -> InputError:
+    return InputError(
+        f"The run {run.name!r} was answered by {run.model}, not by {other}. "
+        "Choose that model, or start a run with another name."
+    )
+
+
+def _update(run: Run, **values: object) -> None:
+    columns = ", ".join(f"{name} = ?" for name in values)
+    with run.store.writing() as connection:
+        connection.execute(f"UPDATE runs SET {columns} WHERE id = ?", (*values.values(), run.id))
+
+
+class Runner:
+    """Starts at once, in the background. Raises InputError for a busy run or another model's."""
+
+    def __init__(self, run: Run, model: Model) -> None:
+        check_model(refreshed(run), model)
+        if (held := claim(run.store, run.id)) is None:
+            raise InputError(f"The run {run.name!r} is already running.")
+        self._held, self._run, self._model = held, refreshed(run), model
+        self._pinned = self._run.model if self._run.done else None
+        self._activity = "Starting"
+        self._failures, self._failure = 0, ""  # how many in a row, and the latest message
+        self._watch = Watch(self._on_text, self._on_progress)
+        _update(run, stop_asked=False, problem="", activity=self._activity)
+        self._thread = Thread(target=self._work, daemon=True)
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._watch.stop.set()
+
+    def wait(self, seconds: float | None = None) -> bool:
+        """Whether it has ended."""
+        self._thread.join(seconds)
+        return not self._thread.is_alive()
+
+    def _work(self) -> None:
+        liaison = Thread(target=self._keep_in_touch, daemon=True)
+        liaison.start()
+        problem = ""
+        with closing(self._held):
+            try:
+                self._answer_all()
+            except InputError as error:
+                problem = str(error)
+            except Exception as error:
+                problem = f"The run ended on an unexpected error ({error!r}). Resume it."
+                raise
+            finally:
+                self.stop()
+                liaison.join()
+                _update(self._run, problem=storable(problem), activity="")
+
+    def _keep_in_touch(self) -> None:
+        told, run = self._activity, self._run
+        while not self._watch.stop.wait(_POLL_SECONDS):
+            with suppress(InputError):  # a store that fails is reported when trials are saved
+                if told != self._activity:
+                    _update(run, activity=(told := self._activity))
+                with run.store.reading() as connection:
+                    query = "SELECT 1 FROM runs WHERE id = ? AND NOT stop_asked"
+                    if not connection.execute(query, (run.id,)).fetchone():
+                        self.stop()
+
+    def _on_text(self, index: int, text: str) -> None:
+        self._activity = "Answering"
+
+    def _on_progress(self, activity: str, share: float | None) -> None:
+        activity = storable(public_note(activity, self._model.info))
+        self._activity = activity if share is None else f"{activity} {share:.0%}"
+
+    def _answer_all(self) -> None:
+        """What failed by chance gets one more go at the end."""
+        self._pass()
+        if self._pass() and not self._watch.stop.is_set():
+            raise InputError(
+                f"Some trials failed twice, and resuming retries them. {self._failure}"
+            )
+
+    def _pass(self) -> bool:
+        """Whether any trial failed."""
+        run, self._failure = self._run, ""
+        if self._watch.stop.is_set() or refreshed(run).finished:
+            return False
+        with run.store.reading() as connection:
+            dataset = load_dataset(connection, run)
+            query = "SELECT id FROM trials WHERE run = ? AND status != 'error'"
+            scored = {number for (number,) in connection.execute(query, (run.id,))}
+        groups = missing_groups(run, dataset, scored)
+        _update(run, work_left=sum(group.work for group in groups), pace_key=pace_key(self._model))
+        on_server = isinstance(self._model, ServerModel)
+        queue, size = jobs(run, dataset, groups), _FIRST_BATCH if on_server else _BUSY_BATCH
+        warm = False  # the first batch may have had to fetch and load the model
+        while not self._watch.stop.is_set() and (
+            batch := take(queue, size, across_groups=on_server)
+        ):
+            seconds = self._answer(batch, timed=warm)
+            quick = on_server and seconds < _QUICK_SECONDS
+            warm, size = True, min(2 * size, _LARGEST_BATCH if quick else _BUSY_BATCH)
+        return bool(self._failure)
+
+    def _answer(self, batch: Sequence[Job], *, timed: bool) -> float:
+        started, scored = perf_counter(), 0
+        for ended in run_trials(self._model, [job.case for job in batch], self._watch):
+            kept = [
+                (batch[n], trial) for n, trial in ended.items() if trial.attempt.note != STOPPED
+            ]
+            scored += self._save(kept)
+        seconds = perf_counter() - started
+        if timed and scored == len(batch):
+            with self._run.store.writing() as connection:
+                connection.execute(
+                    "UPDATE runs SET timed_work = timed_work + ?, timed_seconds = timed_seconds + ?"
+                    " WHERE id = ?",
+                    (sum(job.work for job in batch), seconds, self._run.id),
+                )
+        self._failures = 0 if scored else self._failures + len(batch)
+        if self._failures >= _FAILURES_IN_A_ROW and not self._watch.stop.is_set():
+            raise InputError(self._failure)
+        return seconds
+
+    def _save(self, ended: Sequence[tuple[Job, Trial]]) -> int:
+        """Returns how many were scored."""
+        rows, work = [], 0.0
+        for job, trial in ended:
+            entry = record_trial(job.trial_id, trial)
+            rows.append(trial_rows(entry, trial.question.evidence, trial.tuning))
+            if entry.trial.status == "error":
+                self._failure = entry.trial.note
+            else:
+                self._pin(entry.trial.model)
+                work += job.work
+        with self._run.store.writing() as connection:
+            insert_trials(connection, self._run.id, rows)
+            query = "UPDATE runs SET work_left = max(0, work_left - ?) WHERE id = ?"
+            connection.execute(query, (work, self._run.id))
+        return sum(row.scored for row in rows)
+
+    def _pin(self, model: ModelInfo) -> None:
+        """A run belongs to the model that gives its first answer."""
+        if self._pinned is None:
+            self._pinned = model
+            _update(self._run, model=dump(model), pace_key=pace_key(self._model))
+        elif (model.name, model.precision) != (self._pinned.name, self._pinned.precision):
+            raise _other_model(refreshed(self._run), model)

@@ -1,0 +1,158 @@
+"""What a run asks, and under which methods and tunings."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, fields, replace
+
+from graphinsight_core.errors import InputError
+from graphinsight_core.method.methods import find_method
+from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.tasks.table import TASKS, find_task
+
+SMALLEST_GRAPH, LARGEST_GRAPH = 5, 300
+MAX_GRAPHS = 5000
+MAX_QUESTIONS = 2000
+MAX_TRIALS = 1_000_000
+SWEPT_METHOD = "graphinsight"
+
+
+def _with_ends(tuning: Tuning, ends: float, head_share: float) -> Tuning:
+    alpha = round(ends * head_share, 4)
+    return replace(tuning, alpha=alpha, beta=round(ends - alpha, 4))
+
+
+def ends_of(tuning: Tuning) -> float:
+    return round(tuning.alpha + tuning.beta, 4)
+
+
+def head_share_of(tuning: Tuning) -> float:
+    return tuning.alpha / ends if (ends := ends_of(tuning)) else 0.3
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """One setting varied, and the others held (Figures 6 and 7)."""
+
+    label: str
+    axis: str
+    points: tuple[float, ...]
+    tune: Callable[[Tuning, float], Tuning]
+    read: Callable[[Tuning], float]
+
+
+SWEEPS = {
+    "ends": Sweep(
+        "α+β",
+        "α+β, % of the sentences",
+        (5, 15, 30, 50),
+        lambda base, ends: _with_ends(base, ends, head_share_of(base)),
+        ends_of,
+    ),
+    "ratio": Sweep(
+        "α:β",
+        "α's share of α+β, %",
+        (10, 30, 50, 70, 90),
+        lambda base, share: _with_ends(base, ends_of(base), share / 100),
+        lambda tuning: round(100 * head_share_of(tuning), 2),
+    ),
+    "gamma": Sweep(
+        "γ",
+        "γ, % of the weak blocks",
+        (0, 20, 40, 60, 80, 100),
+        lambda base, gamma: replace(base, gamma=gamma),
+        lambda tuning: tuning.gamma,
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A method at one tuning. Every variant of a run gets every question."""
+
+    method: str
+    tuning: Tuning
+
+    def __post_init__(self) -> None:
+        find_method(self.method)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """All that decides a run's questions and prompts.
+
+    Each graph gets every macro task once, and `questions` others dealt from the remaining tasks in
+    turn; 0 means one of each. `own_graph` is the fingerprint of a graph used in their place.
+    """
+
+    graphs: int = 10
+    sizes: tuple[int, int] = (15, 200)
+    tasks: tuple[str, ...] = tuple(TASKS)
+    questions: int = 0
+    methods: tuple[str, ...] = ("raw", "graphinsight")
+    sweeps: tuple[str, ...] = ()
+    seed: int = 0
+    tuning: Tuning = field(default_factory=Tuning)
+    own_graph: str = ""
+
+    def __post_init__(self) -> None:
+        for what, value, least, most in (
+            ("number of graphs", self.graphs, 1, MAX_GRAPHS),
+            ("smallest size", self.sizes[0], SMALLEST_GRAPH, LARGEST_GRAPH),
+            ("largest size", self.sizes[1], self.sizes[0], LARGEST_GRAPH),
+            ("number of questions on a graph", self.questions, 0, MAX_QUESTIONS),
+            ("seed", self.seed, 0, 2**32),
+        ):
+            if not least <= value <= most:
+                raise InputError(f"The {what} must be from {least} to {most}, not {value}.")
+        if not (self.tasks and self.methods):
+            raise InputError(f"A run needs at least one {'method' if self.tasks else 'task'}.")
+        if unknown := set(self.sweeps) - set(SWEEPS):
+            raise InputError(f"No sweep is called {min(unknown)!r}: {', '.join(SWEEPS)}.")
+        if (trials := self.graphs * self.per_graph * len(self.variants)) > MAX_TRIALS:
+            raise InputError(f"A run holds up to {MAX_TRIALS:,} trials, and this makes {trials:,}.")
+
+    def _tasks_of(self, macro: bool) -> list[str]:
+        chosen = {find_task(key).key for key in self.tasks}
+        return [key for key in TASKS if key in chosen and (TASKS[key].level == "macro") == macro]
+
+    def tasks_on(self, graph: int) -> list[str]:
+        """The task of each question that the graph with this number is dealt."""
+        others = self._tasks_of(macro=False)
+        count = (self.questions or len(others)) if others else 0
+        dealt = range(graph * count, (graph + 1) * count)
+        return self._tasks_of(macro=True) + [others[turn % len(others)] for turn in dealt]
+
+    @property
+    def per_graph(self) -> int:
+        return len(self.tasks_on(0))
+
+    @property
+    def variants(self) -> tuple[Variant, ...]:
+        plain = [Variant(find_method(key).key, self.tuning) for key in self.methods]
+        swept = [
+            Variant(SWEPT_METHOD, sweep.tune(self.tuning, point))
+            for key, sweep in SWEEPS.items()
+            if key in self.sweeps
+            for point in (sweep.read(self.tuning), *sweep.points)
+        ]
+        return tuple(dict.fromkeys(plain + swept))
+
+    def differences(self, other: "Settings") -> list[str]:
+        """Each setting that `other` has otherwise, in words. A list's order does not count."""
+        ours, theirs = self._in_words(), other._in_words()
+        return [f"{key} {ours[key]}, not {theirs[key]}" for key in ours if ours[key] != theirs[key]]
+
+    def _in_words(self) -> dict[str, str]:
+        def listed(keys: Iterable[str]) -> str:
+            return " ".join(sorted(set(keys))) or "none"
+
+        tuning = {each.name: getattr(self.tuning, each.name) for each in fields(Tuning)}
+        return {key: v if isinstance(v, str) else f"{v:g}" for key, v in tuning.items()} | {
+            "graph": f"own ({self.own_graph})" if self.own_graph else "generated",
+            "graphs": str(self.graphs),
+            "sizes": "{} to {}".format(*self.sizes),
+            "tasks": "all" if set(self.tasks) == set(TASKS) else listed(self.tasks),
+            "questions a graph": str(self.per_graph),
+            "methods": listed(find_method(key).key for key in self.methods),
+            "sweeps": listed(self.sweeps),
+            "seed": str(self.seed),
+        }
