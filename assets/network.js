@@ -2,7 +2,9 @@
 // Names reach the page only as canvas labels and through textContent or innerText.
 
 const views = new WeakMap();
-const MARGIN = 26;
+const MARGIN = 20;
+const MAX_LABELS = 32;
+const STRETCH = 1.7;
 const FADED = 0.14;
 
 function element(tag, className, text = "") {
@@ -51,6 +53,46 @@ function createNetwork(view) {
   return network;
 }
 
+// Each node's place and radius in pixels. It depends on the graph and the frame alone, so nodes stay still.
+function arrange(data, width, height) {
+  // Fill the frame, but stretch one way only so far.
+  const [across, down] = [width - 2 * MARGIN - (data.inside ? 0 : 30), height - 2 * MARGIN];
+  const xScale = Math.min(across, STRETCH * down * data.aspect);
+  const yScale = Math.min(down, (STRETCH * across) / data.aspect);
+  const zoom = Math.min(1.5, Math.max(0.8, Math.sqrt(width * height) / 430));
+  const spots = data.nodes.map(({ id, x, y, size }) => ({ id, x: x * xScale, y: y * yScale, size: size * zoom }));
+  const own = spots.filter(({ id }) => id >= 0);
+  const edge = (value, extent, size) => Math.max(size + 4 - extent / 2, Math.min(extent / 2 - size - 4, value));
+  for (let round = 0; round < 30; round++) {
+    own.forEach((one, place) => {
+      for (let next = place + 1; next < own.length; next++) {
+        const other = own[next];
+        const [dx, dy, apart] = [other.x - one.x, other.y - one.y, one.size + other.size + 5];
+        if (Math.abs(dx) > apart || Math.abs(dy) > apart) continue;
+        const distance = Math.hypot(dx, dy) || 1;
+        const push = Math.max(0, apart - distance) / distance / 2;
+        [one.x, one.y] = [edge(one.x - dx * push, width, one.size), edge(one.y - dy * push, height, one.size)];
+        [other.x, other.y] = [other.x + dx * push, other.y + dy * push];
+      }
+    });
+  }
+  return { spots, zoom };
+}
+
+// Names as many nodes as can be read: the lit first, then by rank, which is the order they come in.
+function labelsThatFit(nodes, spots, fontSize, urgency) {
+  const boxes = nodes.map((node, place) => {
+    const { x, y, size } = spots[place];
+    return { node, x, y: y + size, width: 0.55 * fontSize * node.label.length + 10 };
+  });
+  const kept = [];
+  for (const box of boxes.sort((one, other) => urgency(other.node) - urgency(one.node))) {
+    const hits = ({ x, y, width }) => Math.abs(x - box.x) < (width + box.width) / 2 && Math.abs(y - box.y) < 1.5 * fontSize;
+    if (urgency(box.node) > 1 || (kept.length < MAX_LABELS && !kept.some(hits))) kept.push(box);
+  }
+  return new Set(kept.map(({ node }) => node.id));
+}
+
 function draw(view) {
   const { clientWidth: width, clientHeight: height } = view.canvas;
   if (!width || !height || !view.canvas.isConnected) return;
@@ -63,32 +105,33 @@ function draw(view) {
 
   const [litNodes, litEdges] = [new Set(data.lit_nodes), new Set(data.lit_edges)];
   const fades = litNodes.size + litEdges.size > 0;
-  // Fill the frame, but stretch one way only so far.
-  const [across, down] = [width - 2 * MARGIN - 20, height - 2 * MARGIN];
-  const xScale = Math.min(across, 1.7 * down * data.aspect);
-  const yScale = Math.min(down, (1.7 * across) / data.aspect);
-  const zoom = Math.min(1.5, Math.max(0.8, Math.sqrt(width * height) / 430));
-
-  const nodes = data.nodes.map((node) => {
+  const { spots, zoom } = arrange(data, width, height);
+  const baseFontSize = 12 * Math.max(1, zoom * 0.95);
+  const urgency = ({ id, marked }) => 2 * data.chosen.includes(id) + Boolean(marked || litNodes.has(id));
+  const named = data.inside ? new Set(spots.map(({ id }) => id)) : labelsThatFit(data.nodes, spots, baseFontSize, urgency);
+  const nodes = data.nodes.map((node, place) => {
     const lit = litNodes.has(node.id) || node.marked;
     const faded = fades && !lit;
     const chosen = data.chosen.includes(node.id);
+    const inside = data.inside && node.id >= 0;
+    const fontSize = baseFontSize * (chosen && !inside ? 1.15 : 1);
+    const size = spots[place].size + (node.grow ?? 0);
+    const onColour = inside && !node.hollow && !faded;
     return {
       ...node,
-      x: node.x * xScale,
-      y: node.y * yScale - 6,
-      size: node.size * zoom + (chosen ? 2 : 0),
-      label: node.named || chosen || node.marked || (lit && litNodes.size < 40) ? node.label : undefined,
-      opacity: faded ? 0.25 : 1,
-      borderWidth: chosen ? 3.5 : 2,
+      ...spots[place],
+      size,
+      label: named.has(node.id) ? node.label : undefined,
+      opacity: faded ? 0.3 : 1,
+      borderWidth: chosen ? 4 : 2,
       color: { background: node.hollow ? paper : node.color, border: chosen ? ink : node.color },
       font: {
-        color: faded ? "#7f8a9a90" : ink,
-        size: (chosen ? 15 : 12) * Math.max(1, zoom * 0.9),
+        color: onColour ? node.ink : faded ? "#7f8a9a" : ink,
+        size: fontSize,
         face: style.fontFamily,
         strokeColor: paper,
-        strokeWidth: 3,
-        vadjust: -3,
+        strokeWidth: inside ? 0 : 3,
+        vadjust: inside ? -size - fontSize - 2.5 : -5,
       },
     };
   });

@@ -28,7 +28,8 @@ class Result:
         bound = "at most" if self.kind == "slowdown" else "at least"
         return (
             f"{self.work}\n"
-            f"  {self.ours:.4g} {self.unit} against {self.peer:.4g} {self.unit} ({self.peer_name})\n"
+            f"  {self.ours:.4g} {self.unit} against {self.peer:.4g} {self.unit} "
+            f"({self.peer_name})\n"
             f"  {self.kind} {self.ratio:.2f}×, target {bound} {self.target:g}×: "
             f"{'met' if self.met else 'MISSED'}"
         )

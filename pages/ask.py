@@ -24,7 +24,7 @@ from graphinsight_core.ui.receipt import overflows, prompt_size, size_view
 from graphinsight_core.ui.strip import strip_view
 from graphinsight_core.ui.workspace import open_page
 
-HEIGHT = "max(300px, 46vh)"
+HEIGHT = "clamp(340px, 36vh, 480px)"
 
 workspace = open_page("Ask")
 graph, tuning, chosen = workspace.graph, workspace.tuning, workspace.chosen

@@ -15,7 +15,7 @@ from graphinsight_core.ui.strip import strip_view
 from graphinsight_core.ui.workspace import open_page
 
 # The network and the text take whatever height the strip leaves them.
-HEIGHT = "max(260px, 100vh - 425px)"
+HEIGHT = "max(260px, 100vh - 410px)"
 
 workspace = open_page("Sequence")
 graph, tuning = workspace.graph, workspace.tuning

@@ -34,7 +34,7 @@ def coordinates(graph: Graph) -> Points:
 def _spread(hops: Points) -> Points:
     """Place nodes so that distances on the page match hops (stress majorisation).
 
-    networkx's Kamada-Kawai layout solves the same problem, but takes seconds on a few hundred nodes.
+    networkx's Kamada-Kawai layout does the same, but takes seconds on a few hundred nodes.
     """
     count = len(hops)
     if count == 1:

@@ -25,6 +25,7 @@ class Part:
 
 def cut(graph: Graph, part: Part) -> Graph:
     """The chosen nodes and every edge among them. Direction plays no part in the choice."""
+    kept: Set[str]
     if part.kind == "top":
         _, ranking = rank_nodes(graph, "pagerank")
         kept = {graph.nodes[place] for place in ranking[: part.size]}

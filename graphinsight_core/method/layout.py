@@ -1,7 +1,7 @@
 """A graph as one method arranges it."""
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -61,17 +61,14 @@ class Layout:
     def is_stored(self, edge: int) -> bool:
         return self.method.retrieval and bool(self.placement.stored[edge])
 
-    def sentences(self, positions: Iterable[int] | None = None) -> list[Sentence]:
+    def sentences(self) -> list[Sentence]:
         blocks, regions = self.placement.blocks, self.placement.regions
-        return [
-            Sentence(
-                *self.told[edge := self.order[position]],
-                blocks.centres[blocks.of_edge[edge]],
-                regions.at(position),
-                self.is_stored(edge),
-            )
-            for position in (range(len(self.order)) if positions is None else positions)
-        ]
+        sentences = []
+        for position, edge in enumerate(self.order.tolist()):
+            source, target, weight = self.told[edge]
+            centre, region = blocks.centres[blocks.of_edge[edge]], regions.at(position)
+            sentences.append(Sentence(source, target, weight, centre, region, self.is_stored(edge)))
+        return sentences
 
 
 @lru_cache(maxsize=8)

@@ -9,7 +9,7 @@ from graphinsight_core.tasks.answers import Answer, in_order
 
 @dataclass(frozen=True)
 class Grade:
-    """`answer` is None where none could be read. Both scores are None where nothing is known true."""
+    """`answer` is None where none could be read. Both scores are None when it is unscored."""
 
     answer: Answer | None
     score: float | None

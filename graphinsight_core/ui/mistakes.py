@@ -10,8 +10,9 @@ from graphinsight_core.ui.palette import INVENTED, MISSED
 Drawn = dict[str, Any]
 
 _MAX_STRANGERS = 12
-_MISSED_NODE = {"shape": "triangle", "color": MISSED, "size": 9, "hollow": False, "marked": True}
-_INVENTED_NODE = _MISSED_NODE | {"shape": "square", "color": INVENTED, "size": 7}
+_MARKED_NODE = {"hollow": False, "marked": True, "ink": "#ffffff"}
+_MISSED_NODE = _MARKED_NODE | {"shape": "diamond", "color": MISSED, "grow": 4}
+_INVENTED_NODE = _MARKED_NODE | {"shape": "square", "color": INVENTED}
 _MISSED_EDGE = {"color": MISSED, "dashes": [1, 6], "marked": True}
 _INVENTED_EDGE = {"color": INVENTED, "dashes": [9, 7], "marked": True}
 
@@ -40,7 +41,7 @@ def mark_mistakes(
     ids = graph.index | {name: -number for number, name in enumerate(strangers, 1)}
     nodes += [
         {"id": ids[name], "label": shortened(name, 12), "title": f"{name}: not in the graph"}
-        | {"x": (place + 0.5) / len(strangers) - 0.5, "y": 0.52}
+        | {"x": (place + 0.5) / len(strangers) - 0.5, "y": 0.46, "size": 6}
         | _INVENTED_NODE
         | {"hollow": True}
         for place, name in enumerate(strangers)
@@ -60,7 +61,7 @@ def mistake_legend(missed: frozenset[Any], invented: frozenset[Any]) -> list[Dra
         return []
     of_edges = isinstance(next(iter(missed | invented)), tuple)
     return [
-        {"text": f"{len(missed)} missed", "symbol": "••••" if of_edges else "▲", "colour": MISSED},
+        {"text": f"{len(missed)} missed", "symbol": "••••" if of_edges else "◆", "colour": MISSED},
         {
             "text": f"{len(invented)} invented",
             "symbol": "▬ ▬" if of_edges else "■",

@@ -19,11 +19,10 @@ from graphinsight_core.method.descriptions import sentence
 from graphinsight_core.ui.components import OnPick, mount
 from graphinsight_core.ui.markup import shortened
 from graphinsight_core.ui.mistakes import mark_mistakes, mistake_legend
-from graphinsight_core.ui.palette import BLOCK_COLOURS, NEUTRAL, block_colour
+from graphinsight_core.ui.palette import BLOCK_COLOURS, NEUTRAL, block_colour, ink_on
 
 MAX_NODES = 500
 MAX_EDGES = 3000
-_LABEL_BUDGET = 130  # characters; the top nodes are named until it is spent
 
 
 @dataclass(frozen=True)
@@ -55,6 +54,7 @@ def network_view(
         "nodes": nodes,
         "edges": edges,
         "aspect": aspect,
+        "inside": _names_fit_inside(graph),
         "chosen": chosen,
         "lit_nodes": sorted({*lit_ends, *chosen}),
         "lit_edges": list(emphasis.edges),
@@ -62,6 +62,10 @@ def network_view(
         "height": height,
     }
     mount("network", key, data, on_pick, _vis_network())
+
+
+def _names_fit_inside(graph: Graph) -> bool:
+    return len(graph.nodes) <= 60 and all(len(name) <= 2 for name in graph.nodes)
 
 
 @cache
@@ -88,23 +92,23 @@ def _add_nodes(network: Network, graph: Graph, measure: str, points: list[list[f
     blocks = find_blocks(graph, measure)
     own_block = {centre: number for number, centre in enumerate(blocks.centres)}
     largest = float(np.clip(110 / np.sqrt(len(graph.nodes)), 7, 15))
-    sizes = largest * (0.2 + 0.8 * np.sqrt(scores / (scores.max() or 1)))
-    characters = 0
+    shares = scores / (scores.max() or 1)
+    inside = _names_fit_inside(graph)
+    sizes = 9 + 9 * shares if inside else largest * (0.15 + 0.85 * np.sqrt(shares))
     for place in ranking.tolist():
         name = graph.nodes[place]
         block = own_block.get(name, min(blocks.of_edge[graph.incident[name]], default=None))
-        label = shortened(name, 24)
-        characters += len(label) + 1
+        colour = NEUTRAL if block is None else block_colour(block)
         network.add_node(
             place,  # names that look like numbers would not survive as ids
-            label,
-            color=NEUTRAL if block is None else block_colour(block),
+            shortened(name, 24),
+            color=colour,
             x=points[place][0],
             y=points[place][1],
             size=round(float(sizes[place]), 1),
             title=f"{name}: {MEASURE_LABELS[measure]} {scores[place]:.3g}",
             hollow=name not in own_block,
-            named=characters <= _LABEL_BUDGET,
+            ink=ink_on(colour),
         )
 
 

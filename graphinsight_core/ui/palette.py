@@ -25,3 +25,9 @@ def colour_number(block: int) -> int:
 
 def block_colour(block: int) -> str:
     return ALL_BLOCK_COLOURS[colour_number(block)]
+
+
+def ink_on(colour: str) -> str:
+    """Black or white, whichever reads better on a colour."""
+    red, green, blue = bytes.fromhex(colour.removeprefix("#"))
+    return "#000000" if 0.3 * red + 0.59 * green + 0.11 * blue > 125 else "#ffffff"

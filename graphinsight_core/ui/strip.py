@@ -20,7 +20,7 @@ from graphinsight_core.ui.selection import Pick
 Trace = dict[str, Any]
 
 MAX_BARS = 1000  # a longer sequence is drawn from evenly spaced sentences
-_CURVE_HEIGHT = 1.15  # in rows
+_CURVE_HEIGHT = 1.5  # in rows
 _BAR_HEIGHT = 0.68
 _MARK_COLOUR = "#e5384f"
 
@@ -63,7 +63,7 @@ def strip_figure(rows: Mapping[str, Layout], lit: Collection[int], lit_name: str
     axis = {"fixedrange": True, "showgrid": False, "zeroline": False}
     sampled = f"; every {total / MAX_BARS:,.0f}th drawn" if total >= 4 * MAX_BARS else ""
     layout = {
-        "height": 132 + 46 * len(rows),
+        "height": 150 + 44 * len(rows),
         "margin": {"l": 112, "r": 8, "t": 20, "b": 58},
         "xaxis": axis
         | {"range": [0.5, total + 0.5], "tickformat": ",d"}

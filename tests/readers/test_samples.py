@@ -15,7 +15,7 @@ SHARED = Path(__file__).resolve().parents[3] / "shared"
 EXPECTED = {
     "clusters.dot": ("b>c=3; old mill>b=2; old mill>c=2; c>de=1; de>old mill=1", ["the well"]),
     "d3.json": ("cafe>mill=2.5", ["well"]),
-    "decimal_comma.csv": ("north>east=1.5; east>south=0.25; south>north=2", []),
+    "decimal_comma.csv": ("north~east=1.5; east~south=0.25; south~north=2", []),
     "desktop.cyjs": ("cafe>mill", []),
     "distances.csv": ("mill~bakery=4; mill~cafe corner=7; bakery~cafe corner=2", []),
     "gephi.csv": ("mill~bakery=2; bakery~cafe=3; cafe~cafe=1", []),
@@ -32,7 +32,7 @@ EXPECTED = {
     "snap.txt": ("0>1; 1>0; 1>2", []),
     "symmetric.mtx": ("3~1=2.5; 2~1=10; 3~3=-1", ["4"]),
     "utf8_labels.gml": ("北京~São Paulo; São Paulo~Köln", []),
-    "windows_1252.csv": ("Zürich>Genève; Genève>Besançon", []),
+    "windows_1252.csv": ("Zürich~Genève; Genève~Besançon", []),
     "yed.graphml": ("old mill>cafe; cafe (2)>old mill", []),
 }
 SAVED_AGAIN = {

@@ -50,7 +50,7 @@ def read_edge_table(grid: Grid, has_header: bool, options: ReadOptions) -> Draft
         columns.cells(ends.target),
         columns,
         edge_directed=_directions(columns, others, options),
-        likely_directed=likely_direction(ends),
+        likely_directed=None if _are_conventional(ends) else likely_direction(ends),
         source=ends.source,
         target=ends.target,
         weight_candidates=weight_names(others, in_table=True) or _third_column(titles, names, ends),
@@ -155,3 +155,8 @@ def _without_times(draft: Draft, options: ReadOptions) -> Draft:
         return draft
     note = f"{quoted(candidate)} looks like Unix times, so it was not taken as the weight."
     return replace(draft, weight_candidates=(), notes=[*draft.notes, note])
+
+
+def _are_conventional(ends: Ends) -> bool:
+    """networkx and pandas write "source" and "target" above undirected edges too."""
+    return "source" in plain(ends.source) and "target" in plain(ends.target)

@@ -16,7 +16,8 @@ _ASIDE = re.compile(r"\([^()]*\)|(?::| - |\b(?:each |all |both )?with ).*")
 _INTRODUCTION = re.compile(r":|\b(?:are|is|includes?|namely)\b", re.IGNORECASE)
 _REASON = re.compile(r"\b(?:because|since|whose|which|and (?:its|their))\b", re.IGNORECASE)
 _ABOUT = re.compile(
-    rf"(?i)\b(?:nodes?|of|and|for|to) {NODE}|^\W*{NODE}(?= (?:has|and|does))|\d+-order"
+    rf"(?i)\b(?:nodes?|of|and|for|to) {NODE}"
+    rf"|^\W*{NODE}(?= (?:has|and|does))|\d+-order"
 )
 _DEGREE_STATED = re.compile(r"(?i)\b(?:degree|number)(?: of [^,.]*?)? (?:is|of) \d+(?! is)")
 _NOTHING = re.compile(

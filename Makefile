@@ -1,0 +1,40 @@
+# Every target sets up what it needs, in .venv.
+PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11 python; do \
+	$$name -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$name && break; done)
+BIN := .venv/bin
+# The release that the tests and the published figures were run on.
+TORCH ?= torch==2.13.0
+
+.PHONY: run test lint bench browser
+
+run: .venv/.app  ## Start the app. Flags go in ARGS, as in: make run ARGS="--server.port 8600"
+	$(BIN)/graphinsight $(ARGS)
+
+test: .venv/.dev browser  ## Run the tests. Flags go in ARGS, as in: make test ARGS="-m 'not model'"
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/.dev  ## Check style, types and the direction of imports.
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.dev browser  ## Time each job beside its peer. Choose some with ARGS="pages pipeline"
+	$(BIN)/python -m benchmarks $(ARGS)
+
+browser: .venv/.dev
+	@$(BIN)/python -m tests.browser.chromium || $(BIN)/playwright install chromium || \
+		echo "No browser could be found or fetched, so the browser tests are skipped. Install Chromium to run them."
+
+$(BIN)/pip:
+	@test -n "$(PYTHON)" || { echo "GraphInsight needs Python 3.11 or newer, and none was found."; exit 1; }
+	$(PYTHON) -m venv .venv
+
+.venv/.app: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip show --quiet torch 2>/dev/null || $(BIN)/pip install "$(TORCH)" || echo "Taking the newest torch instead."
+	$(BIN)/pip install -r requirements.txt
+	touch $@
+
+.venv/.dev: .venv/.app
+	$(BIN)/pip install -e ".[dev]"
+	touch $@

@@ -1,0 +1,145 @@
+"""Serving the app, and working its pages as a person would."""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from urllib.request import urlopen
+
+from playwright.sync_api import expect
+
+APP = (sys.executable, "-m", "graphinsight_core")
+MODEL_PATIENCE = 600_000  # ms; the first question may have to download the model
+
+
+@contextmanager
+def serving(command=APP, **settings):
+    """Yields the address of a new server, which works outside the checkout with its own store."""
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        port = reserved.getsockname()[1]
+    with tempfile.TemporaryDirectory() as folder:
+        environment = {f"GRAPHINSIGHT_{k.upper()}": str(v) for k, v in settings.items()}
+        server = subprocess.Popen(
+            [*command, "--server.port", str(port), "--server.headless", "true"],
+            cwd=folder,
+            env=os.environ | {"GRAPHINSIGHT_HOME": folder} | environment,
+            stdout=subprocess.DEVNULL,
+        )
+        try:
+            _wait_for(server, port)
+            yield f"http://localhost:{port}"
+        finally:
+            server.kill()
+            server.wait()
+
+
+def _wait_for(server, port):
+    for _ in range(6000):
+        assert server.poll() is None, "the server ended by itself"
+        try:
+            with urlopen(f"http://localhost:{port}/_stcore/health"):
+                return
+        except OSError:
+            time.sleep(0.02)
+    raise TimeoutError("the server did not start")
+
+
+def settle(page):
+    """Wait until the rerun that the last action began has been drawn."""
+    page.wait_for_timeout(400)
+    page.wait_for_selector('[data-test-script-state="notRunning"]')
+    expect(page.get_by_test_id("stException")).to_have_count(0)
+
+
+def go(page, name):
+    page.get_by_test_id("stTopNavLink").filter(has_text=name).click()
+    page.wait_for_url(f"**/{name.lower()}*")
+    settle(page)
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name).filter(visible=True).first
+
+
+def upload(page, name, text):
+    go(page, "Graph")
+    file = {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
+    page.locator("input[type=file]").set_input_files(file)
+    page.wait_for_timeout(600)
+    settle(page)
+
+
+def choose(page, label, option):
+    box = page.get_by_role("combobox", name=label).first
+    box.click()
+    box.fill(option)
+    page.get_by_role("option", name=option).first.click()
+    settle(page)
+
+
+def slide(page, name, share):
+    """Drag a slider's handle to a share of its track."""
+    track = page.locator(f".st-key-{name} [data-testid=stSlider] [data-orientation]").last
+    handle = page.locator(f".st-key-{name} [data-testid=stSliderThumbValue]").locator("..")
+    box = track.bounding_box()
+    handle.hover()
+    page.mouse.down()
+    page.mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2, steps=3)
+    page.mouse.up()
+
+
+def network(page, script, argument=None):
+    """Evaluate a function of the drawn vis network and an argument."""
+    page.locator(".canvas canvas").first.wait_for()
+    call = f"(canvas, argument) => ({script})(canvas.network, argument)"
+    return page.locator(".canvas").first.evaluate(call, argument)
+
+
+def click_node(page, name):
+    spot = network(
+        page,
+        """(network, name) => network.canvasToDOM(network.getPosition(
+            network.body.data.nodes.get().find(node => node.title.startsWith(name + ": ")).id))""",
+        name,
+    )
+    page.locator(".canvas").first.click(position=spot)
+    settle(page)
+
+
+def strip(page):
+    """What the strip draws: the edges of each row, the regions, and the marks by name."""
+    page.locator(".js-plotly-plot .barlayer .point").first.wait_for(state="attached")
+    return page.locator(".js-plotly-plot").first.evaluate(
+        """plot => ({
+            rows: plot.data.filter(trace => trace.type == "bar").map(trace => trace.customdata),
+            regions: plot.layout.shapes.map(shape => shape.x1 - shape.x0),
+            ...Object.fromEntries(plot.data.filter(trace => trace.name).map(t => [t.name, t.x])),
+        })"""
+    )
+
+
+def ask(page, answers=2):
+    page.locator(".st-key-ask button").filter(visible=True).click()
+    page.wait_for_timeout(500)
+    done = page.locator(".gi-facts dt", has_text="Model")
+    expect(done).to_have_count(answers, timeout=MODEL_PATIENCE)
+    expect(page.locator(".st-key-ask").first).to_be_visible(timeout=MODEL_PATIENCE)
+    settle(page)
+
+
+def cards(page):
+    """Each answer card, as its heading and its facts."""
+    return page.locator(".gi-heading").evaluate_all(
+        """headings => headings.map(heading => {
+            const card = heading.closest('[data-testid="stColumn"]');
+            const facts = [...card.querySelectorAll("dt")].map(
+                name => [name.textContent, name.nextSibling.textContent]);
+            const [method, verdict] = [...heading.children].map(part => part.textContent);
+            const reply = card.querySelector(".gi-quote")?.textContent;
+            return {method, verdict, reply, ...Object.fromEntries(facts)};
+        })"""
+    )

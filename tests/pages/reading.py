@@ -1,0 +1,27 @@
+"""Reading an AppTest's page."""
+
+import html
+import re
+
+
+def labelled(widgets, label):
+    return next(widget for widget in widgets if unescaped(widget.label).startswith(label))
+
+
+def unescaped(markdown):
+    return re.sub(r"\\(.)", r"\1", markdown)
+
+
+def words(app):
+    """The page's text, without its markup."""
+    assert not app.exception
+    kinds = ("markdown", "caption", "info", "warning", "error", "success")
+    texts = [unescaped(element.value) for kind in kinds for element in app.get(kind)]
+    texts += [re.sub("<[^>]*>", " ", element.proto.body) for element in app.get("html")]
+    return " ".join(html.unescape(" ".join(texts)).split())
+
+
+def ask(app):
+    app.button(key="ask").click().run()
+    app.session_state["comparison"].wait(30)
+    return words(app.run())

@@ -1,0 +1,110 @@
+import pytest
+
+from graphinsight_core.method.methods import METHODS
+from graphinsight_core.tasks.table import TASKS
+from tests.mock_server import MockServer
+from tests.pages.reading import ask, labelled, words
+
+
+def test_both_answers_stand_beside_the_truth_and_the_best_constant(open_app):
+    text = ask(open_app("ask"))
+    assert text.count("Answer 4 Truth 4 Score 1.00; an exact match") == 2
+    assert "always answering 3 scores" in text
+    assert "which state the answer" in text
+    assert "mock-model (vLLM), live" in text
+
+
+def test_only_the_answers_that_a_change_could_affect_go_stale(open_app, mock):
+    app = open_app("ask")
+    ask(app)
+    requests = len(mock.requests)
+    assert words(app.slider(key="gamma").set_value(10.0).run()).count("**Stale**: γ changed") == 1
+    assert len(mock.requests) == requests
+    assert "Stale" not in words(app.slider(key="gamma").set_value(80.0).run())
+    assert words(app.selectbox(key="task").set_value("degree").run()).count("Stale") == 2
+
+
+@pytest.mark.parametrize("link", [{}, {"graph": "tree", "directed": "1", "self_loops": "2"}])
+def test_every_task_comes_with_a_question_ready(open_app, link):
+    app = open_app("ask", **link)
+    for task in TASKS:
+        assert "Truth" in words(app.selectbox(key="task").set_value(task).run()), task
+
+
+def test_every_method_can_be_compared_at_once(open_app):
+    app = open_app("ask")
+    app.multiselect(key="methods").set_value(list(METHODS)).run()
+    assert ask(app).count("✓ Right") == len(METHODS)
+
+
+def test_the_agents_steps_are_shown(open_app, mock):
+    mock.reply = lambda messages: "1, 2]"
+    app = open_app("ask")
+    app.selectbox(key="task").set_value("edge_common_neighbors").run()
+    assert ask(app).count("Who are the neighbors of node") == 2
+    app.selectbox(key="agent").set_value("On for all").run()
+    assert ask(app).count("Read as [1, 2]") == 4
+
+
+def test_a_task_that_does_not_apply_says_why(open_app):
+    app = open_app("ask", graph="tree", weighted="0")
+    assert "Edge weight is not offered: the graph has no weights." in words(app)
+    assert len(app.selectbox(key="task").options) == len(TASKS) - 2
+
+
+def test_a_typed_question_is_scored_only_if_it_matches_a_task(open_app):
+    app = open_app("ask")
+    app.toggle(key="typing").set_value(True).run()
+    app.text_input(key="typed").set_value("degree of 5?").run()
+    assert ask(app).count("✓ Right") == 2
+    app.text_input(key="typed").set_value("Why did the club split?").run()
+    text = ask(app)
+    assert text.count("Unscored") == 2
+    assert "Score" not in text
+
+
+def test_a_failed_model_is_not_a_wrong_answer(open_app, mock):
+    mock.fail_always(401)
+    text = ask(open_app("ask"))
+    assert text.count("Model failed") == 2
+    assert "API key" in text
+    assert "Score" not in text
+
+
+def test_the_connection_test_lists_the_servers_models(open_app):
+    with MockServer(models=("small", "large")) as other:
+        app = open_app("ask")
+        app.text_input(key="server").set_value(other.url).run()
+        labelled(app.button, "Test connection").click().run()
+        labelled(app.selectbox, "Server's model").set_value("large").run()
+        assert "Connected" in words(app)
+        ask(app)
+        assert {chat["model"] for chat in other.chats} == {"large"}
+
+
+def test_a_configured_key_goes_only_to_the_configured_server(open_app, mock, monkeypatch):
+    monkeypatch.setenv("GRAPHINSIGHT_API_KEY", "sk-very-secret")
+    app = open_app("ask")
+    assert "sk-very-secret" not in ask(app) + str(app.query_params)
+    assert app.text_input(key="api_key").value == ""
+    assert mock.requests[-1].headers["authorization"] == "Bearer sk-very-secret"
+    with MockServer() as other:
+        ask(app.text_input(key="server").set_value(other.url).run())
+        assert other.chats
+        assert "sk-very-secret" not in str(other.requests)
+
+
+def test_a_link_cannot_set_the_server_or_the_model(open_app, mock):
+    with MockServer() as other:
+        ask(open_app("ask", server=other.url, model="x", engine="Embedded", embedded_model="x"))
+        assert other.requests == []
+    assert {chat["model"] for chat in mock.chats} == {"mock-model"}
+
+
+def test_one_setting_locks_the_server_and_the_model(open_app, mock, monkeypatch):
+    monkeypatch.setenv("GRAPHINSIGHT_LOCKED", "1")
+    app = open_app("ask")
+    assert not app.sidebar.text_input
+    assert not app.sidebar.radio
+    assert mock.url not in ask(app)
+    assert len(mock.chats) == 2

@@ -1,0 +1,84 @@
+import pytest
+
+from graphinsight_core.graphs.generators import Recipe
+from graphinsight_core.graphs.parts import Part
+from graphinsight_core.ui.sources import Source, from_link, to_link
+from tests.pages.reading import labelled, words
+
+
+def paste(app, text):
+    app.text_area(key="pasted").set_value(text)
+    return labelled(app.button, "Read this text").click().run()
+
+
+def counts(app):
+    return [metric.value for metric in app.metric[:2]]
+
+
+def test_it_opens_on_a_sample_with_its_size_against_the_context(open_app):
+    app = open_app("graph")
+    assert counts(app) == ["34", "78"]
+    assert r"holds 8\,192" in app.get("progress")[0].proto.text
+
+
+def test_the_receipt_names_columns_and_assumptions_and_both_can_be_overridden(open_app):
+    app = paste(open_app("graph"), "source,target,weight,km\na,b,1,10\nb,c,2,20\n")
+    assert "weight from “weight”" in words(app)
+    assert "read as undirected" in words(app)
+    labelled(app.selectbox, "Weight").select_index(5)
+    labelled(app.selectbox, "Direction").select_index(1)
+    labelled(app.button, "Read again").click().run()
+    assert "Direction Directed Weights They add up to 30" in words(app)
+
+
+def test_a_bad_file_names_its_line_and_leaves_the_graph_in_place(open_app):
+    app = paste(open_app("graph"), "source,target\na,b\nb,\n")
+    assert "line 3" in words(app)
+    assert counts(app) == ["34", "78"]
+
+
+def test_a_generated_graph_goes_into_the_link(open_app):
+    app = open_app("graph")
+    app.selectbox(key="recipe_family").set_value("tree")
+    app.number_input(key="recipe_nodes").set_value(12)
+    labelled(app.button, "Generate").click().run()
+    assert counts(app) == ["12", "11"]
+    assert counts(open_app("graph", **app.query_params)) == ["12", "11"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        Source.of("les_miserables").narrowed(Part("ego", 1, "Javert")),
+        Source.of(Recipe("grid", 20, seed=0, weighted=False, directed=True, parts=2)),
+    ],
+)
+def test_a_link_restores_its_source(source):
+    assert from_link(to_link(source)) == source
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        {"graph": "nothing"},
+        {"graph": "tree", "nodes": "many"},
+        {"graph": "tree", "nodes": "99999999"},
+        {"part": "core", "size": "9"},
+    ],
+)
+def test_a_bad_link_says_so_and_shows_the_sample(open_app, link):
+    app = open_app("graph", **link)
+    assert "could not be opened" in words(app)
+    assert counts(app) == ["34", "78"]
+
+
+@pytest.mark.parametrize("page", ["graph", "sequence", "ask"])
+def test_a_big_graph_is_offered_a_part(open_app, page):
+    app = open_app(page, graph="barabasi_albert", nodes="3000")
+    assert "too big to draw" in words(app)
+    assert len(app.get("plotly_chart")) == (page != "graph")
+    assert ("A prompt is never cut" in words(app)) == (page != "sequence")
+    labelled(app.button, "Use this part").click().run()
+    assert "too big" not in words(app)
+    assert "never cut" not in words(app)
+    assert "(top 120 nodes)" in words(app)
