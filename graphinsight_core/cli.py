@@ -6,11 +6,12 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from graphinsight_core.commands import app, ask, describe, inspect
+from graphinsight_core.commands import app, ask, bench, describe, export, importing, inspect, runs
 from graphinsight_core.commands.output import complain
 from graphinsight_core.errors import InputError
 
 COMMANDS = {"inspect": inspect, "describe": describe, "ask": ask}
+COMMANDS |= {"bench": bench, "runs": runs, "export": export, "import": importing}
 
 
 class _Parser(argparse.ArgumentParser):

@@ -28,6 +28,11 @@ from graphinsight_core.experiments.runs.catalogue import (
 )
 from graphinsight_core.experiments.runs.creating import create_run
 from graphinsight_core.experiments.runs.database import Store, open_store
+from graphinsight_core.experiments.runs.estimates import Estimate, estimate, progress_in_words
+from graphinsight_core.experiments.runs.exporting import csv_lines, json_lines
+from graphinsight_core.experiments.runs.graphsqa import for_own_graph
+from graphinsight_core.experiments.runs.importing import import_run
+from graphinsight_core.experiments.runs.presets import PRESETS
 from graphinsight_core.experiments.runs.reading import ShortTexts, load_trial, short_texts
 from graphinsight_core.experiments.runs.runner import Runner, answer_run, ask_to_stop, check_model
 from graphinsight_core.experiments.runs.settings import Settings, Variant
@@ -35,7 +40,9 @@ from graphinsight_core.experiments.runs.table import EVIDENCE_REGIONS, STATUSES,
 
 __all__ = [
     "EVIDENCE_REGIONS",
+    "PRESETS",
     "STATUSES",
+    "Estimate",
     "Remark",
     "Run",
     "Runner",
@@ -47,15 +54,21 @@ __all__ = [
     "ask_to_stop",
     "check_model",
     "create_run",
+    "csv_lines",
     "delete_run",
     "diagnoses",
+    "estimate",
     "find_run",
+    "for_own_graph",
     "free_name",
     "get_diagnosis",
     "get_run",
+    "import_run",
+    "json_lines",
     "list_runs",
     "load_trial",
     "open_store",
+    "progress_in_words",
     "refreshed",
     "remarks",
     "set_diagnosis",

@@ -15,7 +15,7 @@ from graphinsight_core.experiments.runs.recording import without_folders
 from graphinsight_core.experiments.runs.settings import Settings, Variant
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.method.methods import Method, find_method
-from graphinsight_core.models.protocol import Model
+from graphinsight_core.models.protocol import Model, Prompt
 from graphinsight_core.models.server import ServerModel
 from graphinsight_core.tasks.table import TASKS
 
@@ -59,8 +59,21 @@ class Estimate:
     trials: int
     tokens: int  # sent and received, before any cache
     longest_description: int
+    context: int | None
     seconds: float
     pace: Pace
+
+    @property
+    def overflows(self) -> bool:
+        return self.context is not None and self.longest_description >= self.context
+
+    def in_words(self) -> str:
+        tokens = float(f"{self.tokens:.2g}")
+        too_long = " Some prompts will be too long for the model, and will score 0."
+        return (
+            f"{self.questions:,} questions, {self.trials:,} trials, roughly {tokens:,.0f} tokens: "
+            f"{in_words(self.seconds)} ({self.pace.basis}).{too_long * self.overflows}"
+        )
 
 
 def pace_key(model: Model) -> str:
@@ -116,6 +129,7 @@ def estimate(store: Store, settings: Settings, model: Model, own_graph: Graph | 
     else:
         sizes = [(len(own_graph.nodes), len(own_graph.edges))]
     variants = settings.variants
+    context = model.measure(Prompt("", "", "?")).context  # this makes a server name its model, too
     sample = sorted(sizes)[len(sizes) // 80 :: 1 + len(sizes) // 40]
     costs = [
         cost
@@ -129,6 +143,7 @@ def estimate(store: Store, settings: Settings, model: Model, own_graph: Graph | 
         trials=len(sizes) * settings.per_graph * len(variants),
         tokens=round(scale * sum(cost.prompt_tokens + cost.reply_tokens for cost in costs)),
         longest_description=max(description_tokens(*size, m) for size in {*sizes} for m in methods),
+        context=context,
         seconds=scale * sum(cost.work for cost in costs) / pace.work_a_second,
         pace=pace,
     )
@@ -174,9 +189,12 @@ def in_words(seconds: float) -> str:
     return f"about {hours:.2g} hours" if hours < 48 else f"about {hours / 24:,.0f} days"
 
 
-def estimate_in_words(found: Estimate) -> str:
-    tokens = f"{float(f'{found.tokens:.2g}'):,.0f}"
-    return (
-        f"{found.questions:,} questions, {found.trials:,} trials, roughly {tokens} tokens: "
-        f"{in_words(found.seconds)} ({found.pace.basis})"
+def progress_in_words(run: Run, *, brief: bool = False) -> str:
+    parts = [f"{run.done:,} of {run.total:,} trials"] + [f"{run.failed:,} failed"] * bool(
+        run.failed
     )
+    if left := time_left(run):
+        seconds, pace = left
+        guessed = "" if pace.measured else " (a guess)" if brief else f" ({pace.basis})"
+        parts.append(f"{in_words(seconds)} left{guessed}")
+    return " · ".join(parts + [run.activity] * bool(run.running and run.activity))

@@ -1,0 +1,109 @@
+"""Start a GraphSQA run, or resume the one of this name."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict, fields, replace
+from typing import TYPE_CHECKING, Any
+
+from graphinsight_core.commands import options
+from graphinsight_core.commands.output import complain, progress, say
+from graphinsight_core.commands.runs import show_results
+from graphinsight_core.errors import InputError
+from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.graphs.readers import ReadOptions
+from graphinsight_core.method.methods import METHODS
+from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.models.choice import open_model
+from graphinsight_core.models.protocol import Model
+from graphinsight_core.tasks.table import TASKS
+
+if TYPE_CHECKING:  # the store is imported on use, so that other commands start without it
+    from graphinsight_core.experiments.runs import Run, Settings
+
+_PLAN_FLAGS = ("graphs", "sizes", "tasks", "questions", "methods", "sweeps", "seed")
+_TUNING_FLAGS = tuple(field.name for field in fields(Tuning))
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME", help="alone, it resumes a run as it was set up")
+    parser.add_argument("--estimate", action="store_true", help="only say what it would take")
+    add = parser.add_argument_group("what to ask").add_argument
+    add("--preset", help="taste, ablation, agent, sizes, sweeps or paper; other flags change it")
+    add("--graphs", type=int, metavar="N", help="how many to generate (default 10)")
+    add("--sizes", type=int, nargs=2, metavar=("LEAST", "MOST"), help="nodes (default 15 200)")
+    add("--file", help="ask about this graph file or sample, rather than generated graphs")
+    add("--tasks", nargs="+", metavar="TASK", help=f"default: all of {', '.join(TASKS)}")
+    add("--questions", type=int, metavar="N", help="micro ones on a graph (default: one a task)")
+    add("--methods", nargs="+", metavar="METHOD", help=f"{', '.join(METHODS)}; +agent, -agent")
+    add("--sweeps", nargs="+", metavar="SWEEP", help="ends (α+β), ratio (α:β), gamma")
+    options.add_tuning(parser)
+    parser.set_defaults(**dict.fromkeys(_TUNING_FLAGS))
+    options.add_model(parser)
+
+
+def run(arguments: Namespace) -> int:
+    from graphinsight_core.experiments import runs
+
+    store, graph = runs.open_store(), _own_graph(arguments)
+    settings, current = _settings(arguments, graph), runs.find_run(store, arguments.name)
+    model = open_model(options.model_choice(arguments))
+    if current is None or arguments.estimate:
+        settings = settings or (current.settings if current else runs.Settings())
+        say(runs.estimate(store, settings, model, graph).in_words())
+        if arguments.estimate:
+            return 0
+    if settings:
+        current = runs.create_run(store, arguments.name, settings, model.info, graph)
+    assert current
+    if current.finished:
+        runs.check_model(current, model)
+    else:
+        current = _answer(current, model)
+    show_results(current)
+    if current.finished:
+        return 0
+    complain(f"{current.problem or 'The run was stopped.'} The same command resumes it.")
+    return 1
+
+
+def _own_graph(arguments: Namespace) -> Graph | None:
+    if arguments.file is None:
+        return None
+    if arguments.graphs is not None or arguments.sizes:
+        raise InputError("--graphs and --sizes are for generated graphs, not for --file.")
+    return options.reading(Namespace(file=arguments.file, **asdict(ReadOptions()))).graph
+
+
+def _settings(arguments: Namespace, graph: Graph | None) -> "Settings | None":
+    """None if no flag says anything about them."""
+    from graphinsight_core.experiments import runs
+
+    def given(flags: tuple[str, ...]) -> dict[str, Any]:
+        values = {flag: getattr(arguments, flag) for flag in flags}
+        return {
+            k: tuple(v) if isinstance(v, list) else v for k, v in values.items() if v is not None
+        }
+
+    plan, tuning, preset = given(_PLAN_FLAGS), given(_TUNING_FLAGS), arguments.preset
+    if not (plan or tuning or preset or graph):
+        return None
+    if preset and preset not in runs.PRESETS:
+        raise InputError(f"No preset is called {preset!r}: {', '.join(runs.PRESETS)}.")
+    base = runs.PRESETS[preset].settings if preset else runs.Settings()
+    settings = replace(base, tuning=Tuning(**tuning), **plan)
+    return runs.for_own_graph(settings, graph) if graph else settings
+
+
+def _answer(current: "Run", model: Model) -> "Run":
+    from graphinsight_core.experiments import runs
+
+    runner = runs.Runner(current, model)
+    try:
+        with progress() as report:
+            while not runner.wait(0.5):
+                report(runs.progress_in_words(runs.refreshed(current), brief=True), None)
+    except KeyboardInterrupt:
+        runner.stop()
+        runner.wait()
+        complain("Stopped. What was finished is stored, and the same command resumes the run.")
+        raise
+    return runs.refreshed(current)

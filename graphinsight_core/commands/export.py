@@ -1,0 +1,19 @@
+"""Write a run to standard output as JSON Lines: a header line, then a trial a line."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME", help="a stored run")
+    parser.add_argument("--csv", action="store_true", help="CSV for a spreadsheet, with no prompts")
+
+
+def run(arguments: Namespace) -> int:
+    from graphinsight_core.experiments import runs
+
+    chosen = runs.get_run(runs.open_store(), arguments.name)
+    lines = runs.csv_lines(chosen) if arguments.csv else runs.json_lines(chosen)
+    # As bytes, so that the file is UTF-8 with the same line endings whatever the console uses.
+    sys.stdout.buffer.writelines(line.encode() for line in lines)
+    return 0

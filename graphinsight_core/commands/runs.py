@@ -1,0 +1,65 @@
+"""List the stored runs, or show, stop or delete one."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from graphinsight_core.commands.output import say, say_json
+from graphinsight_core.errors import InputError
+
+if TYPE_CHECKING:  # the store is imported on use, so that other commands start without it
+    from graphinsight_core.experiments.runs import Run
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("name", nargs="?", metavar="NAME", help="show this run's results")
+    action = parser.add_mutually_exclusive_group()
+    action.add_argument("--json", action="store_true", help="print the list as JSON")
+    action.add_argument("--stop", action="store_true", help="stop the run, wherever it started")
+    action.add_argument("--delete", action="store_true", help="delete the run for good")
+
+
+def run(arguments: Namespace) -> int:
+    from graphinsight_core.experiments import runs
+
+    store, named = runs.open_store(), arguments.name is not None
+    if (arguments.stop or arguments.delete) and not named:
+        raise InputError("Name the run to stop or delete.")
+    chosen = [runs.get_run(store, arguments.name)] if named else runs.list_runs(store)
+    if arguments.json:
+        say_json([_as_json(each) for each in chosen])
+    elif arguments.stop:
+        runs.ask_to_stop(chosen[0])
+        say(f"{arguments.name} {'is stopping' if chosen[0].running else 'is not running'}.")
+    elif arguments.delete:
+        runs.delete_run(chosen[0])
+        say(f"Deleted {arguments.name}.")
+    elif named:
+        show_results(chosen[0])
+    else:
+        say("\n".join(map(headline, chosen)) or f"No run is stored in {store.home}.")
+    return 0
+
+
+def headline(run: "Run") -> str:
+    counts = f"{run.done:,} of {run.total:,} trials" + f", {run.failed:,} failed" * bool(run.failed)
+    origin = f"{run.model}, {run.created:%Y-%m-%d}" + ", imported" * run.imported
+    return f"{run.name}: {run.state}, {counts}; {origin}"
+
+
+def show_results(run: "Run") -> None:
+    say(headline(run))
+    if run.done:
+        from graphinsight_core.experiments.analysis.report import Report
+        from graphinsight_core.experiments.analysis.wording import summary
+
+        say(f"\n{summary(Report(run))}")
+
+
+def _as_json(run: "Run") -> dict[str, object]:
+    plain = ("name", "state", "done", "failed", "total", "imported", "problem")
+    return {key: getattr(run, key) for key in plain} | {
+        "created": run.created.isoformat(timespec="seconds"),
+        "model": asdict(run.model),
+        "settings": asdict(run.settings),
+    }

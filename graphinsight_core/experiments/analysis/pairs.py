@@ -1,0 +1,84 @@
+"""Two answers to each question: how they differ, and whether that is more than noise."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from graphinsight_core.experiments.analysis.intervals import means, unit_of
+
+SIGNIFICANT = 0.05
+FEWEST_UNITS = 6  # with fewer, the two-sided test cannot go below 0.05
+_MOST_COUNTED = 50
+
+
+def against(table: pd.DataFrame, other: pd.DataFrame, on: Sequence[str]) -> pd.DataFrame:
+    """The scored rows of `table` that `other` scored too, with its score and exact as `_before`."""
+    earlier = other.dropna(subset="score").drop_duplicates(list(on))[[*on, "score", "exact"]]
+    return table.dropna(subset="score").merge(earlier, on=list(on), suffixes=("", "_before"))
+
+
+def differences(pairs: pd.DataFrame, by: str, value: str) -> pd.DataFrame:
+    """For each group of `against`'s rows: the mean difference and its interval, as in `means`.
+
+    Also `before` and `after`; `fixed` and `broke`, the answers that became or ceased to be exact;
+    `p` of Wilcoxon's test on the units' mean differences; and `p_holm`, corrected for the groups.
+    """
+    unit, gain = unit_of(pairs), pairs["exact"] - pairs["exact_before"]
+    pairs = pairs[[by, unit]].assign(
+        before=pairs[f"{value}_before"],
+        after=pairs[value],
+        difference=pairs[value] - pairs[f"{value}_before"],
+        fixed=gain > 0,
+        broke=gain < 0,
+    )
+    found = means(pairs, [by], "difference", unit=unit, least=-1).set_index(by)
+    groups = pairs.groupby(by, observed=True)
+    found[["before", "after"]] = groups[["before", "after"]].mean()
+    found[["fixed", "broke"]] = groups[["fixed", "broke"]].sum()
+    by_unit = pairs.groupby([by, unit], observed=True)["difference"].mean()
+    found["p"] = [wilcoxon_p(by_unit.loc[group].to_numpy()) for group in found.index]
+    found["p_holm"] = holm(found["p"].tolist())
+    return found.reset_index()
+
+
+def wilcoxon_p(gaps: Sequence[float]) -> float:
+    """The two-sided signed-rank test, with zeros dropped; exact up to 50 others, ties or not.
+
+    SciPy is exact with ties only by trying every sign, which takes a second at 13 pairs. Counting
+    the ways to each rank sum gives the same value at once.
+
+    >>> wilcoxon_p([0.1, 0.2, 0.2, 0.3, 0.0, 0.5, 0.1])
+    0.03125
+    """
+    signed = pd.Series(gaps, dtype=float).round(12)  # float noise must not break ties
+    signed = signed[signed != 0]
+    if len(signed) > _MOST_COUNTED:
+        from scipy.stats import wilcoxon  # slow to import, and small runs do without
+
+        return float(wilcoxon(signed, method="approx").pvalue)
+    doubled_ranks = (2 * signed.abs().rank()).astype(int)
+    chances = np.zeros(doubled_ranks.sum() + 1)
+    chances[0] = 1
+    for rank in doubled_ranks:
+        chances = (chances + np.roll(chances, rank)) / 2
+    lesser = min(doubled_ranks[signed > 0].sum(), doubled_ranks[signed < 0].sum())
+    return min(1.0, 2 * float(chances[: lesser + 1].sum()))
+
+
+def holm(ps: Sequence[float]) -> list[float]:
+    """Holm's correction for making several tests.
+
+    >>> holm([0.04, 0.01, 0.03])
+    [0.06, 0.03, 0.06]
+    """
+    corrected, highest = [1.0] * len(ps), 0.0
+    for rank, place in enumerate(sorted(range(len(ps)), key=ps.__getitem__)):
+        corrected[place] = highest = min(1.0, max(highest, (len(ps) - rank) * ps[place]))
+    return corrected
+
+
+def verdict(difference: float, p: float, units: int) -> str:
+    if p < SIGNIFICANT and difference:
+        return "better" if difference > 0 else "worse"
+    return "too few to tell" if units < FEWEST_UNITS else "could be noise"
