@@ -56,19 +56,20 @@ def difference_table(found: pd.DataFrame, **leading: Sequence[str]) -> pd.DataFr
 def finding(report: Report, scores: pd.DataFrame, found: pd.DataFrame, baseline: str) -> str:
     """The overall result in a few sentences, from `by_scope` and `versus` for one value."""
     overall = scores[scores["scope"] == "Overall"].set_index("method")["mean"]
-    constant = f"The best constant answers get {overall[CONSTANT]:.2f}."
+    constant = f"The best constant answers score {overall[CONSTANT]:.2f}."
     if found.empty:
-        return f"{method_label(baseline)} gets {overall[baseline]:.2f}. {constant}"
+        return f"{method_label(baseline)} scores {overall[baseline]:.2f}. {constant}"
     best = max(found.itertuples(), key=lambda row: row.mean)
     outcome, units = verdict(best.mean, best.p_holm, best.units), counted(best.units, report.unit)
     p = f"p {'= ' * (best.p_holm >= 0.001)}{p_value(best.p_holm)}"
+    p += f", corrected for {len(found)} comparisons" * (len(found) > 1)
     judged = {
         "too few to tell": f"It takes {FEWEST_UNITS} {report.unit}s to tell that from noise, "
         f"and there {'is' if best.units == 1 else 'are'} {best.units}.",
         "could be noise": f"Over {units}, that could be noise ({p}).",
     }.get(outcome, f"Over {units}, that is more than noise ({p}).")
     return (
-        f"{method_label(best.method)} gets {best.after:.2f} and {method_label(baseline)} "
+        f"{method_label(best.method)} scores {best.after:.2f} and {method_label(baseline)} "
         f"{best.before:.2f}: {counted(best.fixed, 'answer')} fixed, {best.broke:,} broken. "
         f"{judged} {constant}"
     )

@@ -45,7 +45,7 @@ def ask_to_stop(run: Run) -> None:
 def check_model(run: Run, model: Model) -> None:
     """Raises InputError if this model is known not to be the one that gave the run's answers."""
     # A server names its model only when asked; if it is down, the first batch will say so.
-    known = not isinstance(model, ServerModel) or model.check().ok
+    known = not isinstance(model, ServerModel) or bool(model.check().models)
     if known and run.done and public_model(model.info).name != run.model.name:
         raise _other_model(run, public_model(model.info))
 

@@ -1,0 +1,117 @@
+"""Where a gain comes from: the order, retrieval, the agent, and the tuning."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import streamlit as st
+
+from graphinsight_core.experiments.analysis.report import Report, method_label, within
+from graphinsight_core.experiments.analysis.wording import (
+    VALUE_LABELS,
+    difference_table,
+    score_table,
+)
+from graphinsight_core.experiments.runs.settings import SWEEPS, SWEPT_METHOD
+from graphinsight_core.method.methods import find_method
+from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.ui.benchmark.figures import dots, draw, lines, task_grid
+from graphinsight_core.ui.benchmark.scores import MEAN, both, value_picker
+from graphinsight_core.ui.benchmark.starting import offer_preset
+from graphinsight_core.ui.benchmark.tables import show_table
+from graphinsight_core.ui.workspace import Workspace
+
+_PARTS = {"order": "The order", "retrieval": "Retrieval", "agent": "The agent"}
+
+
+def _offer(workspace: Workspace, lack: str, preset: str) -> None:
+    st.info(lack)
+    offer_preset(workspace, preset, f"Run the {preset} preset")
+
+
+def _only(table: pd.DataFrame, steps: Sequence[tuple[str, str]]) -> pd.DataFrame:
+    return table[table["method"].isin({"constant", *(key for step in steps for key in step)})]
+
+
+def ablation(report: Report, workspace: Workspace) -> None:
+    added = [(part, step) for part in _PARTS for step in report.steps_that_add(part)]
+    if not added:
+        lack = "No two of this run's methods differ in just the order, retrieval or the agent."
+        _offer(workspace, f"{lack} The ablation (the paper's Table 2) needs that.", "ablation")
+        return
+    steps = [step for _, step in added]
+    score, exact = (_only(report.by_scope(value), steps) for value in VALUE_LABELS)
+    draw(dots(both(score, exact), "scope", MEAN), "GraphInsight's parts, alone and together.")
+    with st.container(horizontal=True):
+        about = "Retrieval and the agent cannot change a macro task, which names no node."
+        scope = st.segmented_control(
+            "What each part adds on", report.scopes, default="Overall", required=True, help=about
+        )
+        value = value_picker()
+    found = report.gains(steps, within(report.compared, scope), value)
+    parts, bases = [_PARTS[part] for part, _ in added], [method_label(base) for base, _ in steps]
+    show_table(difference_table(found, Adding=parts, To=bases))
+
+
+def agent(report: Report, workspace: Workspace) -> None:
+    steps = report.steps_that_add("agent")
+    if not steps or report.composite.empty:
+        lack = "This run has no method both with and without the agent on composite tasks."
+        _offer(workspace, f"{lack} The paper's Figure 5 needs that.", "agent")
+        return
+    value = value_picker()
+    found = report.gains(steps, report.composite, value)
+    show_table(difference_table(found, **{"Agent added to": [method_label(b) for b, _ in steps]}))
+    table = _only(report.by_task(value), steps)
+    composite = [key for key, task in TASKS.items() if task.level == "composite"]
+    figure = task_grid(table[table["task"].isin(composite)], VALUE_LABELS[value])
+    draw(figure, "The composite tasks, with and without the agent.")
+
+
+def sweeps(report: Report, workspace: Workspace) -> None:
+    if not (keys := report.run.settings.sweeps):
+        _offer(workspace, "This run has one tuning. The paper's Figures 6 and 7 vary it.", "sweeps")
+        return
+    with st.container(horizontal=True):
+        key = st.segmented_control(
+            "Setting",
+            list(dict.fromkeys(keys)),
+            default=keys[0],
+            required=True,
+            format_func=lambda key: SWEEPS[key].label,
+            help="It varies, and the others keep this run's own values.",
+        )
+        value = value_picker()
+    panels = {s: report.sweep(key, s, value).assign(method=SWEPT_METHOD) for s in report.scopes[1:]}
+    figure = lines(panels, "point", SWEEPS[key].axis, VALUE_LABELS[value], 350)
+    draw(figure, "GraphInsight's score as one setting varies.")
+    st.caption(
+        "The paper's Figures 6 and 7, with 95% intervals. Blocks stay whole, so on small graphs "
+        "nearby values often give the same prompts."
+    )
+
+
+def retrieval(report: Report, workspace: Workspace) -> None:
+    retrieving = [key for key in reversed(report.methods) if find_method(key).retrieval]
+    if not retrieving:
+        _offer(workspace, "None of this run's methods retrieves anything.", "ablation")
+        return
+    method = st.selectbox(
+        "Split the questions by the retrieval of",
+        retrieving,
+        format_func=method_label,
+        help="Every method is then shown on the same two sets of questions.",
+        width=300,
+    )
+    names = {True: "Retrieval stated the answer", False: "It did not"}
+    score, exact = (
+        table.sort_values("stated", ascending=False, kind="stable").assign(
+            stated=lambda rows: rows["stated"].map(names)
+        )
+        for table in (report.by_retrieval(method, value) for value in VALUE_LABELS)
+    )
+    draw(dots(both(score, exact), "stated", MEAN), "Scores by whether retrieval gave the answer.")
+    st.caption(
+        "A degree question can retrieve the degree itself. A gain on such questions shows that "
+        "the model can copy a fact, not that it has understood the graph."
+    )
+    show_table(score_table(score, exact, Split=score["stated"]))

@@ -1,0 +1,76 @@
+"""A run beside the paper's published figures, and beside another run."""
+
+import pandas as pd
+import streamlit as st
+
+from graphinsight_core.experiments.analysis.published import MODELS, published
+from graphinsight_core.experiments.analysis.report import CONSTANT, SCOPES, Report, method_label
+from graphinsight_core.experiments.analysis.wording import VALUE_LABELS, difference_table
+from graphinsight_core.experiments.runs import list_runs
+from graphinsight_core.ui.benchmark.figures import dots, draw
+from graphinsight_core.ui.benchmark.picker import provenance
+from graphinsight_core.ui.benchmark.scores import MEAN, value_picker
+from graphinsight_core.ui.benchmark.tables import show_table
+from graphinsight_core.ui.markup import shortened, tag
+from graphinsight_core.ui.workspace import Workspace
+
+_PUBLISHED = (
+    "Published by Cao et al. (Tables 1 and 2), not measured here. Their graphs and questions are "
+    "not available, so runs here regenerate GraphSQA: compare the pattern, not the digits."
+)
+
+
+def _in_common(series: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    """Only the methods that all the series have, if there are any."""
+    common = set.intersection(*(set(table["method"]) for table in series.values()))
+    if not common - {CONSTANT}:
+        return series
+    return {name: table[table["method"].isin(common)] for name, table in series.items()}
+
+
+def paper(report: Report | None, workspace: Workspace) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        about = "One of the five models that the paper reports on."
+        model = st.selectbox("The paper's model", MODELS, key="paper_model", help=about, width=200)
+        st.html(tag("div", "quiet", _PUBLISHED))
+    figures = published()
+    series = {f"Published: {model}": figures[figures["model"] == model]}
+    if report:
+        series[f"This run: {shortened(report.run.model.name, 50)}"] = report.by_scope("score")
+    figure = dots(_in_common(series), "scope", VALUE_LABELS["score"])
+    draw(figure, "The paper's published scores.")
+    with st.expander("All the published figures"):
+        for scope in SCOPES:
+            rows = figures[figures["scope"] == scope]
+            table = rows.pivot_table("mean", "method", "model", sort=False).rename(method_label)
+            show_table(table.rename_axis(index=scope, columns=None).reset_index(), "%.4f")
+
+
+def other_run(report: Report, workspace: Workspace) -> None:
+    run = report.run
+    others = {each.name: each for each in list_runs(run.store) if each.done and each.id != run.id}
+    if not others:
+        st.info(
+            "This is the only run with answers. Run the same preset on another model, or import "
+            "someone's run, to compare the two question by question."
+        )
+        return
+    with st.container(horizontal=True):
+        about = "With the same graphs, tasks and seed, two runs are paired question by question."
+        other = Report(others[st.selectbox("Against", list(others), help=about, width=260)])
+        value = value_picker()
+    st.html(tag("div", "quiet text", f"The other run. {provenance(other.run)}."))
+    series: dict[str, pd.DataFrame] = {
+        f"{which}: {shortened(each.run.model.name, 50)}": each.by_scope(value)
+        for which, each in (("This run", report), ("The other", other))
+        if len(each.compared)
+    }
+    draw(dots(_in_common(series), "scope", MEAN), "The scores of two runs.")
+    if (found := report.versus_run(other, value)) is None:
+        st.caption(
+            "The two runs share no question under the same method, so there is no paired test, "
+            "and a gap may come from the questions."
+        )
+    else:
+        st.caption("This run less the other, on the questions that both have answered.")
+        show_table(difference_table(found, Method=[*map(method_label, found["method"])]))

@@ -1,0 +1,177 @@
+"""The Benchmark page's figures. Series differ in shape as well as in colour."""
+
+from collections.abc import Mapping, Sequence
+from html import escape
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from graphinsight_core.experiments.analysis.report import CONSTANT, method_label
+from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.ui.palette import BLOCK_COLOURS, NEUTRAL
+
+Trace = dict[str, Any]
+
+_SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "triangle-down", "star", "x")
+_GRID = "rgba(127, 138, 154, 0.22)"
+_GAP = 0.035
+# It stays pale, so that one colour of text reads on all of it.
+_SCORE_SCALE = [[0, "#fdf3e1"], [0.5, "#b9dcf0"], [1, "#4fa3d9"]]
+
+
+def draw(figure: go.Figure, about: str) -> None:
+    st.plotly_chart(figure, config={"displayModeBar": False}, alt=about, key=about)
+
+
+def _look(number: int) -> Trace:
+    colour, symbol = BLOCK_COLOURS[number % len(BLOCK_COLOURS)], _SYMBOLS[number % len(_SYMBOLS)]
+    return {"color": colour, "symbol": symbol, "size": 9}
+
+
+def method_looks(methods: Sequence[str]) -> dict[str, Trace]:
+    """GraphInsight and raw order look the same in every run."""
+    ordered = dict.fromkeys(["graphinsight", "raw", *methods])
+    looks = {key: _look(number) for number, key in enumerate(ordered)}
+    return looks | {CONSTANT: {"color": NEUTRAL, "symbol": "circle-open", "size": 7}}
+
+
+def _interval(rows: pd.DataFrame, colour: str) -> Trace | None:
+    if "low" not in rows:
+        return None
+    above, below = rows["high"] - rows["mean"], rows["mean"] - rows["low"]
+    return {"array": above.tolist(), "arrayminus": below.tolist(), "color": colour, "width": 0}
+
+
+def _hover(rows: pd.DataFrame, names: Sequence[str]) -> Trace:
+    def details(row: Any) -> str:
+        if "low" not in rows:
+            return ""
+        bounds = "" if pd.isna(row.low) else f" ({row.low:.2f} to {row.high:.2f})"
+        return f"{bounds}<br>{row.n:,} questions"
+
+    texts = [
+        f"{escape(name)}: {row.mean:.2f}{details(row)}"
+        for name, row in zip(names, rows.itertuples(), strict=True)
+    ]
+    return {"hovertext": texts, "hoverinfo": "text"}
+
+
+def _layout(height: int, **more: Any) -> Trace:
+    legend = {"orientation": "h", "yref": "container", "y": 1, "yanchor": "top", "x": 0}
+    margin = {"l": 8, "r": 12, "t": 52, "b": 48}
+    return {"height": height, "margin": margin, "legend": legend, "showlegend": True} | more
+
+
+def _axis(title: str, **more: Any) -> Trace:
+    grid = {"showgrid": True, "gridcolor": _GRID, "zeroline": False, "automargin": True}
+    return {"title": {"text": title, "standoff": 12}, "fixedrange": True} | grid | more
+
+
+def _panels(names: Sequence[str], axis: Trace) -> Trace:
+    """Side by side, sharing the y axis."""
+    width = (1 + _GAP) / len(names)
+    layout: Trace = {"annotations": []}
+    for number, name in enumerate(names):
+        domain = [number * width, min(1, (number + 1) * width - _GAP)]
+        layout[f"xaxis{number + 1}"] = axis | {"domain": domain, "anchor": "y"}
+        layout["annotations"].append(
+            {"text": f"<b>{escape(name)}</b>", "x": sum(domain) / 2, "y": 1, "yanchor": "bottom"}
+            | {"xref": "paper", "yref": "paper", "xanchor": "center", "showarrow": False}
+        )
+    return layout
+
+
+def dots(series: Mapping[str, pd.DataFrame], panel: str, axis_title: str) -> go.Figure:
+    """A row for each method and a panel for each value of `panel`, with 95% intervals."""
+    together = pd.concat(series.values())
+    methods = sorted(dict.fromkeys(together["method"]), key=lambda key: key == CONSTANT)
+    panels = list(dict.fromkeys(together[panel]))
+    traces = []
+    for number, (name, table) in enumerate(series.items()):
+        shift, look = 0.3 * (number - (len(series) - 1) / 2), _look(number)
+        for place, (value, rows) in enumerate(table.groupby(panel, sort=False, observed=True)):
+            traces.append(
+                {"type": "scatter", "mode": "markers", "name": escape(name), "marker": look}
+                | {"x": rows["mean"].tolist(), "xaxis": f"x{panels.index(value) + 1}"}
+                | {"y": [methods.index(key) + shift for key in rows["method"]]}
+                | {"error_x": _interval(rows, look["color"])}
+                | {"legendgroup": str(number), "showlegend": place == 0}
+                | _hover(rows, [f"{method_label(key)}, {name}" for key in rows["method"]])
+            )
+    ticks = {"tickvals": list(range(len(methods))), "ticktext": [*map(method_label, methods)]}
+    rows_axis = _axis("Method", range=[len(methods) - 0.5, -0.5], showgrid=False, **ticks)
+    bands = [
+        {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "y0": row - 0.5, "y1": row + 0.5}
+        | {"fillcolor": "rgba(127, 138, 154, 0.09)", "line": {"width": 0}, "layer": "below"}
+        for row in range(0, len(methods), 2)
+    ]
+    scores_axis = _axis(axis_title, range=[-0.04, 1.04], tickvals=[0, 0.25, 0.5, 0.75, 1])
+    height = 100 + max(120, 29 * len(methods))
+    layout = _layout(height, yaxis=rows_axis, shapes=bands, **_panels(panels, scores_axis))
+    return go.Figure(traces, layout)
+
+
+def lines(
+    panels: Mapping[str, pd.DataFrame], x: str, x_title: str, y_title: str, height: int = 380
+) -> go.Figure:
+    """A line for each method along the column `x`, with 95% intervals."""
+    looks = method_looks([key for table in panels.values() for key in table["method"].unique()])
+    traces, named = [], set()
+    for place, table in enumerate(panels.values()):
+        count, span = table["method"].nunique(), table[x].max() - table[x].min()
+        for number, (key, rows) in enumerate(table.groupby("method", observed=True)):
+            look, is_constant = looks[key], key == CONSTANT
+            nudge = 0.008 * span * (number - (count - 1) / 2)  # so that intervals do not overlap
+            interval = None if is_constant else _interval(rows, look["color"])
+            traces.append(
+                {"type": "scatter", "mode": "lines+markers", "name": method_label(key)}
+                | {"x": (rows[x] + nudge).tolist(), "y": rows["mean"].tolist(), "marker": look}
+                | {"line": {"color": look["color"], "dash": "dot" if is_constant else "solid"}}
+                | {"error_y": interval and interval | {"thickness": 1}, "xaxis": f"x{place + 1}"}
+                | {"legendgroup": key, "showlegend": key not in named}
+                | _hover(rows, [f"{method_label(key)} at {value:g}" for value in rows[x]])
+            )
+            named.add(key)
+    layout = _layout(height, yaxis=_axis(y_title, range=[-0.03, 1.03]))
+    layout["margin"] |= {"t": 52 + 20 * (len(named) // 7)}
+    return go.Figure(traces, layout | _panels(list(panels), _axis(x_title)))
+
+
+def task_grid(table: pd.DataFrame, value_label: str) -> go.Figure:
+    means = table.pivot(index="task", columns="method", values="mean")
+    names = [f"{TASKS[row.task].label}, {method_label(row.method)}" for row in table.itertuples()]
+    hover = table.assign(text=_hover(table, names)["hovertext"])
+    counts = table.groupby("task", observed=True)["n"].max()
+    trace = {
+        "type": "heatmap",
+        "z": means.to_numpy().tolist(),
+        "x": [method_label(key).replace(" with", "<br>with") for key in means.columns],
+        "y": [f"{TASKS[key].label} · {TASKS[key].level} · {counts[key]:,}" for key in means.index],
+        "hovertext": hover.pivot(index="task", columns="method", values="text").values.tolist(),
+        "colorbar": {"title": {"text": value_label, "side": "right"}, "thickness": 12},
+        "textfont": {"color": "#1b2330", "size": 12},
+    }
+    trace |= {"texttemplate": "%{z:.2f}", "hoverinfo": "text", "xgap": 2, "ygap": 2}
+    trace |= {"colorscale": _SCORE_SCALE, "zmin": 0, "zmax": 1}
+    across = _axis("Method", side="top", showgrid=False)
+    down = _axis("Task · level · questions", autorange="reversed", showgrid=False)
+    layout = _layout(max(240, 90 + 24 * len(means)), xaxis=across, yaxis=down)
+    return go.Figure([trace], layout | {"margin": {"l": 8, "r": 8, "t": 8, "b": 8}})
+
+
+def cost_figure(table: pd.DataFrame, y_title: str) -> go.Figure:
+    """Each method's mean against its `tokens` a question."""
+    looks = method_looks(table["method"].tolist())
+    traces = [
+        {"type": "scatter", "mode": "markers", "name": method_label(key)}
+        | {"x": rows["tokens"].tolist(), "y": rows["mean"].tolist()}
+        | {"marker": looks[key] | {"size": 12}, "error_y": _interval(rows, looks[key]["color"])}
+        | _hover(rows, [method_label(key)])
+        for key, rows in table.groupby("method", observed=True)
+    ]
+    across = _axis("Tokens a question, sent and received", rangemode="tozero", tickformat=",d")
+    layout = _layout(300, xaxis=across, yaxis=_axis(y_title, range=[-0.03, 1.03]))
+    layout["margin"] |= {"t": 32 + 20 * (len(traces) // 7)}
+    return go.Figure(traces, layout)

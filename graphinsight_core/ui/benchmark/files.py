@@ -1,0 +1,101 @@
+"""Exporting, importing and deleting runs, and what a run was set up to do."""
+
+import re
+
+import streamlit as st
+
+from graphinsight_core.errors import InputError
+from graphinsight_core.experiments.runs import Run, csv_lines, delete_run, import_run, json_lines
+from graphinsight_core.experiments.runs.exporting import as_bytes
+from graphinsight_core.experiments.runs.settings import SWEEPS
+from graphinsight_core.graphs.importance import MEASURE_LABELS
+from graphinsight_core.method.methods import find_method
+from graphinsight_core.models.choice import is_locked
+from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.ui.benchmark.picker import choose_run, visitor_store
+from graphinsight_core.ui.markup import facts_html, literal
+
+_MOST_UNPACKED = 5000  # trials; every line holds its prompt, so more would be too big to upload
+_IMPORTS = "imports_done"
+
+
+def export_button(run: Run) -> None:
+    stem, packed = re.sub(r"[^\w.-]+", "_", run.name), run.done > _MOST_UNPACKED
+    with st.popover("Export", icon=":material/download:", help="Save this run as a file."):
+        st.download_button(
+            "The whole run (JSON Lines)",
+            lambda: as_bytes(json_lines(run), compressed=packed),
+            f"{stem}.jsonl" + ".gz" * packed,
+            "application/gzip" if packed else "application/jsonl",
+            help="Graphs, prompts, replies and notes. Anyone can import it, with no model.",
+            on_click="ignore",
+            width="stretch",
+        )
+        st.download_button(
+            "A row a trial (CSV)",
+            lambda: as_bytes(["\N{BYTE ORDER MARK}", *csv_lines(run)]),  # Excel's sign of UTF-8
+            f"{stem}.csv",
+            "text/csv",
+            help="Questions, replies and scores for a spreadsheet, without the prompts.",
+            on_click="ignore",
+            width="stretch",
+        )
+
+
+def import_button() -> None:
+    done = st.session_state.get(_IMPORTS, 0)  # in the keys, to empty and close them after an import
+    about = "Open a run that was exported elsewhere. No model is needed."
+    with st.popover("Import", icon=":material/upload:", help=about, key=f"import_{done}"):
+        about = "A .jsonl or .jsonl.gz export. If its name is in use, a number is added."
+        if file := st.file_uploader("An exported run", key=f"run_file_{done}", help=about):
+            try:
+                with st.spinner("Checking the file"):
+                    file.seek(0)
+                    run = import_run(visitor_store(), file)
+                    st.session_state[_IMPORTS] = done + 1
+            except InputError as error:
+                st.error(literal(str(error)))
+            else:
+                choose_run(run.name)
+                st.rerun()
+
+
+def details_button(run: Run) -> None:
+    about = "This run's settings, and deleting it."
+    with st.popover("Details", icon=":material/info:", help=about, key=f"details_{run.id}"):
+        st.html(facts_html(_facts(run)))
+        if is_locked() and not run.private:  # it belongs to the whole class
+            return
+        sure = st.checkbox(
+            "Delete this run, with its notes",
+            key=f"delete_{run.id}",
+            help="It cannot be undone, so export the run first if in doubt.",
+        )
+        if sure and st.button("Delete for good", icon=":material/delete:", help="Deletes it now."):
+            try:
+                delete_run(run)
+                st.rerun()
+            except InputError as error:
+                st.error(literal(str(error)))
+
+
+def tuning_in_words(run: Run) -> str:
+    tuning = run.settings.tuning
+    return f"α {tuning.alpha:g}%, β {tuning.beta:g}%, γ {tuning.gamma:g}%"
+
+
+def _facts(run: Run) -> dict[str, str]:
+    settings, tuning = run.settings, run.settings.tuning
+    generated = "{:,} generated, of {} to {} nodes".format(settings.graphs, *settings.sizes)
+    tasks = [task.label for key, task in TASKS.items() if key in settings.tasks]
+    return {
+        "Model": f"{run.model}, greedy",
+        "Started": f"{run.created:%Y-%m-%d %H:%M}",
+        "Trials": f"{run.done:,} of {run.total:,}",
+        "Graphs": "One given graph" if settings.own_graph else generated,
+        "Seed": str(settings.seed),
+        "Tasks": f"All {len(TASKS)}" if len(tasks) == len(TASKS) else ", ".join(tasks),
+        "Methods": ", ".join(find_method(key).label for key in settings.methods),
+        "Tuning": f"{tuning_in_words(run)}, {MEASURE_LABELS[tuning.measure]}",
+        "Sweeps": ", ".join(SWEEPS[key].label for key in settings.sweeps) or "None",
+    }

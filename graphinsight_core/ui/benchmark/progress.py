@@ -1,0 +1,56 @@
+"""A run that has not finished: how far it is, and stopping or resuming it."""
+
+from time import monotonic
+
+import streamlit as st
+
+from graphinsight_core.errors import InputError
+from graphinsight_core.experiments.runs import (
+    Run,
+    Runner,
+    ask_to_stop,
+    progress_in_words,
+    refreshed,
+)
+from graphinsight_core.ui.markup import literal
+from graphinsight_core.ui.model_panel import ChosenModel
+
+_REFRESH_SECONDS = 1
+# Redrawing the results takes from the time that answers them, and more so in a big run.
+_REDRAW_SECONDS, _REDRAW_SECONDS_A_TRIAL = 5, 0.0003
+
+
+def progress_view(run: Run, chosen: ChosenModel) -> None:
+    if run.finished:
+        return
+    if run.running:
+        _follow(run, monotonic())
+        return
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.progress(run.done / run.total, literal(f"Not running · {progress_in_words(run)}"))
+        about = "Answers what is missing or failed, on the sidebar's model. Nothing is repeated."
+        resume = st.button("Resume", type="primary", icon=":material/play_arrow:", help=about)
+    problem = run.problem
+    if resume and chosen.model:
+        try:
+            Runner(run, chosen.model)
+            st.rerun()
+        except InputError as error:
+            problem = str(error)
+    if problem := problem or chosen.problem:
+        st.error(literal(problem), icon=":material/error:")
+
+
+@st.fragment(run_every=_REFRESH_SECONDS)
+def _follow(drawn: Run, drawn_at: float) -> None:
+    try:
+        run = refreshed(drawn)
+    except InputError:
+        st.rerun()
+    due = monotonic() - drawn_at > _REDRAW_SECONDS + _REDRAW_SECONDS_A_TRIAL * run.done
+    if not run.running or (due and run.revision != drawn.revision):
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.progress(run.done / run.total, literal(progress_in_words(run)))
+        about = "What is finished stays stored, and the run can be resumed."
+        st.button("Stop", icon=":material/stop:", on_click=ask_to_stop, args=(run,), help=about)

@@ -1,0 +1,118 @@
+"""Which method is better, on what, and at what cost."""
+
+import pandas as pd
+import streamlit as st
+
+from graphinsight_core.experiments.analysis.report import CONSTANT, Report, method_label
+from graphinsight_core.experiments.analysis.wording import (
+    VALUE_LABELS,
+    default_baseline,
+    difference_table,
+    finding,
+    score_table,
+)
+from graphinsight_core.experiments.trials import STATUS_LABELS
+from graphinsight_core.ui.benchmark.figures import cost_figure, dots, draw, lines, task_grid
+from graphinsight_core.ui.benchmark.tables import show_table
+from graphinsight_core.ui.markup import tag
+from graphinsight_core.ui.workspace import Workspace
+
+MEAN = "Mean, with 95% interval"
+
+
+def value_picker() -> str:
+    return st.segmented_control(
+        "Measure",
+        VALUE_LABELS,
+        default="score",
+        required=True,
+        format_func=VALUE_LABELS.__getitem__,
+        key="run_value",
+        help="The paper's score gives credit for a near miss. Exact match gives none.",
+        persist_state="session",
+    )
+
+
+def both(score: pd.DataFrame, exact: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    return {VALUE_LABELS["score"]: score, VALUE_LABELS["exact"]: exact}
+
+
+def overview(report: Report, workspace: Workspace) -> None:
+    score, exact = report.by_scope("score"), report.by_scope("exact")
+    first = default_baseline(report)
+    overall = report.versus(first, "Overall", "score")
+    st.html(tag("div", "remark", finding(report, score, overall, first)))
+    draw(dots(both(score, exact), "scope", MEAN), "Each method's score and exact match.")
+    if len(report.methods) > 1:
+        with st.container(horizontal=True):
+            baseline = st.selectbox(
+                "Paired against",
+                report.methods,
+                report.methods.index(first),
+                format_func=method_label,
+                help="Each other method is compared with this one, question by question.",
+                width=260,
+            )
+            about = "As in the paper, micro includes the composite tasks."
+            scope = st.segmented_control(
+                "On", report.scopes, default="Overall", required=True, help=about
+            )
+            value = value_picker()
+        unchanged = (baseline, scope, value) == (first, "Overall", "score")
+        found = overall if unchanged else report.versus(baseline, scope, value)
+        show_table(difference_table(found, Method=[*map(method_label, found["method"])]))
+    _status_note(report)
+    with st.expander("The figures behind the chart (the paper's Table 1)"):
+        show_table(score_table(score, exact, Tasks=score["scope"]))
+    grouping = "graph" if report.unit == "graph" else "question, and speak of this one graph only"
+    st.caption(
+        f"Intervals and tests are grouped by {grouping}. The best constant is, for each task, the "
+        "one answer that does best on this run's questions, chosen in hindsight: it reads no "
+        "graph, and it flatters a small run."
+    )
+
+
+def _status_note(report: Report) -> None:
+    counts = report.statuses()
+    totals = {label: int(counts[status].sum()) for status, label in STATUS_LABELS.items()}
+    if listed := ", ".join(f"{n:,} {label.lower()}" for label, n in totals.items() if n):
+        with st.expander(f"Trials with no answer: {listed}"):
+            table = counts.rename(columns={"ok": "Answered", **STATUS_LABELS}, index=method_label)
+            show_table(table.rename_axis(index="Method", columns=None).reset_index())
+            st.caption(
+                "Unreadable, cut-off and too-long trials score 0. Where the model failed, the "
+                "question is left out for every method."
+            )
+
+
+def by_task(report: Report, workspace: Workspace) -> None:
+    value = value_picker()
+    draw(task_grid(report.by_task(value), VALUE_LABELS[value]), "Each method on each task.")
+    st.caption("Point at a cell for its interval.")
+
+
+def by_size(report: Report, workspace: Workspace) -> None:
+    if report.compared["nodes"].nunique() < 2:
+        st.info("Scores against size need graphs of several sizes, as the Sizes preset has.")
+        return
+    value = value_picker()
+    panels = {scope: report.by_size(scope, value) for scope in report.scopes[1:]}
+    figure = lines(panels, "size", "Nodes (mean of a band of graphs)", VALUE_LABELS[value], 350)
+    draw(figure, "Each method's score against the size of the graph.")
+    st.caption("The paper's Figure 4, with 95% intervals. Click the legend to hide a method.")
+
+
+def cost(report: Report, workspace: Workspace) -> None:
+    costs = report.costs()
+    if costs["prompt_tokens"].notna().any():
+        value = value_picker()
+        scores = report.by_scope(value).query(f"scope == 'Overall' and method != '{CONSTANT}'")
+        tokens = costs.set_index("method")[["prompt_tokens", "reply_tokens"]].sum(axis=1)
+        table = scores.assign(tokens=[tokens[key] for key in scores["method"]])
+        draw(cost_figure(table, VALUE_LABELS[value]), "Each method's score against its tokens.")
+    else:
+        st.info("This run's model did not count its tokens.")
+    names = ("Method", "Prompt tokens", "Cached tokens", "Reply tokens", "Prompts")
+    table = costs.round(1).assign(method=[*map(method_label, costs["method"])])
+    show_table(table.set_axis(names, axis=1).dropna(axis=1, how="all"))
+    st.caption("Means for one question. The agent sends the description again with every step.")

@@ -1,0 +1,183 @@
+"""Starting a run from the page."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from graphinsight_core.errors import InputError
+from graphinsight_core.experiments.runs import (
+    PRESETS,
+    Runner,
+    Settings,
+    create_run,
+    estimate,
+    for_own_graph,
+    free_name,
+)
+from graphinsight_core.experiments.runs.settings import (
+    LARGEST_GRAPH,
+    MAX_GRAPHS,
+    MAX_QUESTIONS,
+    SMALLEST_GRAPH,
+    SWEEPS,
+)
+from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.graphs.summary import headline
+from graphinsight_core.method.methods import METHODS, with_agent
+from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.ui.benchmark.picker import choose_run, visitor_store
+from graphinsight_core.ui.markup import literal, shortened, tag
+from graphinsight_core.ui.workspace import Workspace
+
+_OPEN = "new_run_open"
+_GENERATED, _OWN = "Generated graphs", "My current graph"
+_METHODS = METHODS | {
+    (switched := with_agent(method, not method.agent)).key: switched for method in METHODS.values()
+}
+
+
+def offer_preset(workspace: Workspace, key: str, label: str) -> None:
+    """One click starts the preset, on the sidebar's model and tuning."""
+    preset = PRESETS[key]
+    name = free_name(visitor_store(), key)
+    _start_row(workspace, name, _tuned(preset.settings, workspace), None, label, preset.about)
+
+
+def new_run_button(workspace: Workspace) -> None:
+    about = "Choose a preset or your own settings, on generated graphs or on your own."
+    if st.button("New run", icon=":material/add:", help=about):
+        st.session_state[_OPEN] = True
+    # Kept in the session, since a run under way redraws the page, which would close the dialog.
+    if st.session_state.get(_OPEN):
+        st.dialog("New run", width="large", on_dismiss=_close)(_form)(workspace)
+
+
+def _close() -> None:
+    st.session_state[_OPEN] = False
+
+
+def _tuned(settings: Settings, workspace: Workspace) -> Settings:
+    return replace(settings, tuning=replace(workspace.tuning, seed=settings.seed))
+
+
+def _form(workspace: Workspace) -> None:
+    with st.container(horizontal=True):
+        key = st.segmented_control(
+            "Preset",
+            PRESETS,
+            default="taste",
+            required=True,
+            format_func=lambda key: PRESETS[key].label,
+            key="preset",
+            help="\n".join(f"- **{each.label}**: {each.about}" for each in PRESETS.values()),
+        )
+        source = st.segmented_control(
+            "Ask about",
+            (_GENERATED, _OWN),
+            default=_GENERATED,
+            required=True,
+            key="run_source",
+            help="GraphSQA's graphs, made from the seed, or the graph chosen on the Graph page.",
+        )
+        name = st.text_input(
+            "Name",
+            free_name(visitor_store(), key),
+            max_chars=80,
+            help="The name of a stored run resumes it, if the settings are the same.",
+        )
+    graph = workspace.graph if source == _OWN else None
+    about = f"{shortened(graph.name, 60)}: {headline(graph)}." if graph else PRESETS[key].about
+    st.html(tag("div", "quiet text", about))
+    try:
+        settings = _tuned(_settings_inputs(key, own_graph=graph is not None), workspace)
+        settings = for_own_graph(settings, graph) if graph else settings
+    except InputError as error:
+        st.warning(literal(str(error)))
+        return
+    about = "The run goes on in the background, even if this tab is closed."
+    _start_row(workspace, name.strip(), settings, graph, "Start", about)
+
+
+def _settings_inputs(key: str, *, own_graph: bool) -> Settings:
+    """Each preset has widgets of its own, so that choosing it brings back its values."""
+    preset = PRESETS[key].settings
+    graphs, sizes = preset.graphs, preset.sizes
+    with st.container(horizontal=True):
+        if not own_graph:
+            about = "Intervals and tests count graphs, so more of them tell more. Use 6 at least."
+            graphs = st.number_input(
+                "Graphs", 1, MAX_GRAPHS, graphs, key=f"graphs_{key}", help=about, width=130
+            )
+            about = "Sizes spread evenly over this range. The paper's is 15 to 200."
+            sizes = st.slider(
+                "Nodes", SMALLEST_GRAPH, LARGEST_GRAPH, sizes, key=f"sizes_{key}", help=about
+            )
+        questions = st.number_input(
+            "Micro questions a graph",
+            min_value=1,
+            max_value=MAX_QUESTIONS,
+            value=40 if own_graph else preset.questions or None,
+            placeholder="One a task",
+            key=f"questions_{key}_{own_graph}",
+            help="Dealt in turn from the micro and composite tasks. A macro task is asked once.",
+            width=200,
+        )
+        about = "The same seed gives the same graphs and questions."
+        seed = st.number_input("Seed", 0, 2**32, preset.seed, key="run_seed", help=about, width=130)
+        sweeps = st.pills(
+            "Sweeps",
+            SWEEPS,
+            default=preset.sweeps,
+            selection_mode="multi",
+            format_func=lambda sweep: SWEEPS[sweep].label,
+            key=f"sweeps_{key}",
+            help="Also asks GraphInsight at several values of each of these.",
+        )
+    methods = st.multiselect(
+        "Methods",
+        _METHODS,
+        preset.methods,
+        format_func=lambda method: _METHODS[method].label,
+        select_all=False,
+        key=f"run_methods_{key}",
+        help="Every method gets the same questions, at the sidebar's α, β and γ.",
+    )
+    tasks = st.multiselect(
+        "Tasks",
+        TASKS,
+        preset.tasks if len(preset.tasks) < len(TASKS) else (),
+        format_func=lambda task: TASKS[task].label,
+        placeholder=f"All {len(TASKS)}",
+        key=f"tasks_{key}",
+        help="Leave it empty for all. A task that does not apply to your graph is left out.",
+    )
+    asked = (tuple(tasks or TASKS), questions or 0, tuple(methods), tuple(sweeps), seed)
+    return Settings(graphs, sizes, *asked)
+
+
+def _start_row(
+    workspace: Workspace, name: str, settings: Settings, graph: Graph | None, label: str, about: str
+) -> None:
+    store, chosen = visitor_store(), workspace.chosen
+    if chosen.model is None:
+        st.warning(literal(chosen.problem))
+        return
+    cost = estimate(store, settings, chosen.model, graph)
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        clicked = st.button(label, type="primary", icon=":material/play_arrow:", help=about)
+        st.html(tag("div", "quiet text", f"On {shortened(chosen.label, 60)}: {cost.in_words()}"))
+    if graph and store.visitor:
+        st.caption("Only this tab can see a run on your graph, so export it before you leave.")
+    if not clicked:
+        return
+    try:
+        with st.spinner("Making the graphs and questions"):
+            run = create_run(store, name, settings, chosen.model.info, graph)
+            if not run.running:
+                Runner(run, chosen.model)
+    except InputError as error:
+        st.error(literal(str(error)))
+        return
+    choose_run(name)
+    _close()
+    st.rerun()

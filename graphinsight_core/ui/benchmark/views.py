@@ -1,0 +1,39 @@
+"""The tabs of a run's results. Only the open one is worked out."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+import streamlit as st
+
+from graphinsight_core.experiments.analysis.report import Report
+from graphinsight_core.experiments.runs import Run
+from graphinsight_core.ui.benchmark import causes, comparisons, scores
+from graphinsight_core.ui.workspace import Workspace
+
+VIEWS: dict[str, Callable[[Report, Workspace], None]] = {
+    "Overview": scores.overview,
+    "Tasks": scores.by_task,
+    "Graph size": scores.by_size,
+    "Ablation": causes.ablation,
+    "Agent": causes.agent,
+    "Sweeps": causes.sweeps,
+    "Retrieval": causes.retrieval,
+    "Cost": scores.cost,
+    "The paper": comparisons.paper,
+    "Another run": comparisons.other_run,
+}
+
+_report = lru_cache(maxsize=4)(Report)
+
+
+def results_view(run: Run, workspace: Workspace) -> None:
+    report = _report(run)
+    if report.compared.empty:
+        st.html("<b>No results yet.</b> Meanwhile, this is what the paper reports.")
+        comparisons.paper(None, workspace)
+        return
+    tabs = st.tabs(list(VIEWS), key="view", bind="query-params")
+    for tab, view in zip(tabs, VIEWS.values(), strict=True):
+        if tab.open:
+            with tab:
+                view(report, workspace)

@@ -1,0 +1,48 @@
+"""Which method is better, on what, and is that more than noise?"""
+
+import streamlit as st
+
+from graphinsight_core.ui.benchmark import provenance, run_picker
+from graphinsight_core.ui.benchmark.comparisons import paper
+from graphinsight_core.ui.benchmark.files import (
+    details_button,
+    export_button,
+    import_button,
+    tuning_in_words,
+)
+from graphinsight_core.ui.benchmark.progress import progress_view
+from graphinsight_core.ui.benchmark.starting import new_run_button, offer_preset
+from graphinsight_core.ui.benchmark.views import results_view
+from graphinsight_core.ui.markup import tag, title
+from graphinsight_core.ui.workspace import open_page
+
+workspace = open_page("Benchmark")
+title(
+    "Which method is better?",
+    "GraphSQA, regenerated from a seed: the paper's own graphs are not available.",
+)
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    run = run_picker(width=240)
+    new_run_button(workspace)
+    import_button()
+    if run:
+        export_button(run)
+        details_button(run)
+
+if run is None:
+    with st.container(border=True):
+        st.html(
+            "<b>Does GraphInsight help your model?</b> No run is stored yet, so try a small one."
+        )
+        offer_preset(workspace, "taste", "Run a taste")
+    paper(None, workspace)
+    st.stop()
+
+# In a container of its own, so that the results keep their place when the progress bar goes.
+with st.container():
+    progress_view(run, workspace.chosen)
+    if run.done:
+        st.html(tag("div", "quiet text", f"{provenance(run)}, at {tuning_in_words(run)}."))
+
+results_view(run, workspace)

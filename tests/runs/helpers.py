@@ -1,0 +1,47 @@
+"""Small runs, and a stand-in model whose answers are right as often as a test wants."""
+
+import io
+import zlib
+from dataclasses import replace
+
+from graphinsight_core.experiments.runs import Settings, answer_run, create_run, json_lines
+from graphinsight_core.experiments.runs.batches import jobs, missing_groups
+from graphinsight_core.experiments.runs.reading import load_dataset
+from graphinsight_core.experiments.trials import run_trials
+from graphinsight_core.models.protocol import Completion
+from graphinsight_core.tasks.answers import write_answer
+from tests.fakes import ScriptedModel
+
+SMALL = Settings(3, (8, 14), ("node_count", "degree", "has_edge", "neighbors_linked_to"))
+
+
+def anything(prompt):
+    return "Yes" if "Yes or No" in prompt.stem else "[1, 3]" if prompt.stem.endswith("[") else "3"
+
+
+def reader(run, right=lambda case: 0.9 if case.layout.method.retrieval else 0.4):
+    """Knows the truth of the run's one-step trials, and tells it with the chance `right`."""
+    with run.store.reading() as connection:
+        dataset = load_dataset(connection, run)
+    cases = [job.case for job in jobs(run, dataset, missing_groups(run, dataset, set()))]
+    known = {}
+    for ended in run_trials(ScriptedModel(anything), cases):
+        for place, trial in ended.items():
+            text = trial.attempt.exchanges[0].prompt.text
+            if not trial.attempt.plan and zlib.crc32(text.encode()) / 2**32 < right(cases[place]):
+                known[text] = write_answer(trial.question.truth)
+
+    def reply(prompt):
+        text = known.get(prompt.text) or anything(prompt)
+        return Completion(text, "done", prompt_tokens=len(prompt.text) // 3, reply_tokens=len(text))
+
+    return ScriptedModel(reply)
+
+
+def finished_run(store, name="small", graph=None, **changes):
+    run = create_run(store, name, replace(SMALL, **changes), ScriptedModel.info, graph)
+    return answer_run(run, reader(run))
+
+
+def exported(run):
+    return io.BytesIO("".join(json_lines(run)).encode())

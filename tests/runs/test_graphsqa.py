@@ -1,0 +1,96 @@
+from collections import Counter, defaultdict
+from dataclasses import replace
+
+import pytest
+
+from graphinsight_core import Edge, Graph, InputError, make_question
+from graphinsight_core.experiments.runs import PRESETS, Settings, for_own_graph
+from graphinsight_core.experiments.runs.graphsqa import make_dataset
+from graphinsight_core.experiments.runs.recording import restore_graph, restore_question
+from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.tasks.table import TASKS
+
+
+@pytest.fixture(scope="module")
+def dataset():
+    return make_dataset(Settings(24, (15, 40)))
+
+
+def test_a_seed_decides_the_questions():
+    first, again, other = (make_dataset(Settings(2, (15, 20), seed=seed)) for seed in (1, 1, 2))
+    assert first == again != other
+
+
+def test_graphs_vary_and_span_the_sizes(dataset):
+    graphs = [*map(restore_graph, dataset.graphs)]
+    sizes = sorted(len(graph.nodes) for graph in graphs)
+    assert (len(graphs), sizes[0], sizes[-1]) == (24, 15, 40)
+    assert len({record.recipe.family for record in dataset.graphs}) == 7
+    assert any(graph.self_loops for graph in graphs)
+    assert any(graph.parallel_edges for graph in graphs)
+
+
+def test_every_task_is_asked_as_often_and_no_constant_answers_it(dataset):
+    truths = defaultdict(list)
+    for question in dataset.questions:
+        truths[question.query.task].append(question.truth)
+    assert {task: len(each) for task, each in truths.items()} == dict.fromkeys(TASKS, 24)
+    for task, each in truths.items():
+        assert Counter(each).most_common(1)[0][1] <= 15, task
+        assert each.count(()) <= 2, task
+
+
+def test_a_recorded_question_is_the_question_of_its_graph(dataset):
+    for record in dataset.questions[::7]:
+        graph, query = restore_graph(dataset.graphs[record.graph]), record.query
+        made = make_question(graph, query.task, query.nodes, query.k)
+        assert restore_question(graph, record) == made
+
+
+def test_the_paper_preset_has_the_papers_counts():
+    paper = PRESETS["paper"].settings
+    tasks = [task for graph in range(paper.graphs) for task in paper.tasks_on(graph)]
+    macro = sum(TASKS[task].level == "macro" for task in tasks)
+    assert (macro, len(tasks) - macro, len(paper.variants)) == (2600, 7800, 10)
+    assert set(tasks) == set(TASKS)
+
+
+def test_an_own_graph_gets_only_tasks_that_apply_and_no_question_twice():
+    graph = Graph.from_edges([Edge(*"ab"), Edge(*"bc")], directed=True)
+    settings = for_own_graph(Settings(questions=60), graph)
+    texts = [question.query.text for question in make_dataset(settings, graph).questions]
+    assert len(texts) == len(set(texts)) > 20
+    assert not any("weight" in text for text in texts)
+    with pytest.raises(InputError, match="no weights"):
+        for_own_graph(Settings(tasks=("edge_weight",)), graph)
+
+
+def test_sweeps_vary_one_thing_and_share_the_runs_own_tuning():
+    settings = Settings(methods=("graphinsight",), sweeps=("ends", "ratio"))
+    ends = [(each.tuning.alpha, each.tuning.beta) for each in settings.variants]
+    assert ends[:4] == [(4.5, 10.5), (1.5, 3.5), (9, 21), (15, 35)]
+    assert ends[4:] == [(1.5, 13.5), (7.5, 7.5), (10.5, 4.5), (13.5, 1.5)]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"graphs": 0}, "number of graphs"),
+        ({"sizes": (60, 15)}, "largest size"),
+        ({"sizes": (15, 301)}, "to 300"),
+        ({"tasks": ("degre",)}, "No task is called"),
+        ({"methods": ()}, "at least one method"),
+        ({"methods": ("rw",)}, "No method is called"),
+        ({"sweeps": ("delta",)}, "No sweep"),
+        ({"graphs": 5000, "questions": 2000}, "up to 1,000,000 trials"),
+    ],
+)
+def test_bad_settings_are_named(change, message):
+    with pytest.raises(InputError, match=message):
+        Settings(**change)
+
+
+def test_only_real_differences_count():
+    settings = Settings(methods=("raw", "bfs"))
+    assert settings.differences(replace(settings, methods=("bfs", "raw"))) == []
+    assert settings.differences(replace(settings, tuning=Tuning(gamma=50))) == ["gamma 80, not 50"]

@@ -1,0 +1,143 @@
+import time
+from dataclasses import replace
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from graphinsight_core.experiments import runs
+from graphinsight_core.experiments.runs.presets import ABLATION_METHODS
+from graphinsight_core.graphs.samples import sample_graph
+from graphinsight_core.locations import APP_FOLDER
+from graphinsight_core.ui.benchmark.views import VIEWS
+from tests.fakes import ScriptedModel
+from tests.mock_server import MockServer
+from tests.runs.helpers import SMALL, exported, finished_run
+
+
+@pytest.fixture(autouse=True)
+def server(store, monkeypatch):
+    with MockServer() as server:
+        monkeypatch.setenv("GRAPHINSIGHT_SERVER", server.url)
+        yield server
+
+
+def visit(**link):
+    app = AppTest.from_file(APP_FOLDER / "app.py", default_timeout=60)
+    app.query_params.update(link)
+    app.switch_page("pages/benchmark.py").run()
+    assert not app.exception
+    return app
+
+
+def labelled(widgets, label):
+    return next(widget for widget in widgets if widget.label == label)
+
+
+def click(app, label):
+    labelled(app.button, label).click().run()
+    assert not app.exception
+
+
+def text(app):
+    return " ".join(element.proto.body for element in app.get("html"))
+
+
+def wait_for_runs(app, store):
+    deadline = time.monotonic() + 60
+    while any(run.running for run in runs.list_runs(store)):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    app.run()
+
+
+def test_with_no_run_it_shows_the_paper_and_one_click_gives_results(store):
+    app = visit()
+    assert "not measured here" in text(app)
+    assert "not yet timed" in text(app)
+    assert app.get("plotly_chart")
+    click(app, "Run a taste")
+    wait_for_runs(app, store)
+    assert "Recorded answers of mock-model" in text(app)
+    assert "GraphInsight scores" in text(app)
+    assert app.query_params["run"] in ("taste", ["taste"])
+
+
+@pytest.mark.parametrize(
+    ("changes", "undrawn"),
+    [
+        ({"methods": ABLATION_METHODS, "sweeps": ("ratio",)}, set()),
+        (
+            {"methods": ("al",), "tasks": ("node_count",), "graph": sample_graph("paper")},
+            {"Graph size", "Ablation", "Agent", "Sweeps", "Retrieval"},
+        ),
+    ],
+)
+def test_every_view_draws_or_says_what_it_needs(store, changes, undrawn):
+    finished_run(store, "other")
+    finished_run(store, **changes)
+    for view in VIEWS:
+        app = visit(view=view)
+        assert bool(app.info) == (view in undrawn) != bool(app.get("plotly_chart")), view
+
+
+def test_the_link_and_the_picker_choose_the_run(store):
+    for name in ("old", "new"):
+        finished_run(store, name)
+    assert labelled(visit().selectbox, "Run").value == "new"
+    app = visit(run="old")
+    assert labelled(app.selectbox, "Run").value == "old"
+    labelled(app.selectbox, "Run").select("new").run()
+    finished_run(store, "newer")
+    app.switch_page("pages/graph.py").run().switch_page("pages/benchmark.py").run()
+    assert labelled(app.selectbox, "Run").value == "new"
+    assert "not stored here" in visit(run="missing").toast[0].value
+
+
+def test_a_failed_run_says_why_and_resumes(store, server):
+    runs.create_run(store, "a", replace(SMALL, graphs=2), ScriptedModel.info)
+    server.fail_always(401)
+    app = visit()
+    click(app, "Resume")
+    wait_for_runs(app, store)
+    assert "key" in app.error[0].value
+    server.fail_always(None)
+    click(app, "Resume")
+    wait_for_runs(app, store)
+    assert (runs.get_run(store, "a").finished, len(app.error)) == (True, 0)
+
+
+def test_the_form_refuses_a_name_that_has_other_settings(store):
+    finished_run(store)
+    app = visit()
+    click(app, "New run")
+    labelled(app.text_input, "Name").set_value("small")
+    click(app, "Start")
+    assert "other settings" in app.error[0].value
+
+
+def test_in_a_classroom_a_run_on_ones_own_graph_is_not_shown_to_others(store, monkeypatch):
+    monkeypatch.setenv("GRAPHINSIGHT_LOCKED", "1")
+    finished_run(store, "lecture")
+    app = visit()
+    assert not app.checkbox  # the class's run cannot be deleted
+    click(app, "New run")
+    app.session_state["run_source"] = "My current graph"
+    labelled(app.run().number_input, "Micro questions a graph").set_value(2)
+    click(app, "Start")
+    wait_for_runs(app, runs.open_store(visitor=app.session_state["visitor"]))
+    assert labelled(app.selectbox, "Run").options == ["taste", "lecture"]
+    assert "run" not in app.query_params
+    assert labelled(visit(run="taste").selectbox, "Run").options == ["lecture"]
+
+
+def test_importing_and_deleting(store, tmp_path):
+    whole = exported(finished_run(runs.open_store(tmp_path / "theirs"), "<b>*theirs*")).read()
+    app = visit()
+    app.file_uploader[0].set_value(("run.jsonl", whole[:-40], "application/jsonl")).run()
+    assert ("damaged" in app.error[0].value, runs.list_runs(store)) == (True, [])
+    app.file_uploader[0].set_value(("run.jsonl", whole, "application/jsonl")).run()
+    assert labelled(app.run().selectbox, "Run").options == ["<b>*theirs*"]
+    assert "imported from a file" in text(app)
+    app.checkbox[0].check().run()
+    click(app, "Delete for good")
+    assert runs.list_runs(store) == []

@@ -1,0 +1,185 @@
+import json
+import subprocess
+import sys
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from itertools import count, groupby
+
+import pytest
+
+from graphinsight_core import InputError
+from graphinsight_core.cli import main
+from graphinsight_core.experiments import runs
+from graphinsight_core.models.protocol import Completion, ModelInfo
+from graphinsight_core.models.server import ServerModel
+from tests.fakes import ScriptedModel
+from tests.mock_server import MockServer, closed_url
+from tests.runs.helpers import SMALL, anything, exported
+
+BENCH = "--graphs 10 --sizes 8 20 --tasks degree edge_weight has_edge --methods raw graphinsight"
+DOWN = Completion("", "error", note="It is down.")
+
+
+def bench(name, url):
+    words = ["-m", "graphinsight_core", "bench", name, *BENCH.split(), "--server", url]
+    return subprocess.Popen([sys.executable, *words], stdout=subprocess.DEVNULL)
+
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def trials_of(run):
+    return [json.loads(line) for line in exported(run)][1:]
+
+
+def created(store, model, name="a", **changes):
+    return runs.create_run(store, name, replace(SMALL, **changes), model.info)
+
+
+def test_a_run_killed_on_a_flaky_server_resumes_with_no_trial_lost_or_doubled(store):
+    calls, stuck, released = count(), threading.Event(), threading.Event()
+
+    def reply(messages):
+        if next(calls) >= 30 and not released.is_set():
+            stuck.set()
+            released.wait(60)
+        return "3"
+
+    with MockServer(reply) as server:
+        server.fail(None, 500, None, "broken", 429, None, None, "garbage")
+        process = bench("killed", server.url)
+        try:
+            assert stuck.wait(60)
+            until(lambda: runs.get_run(store, "killed").done >= 20)
+            run = runs.get_run(store, "killed")
+            assert run.running
+            with pytest.raises(InputError, match="already running"):
+                runs.Runner(run, ServerModel(server.url))
+        finally:
+            process.kill()
+            process.wait()
+            released.set()
+    run = runs.refreshed(run)
+    before = [trial for trial in trials_of(run) if trial["status"] != "error"]
+    assert (run.running, run.done) == (False, len(before))
+    assert 20 <= run.done < run.total
+
+    with MockServer(lambda messages: "4") as server:
+        assert main(["bench", "killed", *BENCH.split(), "--server", server.url]) == 0
+        asked = Counter(chat["messages"][0]["content"] for chat in server.chats)
+    after = trials_of(runs.refreshed(run))
+    assert [trial["record"]["id"] for trial in after] == list(range(60))
+    assert all(trial in after for trial in before)
+    assert asked == Counter(trial["prompt"] for trial in after if trial not in before)
+
+
+def test_runs_in_processes_and_threads_share_a_new_store(tmp_path, monkeypatch):
+    monkeypatch.setenv("GRAPHINSIGHT_HOME", str(tmp_path / "new"))
+
+    def in_a_thread(name):
+        model = ScriptedModel(anything)
+        return runs.answer_run(created(runs.open_store(), model, name), model)
+
+    with MockServer() as server, ThreadPoolExecutor() as pool:
+        processes = [bench(name, server.url) for name in "ab"]
+        until(lambda: server.chats)
+        list(pool.map(in_a_thread, "cde"))
+        assert [process.wait(60) for process in processes] == [0, 0]
+    stored = {run.name: len(trials_of(run)) for run in runs.list_runs(runs.open_store())}
+    assert stored == {"a": 60, "b": 60, "c": 24, "d": 24, "e": 24}
+
+
+def test_a_dead_server_ends_the_run_with_its_message(store):
+    model = ServerModel(closed_url(), retries=0)
+    run = runs.answer_run(created(store, model, graphs=20), model)
+    assert (run.state, run.done, run.failed) == ("failed", 0, 8)
+    assert model.url.removesuffix("/v1").removeprefix("http://") in run.problem
+    assert runs.trial_table(run)["score"].isna().all()
+    run = runs.answer_run(run, ScriptedModel(anything))
+    assert (run.state, run.failed, run.problem, run.model.name) == ("finished", 0, "", "scripted")
+
+
+def test_failures_get_a_second_go_and_resuming_asks_only_for_them(store):
+    calls = count()
+    model = ScriptedModel(lambda p: DOWN if next(calls) == 1 or "How many" in p.text else "3")
+    run = runs.answer_run(created(store, model), model)
+    assert (run.done, run.failed) == (18, 6)
+    assert "It is down." in run.problem
+    model = ScriptedModel(anything)
+    assert runs.answer_run(run, model).finished
+    assert len(model.prompts) == 6
+
+
+def test_stopping_keeps_what_was_finished_and_no_half_answer(store):
+    class Stuck(ScriptedModel):
+        def complete(self, prompts, watch=None):
+            if not self.prompts:
+                return super().complete(prompts)
+            watch.stop.wait(60)
+            return [Completion("1", "stopped")] * len(prompts)
+
+    model = Stuck(anything)
+    run = created(store, model)
+    runner = runs.Runner(run, model)
+    until(lambda: runs.refreshed(run).done)
+    with pytest.raises(InputError, match="Stop it first"):
+        runs.delete_run(run)
+    runs.ask_to_stop(run)
+    assert runner.wait(60)
+    run = runs.refreshed(run)
+    assert (run.state, run.done, run.failed) == ("stopped", 3, 0)  # the agent was halfway
+    assert runs.answer_run(run, ScriptedModel(anything)).finished
+
+
+def test_another_model_cannot_add_to_a_run(store):
+    model = ScriptedModel(lambda prompt: DOWN if "How many" in prompt.text else "3")
+    run = runs.answer_run(created(store, model), model)
+    other = ScriptedModel(anything)
+    other.info = ModelInfo("another", "a test")
+    with pytest.raises(InputError, match="answered by scripted"):
+        runs.answer_run(run, other)
+    other.info = ModelInfo("scripted", "a test", "int8")
+    after = runs.answer_run(run, other)
+    assert (after.done, "int8" in after.problem) == (run.done, True)
+
+
+def test_a_description_is_asked_about_in_one_stretch_and_agents_go_in_lockstep(store):
+    calls = []
+
+    class Counting(ScriptedModel):
+        def complete(self, prompts, watch=None):
+            calls.append(len(prompts))
+            return super().complete(prompts)
+
+    model, methods = Counting(anything), ("raw+agent", "graphinsight", "retrieval_only+agent")
+    run = created(store, model, tasks=("k_order_neighbors",), questions=5, methods=methods)
+    assert runs.answer_run(run, model).finished
+    stretches = [text for text, _ in groupby(prompt.description for prompt in model.prompts)]
+    assert len(stretches) == len(set(stretches)) == 3 * 2
+    assert len(calls) == 3 * 3 * 2  # graphs, methods, rings
+
+
+def test_an_estimate_is_an_assumption_until_the_model_is_timed(store):
+    model = ScriptedModel(anything)
+    assert "assuming 150 tokens a second" in runs.estimate(store, SMALL, model, None).in_words()
+    runs.answer_run(created(store, model), model)
+    found = runs.estimate(store, runs.PRESETS["paper"].settings, model, None)
+    assert (found.pace.measured, found.trials, found.overflows) == (True, 104_000, True)
+
+
+def test_no_secret_or_folder_is_stored_or_exported(store):
+    with MockServer(api_key="sk-secret-key", models=("/home/ann/tiny",)) as server:
+        server.fail(400)
+        url = server.url.replace("//", "//ann:hunter2@")
+        model = ServerModel(url, "/home/ann/tiny", "sk-secret-key")
+        run = runs.answer_run(created(store, model), model)
+    assert (run.finished, run.model.name) == (True, "tiny")
+    kept = b"".join(file.read_bytes() for file in store.home.glob("runs.*")) + exported(run).read()
+    assert not [secret for secret in (b"sk-secret", b"hunter2", b"/home/ann") if secret in kept]
