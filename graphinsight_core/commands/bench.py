@@ -14,6 +14,7 @@ from graphinsight_core.method.methods import METHODS
 from graphinsight_core.method.tuning import Tuning
 from graphinsight_core.models.choice import open_model
 from graphinsight_core.models.protocol import Model
+from graphinsight_core.models.server import ServerModel
 from graphinsight_core.tasks.table import TASKS
 
 if TYPE_CHECKING:  # the store is imported on use, so that other commands start without it
@@ -38,6 +39,8 @@ def configure(parser: ArgumentParser) -> None:
     options.add_tuning(parser)
     parser.set_defaults(**dict.fromkeys(_TUNING_FLAGS))
     options.add_model(parser)
+    about = "how many requests a server gets at once (default 32)"
+    parser.add_argument("--concurrency", type=int, default=32, metavar="N", help=about)
 
 
 def run(arguments: Namespace) -> int:
@@ -45,9 +48,12 @@ def run(arguments: Namespace) -> int:
 
     store, graph = runs.open_store(), _own_graph(arguments)
     settings, current = _settings(arguments, graph), runs.find_run(store, arguments.name)
-    model = open_model(options.model_choice(arguments))
+    model = _model(arguments)
+    if arguments.estimate and current and not settings:
+        say(runs.progress_in_words(current))
+        return 0
     if current is None or arguments.estimate:
-        settings = settings or (current.settings if current else runs.Settings())
+        settings = settings or runs.Settings()
         say(runs.estimate(store, settings, model, graph).in_words())
         if arguments.estimate:
             return 0
@@ -57,12 +63,21 @@ def run(arguments: Namespace) -> int:
     if current.finished:
         runs.check_model(current, model)
     else:
-        current = _answer(current, model)
+        current = _answer(current, model, arguments.concurrency)
     show_results(current)
     if current.finished:
         return 0
     complain(f"{current.problem or 'The run was stopped.'} The same command resumes it.")
     return 1
+
+
+def _model(arguments: Namespace) -> Model:
+    choice, concurrency = options.model_choice(arguments), arguments.concurrency
+    if concurrency < 1:
+        raise InputError(f"--concurrency must be at least 1, not {concurrency}.")
+    if not choice.server:
+        return open_model(choice)
+    return ServerModel(choice.server, choice.model, choice.api_key, concurrency=concurrency)
 
 
 def _own_graph(arguments: Namespace) -> Graph | None:
@@ -93,10 +108,10 @@ def _settings(arguments: Namespace, graph: Graph | None) -> "Settings | None":
     return runs.for_own_graph(settings, graph) if graph else settings
 
 
-def _answer(current: "Run", model: Model) -> "Run":
+def _answer(current: "Run", model: Model, concurrency: int) -> "Run":
     from graphinsight_core.experiments import runs
 
-    runner = runs.Runner(current, model)
+    runner = runs.Runner(current, model, concurrency)
     try:
         with progress() as report:
             while not runner.wait(0.5):
@@ -106,4 +121,4 @@ def _answer(current: "Run", model: Model) -> "Run":
         runner.wait()
         complain("Stopped. What was finished is stored, and the same command resumes the run.")
         raise
-    return runs.refreshed(current)
+    return runner.outcome()

@@ -48,6 +48,7 @@ def test_from_a_run_to_an_import_on_a_clean_store(call, server, tmp_path, monkey
         ("bench b --preset tast", "No preset is called"),
         ("bench b --sizes 60 15", "largest size"),
         ("bench b --file karate --graphs 2", "not for --file"),
+        ("bench b --concurrency 0", "at least 1"),
         ("export frist", "No run is called 'frist': first."),
         ("import missing.jsonl", "cannot be read"),
         ("runs --delete", "Name the run"),

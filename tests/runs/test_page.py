@@ -8,6 +8,7 @@ from graphinsight_core.experiments import runs
 from graphinsight_core.experiments.runs.presets import ABLATION_METHODS
 from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.locations import APP_FOLDER
+from graphinsight_core.models.protocol import Completion
 from graphinsight_core.ui.benchmark.views import VIEWS
 from tests.fakes import ScriptedModel
 from tests.mock_server import MockServer
@@ -78,6 +79,17 @@ def test_every_view_draws_or_says_what_it_needs(store, changes, undrawn):
     for view in VIEWS:
         app = visit(view=view)
         assert bool(app.info) == (view in undrawn) != bool(app.get("plotly_chart")), view
+
+
+def test_every_view_copes_with_a_run_that_has_barely_begun(store):
+    whole = finished_run(store, "whole", methods=("raw",))
+    down = Completion("", "error", note="down")
+    model = ScriptedModel(lambda prompt: down if prompt.facts or "How many" in prompt.text else "3")
+    settings = replace(SMALL, graphs=1, methods=ABLATION_METHODS, sweeps=("gamma",))
+    assert runs.answer_run(runs.create_run(store, "a", settings, whole.model), model).done > 0
+    for view in VIEWS:
+        app = visit(view=view)
+        assert app.info or app.get("plotly_chart"), view
 
 
 def test_the_link_and_the_picker_choose_the_run(store):

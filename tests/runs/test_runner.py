@@ -117,6 +117,22 @@ def test_failures_get_a_second_go_and_resuming_asks_only_for_them(store):
     assert len(model.prompts) == 6
 
 
+def test_prompts_that_always_fail_do_not_keep_a_resumed_run_from_the_rest(store):
+    model = ScriptedModel(lambda prompt: DOWN if "matrix" in prompt.description else "3")
+    run = created(store, model, graphs=2, tasks=("degree",), questions=8, methods=("am", "raw"))
+    for _ in range(3):
+        run = runs.answer_run(run, model)
+    assert run.done == run.failed == run.total / 2
+
+
+@pytest.mark.parametrize("reply", ["9" * 400, "1e999", "nan", "\ud800\x00", ""])
+def test_any_reply_can_be_stored_and_carried(store, reply):
+    model = ScriptedModel(lambda prompt: reply)
+    run = runs.answer_run(created(store, model, graphs=1), model)
+    assert run.finished
+    assert runs.load_trial(runs.import_run(store, exported(run)), 0).to_json()["reply"] == reply
+
+
 def test_stopping_keeps_what_was_finished_and_no_half_answer(store):
     class Stuck(ScriptedModel):
         def complete(self, prompts, watch=None):
@@ -168,7 +184,7 @@ def test_a_description_is_asked_about_in_one_stretch_and_agents_go_in_lockstep(s
 
 def test_an_estimate_is_an_assumption_until_the_model_is_timed(store):
     model = ScriptedModel(anything)
-    assert "assuming 150 tokens a second" in runs.estimate(store, SMALL, model, None).in_words()
+    assert "assuming 200 tokens a second" in runs.estimate(store, SMALL, model, None).in_words()
     runs.answer_run(created(store, model), model)
     found = runs.estimate(store, runs.PRESETS["paper"].settings, model, None)
     assert (found.pace.measured, found.trials, found.overflows) == (True, 104_000, True)

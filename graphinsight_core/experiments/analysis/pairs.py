@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr
 
 from graphinsight_core.experiments.analysis.intervals import means, unit_of
 
@@ -45,24 +46,23 @@ def differences(pairs: pd.DataFrame, by: str, value: str) -> pd.DataFrame:
 def wilcoxon_p(gaps: Sequence[float]) -> float:
     """The two-sided signed-rank test, with zeros dropped; exact up to 50 others, ties or not.
 
-    SciPy is exact with ties only by trying every sign, which takes a second at 13 pairs. Counting
-    the ways to each rank sum gives the same value at once.
+    `scipy.stats` takes a second to import, and with ties is exact only by trying every sign.
+    Counting the ways to each rank sum gives its value at once; the tests hold the two together.
 
     >>> wilcoxon_p([0.1, 0.2, 0.2, 0.3, 0.0, 0.5, 0.1])
     0.03125
     """
     signed = pd.Series(gaps, dtype=float).round(12)  # float noise must not break ties
     signed = signed[signed != 0]
-    if len(signed) > _MOST_COUNTED:
-        from scipy.stats import wilcoxon  # slow to import, and small runs do without
-
-        return float(wilcoxon(signed, method="approx").pvalue)
     doubled_ranks = (2 * signed.abs().rank()).astype(int)
+    lesser = min(doubled_ranks[signed > 0].sum(), doubled_ranks[signed < 0].sum())
+    if len(signed) > _MOST_COUNTED:
+        spread = np.linalg.norm(doubled_ranks) / 2
+        return 2 * float(ndtr((lesser - doubled_ranks.sum() / 2) / spread))
     chances = np.zeros(doubled_ranks.sum() + 1)
     chances[0] = 1
     for rank in doubled_ranks:
         chances = (chances + np.roll(chances, rank)) / 2
-    lesser = min(doubled_ranks[signed > 0].sum(), doubled_ranks[signed < 0].sum())
     return min(1.0, 2 * float(chances[: lesser + 1].sum()))
 
 

@@ -1,7 +1,7 @@
 """The trials that a run still lacks, in the order in which they are best asked."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from graphinsight_core.experiments.runs.catalogue import Run
@@ -47,6 +47,15 @@ def missing_groups(run: Run, dataset: Dataset, scored: set[int]) -> list[Group]:
                 work = costs[variant].work * len(left) / len(questions)
                 groups.append(Group(graph, variant, left, work))
     return groups
+
+
+def failures_last(run: Run, groups: Sequence[Group], failed_at: Mapping[int, int]) -> list[Group]:
+    """Otherwise prompts that always fail would end every resume before it reached the rest."""
+
+    def latest_failure(group: Group) -> int:
+        return max(failed_at.get(q * len(run.variants) + group.variant, 0) for q in group.questions)
+
+    return sorted(groups, key=latest_failure)
 
 
 def jobs(run: Run, dataset: Dataset, groups: Sequence[Group]) -> Iterator[Job]:

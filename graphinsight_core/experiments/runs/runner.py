@@ -5,12 +5,19 @@ A runner speaks only through the store, so any page or process can follow it and
 
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from dataclasses import replace
 from threading import Thread
 from time import perf_counter
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.experiments.answering import STOPPED
-from graphinsight_core.experiments.runs.batches import Job, jobs, missing_groups, take
+from graphinsight_core.experiments.runs.batches import (
+    Job,
+    failures_last,
+    jobs,
+    missing_groups,
+    take,
+)
 from graphinsight_core.experiments.runs.catalogue import Run, refreshed
 from graphinsight_core.experiments.runs.claims import claim
 from graphinsight_core.experiments.runs.estimates import pace_key
@@ -25,7 +32,7 @@ from graphinsight_core.models.server import ServerModel
 
 # A model hands back a batch whole, so a kill forfeits the batch under way. Batches start small,
 # grow until they keep a server busy, and go past that only while they take next to no time.
-_FIRST_BATCH, _BUSY_BATCH, _LARGEST_BATCH = 8, 64, 256
+_FIRST_BATCH = 8
 _QUICK_SECONDS = 1.0
 _FAILURES_IN_A_ROW = 8
 _POLL_SECONDS = 0.3
@@ -33,8 +40,7 @@ _POLL_SECONDS = 0.3
 
 def answer_run(run: Run, model: Model) -> Run:
     """Answer what a run lacks and wait for it. `problem` on the result says why it ended early."""
-    Runner(run, model).wait()
-    return refreshed(run)
+    return Runner(run, model).outcome()
 
 
 def ask_to_stop(run: Run) -> None:
@@ -66,13 +72,14 @@ def _update(run: Run, **values: object) -> None:
 class Runner:
     """Starts at once, in the background. Raises InputError for a busy run or another model's."""
 
-    def __init__(self, run: Run, model: Model) -> None:
+    def __init__(self, run: Run, model: Model, concurrency: int = 32) -> None:
         check_model(refreshed(run), model)
         if (held := claim(run.store, run.id)) is None:
             raise InputError(f"The run {run.name!r} is already running.")
         self._held, self._run, self._model = held, refreshed(run), model
         self._pinned = self._run.model if self._run.done else None
-        self._activity = "Starting"
+        self._busy_batch = 2 * concurrency
+        self._activity, self._problem = "Starting", ""
         self._failures, self._failure = 0, ""  # how many in a row, and the latest message
         self._watch = Watch(self._on_text, self._on_progress)
         _update(run, stop_asked=False, problem="", activity=self._activity)
@@ -87,22 +94,27 @@ class Runner:
         self._thread.join(seconds)
         return not self._thread.is_alive()
 
+    def outcome(self) -> Run:
+        """Wait for the end. The run's `problem` says why it came early, unless it was stopped."""
+        self.wait()
+        return replace(refreshed(self._run), problem=self._problem)
+
     def _work(self) -> None:
         liaison = Thread(target=self._keep_in_touch, daemon=True)
         liaison.start()
-        problem = ""
         with closing(self._held):
             try:
                 self._answer_all()
             except InputError as error:
-                problem = str(error)
+                self._problem = str(error)
             except Exception as error:
-                problem = f"The run ended on an unexpected error ({error!r}). Resume it."
+                self._problem = f"The run ended on an unexpected error ({error!r}). Resume it."
                 raise
             finally:
                 self.stop()
                 liaison.join()
-                _update(self._run, problem=storable(problem), activity="")
+                with suppress(InputError):  # the store itself may be the problem
+                    _update(self._run, problem=storable(self._problem), activity="")
 
     def _keep_in_touch(self) -> None:
         told, run = self._activity, self._run
@@ -124,8 +136,12 @@ class Runner:
 
     def _answer_all(self) -> None:
         """What failed by chance gets one more go at the end."""
-        self._pass()
-        if self._pass() and not self._watch.stop.is_set():
+        # While one connection stays open, closing another does not copy the log into the file.
+        with self._run.store.connect() as kept_open:
+            kept_open.execute("PRAGMA schema_version")
+            self._pass()
+            failed_again = self._pass()
+        if failed_again and not self._watch.stop.is_set():
             raise InputError(
                 f"Some trials failed twice, and resuming retries them. {self._failure}"
             )
@@ -137,19 +153,21 @@ class Runner:
             return False
         with run.store.reading() as connection:
             dataset = load_dataset(connection, run)
-            query = "SELECT id FROM trials WHERE run = ? AND status != 'error'"
-            scored = {number for (number,) in connection.execute(query, (run.id,))}
-        groups = missing_groups(run, dataset, scored)
+            query = "SELECT id, status = 'error', recorded FROM trials WHERE run = ?"
+            stored = connection.execute(query, (run.id,)).fetchall()
+        scored = {number for number, failed, _ in stored if not failed}
+        failed_at = {number: when for number, failed, when in stored if failed}
+        groups = failures_last(run, missing_groups(run, dataset, scored), failed_at)
         _update(run, work_left=sum(group.work for group in groups), pace_key=pace_key(self._model))
         on_server = isinstance(self._model, ServerModel)
-        queue, size = jobs(run, dataset, groups), _FIRST_BATCH if on_server else _BUSY_BATCH
+        queue, size = jobs(run, dataset, groups), _FIRST_BATCH if on_server else self._busy_batch
         warm = False  # the first batch may have had to fetch and load the model
         while not self._watch.stop.is_set() and (
             batch := take(queue, size, across_groups=on_server)
         ):
             seconds = self._answer(batch, timed=warm)
             quick = on_server and seconds < _QUICK_SECONDS
-            warm, size = True, min(2 * size, _LARGEST_BATCH if quick else _BUSY_BATCH)
+            warm, size = True, min(2 * size, self._busy_batch * (4 if quick else 1))
         return bool(self._failure)
 
     def _answer(self, batch: Sequence[Job], *, timed: bool) -> float:

@@ -17,6 +17,11 @@ Trace = dict[str, Any]
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "triangle-down", "star", "x")
 _GRID = "rgba(127, 138, 154, 0.22)"
 _GAP = 0.035
+_FIGURE_BESIDE = {
+    "mode": "markers+text",
+    "texttemplate": "%{x:.2f}",
+    "textposition": "middle right",
+}
 # It stays pale, so that one colour of text reads on all of it.
 _SCORE_SCALE = [[0, "#fdf3e1"], [0.5, "#b9dcf0"], [1, "#4fa3d9"]]
 
@@ -94,6 +99,7 @@ def dots(series: Mapping[str, pd.DataFrame], panel: str, axis_title: str) -> go.
         for place, (value, rows) in enumerate(table.groupby(panel, sort=False, observed=True)):
             traces.append(
                 {"type": "scatter", "mode": "markers", "name": escape(name), "marker": look}
+                | ({} if "low" in rows else _FIGURE_BESIDE | {"cliponaxis": False})
                 | {"x": rows["mean"].tolist(), "xaxis": f"x{panels.index(value) + 1}"}
                 | {"y": [methods.index(key) + shift for key in rows["method"]]}
                 | {"error_x": _interval(rows, look["color"])}
