@@ -1,5 +1,6 @@
 """Stand-ins for a model."""
 
+import re
 from itertools import product
 
 from graphinsight_core.models.protocol import Completion, ModelInfo, PromptSize
@@ -36,3 +37,23 @@ def right_steps(graph):
         )
         for task, nodes in asked
     }
+
+
+def stated_edges(text):
+    """(source, target, weight) of each edge sentence in a text, in order."""
+    return re.findall(r"From node (\w+) to node (\w+) with weight (\d+);", text)
+
+
+def answer_from(edges, question):
+    """The right reply to a weight or degree question, if these edges are all that there is."""
+    nodes = re.findall(r"node (\w+)", question)
+    if "degree" in question:
+        return str(sum(nodes[0] in edge[:2] for edge in set(edges)))
+    return next((weight for *ends, weight in edges if set(ends) == set(nodes)), "0")
+
+
+def blind_to_the_middle(text):
+    """Of a prompt's description it sees 8 sentences at each end. It sees all that was retrieved."""
+    description, *rest = text.split("\n\n")
+    told = stated_edges(description)
+    return answer_from(told[:8] + told[-8:] + stated_edges("".join(rest)), rest[-1])

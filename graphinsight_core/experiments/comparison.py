@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from threading import Thread
 
+from graphinsight_core.experiments.job import STARTING, Job
 from graphinsight_core.experiments.trials import Trial, run_trial
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.method.methods import Method
 from graphinsight_core.method.tuning import Tuning
 from graphinsight_core.models.choice import ModelChoice
-from graphinsight_core.models.protocol import Model, Watch
+from graphinsight_core.models.protocol import Model
 from graphinsight_core.tasks.questions import Question
 
 _SETTING_LABELS = {"alpha": "α", "beta": "β", "gamma": "γ", "measure": "the importance measure"}
@@ -37,39 +37,19 @@ class Setup:
         return [what for what, differs in differences.items() if differs]
 
 
-class Comparison:
-    """Starts at once. Only its own thread writes to it, so any other may read it at any time."""
+class Comparison(Job):
+    """`trials` grows by one as each method's answer is complete."""
 
     def __init__(self, model: Model, setup: Setup, methods: Sequence[Method]) -> None:
+        self.model = model
         self.setup = setup
         self.methods = tuple(methods)
         self.trials: tuple[Trial, ...] = ()
-        # Of the method under way: what the model is busy with, and each reply so far.
-        self.activity: tuple[str, float | None] = ("Starting", None)
-        self.replies: dict[int, str] = {}
-        self._watch = Watch(self._on_text, self._on_progress)
-        self._thread = Thread(target=self._run, args=(model,), daemon=True)
-        self._thread.start()
+        super().__init__()
 
-    @property
-    def running(self) -> bool:
-        return self._thread.is_alive()
-
-    def stop(self) -> None:
-        self._watch.stop.set()
-
-    def wait(self, seconds: float) -> None:
-        self._thread.join(seconds)
-
-    def _run(self, model: Model) -> None:
+    def _work(self) -> None:
         graph, question, tuning = self.setup.graph, self.setup.question, self.setup.tuning
         for method in self.methods:
-            trial = run_trial(model, graph, question, method, tuning, self._watch)
-            self.activity, self.replies = ("Starting", None), {}
+            trial = run_trial(self.model, graph, question, method, tuning, self._watch)
+            self.activity, self.replies = STARTING, {}
             self.trials += (trial,)
-
-    def _on_text(self, index: int, text: str) -> None:
-        self.activity, self.replies = ("Answering", None), self.replies | {index: text}
-
-    def _on_progress(self, activity: str, share: float | None) -> None:
-        self.activity = (activity, share)

@@ -33,6 +33,8 @@ class Layout:
     method: Method
     placement: Placement  # gives every method the same blocks, regions and base
     order: Numbers  # the edge at each position
+    # For experiments: these edges, and nothing else, are retrieved for any question.
+    pinned: tuple[int, ...] = ()
 
     @cached_property
     def positions(self) -> Numbers:

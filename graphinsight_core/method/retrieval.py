@@ -16,16 +16,21 @@ class Facts:
 
 def retrieve(layout: Layout, nodes: Sequence[str]) -> Facts:
     """The full-graph degree of each node that is in the base, and its stored edges."""
-    graph = layout.graph
-    stored = {node: list(filter(layout.is_stored, graph.incident.get(node, ()))) for node in nodes}
+    if layout.pinned:
+        return _facts(layout, (), layout.pinned)
+    incident = layout.graph.incident
+    stored = {node: list(filter(layout.is_stored, incident.get(node, ()))) for node in nodes}
     known = tuple(node for node in stored if stored[node])
-    if not known:
-        return Facts()
     edges = tuple(dict.fromkeys(edge for node in known for edge in stored[node]))
+    return _facts(layout, known, edges) if known else Facts()
+
+
+def _facts(layout: Layout, nodes: tuple[str, ...], edges: tuple[int, ...]) -> Facts:
+    graph = layout.graph
     degree = "out-degree" if graph.directed else "degree"
     lines = [
         "Some facts from this graph:",
-        *(f"The {degree} of node {node} is {graph.degrees[node]};" for node in known),
+        *(f"The {degree} of node {node} is {graph.degrees[node]};" for node in nodes),
         *(sentence(layout.told[edge]) for edge in edges),
     ]
-    return Facts(known, edges, "\n".join(lines))
+    return Facts(nodes, edges, "\n".join(lines))

@@ -66,7 +66,8 @@ def live_card(
         st.html(_quote("", "\n".join(replies[index] for index in sorted(replies))))
 
 
-def answer_card(trial: Trial, changes: Collection[str]) -> None:
+def answer_card(trial: Trial, changes: Collection[str] = (), recorded: str = "") -> None:
+    """`changes` make it stale. `recorded` is the date of an answer that was not given live."""
     attempt, key = trial.attempt, trial.layout.method.key
     st.html(_heading(trial.layout.method, trial.verdict))
     if changes:
@@ -77,7 +78,7 @@ def answer_card(trial: Trial, changes: Collection[str]) -> None:
     if not attempt.plan and attempt.exchanges and attempt.exchanges[0].completion.text:
         completion = attempt.exchanges[0].completion
         st.html(_quote(completion.stem, completion.text))
-    st.html(facts_html(_facts(trial)))
+    st.html(facts_html(_facts(trial) | {"Model": _provenance(trial, recorded)}))
     if attempt.plan and attempt.exchanges:
         with st.expander(f"The agent's {counted(len(attempt.exchanges), 'step')}", expanded=True):
             st.caption(attempt.plan.about)
@@ -113,10 +114,14 @@ def _facts(trial: Trial) -> dict[str, str]:
     if (sent := trial.tokens("prompt")) and (written := trial.tokens("reply")):
         reused = f" ({cached:,} cached)" if (cached := trial.tokens("cached")) else ""
         facts["Tokens"] = f"{sent:,} in{reused}, {written:,} out"
-    live = (
-        "" if trial.attempt.status in ("error", "too_long") else f", live in {trial.seconds:.1f} s"
-    )
-    return facts | {"Model": f"{trial.model}{live}"}
+    return facts
+
+
+def _provenance(trial: Trial, recorded: str) -> str:
+    if trial.attempt.status in ("error", "too_long"):
+        return str(trial.model)
+    when = f"recorded on {recorded}" if recorded else f"live in {trial.seconds:.1f} s"
+    return f"{trial.model}, {when}"
 
 
 def _step(number: int, step: Exchange) -> str:

@@ -12,6 +12,7 @@ from graphinsight_core.method.methods import Method
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.sampling import best_constant_on
 from graphinsight_core.ui.answer_cards import answer_card, live_card, truth_in_words, waiting_card
+from graphinsight_core.ui.errors.why_wrong import why_wrong_live
 from graphinsight_core.ui.markup import facts_html, literal, shortened, tag
 from graphinsight_core.ui.model_panel import ChosenModel
 from graphinsight_core.ui.network import can_draw
@@ -42,13 +43,10 @@ def question_view(setup: Setup) -> None:
 def ask_button(setup: Setup | None, methods: Sequence[Method], chosen: ChosenModel) -> None:
     """Asks; or, while a model is answering, stops it."""
     if (running := latest_comparison()) and running.running:
-
-        def stop() -> None:
-            running.stop()
-            running.wait(2)
-
         about = "Answers that are complete are kept."
-        st.button("Stop", on_click=stop, icon=":material/stop:", help=about, width="stretch")
+        st.button(
+            "Stop", on_click=running.stop, icon=":material/stop:", help=about, width="stretch"
+        )
         return
     wanted = st.button(
         literal(f"Ask {shortened(chosen.label, 40)}"),
@@ -112,6 +110,8 @@ def _comparison_cards(comparison: Comparison, now: Setup | None) -> None:
             if place < len(trials):
                 changes = now.changes_since(asked, method) if now else ["the question"]
                 answer_card(trials[place], changes)
+                if not comparison.running:
+                    why_wrong_live(comparison.model, trials[place])
             elif place == len(trials):
                 live_card(method, comparison.activity, comparison.replies)
             else:

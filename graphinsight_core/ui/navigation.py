@@ -5,7 +5,7 @@ from streamlit.navigation.page import Page
 
 from graphinsight_core.locations import APP_FOLDER
 
-PAGES = ("Graph", "Sequence", "Ask")
+PAGES = ("Graph", "Sequence", "Ask", "Benchmark", "Errors")
 HOME = "Sequence"
 _ROUTED = "routed"
 
@@ -35,4 +35,6 @@ def route() -> None:
 def ensure_menu() -> None:
     """Streamlit skips app.py when a link to a page is a new server's first request."""
     if not st.session_state.get(_ROUTED):
-        _show_menu()
+        _show_menu()  # from now on, app.py runs
+        st.session_state[_ROUTED] = True
+        st.rerun()  # widgets drawn before it has run would lose their first click

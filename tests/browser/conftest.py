@@ -8,7 +8,7 @@ from tests.browser.driving import serving, settle
 from tests.mock_server import MockServer
 from tests.needs import missing
 
-PATIENCE = 60_000  # ms
+PATIENCE = 30_000  # ms
 
 
 # Playwright keeps an event loop running, which must be gone before other tests start theirs.

@@ -126,6 +126,7 @@ def ask(page, answers=2):
     page.locator(".st-key-ask button").filter(visible=True).click()
     page.wait_for_timeout(500)
     done = page.locator(".gi-facts dt", has_text="Model")
+    expect(page.get_by_text("Not asked yet")).to_have_count(0)
     expect(done).to_have_count(answers, timeout=MODEL_PATIENCE)
     expect(page.locator(".st-key-ask").first).to_be_visible(timeout=MODEL_PATIENCE)
     settle(page)

@@ -45,7 +45,7 @@ def journey(page):
     places = network(page, "network => network.getPositions()")
     seen = [strip(page)]
     assert seen[0]["rows"][0] == list(range(12))
-    for name, share in (("alpha", 0.8), ("beta", 0.7), ("gamma", 0.2)):
+    for name, share in (("alpha", 0.8), ("beta", 0), ("gamma", 0)):
         slide(page, name, share)
         settle(page)
         seen.append(strip(page))

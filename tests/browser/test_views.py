@@ -69,10 +69,11 @@ def test_a_link_and_a_page_change_keep_the_graph_and_the_settings(visit, app, mo
     assert len(mock.chats) == calls
 
 
-def test_a_link_to_a_page_can_be_a_new_servers_first_request(visit):
-    with serving() as url:
+def test_a_link_to_a_page_can_be_a_new_servers_first_request(visit, mock):
+    with serving(server=mock.url) as url:
         page = visit(f"{url}/ask?graph=paper&gamma=30")
         expect(page.get_by_text("Not asked yet")).to_have_count(2)
+        ask(page)
         go(page, "Sequence")
         assert len(strip(page)["rows"][0]) == 42
         assert "gamma=30" in page.url
@@ -93,12 +94,12 @@ def test_a_reply_streams_and_can_be_stopped_from_another_page_and_back(visit, ap
     mock.reply = lambda messages: "Hmm and so on"
     mock.fail("stall")
     page = visit(f"{app}/ask")
-    button(page, "Ask mock").click()
+    button(page, "Ask the server").click()
     expect(page.locator(".gi-reply")).to_contain_text("Hmm")
     go(page, "Sequence")
     assert len(strip(page)["rows"]) == 2
     page.get_by_test_id("stTopNavLink").filter(has_text="Ask").click()
-    button(page, "stop Stop").click()
+    button(page, "Stop").click()
     expect(page.locator(".gi-verdict")).to_have_text(["Stopped", "Stopped"])
 
 

@@ -1,0 +1,1 @@
+"""Finding out why an answer was wrong, by asking again with one thing changed."""

@@ -1,0 +1,114 @@
+"""The list of cases, and stepping through it."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+import streamlit as st
+
+from graphinsight_core.experiments.analysis.report import method_label
+from graphinsight_core.experiments.diagnosis.selection import OUTCOMES, outcomes
+from graphinsight_core.experiments.diagnosis.verdicts import VERDICTS, Diagnosis
+from graphinsight_core.experiments.runs import Remark, Run, short_texts
+from graphinsight_core.ui.markup import shortened, tag
+
+_PAGE = 100
+_TABLE, _CASE = "cases", "case"
+_SYMBOLS = {"wrong": "✗ ", "right": "✓ "}
+
+
+def with_outcome(table: pd.DataFrame) -> pd.DataFrame:
+    """Draws the choice of outcome, and gives the trials that have it."""
+    ended = outcomes(table)
+    counts = ended.value_counts()
+    outcome = st.pills(
+        "Outcome",
+        OUTCOMES,
+        default="wrong",
+        required=True,
+        format_func=lambda key: f"{_SYMBOLS.get(key, '')}{OUTCOMES[key]} · {counts[key]:,}",
+        key="outcome",
+        help="A failed, overlong, cut-off or unreadable reply is kept apart from wrong answers.",
+        label_visibility="collapsed",
+        persist_state="session",
+    )
+    return table[ended == outcome]
+
+
+def _open(case: int) -> None:
+    st.session_state[_CASE] = int(case)
+
+
+def _place_of_open_case(run: Run, cases: pd.Index) -> int:
+    """The first case, unless one was opened here or by a link and is still in the list."""
+    linked = st.query_params.get(_CASE, "")
+    wanted = st.session_state.get(_CASE, int(linked[:12]) if linked.isdecimal() else None)
+    place: int = cases.get_loc(wanted) if wanted in cases else 0
+    _open(cases[place])
+    if not run.private and linked != str(cases[place]):
+        st.query_params[_CASE] = str(cases[place])
+    return place
+
+
+def stepper(run: Run, cases: pd.Index) -> int:
+    """Draws Previous and Next, and gives the place of the open case."""
+    place = _place_of_open_case(run, cases)
+    st.html(tag("div", "quiet", f"Case {place + 1:,} of {len(cases):,}"), width="content")
+    for label, to in (("Previous", place - 1), ("Next", place + 1)):
+        st.button(
+            label,
+            on_click=_open,
+            args=(cases[to % len(cases)],),
+            disabled=not 0 <= to < len(cases),
+            help=f"The {label.lower()} case in the list.",
+        )
+    return place
+
+
+def case_table(
+    run: Run,
+    cases: pd.DataFrame,
+    place: int,
+    remarks: Mapping[int, Remark],
+    diagnoses: Mapping[int, Diagnosis],
+) -> None:
+    """The hundred cases around the open one."""
+    shown = cases.iloc[place - place % _PAGE :][:_PAGE]
+    texts = short_texts(run, shown.index)
+    verdicts = {case: VERDICTS[d.verdict][0] for case, d in diagnoses.items() if d.verdict}
+    rows = [
+        {
+            "Method": method_label(row.method),
+            "Question": texts[row.trial].question,
+            "Answer": shortened(texts[row.trial].answer, 80),
+            "Truth": shortened(texts[row.trial].truth, 80),
+            "Nodes": row.nodes,
+            "Evidence": "whole graph"
+            if row.whole_graph
+            else ""
+            if pd.isna(row.region)
+            else row.region,
+            "Verdict": verdicts.get(row.trial, ""),
+            "Tag": remarks.get(row.trial, Remark()).tag,
+        }
+        for row in shown.itertuples()
+    ]
+
+    def picked() -> None:
+        selection = st.session_state[_TABLE]["selection"]
+        for row in [*(row for row, _ in selection["cells"]), *selection["rows"]][:1]:
+            _open(shown.index[row])
+
+    st.session_state[_TABLE] = {"selection": {"rows": [place % _PAGE], "cells": []}}
+    widths = {"Question": 290, "Answer": 90, "Truth": 90, "Verdict": 130}
+    st.dataframe(
+        pd.DataFrame(rows),
+        hide_index=True,
+        height=36 + 28 * min(4, len(rows)),
+        row_height=28,
+        column_config={
+            name: st.column_config.Column(width=width) for name, width in widths.items()
+        },
+        key=_TABLE,
+        on_select=picked,
+        selection_mode=["single-row", "single-cell"],
+    )

@@ -1,0 +1,89 @@
+"""One recorded case, in the same views as Ask."""
+
+import pandas as pd
+import streamlit as st
+
+from graphinsight_core.experiments.diagnosis.inquiry import can_explain
+from graphinsight_core.experiments.diagnosis.verdicts import Diagnosis
+from graphinsight_core.experiments.runs import Remark, Run, load_trial, set_remark
+from graphinsight_core.experiments.trials import Trial
+from graphinsight_core.graphs.summary import headline
+from graphinsight_core.tasks.answers import write_answer
+from graphinsight_core.ui.answer_cards import answer_card
+from graphinsight_core.ui.errors.inquiries import is_busy, start_inquiry
+from graphinsight_core.ui.errors.why_wrong import diagnosis_view, why_wrong_button
+from graphinsight_core.ui.markup import facts_html, shortened, tag
+from graphinsight_core.ui.model_panel import ChosenModel
+from graphinsight_core.ui.network import Emphasis, can_draw, network_view
+from graphinsight_core.ui.selection import NOTHING, Selection
+from graphinsight_core.ui.strip import strip_view
+
+_HEIGHT = "clamp(300px, 36vh, 480px)"
+_MOST_ROWS = 3
+
+
+def case_view(
+    run: Run,
+    table: pd.DataFrame,
+    case: int,
+    remark: Remark,
+    diagnosis: Diagnosis | None,
+    chosen: ChosenModel,
+) -> None:
+    trial, row = load_trial(run, case), table.loc[case]
+    same_question = table.index[(table.question == row.question) & ~table.swept]
+    others = [load_trial(run, other) for other in same_question if other != case]
+    selection = Selection.current(trial.graph, trial.tuning.measure)
+    lit = trial.question.evidence if selection.pick == NOTHING else selection.edges
+
+    st.html(tag("div", "question text", trial.question.text))
+    answer, drawing = st.columns(2, gap="medium")
+    with answer:
+        if diagnosis:
+            diagnosis_view(diagnosis, trial)
+        elif can_explain(trial) and why_wrong_button("why_case", disabled=is_busy()):
+            start_inquiry(run, [case], chosen)
+        with st.container(border=True):
+            answer_card(trial, recorded=f"{row.recorded:%Y-%m-%d}")
+    with drawing:
+        if can_draw(trial.graph):
+            nodes, grade = selection.nodes or trial.question.query.nodes, trial.grade
+            emphasis = Emphasis(lit, nodes, missed=grade.missed, invented=grade.invented)
+            measure = trial.tuning.measure
+            network_view(
+                trial.graph, measure, emphasis, selection.choose, key="drawn", height=_HEIGHT
+            )
+        st.html(facts_html({"Graph": f"{trial.graph.name}: {headline(trial.graph)}"} | _of(others)))
+        _remark_controls(run, case, remark)
+    rows = {each.layout.method.label: each.layout for each in [trial, *others][:_MOST_ROWS]}
+    name = "Evidence" if selection.pick == NOTHING else "Selected"
+    strip_view(rows, lit, selection.choose, lit_name=name, key="case_strip")
+
+
+def _of(others: list[Trial]) -> dict[str, str]:
+    """How the other methods did on the same question."""
+
+    def result(trial: Trial) -> str:
+        answer = trial.grade.answer
+        return trial.verdict + (
+            "" if answer is None else f": {shortened(write_answer(answer), 60)}"
+        )
+
+    return {trial.layout.method.label: result(trial) for trial in others}
+
+
+def _remark_controls(run: Run, case: int, remark: Remark) -> None:
+    def field(name: str, about: str, width: int | None) -> None:
+        key = f"{name}_{run.id}_{case}"
+        st.text_input(
+            name.capitalize(),
+            getattr(remark, name),
+            key=key,
+            on_change=lambda: set_remark(run, case, **{name: st.session_state[key].strip()}),
+            help=f"{about} It is saved with the run, and exported with it.",
+            width=width or "stretch",
+        )
+
+    with st.container(horizontal=True):
+        field("tag", "A word to filter by.", 130)
+        field("note", "Whatever you want to remember of this case.", None)

@@ -1,0 +1,95 @@
+"""The "Why wrong?" button, its progress, and a verdict with the replies behind it."""
+
+from collections import Counter
+from html import escape
+
+import streamlit as st
+
+from graphinsight_core.experiments.diagnosis.changes import EXPERIMENTS
+from graphinsight_core.experiments.diagnosis.inquiry import Inquiry, can_explain
+from graphinsight_core.experiments.diagnosis.verdicts import VERDICTS, Diagnosis, Outcome
+from graphinsight_core.experiments.trials import Trial
+from graphinsight_core.models.protocol import Model
+from graphinsight_core.ui.markup import literal, shortened, tag
+
+ABOUT = (
+    "Asks the same model again: unchanged, with the evidence moved to each end, retrieved and "
+    "alone, and with other sentences moved as a control."
+)
+_LIVE = "live_inquiries"
+
+
+def why_wrong_button(key: str, *, disabled: bool = False) -> bool:
+    icon = ":material/troubleshoot:"
+    return st.button("Why wrong?", key=key, icon=icon, help=ABOUT, disabled=disabled)
+
+
+def why_wrong_live(model: Model, trial: Trial) -> None:
+    """For an answer on the Ask page. Its diagnosis lasts as long as the answer does."""
+    if not can_explain(trial):
+        return
+    key = trial.layout.method.key
+    kept = st.session_state.setdefault(_LIVE, {})
+    examined, inquiry, found = kept.get(key, (None, None, {}))
+    if examined is not trial:
+        if inquiry:
+            inquiry.stop()
+        inquiry, found = None, {}
+    if found:
+        diagnosis_view(found[0], trial)
+    elif not inquiry_progress(inquiry, key) and why_wrong_button(f"why_{key}"):
+        kept[key] = (trial, Inquiry(model, [0], lambda _: trial, found.__setitem__), found)
+        st.rerun()
+
+
+def inquiry_progress(inquiry: Inquiry | None, key: str) -> bool:
+    """Follows an inquiry, or says why it ended early. True while it is under way."""
+    if inquiry and inquiry.running:
+        _follow(inquiry, inquiry.done, key)
+        return True
+    if inquiry and inquiry.problem:
+        st.error(literal(inquiry.problem), icon=":material/error:")
+    return False
+
+
+@st.fragment(run_every=0.5)
+def _follow(inquiry: Inquiry, drawn: int, key: str) -> None:
+    if not inquiry.running or inquiry.done != drawn:
+        st.rerun()
+    doing, share = inquiry.activity
+    total = len(inquiry.cases)
+    text = f"Case {drawn + 1} of {total}: {doing}" if total > 1 else f"Experimenting: {doing}"
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.progress(drawn / total if total > 1 else min(1.0, share or 0.0), literal(text))
+        about = "Verdicts that are complete are kept."
+        st.button("Stop", key=f"stop_{key}", on_click=inquiry.stop, help=about)
+
+
+def diagnosis_view(diagnosis: Diagnosis, trial: Trial) -> None:
+    label, meaning = "A control", "This answer was right. Here is how it stands up to each change."
+    if diagnosis.verdict:
+        label, meaning = VERDICTS[diagnosis.verdict]
+    task = trial.question.query.task
+    if (
+        task
+        and task.kind == "yes_no"
+        and diagnosis.verdict in ("position", "retrieval", "distracted")
+    ):
+        meaning += " A yes or a no can flip by luck, so trust a tally more than one case."
+    rows = "".join(_row(*counted) for counted in Counter(diagnosis.outcomes).items())
+    st.html(
+        f'<div class="gi-diagnosis">{tag("div", "question", label)}{tag("div", "text", meaning)}'
+        f'<table class="gi-table">{rows}</table>'
+        f"{tag('div', 'quiet text', f'Asked of {diagnosis.model} on {diagnosis.date}')}</div>"
+    )
+
+
+def _row(outcome: Outcome, times: int) -> str:
+    name = EXPERIMENTS[outcome.experiment] + f", {times} times" * (times > 1)
+    if outcome.exact is None:
+        result = tag("span", "quiet", f"Does not apply: {outcome.obstacle}.")
+    else:
+        mark = "✓ Right" if outcome.exact else "✗ Wrong"
+        summary = f"<summary><b>{mark}</b>: {escape(shortened(outcome.answer, 60))}</summary>"
+        result = f"<details>{summary}{tag('div', 'quote text', outcome.reply)}</details>"
+    return f"<tr><td>{name}</td><td>{result}</td></tr>"

@@ -1,0 +1,120 @@
+import pytest
+from scipy.stats import binomtest
+
+from graphinsight_core.experiments.diagnosis.selection import (
+    Filters,
+    accuracy_by_position,
+    narrowed,
+    outcomes,
+    worst_slices,
+)
+from graphinsight_core.experiments.runs import (
+    Settings,
+    answer_run,
+    create_run,
+    open_store,
+    remarks,
+    trial_table,
+)
+from graphinsight_core.models.server import ServerModel
+from tests.fakes import blind_to_the_middle
+from tests.mock_server import MockServer
+from tests.pages.reading import ask, labelled, words
+
+
+@pytest.fixture
+def run(open_app, mock):
+    """Blind to the middle on weights, and speechless on the node count."""
+
+    def reply(messages):
+        text = messages[0]["content"]
+        return "hard to say" if "How many nodes" in text else blind_to_the_middle(text)
+
+    mock.reply = reply
+    settings = Settings(graphs=3, sizes=(25, 40), tasks=("edge_weight", "node_count"), questions=12)
+    model = ServerModel(mock.url)
+    return answer_run(create_run(open_store(), "planted", settings, model.info), model)
+
+
+def wait(app):
+    app.session_state["inquiry"].wait(60)
+    return words(app.run())
+
+
+def test_with_no_run_it_explains_itself_and_offers_one(open_app):
+    app = open_app("errors")
+    assert "Lost to position" in words(app)
+    assert labelled(app.button, "Run a taste")
+
+
+def test_unreadable_replies_are_kept_apart_from_wrong_answers(run):
+    table = trial_table(run)
+    counts = outcomes(table).value_counts()
+    assert counts["unreadable"] == 6
+    assert counts["wrong"] == ((table.task == "edge_weight") & (table.exact == 0)).sum() > 10
+
+
+def test_filters(run):
+    table = trial_table(run)
+    differing = narrowed(table, Filters(disagreeing=True))
+    assert set(differing.groupby("question").exact.sum()) == {1}
+    assert set(narrowed(table, Filters(retrieved=True)).method) == {"graphinsight"}
+    middle = narrowed(table, Filters(["edge_weight"], ["raw"], ["middle"], (0, table.nodes.min())))
+    assert 0 < len(middle) <= 12
+    assert middle.position.between(0.04, 0.9).all()
+
+
+def test_the_patterns_show_the_planted_blindness(run):
+    table = trial_table(run)
+    curve = accuracy_by_position(table[table.method == "raw"]).set_index("place")["mean"]
+    assert curve[95] > 0.9 > 0.1 > curve[40]
+    worst = worst_slices(table).iloc[0]
+    assert (worst.method, worst.region) == ("raw", "middle")
+    assert worst.surely == pytest.approx(binomtest(worst.wrong, worst.n).proportion_ci().low)
+
+
+def test_a_case_is_opened_stepped_through_tagged_and_diagnosed(run, open_app):
+    app = open_app("errors")
+    assert "recorded on" in words(app)
+    assert "Case 2 of" in words(labelled(app.button, "Next").click().run())
+    labelled(app.text_input, "Tag").set_value("odd").run()
+    labelled(app.text_input, "Note").set_value("look again").run()
+    ((case, remark),) = remarks(run).items()
+    assert (remark.tag, remark.note) == ("odd", "look again")
+    app.button(key="why_case").click().run()
+    assert "Lost to position" in wait(app)
+    assert "Lost to position" in words(open_app("errors", run="planted", case=str(case)))
+    assert "Case 1 of 1 " in words(labelled(app.multiselect, "Tag").select("odd").run())
+
+
+def test_a_selection_gets_a_tally_with_right_answers_as_a_control(run, open_app):
+    app = open_app("errors", look="Verdicts")
+    app.button(key="why_selection").click().run()
+    wait(app)
+    flips = app.dataframe[0].value.set_index("Experiment")
+    assert flips.loc["Evidence alone"].tolist() == ["6 of 6", "0 of 2"]
+
+
+@pytest.mark.parametrize("look", ["Cases", "Patterns", "Verdicts"])
+def test_filters_that_leave_nothing_say_so(run, open_app, look):
+    app = open_app("errors", look=look)
+    labelled(app.multiselect, "Method").select("raw")
+    assert "No " in words(labelled(app.selectbox, "Retrieved").select("Yes").run())
+
+
+def test_another_model_is_not_asked_to_explain_a_run(run, open_app):
+    with MockServer(models=("another",)) as other:
+        app = open_app("errors")
+        app.text_input(key="server").set_value(other.url).run()
+        assert "came from mock-model" in words(app.button(key="why_case").click().run())
+        assert not other.chats
+
+
+def test_the_same_button_is_on_ask(open_app, mock):
+    mock.reply = lambda messages: blind_to_the_middle(messages[0]["content"])
+    app = open_app("ask")
+    ask(app)
+    assert [button.key for button in app.button if button.label == "Why wrong?"] == ["why_raw"]
+    app.button(key="why_raw").click().run()
+    app.session_state["live_inquiries"]["raw"][1].wait(30)
+    assert "Lost to position" in words(app.run())
