@@ -20,6 +20,7 @@ MAX_OWN_EDGES = 20_000  # some 300,000 tokens
 # Those rich in triangles take turns with the rest, which cannot answer every composite task.
 _CYCLIC = ("communities", "barabasi_albert", "small_world", "erdos_renyi", "cliques", "grid")
 _DRAWS = 6
+_MOST_AHEAD = 3
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ def _graph(recipe: Recipe, number: int) -> Graph:
 
 
 def _questions(settings: Settings, graphs: list[Graph]) -> Iterator[tuple[int, Question]]:
-    """A question whose answer would be empty on its graph is passed on to the next graph."""
+    """Where a graph could give only an easily guessed answer, the next graph gets the question."""
     rng = random.Random(f"questions {settings.seed}")
     yes_ahead: Counter[str] = Counter()
     passed_on: list[str] = []
@@ -103,13 +104,19 @@ def _questions(settings: Settings, graphs: list[Graph]) -> Iterator[tuple[int, Q
         asked: set[str] = set()
         for task in tasks:
             question = _draw(graph, task, rng, asked, yes_ahead[task])
-            if question is None or (question.truth == frozenset() and graph is not graphs[-1]):
+            may_wait = TASKS[task].level != "macro" and graph is not graphs[-1]
+            if question is None or (may_wait and _is_guessable(question, yes_ahead[task])):
                 passed_on += [task] * (TASKS[task].level != "macro")
                 continue
             asked.add(question.text)
             if isinstance(question.truth, bool):
                 yes_ahead[task] += 1 if question.truth else -1
             yield number, question
+
+
+def _is_guessable(question: Question, yes_ahead: int) -> bool:
+    lopsided = abs(yes_ahead) >= _MOST_AHEAD and question.truth is (yes_ahead > 0)
+    return lopsided or question.truth == frozenset()
 
 
 def _draw(
