@@ -1,12 +1,14 @@
 """Getting a model's answer to a query. Nothing here sees the truth."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 from time import perf_counter
 from typing import Literal, NamedTuple
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.experiments.agent import MAX_STEPS, Plan, follow_plan, plan_for
+from graphinsight_core.experiments.arrivals import arrivals
 from graphinsight_core.experiments.prompts import build_prompt
 from graphinsight_core.method.layout import Layout
 from graphinsight_core.method.retrieval import Facts, retrieve
@@ -65,40 +67,56 @@ class _Request(NamedTuple):
 def attempts(
     model: Model, asked: Sequence[tuple[Layout, Query]], watch: Watch
 ) -> Iterator[list[Settled]]:
-    """Answer in rounds, one call of the model each, and give what has ended after every round.
+    """Answer in rounds, one call of the model each, and give attempts as they end.
 
     The agents' plans advance in lockstep. `watch.on_text` numbers the prompts across rounds.
     """
-    steps: dict[int, list[Exchange]] = {place: [] for place in range(len(asked))}
-    seconds = dict.fromkeys(steps, 0.0)
-    sent = 0
-    while steps:
-        ended: list[Settled] = []
-        wanted: list[tuple[int, _Request]] = []
-        for place in list(steps):
-            move = _next_move(*asked[place], tuple(steps[place]))
-            if isinstance(move, Attempt):
-                ended.append(Settled(place, move, seconds[place]))
-                del steps[place]
-            else:
-                wanted += [(place, request) for request in move]
-        if ended:
+    steps: list[tuple[Exchange, ...]] = [()] * len(asked)
+    seconds = [0.0] * len(asked)
+    wanted: dict[int, list[_Request]] = {}
+
+    def move_on(places: Iterable[int]) -> Iterator[list[Settled]]:
+        moves = {place: _next_move(*asked[place], steps[place]) for place in places}
+        wanted.update({place: move for place, move in moves.items() if isinstance(move, list)})
+        if ended := [Settled(p, m, seconds[p]) for p, m in moves.items() if isinstance(m, Attempt)]:
             yield ended
-        if wanted:
-            started = perf_counter()
-            made = _send(model, [request for _, request in wanted], _counting_from(sent, watch))
-            share = (perf_counter() - started) / len(wanted)
-            sent += len(wanted)
-            for (place, _), step in zip(wanted, made, strict=True):
-                steps[place].append(step)
-                seconds[place] += share
+
+    yield from move_on(range(len(asked)))
+    sent = 0
+    while wanted:
+        requests = dict(sorted(wanted.items()))
+        wanted.clear()
+        for answered, share in _round(model, requests, _counting_from(sent, watch)):
+            for place, made in answered.items():
+                steps[place] += made
+                seconds[place] += share * len(made)
+            yield from move_on(answered)
+        sent += sum(map(len, requests.values()))
+
+
+def _round(
+    model: Model, requests: dict[int, list[_Request]], watch: Watch
+) -> Iterator[tuple[dict[int, tuple[Exchange, ...]], float]]:
+    """Each place's exchanges once all are answered, with the seconds that a reply has taken."""
+    flat = [request for own in requests.values() for request in own]
+    bounds = pairwise(accumulate(map(len, requests.values()), initial=0))
+    waiting = {place: range(*span) for place, span in zip(requests, bounds, strict=True)}
+    made: dict[int, Exchange] = {}
+    started = perf_counter()
+    for came in arrivals(model, [request.prompt for request in flat], watch):
+        made |= {n: _exchange(flat[n], completion) for n, completion in came.items()}
+        ready = [place for place, span in waiting.items() if all(n in made for n in span)]
+        answered = {place: tuple(made[n] for n in waiting.pop(place)) for place in ready}
+        yield answered, (perf_counter() - started) / len(made)
 
 
 def exchange(
     model: Model, layout: Layout, queries: Sequence[Query], watch: Watch
 ) -> list[Exchange]:
     """Put queries about one layout to the model together, each with its own retrieval."""
-    return _send(model, [_request(layout, query) for query in queries], watch)
+    requests = [_request(layout, query) for query in queries]
+    completions = model.complete([request.prompt for request in requests], watch)
+    return [_exchange(*pair) for pair in zip(requests, completions, strict=True)]
 
 
 def _request(layout: Layout, query: Query) -> _Request:
@@ -106,12 +124,8 @@ def _request(layout: Layout, query: Query) -> _Request:
     return _Request(query, facts, build_prompt(layout, query, facts))
 
 
-def _send(model: Model, requests: Sequence[_Request], watch: Watch) -> list[Exchange]:
-    completions = model.complete([request.prompt for request in requests], watch)
-    return [
-        Exchange(*request, completion, *_read(request.query, completion))
-        for request, completion in zip(requests, completions, strict=True)
-    ]
+def _exchange(request: _Request, completion: Completion) -> Exchange:
+    return Exchange(*request, completion, *_read(request.query, completion))
 
 
 def _counting_from(first: int, watch: Watch) -> Watch:

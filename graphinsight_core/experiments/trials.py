@@ -113,7 +113,7 @@ def run_trial(
 def run_trials(
     model: Model, cases: Sequence[Case], watch: Watch | None = None
 ) -> Iterator[dict[int, Trial]]:
-    """Answer cases together. After each round, gives those that ended by their place in `cases`."""
+    """Answer cases together. Gives trials as they end, by their place in `cases`."""
     asked = [(case.layout, case.question.query) for case in cases]
     for ended in attempts(model, asked, watch or Watch()):
         yield {

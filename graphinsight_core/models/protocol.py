@@ -66,6 +66,8 @@ class Watch:
     # What is being done before any text comes, and the share of it done where that is known.
     on_progress: Callable[[str, float | None], None] = lambda activity, share: None
     stop: Event = field(default_factory=Event)
+    # The index of a prompt and its final completion, from a model that has some before the rest.
+    on_done: Callable[[int, Completion], None] = lambda index, completion: None
 
 
 class Model(Protocol):

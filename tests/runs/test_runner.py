@@ -57,7 +57,7 @@ def test_a_run_killed_on_a_flaky_server_resumes_with_no_trial_lost_or_doubled(st
         process = bench("killed", server.url)
         try:
             assert stuck.wait(60)
-            until(lambda: runs.get_run(store, "killed").done >= 20)
+            until(lambda: runs.get_run(store, "killed").done >= 28)  # all but the two spoilt
             run = runs.get_run(store, "killed")
             assert run.running
             with pytest.raises(InputError, match="already running"):
@@ -69,7 +69,7 @@ def test_a_run_killed_on_a_flaky_server_resumes_with_no_trial_lost_or_doubled(st
     run = runs.refreshed(run)
     before = [trial for trial in trials_of(run) if trial["status"] != "error"]
     assert (run.running, run.done) == (False, len(before))
-    assert 20 <= run.done < run.total
+    assert 28 <= run.done < run.total
 
     with MockServer(lambda messages: "4") as server:
         assert main(["bench", "killed", *BENCH.split(), "--server", server.url]) == 0

@@ -30,8 +30,7 @@ from graphinsight_core.experiments.trials import Trial, run_trials
 from graphinsight_core.models.protocol import Model, ModelInfo, Watch
 from graphinsight_core.models.server import ServerModel
 
-# A model hands back a batch whole, so a kill forfeits the batch under way. Batches start small,
-# grow until they keep a server busy, and go past that only while they take next to no time.
+# Batches start small, so that a dead server costs little, and grow until they keep a server busy.
 _FIRST_BATCH = 8
 _QUICK_SECONDS = 1.0
 _FAILURES_IN_A_ROW = 8

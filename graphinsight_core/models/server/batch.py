@@ -77,6 +77,7 @@ class Batch:
                     raise
                 completion = Completion("", error.ending, note=error.note)
             self._results[index] = replace(completion, seconds=perf_counter() - started)
+            self._watch.on_done(index, self._results[index])
 
     async def _answer(self, index: int, prompt: Prompt) -> Completion:
         body = chat_request(prompt, self._served, await self._budget.max_tokens(prompt))
