@@ -1,15 +1,10 @@
-// Draws the nodes and edges that pyvis built. vis-network's own script comes before this one.
+// Draws the nodes and edges that pyvis built.
 // Names reach the page only as canvas labels and through textContent or innerText.
 
 const views = new WeakMap();
 const MARGIN = 20;
-const MAX_LABELS = 32;
 const STRETCH = 1.7;
 const FADED = 0.14;
-
-function element(tag, className, text = "") {
-  return Object.assign(document.createElement(tag), { className, textContent: text });
-}
 
 function createView(parent) {
   const frame = parent.appendChild(element("div", "frame"));
@@ -86,14 +81,16 @@ function labelsThatFit(nodes, spots, fontSize, urgency) {
     return { node, x, y: y + size, width: 0.55 * fontSize * node.label.length + 10 };
   });
   const kept = [];
+  const most = nodes.length > 100 ? 10 : 32; // in a crowd it is unclear whose label is whose
   for (const box of boxes.sort((one, other) => urgency(other.node) - urgency(one.node))) {
     const hits = ({ x, y, width }) => Math.abs(x - box.x) < (width + box.width) / 2 && Math.abs(y - box.y) < 1.5 * fontSize;
-    if (urgency(box.node) > 1 || (kept.length < MAX_LABELS && !kept.some(hits))) kept.push(box);
+    if (urgency(box.node) > 1 || (kept.length < most && !kept.some(hits))) kept.push(box);
   }
   return new Set(kept.map(({ node }) => node.id));
 }
 
-function draw(view) {
+async function draw(view) {
+  await library(view.data.library);
   const { clientWidth: width, clientHeight: height } = view.canvas;
   if (!width || !height || !view.canvas.isConnected) return;
   const style = getComputedStyle(view.frame);

@@ -1,35 +1,64 @@
-// The description, a sentence a line, in its blocks' colours. All text goes through textContent.
+// The description, a sentence a line, in its blocks' colours.
 
 const LINE_HEIGHT = 20;
 
-function element(tag, className, text = "") {
-  return Object.assign(document.createElement(tag), { className, textContent: text });
+function counted(count) {
+  return `${count.toLocaleString("en")} sentence${count === 1 ? "" : "s"}`;
 }
 
-function drawRun({ block, colour, sentences, gap }, lit) {
-  if (gap) return element("div", "note", gap);
+function drawRun(data, block, edges, lit) {
   const run = element("div", "block");
-  run.style.setProperty("--colour", colour);
+  run.style.setProperty("--colour", data.colours[block]);
   // Lets the browser skip the layout of what is scrolled out of sight.
-  run.style.containIntrinsicBlockSize = `auto ${sentences.length * LINE_HEIGHT}px`;
+  run.style.containIntrinsicBlockSize = `auto ${edges.length * LINE_HEIGHT}px`;
   const name = run.appendChild(element("button", "", `block ${block + 1}`));
   Object.assign(name.dataset, { kind: "block", number: block });
-  for (const [edge, text, stored] of sentences) {
-    const line = run.appendChild(element("div", "sentence", text));
-    line.classList.toggle("stored", stored);
-    line.classList.toggle("lit", lit.has(edge));
+  for (const edge of edges) {
+    const line = run.appendChild(element("div", lit.has(edge) ? "sentence lit" : "sentence", data.texts[edge]));
     Object.assign(line.dataset, { kind: "edge", number: edge });
   }
   return run;
 }
 
-function drawRegion({ title, key, tint, runs }, lit) {
-  const region = element("section", "");
-  const heading = region.appendChild(element("div", "region", title));
+function drawSequence(frame, data, lit) {
+  const { regions, edges, blocks, base, positions } = atSliders(data.sequence);
+  const position = (place) => positions?.[place] ?? place; // a long description leaves some out
+  const regionOf = (place) => (position(place) >= regions[0]) + (position(place) >= regions[0] + regions[1]);
+  const stored = new Set(base);
+  const contents = regions.map(() => []);
+  for (const [start, end] of stretches(edges.length, (n) => `${regionOf(n)} ${blocks[n]} ${position(n) - n}`)) {
+    const gap = start && position(start) - position(start - 1) - 1;
+    if (gap) contents[regionOf(start)].push(element("div", "note", `… ${counted(gap)} not shown here …`));
+    // A slider mostly moves whole blocks, which are quicker to move than to make again.
+    const key = `${edges[start]} ${end - start}`;
+    if (!frame.runs.has(key)) frame.runs.set(key, drawRun(data, blocks[start], edges.slice(start, end), lit));
+    frame.runs.get(key).classList.toggle("stored", stored.has(blocks[start]));
+    contents[regionOf(start)].push(frame.runs.get(key));
+  }
+  frame.querySelectorAll("section").forEach((section, place) => {
+    const heading = section.firstChild;
+    heading.firstChild.textContent = `${data.regions[place].name} · ${counted(regions[place])}`;
+    section.hidden = !regions[place];
+    arrangeAfter(heading, contents[place]);
+  });
+}
+
+// Touches only what is out of place, so that the rest keeps its layout.
+function arrangeAfter(previous, wanted) {
+  const keep = new Set(wanted);
+  for (const child of [...previous.parentNode.children].slice(1)) if (!keep.has(child)) child.remove();
+  for (const child of wanted) {
+    if (previous.nextSibling !== child) previous.after(child);
+    previous = child;
+  }
+}
+
+function emptyRegion({ tint }) {
+  const section = element("section", "");
+  const heading = section.appendChild(element("div", "region"));
   heading.style.setProperty("--tint", tint);
-  heading.append(element("span", "", key));
-  region.append(...runs.map((run) => drawRun(run, lit)));
-  return region;
+  heading.append("", element("span", "", "◆ in the base"));
+  return section;
 }
 
 function revealSelection(frame) {
@@ -43,18 +72,28 @@ function revealSelection(frame) {
 export default function ({ data, parentElement, setTriggerValue }) {
   const frame = parentElement.querySelector(".frame") ?? parentElement.appendChild(element("div", "frame"));
   const lit = new Set(data.lit);
-  frame.style.height = data.height;
-  frame.tabIndex = 0;
-  frame.classList.toggle("fades", lit.size > 0);
-  frame.replaceChildren(
-    element("div", "note", data.opening),
-    ...data.regions.map((region) => drawRegion(region, lit)),
-    element("div", "note", data.closing),
-  );
+  const content = JSON.stringify([data.texts, data.colours, data.lit, data.opening, data.closing]);
+  const isNew = content !== frame.content;
+  const scrolled = isNew && frame.scrollTop;
+  if (isNew) {
+    Object.assign(frame, { content, runs: new Map(), tabIndex: 0 });
+    frame.style.height = data.height;
+    frame.classList.toggle("fades", lit.size > 0);
+    const [opening, closing] = [data.opening, data.closing].map((text) => element("div", "note", text));
+    frame.replaceChildren(opening, ...data.regions.map(emptyRegion), closing);
+  }
+  frame.draw = () => drawSequence(frame, data, lit);
+  frame.sliders ??= watchSliders(() => frame.draw());
+  frame.draw();
+  if (isNew) {
+    frame.scrollTop = scrolled;
+    revealSelection(frame);
+  }
   frame.onclick = ({ target: { dataset } }) => {
     if (dataset.kind) setTriggerValue("picked", { kind: dataset.kind, number: Number(dataset.number) });
   };
-  const selection = String([...lit].sort());
-  if (selection !== frame.selection) revealSelection(frame);
-  frame.selection = selection;
+  return () => {
+    frame.sliders.disconnect();
+    frame.remove();
+  };
 }

@@ -9,7 +9,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.harness import Result
 from tests.browser import chromium
-from tests.browser.driving import APP, serving, slide
+from tests.browser.driving import APP, serving
 
 BARE = (
     *(sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("bare_page.py"))),
@@ -20,21 +20,27 @@ BARE = (
 GRAPH = "/sequence?graph=erdos_renyi&nodes=200&degree=10&seed=1"  # 1,000 edges
 STARTS, MOVES = 5, 15
 
-# What has to have changed: the bare page's text; our strip's regions and the description's.
-BARE_STATE = """() => [document.querySelector('[data-testid="stText"]').textContent]"""
-OUR_STATE = """() => [
-    document.querySelector(".shapelayer path").getAttribute("d"),
+# What has to have changed on the screen.
+BARE_TEXT = """() => [document.querySelector('[data-testid="stText"]').textContent]"""
+OUR_VIEWS = """() => [
+    document.querySelector(".gi-strip .shapelayer path").getAttribute("d"),
     document.querySelector(".st-key-sentences [data-testid=stBidiComponentIsolated]")
         .shadowRoot.querySelector(".region").textContent,
 ]"""
-# From the release of the mouse until the frame that shows every change has been painted.
-STOPWATCH = """state => {
-    const read = eval(state), before = read();
-    window.repainted = new Promise(done => addEventListener("pointerup", ({timeStamp}) => {
-        const look = () => read().every((now, place) => now !== before[place])
-            ? setTimeout(() => done(performance.now() - timeStamp))
-            : requestAnimationFrame(look);
-        requestAnimationFrame(look);
+OUR_FIGURES = """() => [".st-key-alpha_caption", ".st-key-divergence"].map(
+    place => document.querySelector(place).textContent)"""
+# The views follow a drag, so from a release there would be nothing left to time. Instead the track
+# is clicked, and the clock runs from the press until a frame with every change has been painted.
+STOPWATCH = """states => {
+    const reads = states.map(eval), befores = reads.map(read => read());
+    window.repainted = new Promise((done, fail) => addEventListener("pointerdown", event => {
+        setTimeout(() => fail(new Error("no repaint")), 10000);
+        done(Promise.all(reads.map((read, number) => new Promise(painted => {
+            const look = () => read().every((now, place) => now !== befores[number][place])
+                ? setTimeout(() => painted(performance.now() - event.timeStamp))
+                : requestAnimationFrame(look);
+            requestAnimationFrame(look);
+        }))));
     }, {once: true, capture: true}));
 }"""
 
@@ -56,34 +62,42 @@ def cold_start(browser: Browser, command: tuple[str, ...], *drawn: str) -> list[
     return times
 
 
-def repaint(browser: Browser, command: tuple[str, ...], path: str, ready: str, state: str) -> float:
+def repaint(
+    browser: Browser, command: tuple[str, ...], path: str, ready: str, *states: str
+) -> list[float]:
+    """Milliseconds from a slider's move until each of these states has changed."""
     page, times = _new_page(browser), []
     with serving(command) as url:
         page.goto(url + path)
         page.locator(ready).first.wait_for()
+        box = page.locator(".st-key-alpha [data-orientation]").last.bounding_box()
+        assert box
         for move in range(MOVES + 1):
+            share = 0.15 + 0.5 * (move % 2) + 0.02 * move
+            page.mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2)
             page.wait_for_timeout(700)
-            page.evaluate(STOPWATCH, state)
-            slide(page, "alpha", 0.2 + 0.4 * (move % 2) + 0.02 * move)
+            page.evaluate(STOPWATCH, list(states))
+            page.mouse.click(box["x"] + share * box["width"], box["y"] + box["height"] / 2)
             times.append(page.evaluate("window.repainted"))
     page.context.close()
-    return median(times[1:])
+    return [median(column) for column in zip(*times[1:], strict=True)]
 
 
 def measure() -> list[Result]:
-    text, graph, strip = '[data-testid="stText"]', ".frame[data-lit]", ".barlayer .point"
+    text, graph, strip = '[data-testid="stText"]', ".frame[data-lit]", ".gi-strip .shapelayer path"
     with sync_playwright() as playwright:
         browser = chromium.launch(playwright)
         starts = [
             (*cold_start(browser, BARE, text), *cold_start(browser, APP, graph, strip))
             for _ in range(STARTS)
         ]
-        bare_move = repaint(browser, BARE, "/", text, BARE_STATE)
-        our_move = repaint(browser, APP, GRAPH, strip, OUR_STATE)
+        (bare_move,) = repaint(browser, BARE, "/", text, BARE_TEXT)
+        views, figures = repaint(browser, APP, GRAPH, strip, OUR_VIEWS, OUR_FIGURES)
     bare_start, to_graph, to_strip = map(median, zip(*starts, strict=True))
-    peer, moved = "a bare page", "Slider release to repaint, 200 nodes and 1,000 edges"
+    peer, moved = "a bare page", "A slider on 200 nodes and 1,000 edges"
     return [
-        Result(moved, our_move, bare_move, "ms", peer, 2, "slowdown"),
+        Result(f"{moved}, to the strip and text", views, bare_move, "ms", peer, 2, "slowdown"),
+        Result(f"{moved}, to the captions and KL", figures, bare_move, "ms", peer, 2, "slowdown"),
         Result("Cold start to a drawn graph", to_graph, bare_start, "s", peer, 2, "slowdown"),
         Result("Cold start to the strip as well", to_strip, bare_start, "s", peer, 2, "slowdown"),
     ]

@@ -7,10 +7,11 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from graphinsight_core.graphs.graph import Edge, Graph
 from graphinsight_core.method import walks
-from graphinsight_core.method.blocks import Numbers
+from graphinsight_core.method.blocks import Blocks, Numbers
 from graphinsight_core.method.methods import Method
 from graphinsight_core.method.placement import Placement, Region, place
 from graphinsight_core.method.tuning import Tuning
@@ -44,21 +45,13 @@ class Layout:
     @cached_property
     def told(self) -> Sequence[Edge]:
         """The graph's edges, each with its ends in the order that this layout names them."""
-        graph, blocks = self.graph, self.placement.blocks
-        if graph.directed:
-            return graph.edges
-        sources, targets = graph.ends
+        if self.graph.directed:
+            return self.graph.edges
         if self.method.order in ("placed", "importance"):
-            centres = np.array([graph.index[centre] for centre in blocks.centres], dtype=np.intp)
-            turned = sources != centres[blocks.of_edge]
-        elif self.method.form != "sentences":
-            turned = sources > targets
-        else:
-            return graph.edges
-        return [
-            Edge(edge.target, edge.source, edge.weight) if turn else edge
-            for edge, turn in zip(graph.edges, turned.tolist(), strict=True)
-        ]
+            return _centre_first(self.graph, self.placement.blocks)
+        sources, targets = self.graph.ends
+        is_table = self.method.form != "sentences"
+        return _turned(self.graph, sources > targets) if is_table else self.graph.edges
 
     def is_stored(self, edge: int) -> bool:
         return self.method.retrieval and bool(self.placement.stored[edge])
@@ -71,6 +64,19 @@ class Layout:
             centre, region = blocks.centres[blocks.of_edge[edge]], regions.at(position)
             sentences.append(Sentence(source, target, weight, centre, region, self.is_stored(edge)))
         return sentences
+
+
+@lru_cache(maxsize=4)
+def _centre_first(graph: Graph, blocks: Blocks) -> list[Edge]:
+    centres = np.array([graph.index[centre] for centre in blocks.centres], dtype=np.intp)
+    return _turned(graph, graph.ends[0] != centres[blocks.of_edge])
+
+
+def _turned(graph: Graph, which: NDArray[np.bool_]) -> list[Edge]:
+    return [
+        Edge(edge.target, edge.source, edge.weight) if turn else edge
+        for edge, turn in zip(graph.edges, which.tolist(), strict=True)
+    ]
 
 
 @lru_cache(maxsize=8)

@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from importlib.resources import files
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from graphinsight_core.graphs.importance import MEASURE_LABELS, rank_nodes
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.method.blocks import find_blocks
 from graphinsight_core.method.descriptions import sentence
-from graphinsight_core.ui.components import OnPick, mount
+from graphinsight_core.ui.components import OnPick, library_address, mount
 from graphinsight_core.ui.markup import shortened
 from graphinsight_core.ui.mistakes import mark_mistakes, mistake_legend
 from graphinsight_core.ui.palette import BLOCK_COLOURS, NEUTRAL, block_colour, ink_on
@@ -60,18 +59,14 @@ def network_view(
         "lit_edges": list(emphasis.edges),
         "legend": legend or _block_legend(graph, measure, emphasis.block),
         "height": height,
+        # pyvis's own page would fetch this from the internet.
+        "library": library_address("pyvis", "lib/vis-9.1.2", "vis-network.min.js"),
     }
-    mount("network", key, data, on_pick, _vis_network())
+    mount("network", key, data, on_pick)
 
 
 def _names_fit_inside(graph: Graph) -> bool:
     return len(graph.nodes) <= 60 and all(len(name) <= 2 for name in graph.nodes)
-
-
-@cache
-def _vis_network() -> str:
-    """pyvis's own page would fetch this from the internet."""
-    return (files("pyvis") / "lib/vis-9.1.2/vis-network.min.js").read_text(encoding="utf-8")
 
 
 @lru_cache(maxsize=8)

@@ -6,7 +6,6 @@ from graphinsight_core.method.placement import Region
 BLOCK_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#c9bb2e")
 # Lesser blocks take the same hues, greyed, so that the top ones stand out.
 _MUTED_COLOURS = ("#7594ac", "#bda777", "#78a59b", "#b099ae", "#98b2c6", "#b89179", "#b0ad86")
-ALL_BLOCK_COLOURS = BLOCK_COLOURS + _MUTED_COLOURS
 
 NEUTRAL = "#7f8a9a"
 MISSED = "#9a63e0"
@@ -18,13 +17,9 @@ REGION_TINTS: dict[Region, str] = {
 }
 
 
-def colour_number(block: int) -> int:
-    top = len(BLOCK_COLOURS)
-    return block if block < top else top + block % top
-
-
 def block_colour(block: int) -> str:
-    return ALL_BLOCK_COLOURS[colour_number(block)]
+    top = len(BLOCK_COLOURS)
+    return BLOCK_COLOURS[block] if block < top else _MUTED_COLOURS[block % top]
 
 
 def ink_on(colour: str) -> str:

@@ -82,14 +82,18 @@ def choose(page, label, option):
 
 
 def slide(page, name, share):
-    """Drag a slider's handle to a share of its track."""
+    drag(page, name, share)
+    page.mouse.up()
+
+
+def drag(page, name, share):
+    """Drag a slider's handle to a share of its track, and keep hold of it."""
     track = page.locator(f".st-key-{name} [data-testid=stSlider] [data-orientation]").last
     handle = page.locator(f".st-key-{name} [data-testid=stSliderThumbValue]").locator("..")
     box = track.bounding_box()
     handle.hover()
     page.mouse.down()
     page.mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2, steps=3)
-    page.mouse.up()
 
 
 def network(page, script, argument=None):
@@ -111,15 +115,28 @@ def click_node(page, name):
 
 
 def strip(page):
-    """What the strip draws: the edges of each row, the regions, and the marks by name."""
-    page.locator(".js-plotly-plot .barlayer .point").first.wait_for(state="attached")
-    return page.locator(".js-plotly-plot").first.evaluate(
-        """plot => ({
-            rows: plot.data.filter(trace => trace.type == "bar").map(trace => trace.customdata),
-            regions: plot.layout.shapes.map(shape => shape.x1 - shape.x0),
-            ...Object.fromEntries(plot.data.filter(trace => trace.name).map(t => [t.name, t.x])),
+    """What the strip draws: each row's edges, the regions' sizes, the base's lines, the marks."""
+    page.locator(".gi-strip .shapelayer path").first.wait_for(state="attached")
+    return page.locator(".gi-strip").first.evaluate(
+        """({rows, data, layout: {shapes}}) => ({
+            rows: rows.map(row => row.edges),
+            regions: shapes.filter(shape => shape.type == "rect").map(({x0, x1}) => x1 - x0),
+            base: shapes.filter(shape => shape.name == "base").map(shape => shape.path),
+            bars: shapes.filter(shape => shape.fillcolor).map(shape => shape.path ?? ""),
+            marks: data.filter(trace => trace.marker).map(({x}) => x.toSorted((a, b) => a - b)),
         })"""
     )
+
+
+def point_at_bar(page, row, position):
+    """Move the mouse onto a sentence's bar. Rows and positions count from 1."""
+    plot = page.locator(".gi-strip").first
+    spot = plot.evaluate(
+        """({_fullLayout: {xaxis: x, yaxis: y}}, [row, position]) => (
+            {x: x._offset + x.l2p(position), y: y._offset + y.l2p(0.2 - row)})""",
+        [row, position],
+    )
+    plot.hover(position=spot)
 
 
 def ask(page, answers=2):

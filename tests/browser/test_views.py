@@ -12,8 +12,10 @@ from tests.browser.driving import (
     cards,
     choose,
     click_node,
+    drag,
     go,
     network,
+    point_at_bar,
     serving,
     settle,
     slide,
@@ -36,7 +38,7 @@ MARKUP = [
 def lit_everywhere(page):
     edges = network(page, DRAWN)[1]
     in_network = sum(edge["width"] == 3 for edge in edges)
-    return in_network, len(strip(page)["Selected"]) // 2, page.locator(".sentence.lit").count()
+    return in_network, len(strip(page)["marks"][1]), page.locator(".sentence.lit").count()
 
 
 def test_a_selection_in_one_view_lights_the_others(visit, app):
@@ -49,11 +51,35 @@ def test_a_selection_in_one_view_lights_the_others(visit, app):
     page.locator(".sentence", has_text="From node 33 to node 9 ").click()
     settle(page)
     assert lit_everywhere(page) == (1, 1, 1)
-    page.locator(".barlayer .point").first.click(force=True)
+    point_at_bar(page, row=1, position=1)
+    page.mouse.down()
+    page.mouse.up()
     expect(page.locator(".sentence.lit")).to_have_text("From node 0 to node 1 with weight 4;")
     button(page, "Clear").click()
     settle(page)
     assert lit_everywhere(page) == (0, 0, 0)
+
+
+@pytest.mark.parametrize("graph", ["les_miserables", "cliques&directed=1&parallel_edges=9"])
+def test_what_a_drag_previews_is_what_the_server_then_says(visit, app, graph):
+    def shown():
+        stored = page.locator(".stored .sentence").count()
+        return strip(page), page.locator(".region, .sentence").all_text_contents(), stored
+
+    page = visit(f"{app}/sequence?graph={graph}")
+    page.locator(".legend button").nth(2).click()
+    settle(page)
+    for name, share in [("alpha", 0.7), ("gamma", 0.3), ("beta", 0), ("beta", 1), ("alpha", 1)]:
+        before, summary = shown(), page.locator(f".st-key-{name}_caption")
+        said = summary.inner_text()
+        drag(page, name, share)
+        page.wait_for_timeout(200)
+        preview = shown()
+        assert summary.inner_text() == said  # the server has not been asked yet
+        page.mouse.up()
+        expect(summary).not_to_have_text(said)
+        settle(page)
+        assert before != preview == shown()
 
 
 def test_a_link_and_a_page_change_keep_the_graph_and_the_settings(visit, app, mock):
@@ -141,7 +167,7 @@ def test_names_and_replies_made_of_markup_stay_text_on_every_page(visit, app, mo
     click_node(page, hub)
     assert_plain(page, f"Node {hub} has 4 edges", *others)
     assert {node["title"].split(": PageRank")[0] for node in network(page, DRAWN)[0]} == {*MARKUP}
-    page.locator(".barlayer .point").last.hover(force=True)
+    point_at_bar(page, row=2, position=4)
     expect(page.locator(".hovertext")).to_contain_text(f"From node {hub} to node {others[-1]}")
 
     button(page, "Ask about it").click()

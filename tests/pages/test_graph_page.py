@@ -76,7 +76,9 @@ def test_a_bad_link_says_so_and_shows_the_sample(open_app, link):
 def test_a_big_graph_is_offered_a_part(open_app, page):
     app = open_app(page, graph="barabasi_albert", nodes="3000")
     assert "too big to draw" in words(app)
-    assert len(app.get("plotly_chart")) == (page != "graph")
+    views = {view.proto.component_name for view in app.get("bidi_component")}
+    assert "graphinsight_network" not in views
+    assert ("graphinsight_strip" in views) == (page != "graph")
     assert ("A prompt is never cut" in words(app)) == (page != "sequence")
     labelled(app.button, "Use this part").click().run()
     assert "too big" not in words(app)

@@ -61,8 +61,6 @@ def _tuned(settings: Settings, workspace: Workspace) -> Settings:
 
 
 def _form(workspace: Workspace) -> None:
-    # The app's tight headings would otherwise push the dialog's title into its corner.
-    st.html('<style>[role="dialog"] h2 { padding: 1.2rem 1.5rem 0.6rem !important; }</style>')
     with st.container(horizontal=True):
         key = st.segmented_control(
             "Preset",

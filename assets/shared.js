@@ -1,0 +1,69 @@
+// Comes before each view's own script.
+
+// Text goes in through textContent alone, so that a name can never become markup.
+function element(tag, className, text = "") {
+  return Object.assign(document.createElement(tag), { className, textContent: text });
+}
+
+// Loads a script from the app's own server, once for the whole page.
+function library(address) {
+  window.graphInsightLibraries ??= {};
+  return (window.graphInsightLibraries[address] ??= new Promise((onload, onerror) => {
+    document.head.append(Object.assign(document.createElement("script"), { src: address, onload, onerror }));
+  }));
+}
+
+// A round trip through Streamlit takes too long to follow a drag. So until the server answers, a
+// view previews what method/placement.py will say. A browser test holds the two equal.
+
+function sliderShares() {
+  return ["alpha", "beta", "gamma"].map((name) => document.querySelector(`.st-key-${name} input`)?.valueAsNumber);
+}
+
+function watchSliders(onMove) {
+  const observer = new MutationObserver(onMove);
+  observer.observe(document.body, { subtree: true, attributeFilter: ["aria-valuetext"] });
+  return observer;
+}
+
+// A sequence is {regions: [head, middle, tail], edges, blocks, base, shares}. `blocks` gives the block
+// of each of `edges`, and `shares` is set only where the sliders decide the order.
+function atSliders(sequence) {
+  const shares = sliderShares();
+  if (!sequence.shares || !shares.every(Number.isFinite) || String(shares) === String(sequence.shares)) return sequence;
+  const shareOf = (count, percent) => Math.ceil((count * percent) / 100 - 1e-9) || 0;
+  const members = [];
+  sequence.edges.forEach((edge, place) => (members[sequence.blocks[place]] ??= []).push(edge));
+  const total = sequence.edges.length;
+  const head = shareOf(total, shares[0]);
+  const tail = Math.min(shareOf(total, shares[1]), total - head);
+
+  const [room, ends, rest] = [[head, tail], [[], []], [...members.keys()]];
+  for (let turn = 0; rest.length && Math.max(...room) > 0; ) {
+    const end = room[turn] > 0 ? turn : 1 - turn;
+    room[end] -= members[rest[0]].length;
+    ends[end].push(rest.shift());
+    turn = 1 - end;
+  }
+  const order = [...ends[0], ...rest, ...ends[1].reverse()];
+  const blocks = order.flatMap((block) => members[block].map(() => block));
+  const weak = [...new Set(blocks.slice(head, total - tail))].sort((one, other) => one - other);
+  return {
+    regions: [head, total - head - tail, tail],
+    edges: order.flatMap((block) => members[block]),
+    blocks,
+    base: weak.slice(0, shareOf(weak.length, shares[2])),
+  };
+}
+
+// Splits 0 to count into stretches [start, end) on which `kind` stays the same.
+function stretches(count, kind) {
+  const found = [];
+  for (let start = 0, end = 1; start < count; end++) {
+    if (end < count && kind(end) === kind(start)) continue;
+    found.push([start, end]);
+    start = end;
+  }
+  return found;
+}
+

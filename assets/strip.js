@@ -1,0 +1,88 @@
+// Draws the strip's plotly figure in place: Streamlit's own chart is rebuilt at every change.
+// Bars are a few long paths, since plotly takes half a second to draw 2,000 bars as bars.
+
+const MOST_SEPARATE_BARS = 260;
+const UNDER = { type: "path", layer: "below", line: { width: 0 } };
+
+function regionShapes(sizes, regions) {
+  let start = 0.5;
+  return regions.map(({ name, tint }, place) => ({
+    ...UNDER,
+    ...{ type: "rect", x0: start, x1: (start += sizes[place]), y0: 0, y1: 1, yref: "paper", fillcolor: tint },
+    visible: sizes[place] > 0,
+    label: { text: `<b>${name}</b>`, textposition: `top ${["left", "center", "right"][place]}`, yanchor: "bottom", padding: 0 },
+  }));
+}
+
+function barShapes({ edges, blocks }, floor, width, { colours, heights, palette }, lit) {
+  const faded = (place) => lit.size > 0 && !lit.has(edges[place]);
+  const gap = edges.length <= MOST_SEPARATE_BARS ? 0.06 : 0;
+  const paths = new Map(palette.flatMap((colour) => [[colour + false, ""], [colour + true, ""]]));
+  for (const [start, end] of stretches(edges.length, (place) => (gap ? place : `${blocks[place]}${faded(place)}`))) {
+    const [left, right] = [0.5 + start * width + gap, 0.5 + end * width - gap];
+    const key = colours[blocks[start]] + faded(start);
+    paths.set(key, `${paths.get(key)}M${left},${floor}V${(floor + heights[blocks[start]]).toFixed(2)}H${right}V${floor}Z`);
+  }
+  // Each colour keeps its place in the list, so that plotly redraws only the paths that differ.
+  return palette.flatMap((colour) =>
+    [false, true].slice(0, lit.size ? 2 : 1).map((isFaded) => {
+      const path = paths.get(colour + isFaded);
+      return { ...UNDER, path: path || "M0,0", fillcolor: colour, opacity: isFaded ? 0.3 : 1 };
+    }),
+  );
+}
+
+function baseShape({ blocks, base }, floor, width, colour) {
+  const stored = new Set(base);
+  const path = stretches(blocks.length, (place) => stored.has(blocks[place]))
+    .filter(([start]) => stored.has(blocks[start]))
+    .map(([start, end]) => `M${0.5 + start * width},${floor - 0.11}H${0.5 + end * width}`);
+  return { type: "path", name: "base", path: path.join("") || "M0,0", line: { color: colour, width: 5 } };
+}
+
+function figure(data) {
+  const lit = new Set(data.lit);
+  const rows = data.rows.map(atSliders);
+  const { regions } = rows.find((row, place) => row !== data.rows[place]) ?? rows[0];
+  const width = (regions[0] + regions[1] + regions[2]) / rows[0].edges.length;
+  const shapes = rows.flatMap((row, place) => [
+    ...barShapes(row, -1 - place, width, data, lit),
+    baseShape(row, -1 - place, width, data.base_colour),
+  ]);
+  const litPlaces = ({ edges }) => edges.flatMap((edge, place) => (lit.has(edge) ? [place + 1] : []));
+  const marks = data.marks.map((trace, place) =>
+    lit.size && rows[place] !== data.rows[place] ? { ...trace, x: litPlaces(rows[place]) } : trace,
+  );
+  return { rows, traces: [...data.traces, ...marks], shapes: [...regionShapes(regions, data.regions), ...shapes] };
+}
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  let plot = parentElement.querySelector(".gi-strip");
+  if (!plot) {
+    plot = parentElement.appendChild(element("div", "gi-strip"));
+    plot.setAttribute("role", "figure");
+    const resizing = new ResizeObserver(() => plot.offsetWidth !== plot.layout?.width && plot.draw());
+    resizing.observe(plot);
+    plot.observers = [resizing, watchSliders(() => plot.draw())];
+  }
+  plot.setAttribute("aria-label", data.alt);
+  plot.style.height = `${data.layout.height}px`;
+  plot.draw = async () => {
+    await library(data.library);
+    const [width, { color, fontFamily }] = [plot.offsetWidth, getComputedStyle(plot)];
+    if (!width) return;
+    const isNew = !plot.layout;
+    const { rows, traces, shapes } = figure(data);
+    const layout = { ...data.layout, shapes, width, font: { color, family: fontFamily, size: 13 } };
+    Plotly.react(plot, traces, layout, { displayModeBar: false, showTips: false, doubleClick: false });
+    if (isNew) plot.on("plotly_click", ({ points: [point] }) => plot.pick(point.customdata));
+    plot.rows = rows;
+  };
+  plot.pick = (number) => setTriggerValue("picked", { kind: "edge", number });
+  plot.draw();
+  return () => {
+    plot.observers.forEach((observer) => observer.disconnect());
+    window.Plotly?.purge(plot);
+    plot.remove();
+  };
+}

@@ -1,0 +1,32 @@
+"""A layout in the form that the strip and the text view take it (see assets/shared.js)."""
+
+from collections.abc import Iterable
+from dataclasses import astuple
+from typing import Any
+
+from graphinsight_core.method.blocks import Numbers
+from graphinsight_core.method.layout import Layout
+from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.ui.palette import REGION_TINTS, block_colour
+
+REGION_LOOKS = [{"name": name, "tint": tint} for name, tint in REGION_TINTS.items()]
+
+
+def sequence_data(layout: Layout, positions: Numbers, live: Tuning | None) -> dict[str, Any]:
+    """The sentences at these positions. With `live`, the sliders' values, it follows a drag."""
+    placement, edges = layout.placement, layout.order[positions]
+    blocks = placement.blocks.of_edge[edges]
+    is_whole = len(edges) == len(layout.order)
+    follows = live and is_whole and layout.method.order == "placed" and layout.method.retrieval
+    return {
+        "regions": astuple(placement.regions),
+        "edges": edges.tolist(),
+        "blocks": blocks.tolist(),
+        "base": sorted(set(blocks[placement.stored[edges]].tolist()) if layout.method.retrieval else ()),
+        "positions": None if is_whole else positions.tolist(),
+        "shares": (live.alpha, live.beta, live.gamma) if live and follows else None,
+    }
+
+
+def colours_of(blocks: Iterable[int]) -> dict[int, str]:
+    return {block: block_colour(block) for block in sorted(set(blocks))}
