@@ -69,7 +69,8 @@ function revealSelection(frame) {
   }
 }
 
-export default function ({ data, parentElement, setTriggerValue }) {
+export default function ({ data: bytes, parentElement, setTriggerValue }) {
+  const data = decoded(bytes);
   const frame = parentElement.querySelector(".frame") ?? parentElement.appendChild(element("div", "frame"));
   const lit = new Set(data.lit);
   const content = JSON.stringify([data.texts, data.colours, data.lit, data.opening, data.closing]);

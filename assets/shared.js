@@ -5,6 +5,10 @@ function element(tag, className, text = "") {
   return Object.assign(document.createElement(tag), { className, textContent: text });
 }
 
+function decoded(bytes) {
+  return JSON.parse(new TextDecoder().decode(bytes));
+}
+
 // Loads a script from the app's own server, once for the whole page.
 function library(address) {
   window.graphInsightLibraries ??= {};
@@ -21,7 +25,13 @@ function sliderShares() {
 }
 
 function watchSliders(onMove) {
-  const observer = new MutationObserver(onMove);
+  let [seen, frame] = [String(sliderShares()), 0];
+  const look = () => seen !== (seen = String(sliderShares())) && onMove();
+  // A slider can change several times in one frame, and only the last is ever shown.
+  const observer = new MutationObserver(() => {
+    cancelAnimationFrame(frame);
+    frame = requestAnimationFrame(look);
+  });
   observer.observe(document.body, { subtree: true, attributeFilter: ["aria-valuetext"] });
   return observer;
 }

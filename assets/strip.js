@@ -56,7 +56,8 @@ function figure(data) {
   return { rows, traces: [...data.traces, ...marks], shapes: [...regionShapes(regions, data.regions), ...shapes] };
 }
 
-export default function ({ data, parentElement, setTriggerValue }) {
+export default function ({ data: bytes, parentElement, setTriggerValue }) {
+  const data = decoded(bytes);
   let plot = parentElement.querySelector(".gi-strip");
   if (!plot) {
     plot = parentElement.appendChild(element("div", "gi-strip"));

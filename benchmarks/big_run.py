@@ -20,7 +20,7 @@ from graphinsight_core.experiments.runs import PRESETS, answer_run, create_run, 
 from graphinsight_core.locations import APP_FOLDER
 from graphinsight_core.models.protocol import Completion, ModelInfo, Prompt, PromptSize
 
-PAGES = [page for page in ("benchmark", "errors") if (APP_FOLDER / "pages" / f"{page}.py").exists()]
+PAGES = ("benchmark", "errors")
 GRAPHS = {"warm-up": 2, "small": 5, "big": 520}  # a graph makes 200 trials
 REPEATS = 3
 STORE_LIMIT_MB = 500

@@ -9,7 +9,6 @@ from graphinsight_core.graphs.readers import Reading, ReadOptions, Receipt, read
 from graphinsight_core.graphs.samples import SAMPLES, sample_graph
 from graphinsight_core.method.tuning import Tuning
 from graphinsight_core.models.choice import ModelChoice, configured_choice, with_server
-from graphinsight_core.models.embedded import PRECISIONS
 
 
 def add_file(parser: ArgumentParser) -> None:
@@ -58,7 +57,6 @@ def add_model(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("the model", argument_default=SUPPRESS)
     group.add_argument("--model", metavar="NAME", help="a chat model's name or folder")
     group.add_argument("--server", metavar="URL", help="a vLLM or other OpenAI-compatible server")
-    group.add_argument("--precision", choices=PRECISIONS, help="of the embedded model")
 
 
 def model_choice(arguments: Namespace) -> ModelChoice:
@@ -66,6 +64,4 @@ def model_choice(arguments: Namespace) -> ModelChoice:
     if server := given.get("server"):
         # A key configured with no server is meant for the one that its owner names here.
         choice = with_server(choice, server, "" if choice.server else choice.api_key)
-    return replace(
-        choice, **{name: given[name] for name in ("model", "precision") if name in given}
-    )
+    return replace(choice, model=given.get("model", choice.model))

@@ -18,7 +18,6 @@ class ModelChoice:
     model: str = ""
     server: str = field(default="", repr=False)  # an address may hold a password
     api_key: str = field(default="", repr=False)
-    precision: str = "auto"
 
 
 def configured_choice() -> ModelChoice:
@@ -27,8 +26,7 @@ def configured_choice() -> ModelChoice:
     def setting(name: str) -> str:
         return os.environ.get(f"GRAPHINSIGHT_{name}", "").strip()
 
-    precision = setting("PRECISION") or "auto"
-    return ModelChoice(setting("MODEL"), setting("SERVER"), setting("API_KEY"), precision)
+    return ModelChoice(setting("MODEL"), setting("SERVER"), setting("API_KEY"))
 
 
 def is_locked() -> bool:
@@ -43,7 +41,7 @@ def with_server(configured: ModelChoice, server: str, api_key: str = "") -> Mode
     return replace(configured, server=server, api_key=api_key)
 
 
-_embedded: WeakValueDictionary[tuple[str, str], EmbeddedModel] = WeakValueDictionary()
+_embedded: WeakValueDictionary[str, EmbeddedModel] = WeakValueDictionary()
 _opening = Lock()
 
 
@@ -51,10 +49,10 @@ def open_model(choice: ModelChoice) -> Model:
     if choice.server:
         return ServerModel(choice.server, choice.model or None, choice.api_key or None)
     with _opening:
-        return _shared_embedded(choice.model or DEFAULT_MODEL, choice.precision)
+        return _shared_embedded(choice.model or DEFAULT_MODEL)
 
 
 @lru_cache(maxsize=1)
-def _shared_embedded(name: str, precision: str) -> EmbeddedModel:
+def _shared_embedded(name: str) -> EmbeddedModel:
     """The latest model stays loaded; an earlier one only while someone still holds it."""
-    return _embedded.setdefault((name, precision), EmbeddedModel(name, precision))
+    return _embedded.setdefault(name, EmbeddedModel(name))

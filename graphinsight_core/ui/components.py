@@ -1,5 +1,6 @@
 """Mounting the views in assets/, which report clicks."""
 
+import json
 from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
@@ -39,4 +40,6 @@ def mount(
         if on_pick and (clicked := st.session_state[key]["picked"]):
             on_pick(Pick(clicked["kind"], clicked["number"]))
 
-    _registered(name, isolated)(key=key, data=data, on_picked_change=picked)
+    # Given anything but bytes, Streamlit imports pandas to look for tables, and encodes it twice.
+    encoded = json.dumps(data, separators=(",", ":")).encode()
+    _registered(name, isolated)(key=key, data=encoded, on_picked_change=picked)

@@ -12,7 +12,7 @@ from graphinsight_core.models.choice import (
     open_model,
     with_server,
 )
-from graphinsight_core.models.embedded import DEFAULT_MODEL, PRECISIONS, SUGGESTED_MODELS
+from graphinsight_core.models.embedded import DEFAULT_MODEL, SUGGESTED_MODELS
 from graphinsight_core.models.protocol import Model
 from graphinsight_core.models.server import ServerCheck, ServerModel
 from graphinsight_core.ui.markup import literal, shortened, tag
@@ -82,15 +82,7 @@ def _embedded_choice(configured: ModelChoice) -> ModelChoice:
         persist_state="session",
     ).strip()
     st.caption(f"{SUGGESTED_MODELS.get(name, 'Your own choice')}. It is fetched on first use.")
-    precision = st.selectbox(
-        "Precision",
-        PRECISIONS,
-        index=PRECISIONS.index(configured.precision) if configured.precision in PRECISIONS else 0,
-        key="precision",
-        help="auto takes the fastest that suits this computer. float32 is the reference.",
-        persist_state="session",
-    )
-    return ModelChoice(name, precision=precision)
+    return ModelChoice(name)
 
 
 def _server_choice(configured: ModelChoice) -> ModelChoice:

@@ -22,7 +22,9 @@ def sequence_data(layout: Layout, positions: Numbers, live: Tuning | None) -> di
         "regions": astuple(placement.regions),
         "edges": edges.tolist(),
         "blocks": blocks.tolist(),
-        "base": sorted(set(blocks[placement.stored[edges]].tolist()) if layout.method.retrieval else ()),
+        "base": sorted(
+            set(blocks[placement.stored[edges]].tolist()) if layout.method.retrieval else ()
+        ),
         "positions": None if is_whole else positions.tolist(),
         "shares": (live.alpha, live.beta, live.gamma) if live and follows else None,
     }

@@ -161,3 +161,26 @@ def cards(page):
             return {method, verdict, reply, ...Object.fromEntries(facts)};
         })"""
     )
+
+
+def start_run(page, fill_in):
+    """Starts a run from the Benchmark page's form, and waits until it has ended."""
+    go(page, "Benchmark")
+    button(page, "New run").click()
+    form = page.get_by_role("dialog")
+    form.get_by_role("button", name="Start").first.wait_for()
+    fill_in(form)
+    settle(page)
+    button(form, "Start").click()
+    expect(form).to_have_count(0)
+    page.get_by_role("tab", name="Overview").wait_for(timeout=MODEL_PATIENCE)
+    expect(page.get_by_role("progressbar")).to_have_count(0, timeout=MODEL_PATIENCE)
+    settle(page)
+
+
+def why_wrong(page):
+    """The diagnosis of the open case, as text."""
+    button(page, "Why wrong?").click()
+    page.locator(".gi-diagnosis").wait_for(timeout=MODEL_PATIENCE)
+    settle(page)
+    return page.locator(".gi-diagnosis").text_content()

@@ -3,7 +3,10 @@
 import os
 
 import pytest
+from playwright.sync_api import expect
 
+from graphinsight_core.experiments.diagnosis.changes import EXPERIMENTS
+from graphinsight_core.experiments.diagnosis.verdicts import VERDICTS
 from tests.browser.driving import (
     ask,
     button,
@@ -15,9 +18,12 @@ from tests.browser.driving import (
     serving,
     settle,
     slide,
+    start_run,
     strip,
     upload,
+    why_wrong,
 )
+from tests.mock_server import closed_url
 from tests.needs import missing
 
 pytestmark = pytest.mark.browser
@@ -38,7 +44,27 @@ inn,park,5
 """
 
 
-def journey(page):
+@pytest.fixture(
+    params=[
+        pytest.param("transformers", marks=pytest.mark.model),
+        pytest.param("vLLM", marks=pytest.mark.vllm),
+    ]
+)
+def engine(request):
+    return request.param
+
+
+@pytest.fixture
+def real_app(engine):
+    server = os.environ.get("GRAPHINSIGHT_TEST_VLLM", "") if engine == "vLLM" else ""
+    if engine == "vLLM" and not server:
+        missing("No vLLM server is named in GRAPHINSIGHT_TEST_VLLM. Use: .ci/with-vllm make test")
+    with serving(server=server) as url:
+        yield url
+
+
+def test_from_a_file_to_both_answers_beside_the_truth(visit, real_app, engine):
+    page = visit(real_app)
     assert len(network(page, "network => network.getPositions()")) == 34  # it opens on a sample
     upload(page, "town.csv", TOWN)
     go(page, "Sequence")
@@ -70,21 +96,41 @@ def journey(page):
         for card in both:
             assert card["Truth"] == truth
             assert "of node mill" in card["reply"]
-            assert "SmolLM2-360M-Instruct" in card["Model"]
+            assert f"SmolLM2-360M-Instruct ({engine}" in card["Model"]
         answered.append(both)
     assert all(float(card["Answer"]) >= 0 for card in answered[0])
-    return answered[0][0]["Model"]
 
 
-@pytest.mark.model
-def test_with_the_embedded_model(visit):
-    with serving() as url:
-        assert "transformers" in journey(visit(url))
+def test_from_a_run_to_a_diagnosis_that_someone_else_can_import(visit, real_app, engine):
+    def two_graphs(form):
+        form.get_by_role("spinbutton", name="Graphs").fill("2")
+        form.get_by_role("spinbutton", name="Graphs").press("Enter")
 
+    page = visit(real_app)
+    start_run(page, two_graphs)
+    expect(page.get_by_text(f"SmolLM2-360M-Instruct ({engine}")).to_be_visible()
+    go(page, "Errors")
+    choose(page, "Task", "Degree")
+    page.keyboard.press("Escape")
+    diagnosis = why_wrong(page)
+    assert all(label in diagnosis for label in EXPERIMENTS.values())
+    assert any(diagnosis.startswith(label) for label, _ in VERDICTS.values())
+    page.get_by_role("textbox", name="Note").fill("worth a look")
+    page.keyboard.press("Enter")
+    settle(page)
+    case, link = cards(page), page.url.removeprefix(real_app)
 
-@pytest.mark.vllm
-def test_with_a_real_vllm_server(visit):
-    if not (server := os.environ.get("GRAPHINSIGHT_TEST_VLLM")):
-        missing("No vLLM server is named in GRAPHINSIGHT_TEST_VLLM. Use: .ci/with-vllm make test")
-    with serving(server=server) as url:
-        assert "vLLM" in journey(visit(url))
+    go(page, "Benchmark")
+    button(page, "Export").click()
+    with page.expect_download() as download:
+        button(page, "JSON Lines").click()
+
+    with serving(server=closed_url()) as elsewhere:  # a clean store, and no model
+        page = visit(f"{elsewhere}/benchmark")
+        button(page, "Import").click()
+        page.locator("input[type=file]").set_input_files(download.value.path())
+        expect(page.get_by_text("imported from a file")).to_be_visible()
+        page = visit(elsewhere + link)
+        expect(page.locator(".gi-diagnosis")).to_have_text(diagnosis)
+        expect(page.get_by_role("textbox", name="Note")).to_have_value("worth a look")
+        assert cards(page) == case

@@ -19,8 +19,10 @@ from tests.browser.driving import (
     serving,
     settle,
     slide,
+    start_run,
     strip,
     upload,
+    why_wrong,
 )
 
 pytestmark = pytest.mark.browser
@@ -179,3 +181,22 @@ def test_names_and_replies_made_of_markup_stay_text_on_every_page(visit, app, mo
     settle(page)
     assert_plain(page, *MARKUP)
     assert cards(page)[0]["Invented"] == f"[{hub}]"
+
+    def on_my_graph(form):
+        form.get_by_text("My current graph").click()
+        settle(page)
+        form.get_by_role("textbox", name="Name").fill(others[2])
+        page.keyboard.press("Enter")
+
+    start_run(page, on_my_graph)
+    button(page, "Details").click()
+    assert_plain(page, "One given graph")
+    page.keyboard.press("Escape")
+    go(page, "Errors")
+    choose(page, "Task", "Neighbours")
+    page.keyboard.press("Escape")
+    assert hub in why_wrong(page)
+    page.get_by_role("textbox", name="Tag").fill(others[2])
+    page.keyboard.press("Enter")
+    settle(page)
+    assert_plain(page, *MARKUP[:3], "<img src=y>_it_.csv")

@@ -6,7 +6,6 @@ import sys
 import pytest
 from tokenizers import Tokenizer
 
-from graphinsight_core.errors import InputError
 from graphinsight_core.models.embedded import EmbeddedModel
 from graphinsight_core.models.embedded.chat import read_chat_format
 from graphinsight_core.models.embedded.reply import Reply
@@ -124,8 +123,3 @@ def test_a_reply_is_cut_off_where_the_context_ends(chat_folder):
     assert completion.prompt_tokens + completion.reply_tokens == 100
     assert completion.ending == "cut_off"
     assert "context" in completion.note
-
-
-def test_an_unknown_precision_is_refused():
-    with pytest.raises(InputError, match="float32"):
-        EmbeddedModel(precision="int3")

@@ -4,12 +4,11 @@ import os
 
 from graphinsight_core.models.embedded.model import (
     DEFAULT_MODEL,
-    PRECISIONS,
     SUGGESTED_MODELS,
     EmbeddedModel,
 )
 
-__all__ = ["DEFAULT_MODEL", "PRECISIONS", "SUGGESTED_MODELS", "EmbeddedModel"]
+__all__ = ["DEFAULT_MODEL", "SUGGESTED_MODELS", "EmbeddedModel"]
 
 # By default torch's threads spin for milliseconds at each wait, which makes replies several times
 # slower whenever the browser takes a core. Torch reads this once, as it is imported.

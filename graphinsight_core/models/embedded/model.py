@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from graphinsight_core.errors import InputError
 from graphinsight_core.models.embedded.chat import ChatFormat, read_chat_format
 from graphinsight_core.models.embedded.folder import find_folder, is_complete, own_folder
 from graphinsight_core.models.embedded.interruptions import (
@@ -36,7 +35,6 @@ SUGGESTED_MODELS = {
     "HuggingFaceTB/SmolLM2-1.7B-Instruct": "A much better reader, but slower; a 3.4 GB download",
 }
 SUGGESTED_CONTEXT = 8192  # lets a prompt be measured against them before they are downloaded
-PRECISIONS = ("auto", "float32")
 
 CHARACTERS_PER_TOKEN = 2.4  # edge sentences are dense with digits, which are a token each
 TEMPLATE_TOKENS = 30
@@ -47,9 +45,7 @@ OUT_OF_MEMORY = re.compile("out of memory|not enough memory|can(?:'t|not) alloca
 class EmbeddedModel:
     """A chat model from the Hugging Face Hub, or from a folder, run by transformers."""
 
-    def __init__(self, name: str = DEFAULT_MODEL, precision: str = "auto") -> None:
-        if precision not in PRECISIONS:
-            raise InputError(f"Unknown precision {precision!r}. Use {', '.join(PRECISIONS)}.")
+    def __init__(self, name: str = DEFAULT_MODEL) -> None:
         self._name = name
         self._turns = Turns()
         self._chat: ChatFormat | None = None
