@@ -20,8 +20,8 @@ function drawRun(data, block, edges, lit) {
   return run;
 }
 
-function drawSequence(frame, data, lit) {
-  const { regions, edges, blocks, base, positions } = atSliders(data.sequence);
+function drawSequence(frame, data, lit, preview) {
+  const { regions, edges, blocks, base, positions } = preview ? atSliders(data.sequence) : data.sequence;
   const position = (place) => positions?.[place] ?? place; // a long description leaves some out
   const regionOf = (place) => (position(place) >= regions[0]) + (position(place) >= regions[0] + regions[1]);
   const stored = new Set(base);
@@ -83,8 +83,8 @@ export default function ({ data: bytes, parentElement, setTriggerValue }) {
     const [opening, closing] = [data.opening, data.closing].map((text) => element("div", "note", text));
     frame.replaceChildren(opening, ...data.regions.map(emptyRegion), closing);
   }
-  frame.draw = () => drawSequence(frame, data, lit);
-  frame.sliders ??= watchSliders(() => frame.draw());
+  frame.draw = (preview) => drawSequence(frame, data, lit, preview);
+  frame.sliders ??= watchSliders(() => frame.draw(true));
   frame.draw();
   if (isNew) {
     frame.scrollTop = scrolled;

@@ -40,9 +40,9 @@ function baseShape({ blocks, base }, floor, width, colour) {
   return { type: "path", name: "base", path: path.join("") || "M0,0", line: { color: colour, width: 5 } };
 }
 
-function figure(data) {
+function figure(data, preview) {
   const lit = new Set(data.lit);
-  const rows = data.rows.map(atSliders);
+  const rows = preview ? data.rows.map(atSliders) : data.rows;
   const { regions } = rows.find((row, place) => row !== data.rows[place]) ?? rows[0];
   const width = (regions[0] + regions[1] + regions[2]) / rows[0].edges.length;
   const shapes = rows.flatMap((row, place) => [
@@ -64,16 +64,16 @@ export default function ({ data: bytes, parentElement, setTriggerValue }) {
     plot.setAttribute("role", "figure");
     const resizing = new ResizeObserver(() => plot.offsetWidth !== plot.layout?.width && plot.draw());
     resizing.observe(plot);
-    plot.observers = [resizing, watchSliders(() => plot.draw())];
+    plot.observers = [resizing, watchSliders(() => plot.draw(true))];
   }
   plot.setAttribute("aria-label", data.alt);
   plot.style.height = `${data.layout.height}px`;
-  plot.draw = async () => {
+  plot.draw = async (preview) => {
     await library(data.library);
     const [width, { color, fontFamily }] = [plot.offsetWidth, getComputedStyle(plot)];
     if (!width) return;
     const isNew = !plot.layout;
-    const { rows, traces, shapes } = figure(data);
+    const { rows, traces, shapes } = figure(data, preview);
     const layout = { ...data.layout, shapes, width, font: { color, family: fontFamily, size: 13 } };
     Plotly.react(plot, traces, layout, { displayModeBar: false, showTips: false, doubleClick: false });
     if (isNew) plot.on("plotly_click", ({ points: [point] }) => plot.pick(point.customdata));

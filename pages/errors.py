@@ -19,6 +19,7 @@ from graphinsight_core.ui.markup import literal, title
 from graphinsight_core.ui.workspace import open_page
 
 workspace = open_page("Errors")
+st.sidebar.caption("A recorded case keeps its own graph and settings. Only the model matters here.")
 heading = st.container()
 bar = st.container(horizontal=True, vertical_alignment="bottom")
 with bar:

@@ -31,5 +31,6 @@ def run(arguments: Namespace) -> int:
             say(f"{role.capitalize()}: {column}")
     for note in receipt.notes:
         say(f"Note: {note}")
-    say("\n  ".join(["First edges:", *map(sentence, graph.edges[:3])]))
+    if graph.edges:
+        say("\n  ".join(["First edges:", *map(sentence, graph.edges[:3])]))
     return 0

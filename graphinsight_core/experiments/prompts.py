@@ -58,7 +58,7 @@ def _answer_tokens(query: Query) -> int:
         return _FREE_REPLY_TOKENS
     if query.task.kind in ("yes_no", "number", "node"):
         return 32
-    every_name = sum(len(name) + 2 for name in query.vocabulary.names)
+    every_name = sum(len(name) + 4 for name in query.vocabulary.names)  # as in "node 12, "
     return min(_MAX_LIST_TOKENS, 32 + every_name * (1 if query.task.kind == "nodes" else 3))
 
 

@@ -70,8 +70,10 @@ def rank_nodes(graph: Graph, measure: str) -> tuple[Scores, NDArray[np.intp]]:
     drops = -np.diff(scores[falling]) > _NOISE * scores[falling][:-1]
     tier = np.empty(len(scores), dtype=np.intp)
     tier[falling] = np.append(0, np.cumsum(drops))
-    by_name = np.array([graph.index[node] for node in sorted(graph.nodes, key=name_order)])
-    return scores, by_name[np.argsort(tier[by_name], kind="stable")]
+    tied = np.flatnonzero(np.bincount(tier)[tier] > 1).tolist()
+    by_name = np.zeros(len(scores), dtype=np.intp)
+    by_name[sorted(tied, key=lambda place: name_order(graph.nodes[place]))] = np.arange(len(tied))
+    return scores, np.lexsort((by_name, tier))
 
 
 def simple_network(graph: Graph, *, directed: bool = False) -> nx.Graph:

@@ -35,15 +35,16 @@ def isolated_line(graph: Graph) -> str:
 
 @lru_cache(maxsize=8)
 def description(layout: Layout) -> str:
-    graph, told = layout.graph, layout.told
-    edges = [told[number] for number in layout.order.tolist()]
+    graph, told, order = layout.graph, layout.told, layout.order.tolist()
     match layout.method.form:
         case "sentences":
-            lines = [opening(graph), *map(sentence, edges)]
+            # Written in the order that the edges lie in memory, which is quicker on a big graph.
+            written = list(map(sentence, told))
+            lines = [opening(graph), *(written[number] for number in order)]
         case "list":
-            lines = _adjacency_list(graph, edges)
+            lines = _adjacency_list(graph, [told[number] for number in order])
         case "matrix":
-            lines = _adjacency_matrix(graph, edges)
+            lines = _adjacency_matrix(graph, [told[number] for number in order])
     return "\n".join([*lines, isolated_line(graph)] if graph.isolated else lines)
 
 

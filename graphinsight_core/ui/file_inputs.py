@@ -37,6 +37,8 @@ def _read(offer: Offer) -> None:
     """Make the file the current graph, unless it fails: then the current one stays."""
     try:
         reading = read_bytes(offer.data, offer.name, offer.options)
+        if not reading.graph.edges:
+            raise InputError("The file has nodes but no edges, so there is nothing to describe.")
     except InputError as error:
         columns = error.columns if isinstance(error, ColumnError) else ()
         offer = replace(offer, problem=str(error), columns=columns or offer.columns)

@@ -1,6 +1,7 @@
 """From a user's file to a real model's answers."""
 
 import os
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -102,12 +103,15 @@ def test_from_a_file_to_both_answers_beside_the_truth(visit, real_app, engine):
 
 
 def test_from_a_run_to_a_diagnosis_that_someone_else_can_import(visit, real_app, engine):
-    def two_graphs(form):
+    def two_graphs_and_two_tasks(form):
+        for task in ("Node count", "Maximum weight", "Neighbours", "Neighbours linked to a node"):
+            form.get_by_role("button", name=f"Remove {task}", exact=True).click()
+            settle(page)
         form.get_by_role("spinbutton", name="Graphs").fill("2")
         form.get_by_role("spinbutton", name="Graphs").press("Enter")
 
     page = visit(real_app)
-    start_run(page, two_graphs)
+    start_run(page, two_graphs_and_two_tasks)
     expect(page.get_by_text(f"SmolLM2-360M-Instruct ({engine}")).to_be_visible()
     go(page, "Errors")
     choose(page, "Task", "Degree")
@@ -127,7 +131,7 @@ def test_from_a_run_to_a_diagnosis_that_someone_else_can_import(visit, real_app,
 
     with serving(server=closed_url()) as elsewhere:  # a clean store, and no model
         page = visit(f"{elsewhere}/benchmark")
-        button(page, "Import").click()
+        button(page, re.compile("^Import$")).click()
         page.locator("input[type=file]").set_input_files(download.value.path())
         expect(page.get_by_text("imported from a file")).to_be_visible()
         page = visit(elsewhere + link)

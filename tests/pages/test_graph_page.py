@@ -37,6 +37,23 @@ def test_a_bad_file_names_its_line_and_leaves_the_graph_in_place(open_app):
     assert counts(app) == ["34", "78"]
 
 
+def test_a_graph_with_no_edges_is_refused(open_app):
+    app = paste(open_app("graph"), '{"nodes": [{"id": "a"}], "links": []}')
+    assert "no edges" in words(app)
+    assert counts(app) == ["34", "78"]
+
+
+@pytest.mark.parametrize(
+    "text", ["from,to\na,a", "source,target,weight\na,b,-0.5", "graph { a -- b; c }"]
+)
+def test_the_smallest_graphs_open_on_every_page(open_app, text):
+    app = paste(open_app("graph"), text)
+    assert "Pasted text" in words(app.switch_page("pages/sequence.py").run())
+    tasks = app.switch_page("pages/ask.py").run().selectbox(key="task")
+    for place in range(len(tasks.options)):
+        assert "Pasted text" in words(app.selectbox(key="task").select_index(place).run())
+
+
 def test_a_generated_graph_goes_into_the_link(open_app):
     app = open_app("graph")
     app.selectbox(key="recipe_family").set_value("tree")

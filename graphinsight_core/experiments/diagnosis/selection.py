@@ -79,6 +79,7 @@ def worst_slices(table: pd.DataFrame, most: int = 8) -> pd.DataFrame:
     slices = pd.concat(
         read.groupby(list(by), observed=True).exact.agg(n="count", right="sum").reset_index()
         for by in _SLICES
+        if by[-1] != "size" or read["size"].nunique() > 1
     )
     slices["wrong"] = (slices.n - slices.right).astype(int)
     slices = slices[(slices.n >= _SMALLEST_SLICE) & (slices.wrong > 0)]

@@ -4,6 +4,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from graphinsight_core.graphs.readers.reading import Reading, ReadOptions
 from graphinsight_core.graphs.readers.text import decode
 from graphinsight_core.graphs.readers.workbook import read_workbook
 
+_PIECE = 1_000_000
 _NO_OVERRIDES = ReadOptions()
 _OLD_EXCEL_START = b"\xd0\xcf\x11\xe0"
 
@@ -25,7 +27,8 @@ def read_file(path: str | PathLike[str], options: ReadOptions = _NO_OVERRIDES) -
     path = Path(path)
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            # In pieces, since one read would set aside the whole limit, however small the file.
+            data = b"".join(islice(iter(lambda: file.read(_PIECE), b""), MAX_BYTES // _PIECE + 1))
     except (OSError, ValueError) as error:
         cause = "it is a folder" if path.is_dir() else getattr(error, "strerror", error)
         raise InputError(f"Cannot open {str(path)!r}: {cause}.") from None

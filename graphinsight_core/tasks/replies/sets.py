@@ -22,7 +22,8 @@ _ABOUT = re.compile(
 _DEGREE_STATED = re.compile(r"(?i)\b(?:degree|number)(?: of [^,.]*?)? (?:is|of) \d+(?! is)")
 _NOTHING = re.compile(
     r"\b(none|nothing|empty|isolated|n/a)\b|^no\W*$"
-    r"|\b(no(?! other| more| further)|zero|0|(not|n't)( \w+){0,2} any|(do|does|did) not (have|share))\b"
+    r"|\b(no(?! other| more| further)|zero|0"
+    r"|(not|n't)( \w+){0,2} any|(do|does|did) not (have|share))\b"
     r"( [\w-]+){0,3} [\w-]*(neighbou?r|node|edge|pair|connection|vertices)",
     re.IGNORECASE,
 )

@@ -31,7 +31,8 @@ def with_outcome(table: pd.DataFrame) -> pd.DataFrame:
         label_visibility="collapsed",
         persist_state="session",
     )
-    return table[ended == outcome]
+    # The experiments can say least of a whole-graph question, so those come last.
+    return table[ended == outcome].sort_values("whole_graph", kind="stable")
 
 
 def _open(case: int) -> None:

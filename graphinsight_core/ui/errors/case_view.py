@@ -45,6 +45,7 @@ def case_view(
             start_inquiry(run, [case], chosen)
         with st.container(border=True):
             answer_card(trial, recorded=f"{row.recorded:%Y-%m-%d}")
+        _remark_controls(run, case, remark)
     with drawing:
         if can_draw(trial.graph):
             nodes, grade = selection.nodes or trial.question.query.nodes, trial.grade
@@ -54,7 +55,6 @@ def case_view(
                 trial.graph, measure, emphasis, selection.choose, key="drawn", height=_HEIGHT
             )
         st.html(facts_html({"Graph": f"{trial.graph.name}: {headline(trial.graph)}"} | _of(others)))
-        _remark_controls(run, case, remark)
     rows = {each.layout.method.label: each.layout for each in [trial, *others][:_MOST_ROWS]}
     name = "Evidence" if selection.pick == NOTHING else "Selected"
     strip_view(rows, lit, selection.choose, lit_name=name, key="case_strip")

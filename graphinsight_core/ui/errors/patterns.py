@@ -1,5 +1,6 @@
 """Where a selection's errors gather."""
 
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
@@ -11,7 +12,7 @@ from graphinsight_core.tasks.table import TASKS
 from graphinsight_core.ui.benchmark.figures import draw, lines
 from graphinsight_core.ui.benchmark.tables import show_table
 
-_NAMERS = {
+_NAMERS: dict[str, Callable[[str], str]] = {
     "task": lambda key: TASKS[key].label,
     "method": method_label,
     "region": lambda region: "evidence spread" if region == "spread" else f"evidence in {region}",
@@ -32,7 +33,8 @@ def patterns_view(table: pd.DataFrame) -> None:
             draw(figure.update_xaxes(range=[0, 100]), "Accuracy against the evidence's position")
             st.caption(
                 f"{points.n.sum():,} answers whose evidence lies in one region, with 95% "
-                "intervals. Tasks differ by position too, so filter to one task to compare fairly."
+                "intervals where two graphs or more have some. "
+                "Tasks differ by position too, so filter to one task to compare fairly."
             )
     with slices:
         st.subheader("Worst slices", anchor=False)
@@ -50,4 +52,4 @@ def patterns_view(table: pd.DataFrame) -> None:
 
 
 def _name(row: dict[str, Any]) -> str:
-    return " · ".join(name(row[key]) for key, name in _NAMERS.items() if pd.notna(row[key]))
+    return " · ".join(name(row[key]) for key, name in _NAMERS.items() if pd.notna(row.get(key)))

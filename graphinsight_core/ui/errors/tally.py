@@ -71,7 +71,10 @@ def _bars(tally: Mapping[str, int]) -> go.Figure:
     counts = list(tally.values())
     bars = {"type": "bar", "orientation": "h", "x": counts, "y": list(tally), "text": counts}
     look = {"marker": {"color": BLOCK_COLOURS[0]}, "textposition": "outside", "hoverinfo": "skip"}
-    across = {"title": {"text": "Wrong answers"}, "range": [0, 1.15 * max(1, *counts)]}
+    across: dict[str, object] = {
+        "title": {"text": "Wrong answers"},
+        "range": [0, 1.15 * max(1, *counts)],
+    }
     across |= {"dtick": 1 + max(counts) // 6, "fixedrange": True}
     down = {"title": {"text": "Verdict"}, "autorange": "reversed", "fixedrange": True}
     margin = {"l": 8, "r": 8, "t": 4, "b": 40}
