@@ -110,15 +110,6 @@ def _round(
         yield answered, (perf_counter() - started) / len(made)
 
 
-def exchange(
-    model: Model, layout: Layout, queries: Sequence[Query], watch: Watch
-) -> list[Exchange]:
-    """Put queries about one layout to the model together, each with its own retrieval."""
-    requests = [_request(layout, query) for query in queries]
-    completions = model.complete([request.prompt for request in requests], watch)
-    return [_exchange(*pair) for pair in zip(requests, completions, strict=True)]
-
-
 def _request(layout: Layout, query: Query) -> _Request:
     facts = retrieve(layout, query.nodes)
     return _Request(query, facts, build_prompt(layout, query, facts))

@@ -30,7 +30,7 @@ _COUNT_FOLLOWS = re.compile(
     re.IGNORECASE,
 )
 _COUNT_ENDED = re.compile(
-    r"[ -](order|hops?|steps?|core|highest|largest|nodes|edges|times"
+    r"[ -](order|hops?|steps?|core|highest|largest|nodes|edges|times|in total|in all"
     r"|((common|direct|distinct|other) )?((out|in)-)?neighbou?rs?)\b",
     re.IGNORECASE,
 )

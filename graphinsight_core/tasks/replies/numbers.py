@@ -35,6 +35,7 @@ _STATED = re.compile(
     rf"(?: exactly| therefore| thus)? ?({NUMBER})",
     re.IGNORECASE,
 )
+_COUNTED = re.compile(rf"({NUMBER}) (?:\w+ )?(?:nodes|vertices)\b", re.IGNORECASE)
 _SUM = re.compile(rf"(?: ?[-+×x/] ?{NUMBER})+ ?= ?({NUMBER})")
 
 
@@ -44,16 +45,19 @@ def read_number(passage: Passage, query: Query) -> float | None:
         return _finite(bare[1])
     topic = _TOPICS[query.task.key if query.task else ""]
 
-    def remoteness(statement: str) -> tuple[bool, bool]:
+    def remoteness(statement: str) -> tuple[bool, ...]:
         named = passage.nodes_in(" ".join(re.findall(rf"(?i)\bnode ({NODE})", statement)))
         about_others = bool(named and query.nodes) and not set(query.nodes) <= set(named)
-        return not re.search(topic, statement, re.IGNORECASE), about_others
+        in_passing = not (_STATED.search(statement) or _COUNTED.search(statement))
+        return not re.search(topic, statement, re.IGNORECASE), about_others, in_passing
 
-    values = (_value_in(text, passage.announced) for text in sorted(statements, key=remoteness))
+    counts_nodes = topic == _TOPICS["node_count"]
+    nearest_first = sorted(statements, key=remoteness)
+    values = (_value_in(text, passage.announced, counts_nodes) for text in nearest_first)
     return next((value for value in values if value is not None), None)
 
 
-def _value_in(statement: str, announced: bool) -> float | None:
+def _value_in(statement: str, announced: bool, counts_nodes: bool) -> float | None:
     text = _THOUSANDS.sub(lambda number: number[0].replace(",", ""), statement)
     text = _NOT_A_VALUE.sub("@", text)
     if not re.search(NUMBER, text):
@@ -62,7 +66,8 @@ def _value_in(statement: str, announced: bool) -> float | None:
     conclusion = re.split(r"(?i)\b(?:so|therefore|thus|hence|giving|making)\b", text)[-1]
     text = conclusion if re.search(NUMBER, conclusion) else text
     leading = re.match(rf"\W*?({NUMBER})", text) if announced else None
-    found = leading or _STATED.search(text) or re.search(rf"({NUMBER})", text)
+    counted = next(reversed([*_COUNTED.finditer(text)]), None) if counts_nodes else None
+    found = leading or counted or _STATED.search(text) or re.search(rf"({NUMBER})", text)
     if found is None:
         return None
     return _finite((_SUM.match(text, found.end()) or found)[1])

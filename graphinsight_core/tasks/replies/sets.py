@@ -93,10 +93,16 @@ def _other_nodes(text: str, passage: Passage, query: Query) -> list[str]:
     return [name for name in map(passage.name, tokens) if name not in query.nodes]
 
 
+def _stranger(line: str) -> list[str]:
+    """What looks like a name, though the graph has none such."""
+    return re.findall(r"^• ([A-Z]\w*(?: [A-Z]\w*)*)\.?$", line)
+
+
 def _listed_nodes(passage: Passage, query: Query) -> list[str] | None:
     if _ends_on_nothing(passage):
         return []
-    for inside in _lists(passage):
+    in_parentheses = re.findall(r"^\(([^()]*)\)\.?$", passage.text) if query.nodes else []
+    for inside in _lists(passage) or in_parentheses:
         items = _items(inside, passage)
         return [] if len(items) == 1 and _NOTHING.search(items[0]) else items
     statements = passage.statements()
@@ -105,13 +111,16 @@ def _listed_nodes(passage: Passage, query: Query) -> list[str] | None:
         or statements[0].startswith("•")
         or not _named_in(statements[0], passage, query)
     ):
-        return [n for line in bullets.splitlines() for n in _named_in(line, passage, query)[:1]]
+        named = (
+            _named_in(line, passage, query) or _stranger(line) for line in bullets.splitlines()
+        )
+        return [names[0] for names in named if names]
     column = passage.text.rpartition(":\n")[2]
     if not re.search(r":|\. ", column) and _are_names(items := _items(column, passage), query):
         return items
     for statement in statements:
-        if named := _named_in(statement, passage, query):
-            return named
+        if nodes := _named_in(statement, passage, query):
+            return nodes
         if _NOTHING.search(statement):
             return []
     return None
@@ -143,7 +152,7 @@ def read_edges(passage: Passage, query: Query) -> frozenset[Pair] | None:
         if (pairs := pairs_in(inside)) or not inside.strip() or _NOTHING.search(inside):
             return pairs
     # Reasoning comes in paragraphs of its own, and may repeat the question's edge.
-    text = re.sub(r"(?i)\b(to|given)( the)? edge \([^()]*\)", "", passage.text)
+    text = re.sub(r"(?i)\b(to|given)(( the)? edge)? \([^()]*\)", "", passage.text)
     paragraphs = re.split(r"\n\n+(?!•)", text)
     found = (pairs_in(part) for part in (paragraphs if passage.announced else paragraphs[::-1]))
     return next(filter(None, found), None)
