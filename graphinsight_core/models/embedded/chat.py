@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
 from typing import NoReturn
@@ -44,7 +45,7 @@ class ChatFormat:
         tokens = self._encode(prompt.text, self.closing, prompt.stem)
         # The description's last token may fuse with what follows, so compare rather than count.
         shared = common_length(self._encode(prompt.description, "", ""), tokens[:-1])
-        return PromptTokens(tuple(tokens[:shared]), tuple(tokens[shared:]))
+        return PromptTokens(tokens[:shared], tokens[shared:])
 
     def measure(self, prompt: Prompt) -> PromptSize:
         """Exact, except that a prompt whose start already overflows is not counted to its end."""
@@ -62,7 +63,7 @@ class ChatFormat:
         lead = list(before[-8:])
         return str(self.tokenizer.decode(lead + tokens)[len(self.tokenizer.decode(lead)) :])
 
-    def _encode(self, message: str, closing: str, stem: str) -> list[int]:
+    def _encode(self, message: str, closing: str, stem: str) -> tuple[int, ...]:
         if not any(token in message or token in stem for token in self.special_tokens):
             return _ids(self.tokenizer, self.opening + message + closing + stem)
         return (
@@ -79,8 +80,9 @@ def common_length(one: Sequence[int], other: Sequence[int]) -> int:
     return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
 
 
-def _ids(tokenizer: Tokenizer, text: str) -> list[int]:
-    return list(tokenizer.encode(text, add_special_tokens=False).ids)
+@lru_cache(maxsize=4)  # a prompt is measured and then encoded, and its description comes again
+def _ids(tokenizer: Tokenizer, text: str) -> tuple[int, ...]:
+    return tuple(tokenizer.encode(text, add_special_tokens=False).ids)
 
 
 def read_chat_format(folder: Path, tokenizer_json: str | None = None) -> ChatFormat:
