@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from graphinsight_core.commands import app, ask, bench, describe, export, importing, inspect, runs
-from graphinsight_core.commands.output import complain
+from graphinsight_core.commands.output import complain, write_utf8
 from graphinsight_core.errors import InputError
 
 COMMANDS = {"inspect": inspect, "describe": describe, "ask": ask}
@@ -37,6 +37,7 @@ def _parse(words: Sequence[str]) -> argparse.Namespace:
 
 def main(words: Sequence[str] | None = None) -> int:
     """Exits with 2 for bad input, and with 1 when a model could not answer."""
+    write_utf8()
     try:
         arguments = _parse(sys.argv[1:] if words is None else words)
         status: int = arguments.run(arguments)

@@ -5,19 +5,26 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from io import TextIOWrapper
 from typing import Any
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-def _harmless(text: str, encoding: str | None) -> str:
-    """Show control characters rather than obey them, and spell out what the terminal lacks."""
-    shown = _CONTROL.sub(lambda control: repr(control[0])[1:-1], text)
-    return shown.encode(encoding or "utf-8", "backslashreplace").decode(encoding or "utf-8")
+def write_utf8() -> None:
+    """Whatever the locale, so that a name survives a pipe."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def _harmless(text: str) -> str:
+    """Show control characters rather than obey them."""
+    return _CONTROL.sub(lambda control: repr(control[0])[1:-1], text)
 
 
 def say(text: str) -> None:
-    print(_harmless(text, sys.stdout.encoding))
+    print(_harmless(text))
 
 
 def say_json(value: Any) -> None:
@@ -25,7 +32,7 @@ def say_json(value: Any) -> None:
 
 
 def complain(text: str) -> None:
-    print(_harmless(f"graphinsight: {text}", sys.stderr.encoding), file=sys.stderr)
+    print(_harmless(f"graphinsight: {text}"), file=sys.stderr)
 
 
 @contextmanager
@@ -34,7 +41,7 @@ def progress() -> Iterator[Callable[[str, float | None], None]]:
 
     def show(text: str) -> None:
         if sys.stderr.isatty():
-            line = _harmless(text, sys.stderr.encoding)
+            line = _harmless(text)
             print(f"\r{line:<79.79}\r", end="", file=sys.stderr, flush=True)
 
     try:

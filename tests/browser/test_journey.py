@@ -104,7 +104,7 @@ def test_from_a_file_to_both_answers_beside_the_truth(visit, real_app, engine):
 
 def test_from_a_run_to_a_diagnosis_that_someone_else_can_import(visit, real_app, engine):
     def two_graphs_and_two_tasks(form):
-        for task in ("Node count", "Maximum weight", "Neighbours", "Neighbours linked to a node"):
+        for task in ("Node count", "Maximum weight", "Direct connection"):
             form.get_by_role("button", name=f"Remove {task}", exact=True).click()
             settle(page)
         form.get_by_role("spinbutton", name="Graphs").fill("2")

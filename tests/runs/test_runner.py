@@ -184,7 +184,7 @@ def test_a_description_is_asked_about_in_one_stretch_and_agents_go_in_lockstep(s
 
 def test_an_estimate_is_an_assumption_until_the_model_is_timed(store):
     model = ScriptedModel(anything)
-    assert "assuming 200 tokens a second" in runs.estimate(store, SMALL, model, None).in_words()
+    assert "assuming 120 tokens a second" in runs.estimate(store, SMALL, model, None).in_words()
     runs.answer_run(created(store, model), model)
     found = runs.estimate(store, runs.PRESETS["paper"].settings, model, None)
     assert (found.pace.measured, found.trials, found.overflows) == (True, 104_000, True)

@@ -19,7 +19,7 @@ from graphinsight_core.models.protocol import Model, Prompt
 from graphinsight_core.models.server import ServerModel
 from graphinsight_core.tasks.table import TASKS
 
-ASSUMED_EMBEDDED_PACE, ASSUMED_SERVER_PACE = 200.0, 5000.0
+ASSUMED_EMBEDDED_PACE, ASSUMED_SERVER_PACE = 120.0, 5000.0
 # Rough sizes in tokens. Their errors cancel in a measured pace, which is counted the same way.
 _SENTENCE, _LIST_ENTRY, _EXAMPLES, _OPENING, _QUESTION, _FACTS = 16, 9, 290, 45, 45, 75
 _REPLIES = {"yes_no": 3, "number": 4, "node": 4, "nodes": 25, "edges": 60}

@@ -9,6 +9,8 @@ PAPER_METHODS = ("raw", "cot", "few_shot", "bag", "bfs", "dfs", "sp", "al", "am"
 ABLATION_METHODS = ("raw", "reorder_only", "retrieval_only", "graphinsight-agent", "graphinsight")
 AGENT_METHODS = ("raw", "raw+agent", "graphinsight-agent", "graphinsight")
 _SIMPLE = ("node_count", "max_weight", "edge_weight", "degree", "neighbors")
+# A list takes a small model longer to write than the graph took to read.
+_SHORT_ANSWERS = ("node_count", "max_weight", "edge_weight", "has_edge", "degree")
 _COMPOSITE = tuple(key for key, task in TASKS.items() if task.level == "composite")
 
 
@@ -22,8 +24,8 @@ class Preset:
 PRESETS = {
     "taste": Preset(
         "Taste",
-        "Raw order against GraphInsight, on six tasks and eight small graphs.",
-        Settings(8, (15, 22), (*_SIMPLE, "neighbors_linked_to")),
+        "Raw order against GraphInsight, on five tasks and eight small graphs.",
+        Settings(8, (15, 20), _SHORT_ANSWERS),
     ),
     "ablation": Preset(
         "Ablation",
