@@ -55,7 +55,7 @@ with drawing:
         if trial := trial_to_draw(setup):
             emphasis = replace(emphasis, missed=trial.grade.missed, invented=trial.grade.invented)
         with view:
-            on_pick = partial(click_node, graph)
+            on_pick = partial(click_node, graph, tuning.measure)
             network_view(graph, tuning.measure, emphasis, on_pick, key="asked", height=HEIGHT)
     if overflows(size := prompt_size(graph, chosen)):
         size_view(size, chosen)

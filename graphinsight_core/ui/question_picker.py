@@ -12,7 +12,7 @@ from graphinsight_core.tasks.questions import NODES_NEEDED, Question, make_quest
 from graphinsight_core.tasks.sampling import random_question
 from graphinsight_core.tasks.table import TASKS, Task
 from graphinsight_core.tasks.typed import typed_question
-from graphinsight_core.ui.selection import Pick
+from graphinsight_core.ui.selection import Pick, Selection
 
 _TASK, _NODES, _K, _TYPING, _GRAPH = "task", "asked_nodes", "k", "typing", "asked_graph"
 _MAX_LISTED = 5000
@@ -75,15 +75,16 @@ def picked_nodes(graph: Graph) -> list[str]:
     return [] if st.session_state[_TYPING] else [name for name in _nodes() if name in graph.index]
 
 
-def click_node(graph: Graph, pick: Pick) -> None:
+def click_node(graph: Graph, measure: str, pick: Pick) -> None:
     """A clicked node joins the question in place of the oldest; an edge brings both its ends."""
     most, nodes = _most_nodes(_task()), _nodes()
     if not most or st.session_state[_TYPING] or pick.number < 0:
         return
+    clicked = Selection(graph, measure, pick).nodes
     if pick.kind == "edge":
-        nodes = list(dict.fromkeys(graph.edges[pick.number][:2]))[:most]
-    elif pick.kind == "node":
-        name = graph.nodes[pick.number]
+        nodes = list(dict.fromkeys(clicked))[:most]
+    elif clicked:
+        (name,) = clicked
         nodes = [node for node in nodes if node != name] if name in nodes else [*nodes, name]
     st.session_state[_NODES] = nodes[-most:]
 
