@@ -183,6 +183,8 @@ def test_names_and_replies_made_of_markup_stay_text_on_every_page(visit, app, mo
     assert cards(page)[0]["Invented"] == f"[{hub}]"
 
     def on_my_graph(form):
+        form.get_by_text("Ablation", exact=True).click()  # it asks for neighbours
+        settle(page)
         form.get_by_text("My current graph").click()
         settle(page)
         form.get_by_role("textbox", name="Name").fill(others[2])
