@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from graphinsight_core.graphs.graph import Edge
 from graphinsight_core.graphs.readers.draft import Draft
-from graphinsight_core.graphs.readers.wording import counted
+from graphinsight_core.graphs.summary import counted
 
 
 class Direction(NamedTuple):

@@ -21,7 +21,8 @@ from graphinsight_core.graphs.readers.vocabulary import (
     plain,
     weight_names,
 )
-from graphinsight_core.graphs.readers.wording import counted, quoted
+from graphinsight_core.graphs.readers.wording import quoted
+from graphinsight_core.graphs.summary import counted
 
 # The line under the header of a Markdown table.
 _RULE = re.compile(r":?-{3,}:?|:-+:?|-+:")

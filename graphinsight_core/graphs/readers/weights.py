@@ -9,7 +9,8 @@ from graphinsight_core.graphs.readers.draft import Draft
 from graphinsight_core.graphs.readers.numerals import is_number, mostly_numbers, parse_numbers
 from graphinsight_core.graphs.readers.reading import ColumnError, ReadOptions
 from graphinsight_core.graphs.readers.vocabulary import is_weight_name, weight_names, words
-from graphinsight_core.graphs.readers.wording import counted, listed, quoted
+from graphinsight_core.graphs.readers.wording import listed, quoted
+from graphinsight_core.graphs.summary import counted
 
 _BOOKKEEPING = {"id", "key", "suid", "index", "unnamed", "column", "label", "name"}
 _MOST_COLUMNS_TRIED = 12

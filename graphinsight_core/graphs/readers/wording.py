@@ -16,9 +16,5 @@ def listed(texts: Sequence[str]) -> str:
     return shown + (", …" if len(texts) > _LONGEST_LIST else "")
 
 
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"
-
-
 def line_at(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
