@@ -7,6 +7,7 @@ import torch
 
 from graphinsight_core.models.embedded.attention import KeyValues, Pass
 from graphinsight_core.models.embedded.chat import common_length
+from graphinsight_core.models.embedded.guesses import echo
 from graphinsight_core.models.embedded.reply import Reply
 from graphinsight_core.models.embedded.token_tree import TokenTree
 
@@ -15,7 +16,10 @@ SPARE_SLOTS = 128  # room for a further question without moving the cache
 # Attention is computed over every branch and then masked, so wide trees waste work and memory.
 MOST_QUESTION_SLOTS = 768
 MOST_BRANCH_SLOTS = 2048
-GUESSED_TOKENS = 3
+GUESSED_ENDING = 3
+# A pass is bound by memory, so this many tokens cost little more than one.
+CHEAP_PASS = 20
+LONGEST_GUESS = 10
 
 
 class PackedReading:
@@ -59,20 +63,21 @@ class PackedReading:
             likeliest |= self._predict(tree, slots)
             done = slots.stop
             self._last_question = first[: min(done - self.length, SPARE_SLOTS)]
+            before = {reply: len(reply.tokens) for reply in tips}
             tips = {reply: _advance(reply, tip, tree, likeliest) for reply, tip in tips.items()}
             tips = {reply: tip for reply, tip in tips.items() if reply.ending is None}
-            if len(tips) == 1:
-                self._guess_ending(*next(iter(tips.items())), tree)
+            for reply, tip in tips.items():
+                for token in self._guess(reply, len(reply.tokens) - before[reply], len(tips)):
+                    tip = tree.add_reply_token(tip, token)
         self._last_reply = replies[-1].tokens
 
-    def _guess_ending(self, reply: Reply, tip: int, tree: TokenTree) -> None:
-        """Short answers end alike, so try the last one's ending behind a first token.
-
-        A pass checks a few tokens for the cost of one. A wrong guess is a branch never followed.
-        """
-        if len(reply.tokens) == 1:
-            for token in self._last_reply[1:-1][: min(GUESSED_TOKENS, reply.limit - 2)]:
-                tip = tree.add_reply_token(tip, token)
+    def _guess(self, reply: Reply, gained: int, replies: int) -> Sequence[int]:
+        """Tokens to try behind a reply's tip. A wrong guess is a branch never followed."""
+        room = reply.limit - len(reply.tokens) - 1
+        if len(reply.tokens) == 1:  # short answers end alike
+            return self._last_reply[1:-1][: min(GUESSED_ENDING, room)] if replies == 1 else ()
+        count = min(room, CHEAP_PASS // replies - 1, 2 * gained, LONGEST_GUESS)
+        return echo([*reply.prompt_tokens.own, *reply.tokens], count) if count > 0 else ()
 
     def _predict(self, tree: TokenTree, slots: range) -> dict[int, int]:
         """Fill these slots of the cache, and give the likeliest token after each open end."""
