@@ -6,11 +6,21 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from graphinsight_core.commands import app, ask, bench, describe, export, importing, inspect, runs
+from graphinsight_core.commands import (
+    app,
+    ask,
+    bench,
+    describe,
+    export,
+    importing,
+    inspect,
+    probe,
+    runs,
+)
 from graphinsight_core.commands.output import complain, write_utf8
 from graphinsight_core.errors import InputError
 
-COMMANDS = {"inspect": inspect, "describe": describe, "ask": ask}
+COMMANDS = {"inspect": inspect, "describe": describe, "ask": ask, "probe": probe}
 COMMANDS |= {"bench": bench, "runs": runs, "export": export, "import": importing}
 
 

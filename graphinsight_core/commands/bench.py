@@ -1,27 +1,25 @@
 """Start a GraphSQA run, or resume the one of this name."""
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
 from graphinsight_core.commands import options
-from graphinsight_core.commands.output import complain, progress, say
+from graphinsight_core.commands.output import complain, say
+from graphinsight_core.commands.running import add_concurrency, answer, chosen_model
 from graphinsight_core.commands.runs import show_results
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.readers import ReadOptions
 from graphinsight_core.method.methods import METHODS
 from graphinsight_core.method.tuning import Tuning
-from graphinsight_core.models.choice import open_model
-from graphinsight_core.models.protocol import Model
-from graphinsight_core.models.server import ServerModel
 from graphinsight_core.tasks.table import TASKS
 
 if TYPE_CHECKING:  # the store is imported on use, so that other commands start without it
-    from graphinsight_core.experiments.runs import Run, Settings
+    from graphinsight_core.experiments.runs import Settings
 
 _PLAN_FLAGS = ("graphs", "sizes", "tasks", "questions", "methods", "sweeps", "seed")
-_TUNING_FLAGS = tuple(field.name for field in fields(Tuning))
+_TUNING_FLAGS = tuple(Tuning().flags)
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -39,8 +37,7 @@ def configure(parser: ArgumentParser) -> None:
     options.add_tuning(parser)
     parser.set_defaults(**dict.fromkeys(_TUNING_FLAGS))
     options.add_model(parser)
-    about = "how many requests a server gets at once (default 32)"
-    parser.add_argument("--concurrency", type=int, default=32, metavar="N", help=about)
+    add_concurrency(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -48,7 +45,7 @@ def run(arguments: Namespace) -> int:
 
     store, graph = runs.open_store(), _own_graph(arguments)
     settings, current = _settings(arguments, graph), runs.find_run(store, arguments.name)
-    model = _model(arguments)
+    model = chosen_model(arguments)
     if arguments.estimate and current and not settings:
         say(runs.progress_in_words(current))
         return 0
@@ -58,26 +55,16 @@ def run(arguments: Namespace) -> int:
         if arguments.estimate:
             return 0
     if settings:
+        tuning = options.with_curves(settings.tuning, settings.methods, model)
+        settings = replace(settings, tuning=tuning)
         current = runs.create_run(store, arguments.name, settings, model.info, graph)
     assert current
-    if current.finished:
-        runs.check_model(current, model)
-    else:
-        current = _answer(current, model, arguments.concurrency)
+    current = answer(current, model, arguments.concurrency)
     show_results(current)
     if current.finished:
         return 0
     complain(f"{current.problem or 'The run was stopped.'} The same command resumes it.")
     return 1
-
-
-def _model(arguments: Namespace) -> Model:
-    choice, concurrency = options.model_choice(arguments), arguments.concurrency
-    if concurrency < 1:
-        raise InputError(f"--concurrency must be at least 1, not {concurrency}.")
-    if not choice.server:
-        return open_model(choice)
-    return ServerModel(choice.server, choice.model, choice.api_key, concurrency=concurrency)
 
 
 def _own_graph(arguments: Namespace) -> Graph | None:
@@ -106,19 +93,3 @@ def _settings(arguments: Namespace, graph: Graph | None) -> "Settings | None":
     base = runs.PRESETS[preset].settings if preset else runs.Settings()
     settings = replace(base, tuning=Tuning(**tuning), **plan)
     return runs.for_own_graph(settings, graph) if graph else settings
-
-
-def _answer(current: "Run", model: Model, concurrency: int) -> "Run":
-    from graphinsight_core.experiments import runs
-
-    runner = runs.Runner(current, model, concurrency)
-    try:
-        with progress() as report:
-            while not runner.wait(0.5):
-                report(runs.progress_in_words(runs.refreshed(current), brief=True), None)
-    except KeyboardInterrupt:
-        runner.stop()
-        runner.wait()
-        complain("Stopped. What was finished is stored, and the same command resumes the run.")
-        raise
-    return runner.outcome()

@@ -1,14 +1,17 @@
 """Flags that several commands share, and the values that they stand for."""
 
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 
 from graphinsight_core.graphs.importance import MEASURES
 from graphinsight_core.graphs.readers import Reading, ReadOptions, Receipt, read_file
 from graphinsight_core.graphs.samples import SAMPLES, sample_graph
+from graphinsight_core.method.methods import find_method
 from graphinsight_core.method.tuning import Tuning
 from graphinsight_core.models.choice import ModelChoice, configured_choice, with_server
+from graphinsight_core.models.protocol import Model
 
 
 def add_file(parser: ArgumentParser) -> None:
@@ -49,7 +52,18 @@ def add_tuning(parser: ArgumentParser) -> None:
 
 
 def tuning(arguments: Namespace) -> Tuning:
-    return Tuning(**{field.name: getattr(arguments, field.name) for field in fields(Tuning)})
+    return Tuning(**{name: getattr(arguments, name) for name in Tuning().flags})
+
+
+def with_curves(given: Tuning, methods: Sequence[str], model: Model) -> Tuning:
+    """With the model's measured curves, if any of these methods is fitted to one."""
+    if not any(find_method(key).is_fitted for key in methods):
+        return given
+    from graphinsight_core.experiments.curves.starting import model_name
+    from graphinsight_core.experiments.curves.stored import curves_of
+    from graphinsight_core.experiments.runs import open_store
+
+    return replace(given, curves=curves_of(open_store(), model_name(model)))
 
 
 def add_model(parser: ArgumentParser) -> None:

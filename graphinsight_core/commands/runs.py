@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
+from graphinsight_core.commands.curves import show_curves
 from graphinsight_core.commands.output import say, say_json
 from graphinsight_core.errors import InputError
 
@@ -49,7 +50,9 @@ def headline(run: "Run") -> str:
 
 def show_results(run: "Run") -> None:
     say(headline(run))
-    if run.done:
+    if run.settings.probe:
+        show_curves(run)
+    elif run.done:
         from graphinsight_core.experiments.analysis.report import Report
         from graphinsight_core.experiments.analysis.wording import summary
 

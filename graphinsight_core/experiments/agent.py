@@ -5,7 +5,7 @@ a wrong answer.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, permutations
 from typing import Any
 
@@ -21,9 +21,10 @@ AskModel = Callable[[Sequence[Query]], Sequence[Any]]
 
 
 @dataclass(frozen=True)
-class _Steps:
+class Steps:
     vocabulary: Vocabulary
     ask_model: AskModel
+    pieces: int  # how many the description has
 
     def ask(self, task: Task, subjects: Iterable[Sequence[str]]) -> Sequence[Any]:
         return self.ask_model([word(self.vocabulary, task, nodes) for nodes in subjects])
@@ -31,6 +32,10 @@ class _Steps:
     def of_each(self, task: Task, nodes: Iterable[str]) -> dict[str, Any]:
         ordered = sorted(set(nodes), key=name_order)
         return dict(zip(ordered, self.ask(task, ([node] for node in ordered)), strict=True))
+
+    def of_pieces(self, task: Task) -> Sequence[Any]:
+        query = word(self.vocabulary, task, ())
+        return self.ask_model([replace(query, piece=piece) for piece in range(self.pieces)])
 
     def neighbors(self, nodes: Iterable[str]) -> dict[str, frozenset[str]]:
         found = self.of_each(TASKS["neighbors"], nodes)
@@ -45,17 +50,17 @@ class _Steps:
         return frozenset().union(*self.neighbors(nodes).values())
 
 
-def _is_complete(steps: _Steps, *nodes: str) -> Answer:
+def _is_complete(steps: Steps, *nodes: str) -> Answer:
     pairs = permutations(nodes, 2) if steps.vocabulary.directed else combinations(nodes, 2)
     return all(steps.ask(TASKS["has_edge"], pairs))
 
 
-def _top_second_neighbor(steps: _Steps, u: str) -> Answer | None:
+def _top_second_neighbor(steps: Steps, u: str) -> Answer | None:
     degrees = steps.of_each(TASKS["degree"], steps.beyond(steps.beyond([u])) - {u})
     return max(degrees, key=lambda node: degrees[node], default=None)
 
 
-def _k_order_neighbors(steps: _Steps, u: str, k: int) -> frozenset[str]:
+def _k_order_neighbors(steps: Steps, u: str, k: int) -> frozenset[str]:
     ring, nearer = frozenset({u}), frozenset[str]()
     for _ in range(min(k, MAX_STEPS + 1)):
         nearer |= ring
@@ -63,20 +68,20 @@ def _k_order_neighbors(steps: _Steps, u: str, k: int) -> frozenset[str]:
     return ring
 
 
-def _common_k_order_neighbors(steps: _Steps, u: str, v: str, k: int) -> Answer:
+def _common_k_order_neighbors(steps: Steps, u: str, v: str, k: int) -> Answer:
     return _k_order_neighbors(steps, u, k) & _k_order_neighbors(steps, v, k)
 
 
-def _neighbors_linked_to(steps: _Steps, u: str, v: str) -> Answer:
+def _neighbors_linked_to(steps: Steps, u: str, v: str) -> Answer:
     return steps.neighbors([u])[u] & steps.in_neighbors([v])[v]
 
 
-def _edge_common_neighbors(steps: _Steps, u: str, v: str) -> Answer:
+def _edge_common_neighbors(steps: Steps, u: str, v: str) -> Answer:
     found = steps.neighbors([u, v])
     return found[u] & found[v]
 
 
-def _connected_edges(steps: _Steps, u: str, v: str) -> Answer:
+def _connected_edges(steps: Steps, u: str, v: str) -> Answer:
     edges = [(u, v)]
     edges += [(end, node) for end, out in steps.neighbors([u, v]).items() for node in out]
     edges += [(node, end) for end, into in steps.in_neighbors([u, v]).items() for node in into]
@@ -87,7 +92,7 @@ def _connected_edges(steps: _Steps, u: str, v: str) -> Answer:
     return frozenset(pair(*edge, steps.vocabulary.directed) for edge in edges)
 
 
-def _neighbor_pairs(steps: _Steps, u: str) -> Answer:
+def _neighbor_pairs(steps: Steps, u: str) -> Answer:
     around = steps.beyond([u])
     return frozenset(
         pair(node, other, steps.vocabulary.directed)
@@ -100,6 +105,7 @@ def _neighbor_pairs(steps: _Steps, u: str) -> Answer:
 class Plan:
     follow: Callable[..., Answer | None]
     about: str
+    most_steps: int = MAX_STEPS
 
 
 PLANS = {
@@ -132,5 +138,5 @@ def plan_for(query: Query) -> Plan | None:
     return PLANS.get(query.task.key) if query.task else None
 
 
-def follow_plan(plan: Plan, query: Query, ask_model: AskModel) -> Answer | None:
-    return plan.follow(_Steps(query.vocabulary, ask_model), *query.arguments)
+def follow_plan(plan: Plan, query: Query, ask_model: AskModel, pieces: int = 0) -> Answer | None:
+    return plan.follow(Steps(query.vocabulary, ask_model, pieces), *query.arguments)

@@ -7,11 +7,13 @@ from time import perf_counter
 from typing import Literal, NamedTuple
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.experiments.agent import MAX_STEPS, Plan, follow_plan, plan_for
+from graphinsight_core.experiments.agent import Plan, follow_plan
 from graphinsight_core.experiments.arrivals import arrivals
-from graphinsight_core.experiments.prompts import build_prompt
+from graphinsight_core.experiments.plans import plan_under
+from graphinsight_core.experiments.prompts import build_prompt, facts_for
+from graphinsight_core.method.descriptions import piece_count
 from graphinsight_core.method.layout import Layout
-from graphinsight_core.method.retrieval import Facts, retrieve
+from graphinsight_core.method.retrieval import Facts
 from graphinsight_core.models.protocol import Completion, Model, Prompt, Watch
 from graphinsight_core.tasks.answers import Answer
 from graphinsight_core.tasks.query import Query
@@ -111,7 +113,7 @@ def _round(
 
 
 def _request(layout: Layout, query: Query) -> _Request:
-    facts = retrieve(layout, query.nodes)
+    facts = facts_for(layout, query)
     return _Request(query, facts, build_prompt(layout, query, facts))
 
 
@@ -150,10 +152,10 @@ def _next_move(
     layout: Layout, query: Query, steps: tuple[Exchange, ...]
 ) -> Attempt | list[_Request]:
     """The finished attempt, or what has to be asked next."""
-    plan = plan_for(query) if layout.method.agent else None
+    plan = plan_under(layout.method, query)
     move: Attempt | list[Query]
     if plan:
-        move = _advance(plan, query, steps)
+        move = _advance(plan, query, steps, piece_count(layout))
     else:
         move = Attempt(steps[0].answer, steps[0].status, steps[0].note, steps) if steps else [query]
     try:
@@ -167,26 +169,28 @@ class _UnansweredError(Exception):
         self.queries = queries
 
 
-def _advance(plan: Plan, query: Query, steps: tuple[Exchange, ...]) -> Attempt | list[Query]:
+def _advance(
+    plan: Plan, query: Query, steps: tuple[Exchange, ...], pieces: int
+) -> Attempt | list[Query]:
     """A plan is a pure function of its answers, so it is replayed until it lacks one."""
     # A server's failure comes first: it makes the whole attempt unscored rather than zero.
     for step in sorted(steps, key=lambda step: step.status != "error"):
         if step.status != "ok":
             where = "" if step.status == "error" else f"Step {steps.index(step) + 1}: "
             return Attempt(None, step.status, where + step.note, steps, plan)
-    known = {step.query.text: step.answer for step in steps}
+    known = {step.query: step.answer for step in steps}
 
     def recall(queries: Sequence[Query]) -> list[Answer | None]:
-        if fresh := {each.text: each for each in queries if each.text not in known}:
-            raise _UnansweredError(list(fresh.values()))
-        return [known[each.text] for each in queries]
+        if fresh := dict.fromkeys(each for each in queries if each not in known):
+            raise _UnansweredError(list(fresh))
+        return [known[each] for each in queries]
 
     try:
-        answer = follow_plan(plan, query, recall)
+        answer = follow_plan(plan, query, recall, pieces)
     except _UnansweredError as missing:
-        if (needed := len(steps) + len(missing.queries)) <= MAX_STEPS:
+        if (needed := len(steps) + len(missing.queries)) <= plan.most_steps:
             return missing.queries
-        note = f"The agent needed {needed} steps or more, and may take {MAX_STEPS}."
+        note = f"The agent needed {needed} steps or more, and may take {plan.most_steps}."
         return Attempt(None, "cut_off", note, steps, plan)
     if answer is None:
         note = "The steps' answers left no node to choose."

@@ -3,10 +3,11 @@
 from functools import cache
 
 from graphinsight_core.graphs.graph import Edge, Graph
-from graphinsight_core.method.descriptions import description
+from graphinsight_core.method.descriptions import description, piece
+from graphinsight_core.method.focus import Need, focus
 from graphinsight_core.method.layout import Layout, lay_out
 from graphinsight_core.method.methods import METHODS
-from graphinsight_core.method.retrieval import Facts
+from graphinsight_core.method.retrieval import Facts, retrieve
 from graphinsight_core.method.tuning import Tuning
 from graphinsight_core.models.protocol import Model, Prompt, PromptSize
 from graphinsight_core.tasks.answers import write_answer
@@ -28,12 +29,31 @@ _STOPS = {
     "nodes": ("\n\n",),
     "edges": ("\n\n",),
 }
+_NEEDS: dict[str, Need] = {
+    "edge_weight": "weight",
+    "has_edge": "link",
+    **dict.fromkeys(("degree", "is_leaf", "even_degree", "degree_greater"), "degrees"),
+    **dict.fromkeys(("neighbors", "has_common_neighbor"), "neighbors"),
+    "in_neighbors": "in_neighbors",
+}
+
+
+def facts_for(layout: Layout, query: Query) -> Facts:
+    need = _NEEDS.get(query.task.key) if query.task else None
+    if need and layout.method.focus and not layout.pinned:
+        return focus(layout, need, query.nodes)
+    return retrieve(layout, query.nodes)
 
 
 def build_prompt(layout: Layout, query: Query, facts: Facts) -> Prompt:
     """Description, retrieved facts, question. Every direct method gets the same stem."""
     style, graph = layout.method.style, layout.graph
-    told, question = description(layout), f"Q: {query.text}"
+    question, given = f"Q: {query.text}", facts.text
+    if query.piece is not None:
+        # In the facts' place: a model answers prompts together only if they share a description.
+        told, given = "", piece(layout, query.piece)
+    else:
+        told = "" if facts.suffice else description(layout)
     if style == "few_shot":
         told = f"{_worked_examples(graph.directed, graph.weighted)}\n\n{told}"
     room = _answer_tokens(query)
@@ -44,7 +64,7 @@ def build_prompt(layout: Layout, query: Query, facts: Facts) -> Prompt:
     # A space belongs to the token of the word after it, though not to that of a number.
     is_word = query.task and query.task.kind == "node" and not query.nodes[0].isdecimal()
     stem = query.stem.rstrip() if is_word else query.stem
-    return Prompt(told, facts.text, question, stem, room, stops)
+    return Prompt(told, given, question, stem, room, stops, query.options)
 
 
 def description_size(model: Model, graph: Graph) -> PromptSize:

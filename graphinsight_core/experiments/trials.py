@@ -1,12 +1,13 @@
 """A trial: one question, answered under one method and graded."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.experiments.answering import STOPPED, Attempt, Exchange, attempts
 from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.method.curve import curve_in_words
 from graphinsight_core.method.layout import Layout, lay_out
 from graphinsight_core.method.methods import Method
 from graphinsight_core.method.tuning import Tuning
@@ -91,7 +92,8 @@ class Trial:
             "model": self.model.name,
             "engine": self.model.engine,
             "precision": self.model.precision,
-            **asdict(self.tuning),
+            **self.tuning.flags,
+            "curve": curve_in_words(self.layout.curve) if self.layout.method.is_fitted else None,
             **{f"{kind}_tokens": self.tokens(kind) for kind in ("prompt", "cached", "reply")},
             "seconds": round(self.seconds, 3),
         }
@@ -139,14 +141,19 @@ def _retrieved_edges(made: Attempt) -> frozenset[int]:
 def _answer_retrieved(graph: Graph, question: Question, made: Attempt) -> bool:
     """Whether the retrieved facts, read alone, give the true answer.
 
-    They are never said to be complete, so they cannot state that something is absent.
+    They can state that something is absent only where the base knew them to suffice.
     """
     query, edges = question.query, _retrieved_edges(made)
-    if query.task is None or not edges:
+    degrees = {node for step in made.exchanges for node in step.facts.degrees}
+    if query.task is None or not made.exchanges:
         return False
+    if query.task.kind == "yes_no" and all(step.facts.suffice for step in made.exchanges):
+        return True
     if query.task.key in _DECIDED_BY_DEGREES:
-        return set(query.nodes) <= {node for step in made.exchanges for node in step.facts.degrees}
-    if question.truth is False or question.truth == frozenset():
+        return set(query.nodes) <= degrees
+    if query.task.key == "top_degree" and isinstance(question.truth, frozenset):
+        return question.truth <= degrees
+    if not edges or question.truth is False or question.truth == frozenset():
         return False
     retrieved = replace(graph, edges=tuple(graph.edges[number] for number in sorted(edges)))
     try:

@@ -1,8 +1,13 @@
-"""The assumed U-curve Ψ, and how far a sequence's importance Φ is from it (Equation 2)."""
+"""A model's recall Ψ along a description, and how far importance Φ is from it (Equation 2)."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from graphinsight_core.errors import InputError
 from graphinsight_core.method.blocks import Blocks, Numbers
 
 Floats = NDArray[np.float64]
@@ -12,6 +17,24 @@ Floats = NDArray[np.float64]
 _FLOOR = 0.2
 _HEAD_REACH = 0.08
 _TAIL_REACH = 0.16
+_LEAST_RECALL = 0.01  # a recall of zero would make every divergence infinite
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Recall as it was measured on descriptions of one length, at positions from 0 to 1."""
+
+    model: str
+    edges: int
+    positions: tuple[float, ...]
+    recall: tuple[float, ...]
+
+    def __post_init__(self) -> None:
+        paired = len(self.positions) == len(self.recall) > 0
+        in_range = all(0 <= value <= 1 for value in self.positions + self.recall)
+        rising = self.positions == tuple(sorted(self.positions))
+        if not (paired and in_range and rising and self.edges > 0):
+            raise InputError("A curve has a recall from 0 to 1 at each of its rising positions.")
 
 
 def assumed_recall(positions: Floats) -> Floats:
@@ -20,12 +43,34 @@ def assumed_recall(positions: Floats) -> Floats:
     return _FLOOR + (1 - _FLOOR) * ends
 
 
-def divergence(blocks: Blocks, order: Numbers) -> float:
-    """KL(Φ ‖ Ψ) in nats: 0 when importance lies just where recall is assumed to."""
+def recall_at(positions: Floats, curve: Curve | None) -> Floats:
+    """Straight lines between a curve's points; the assumed U where there is no curve."""
+    if curve is None:
+        return assumed_recall(positions)
+    return np.maximum(np.interp(positions, curve.positions, curve.recall), _LEAST_RECALL)
+
+
+def sentence_recall(sentences: int, curve: Curve | None) -> Floats:
+    return recall_at((np.arange(sentences) + 0.5) / sentences, curve)
+
+
+def nearest_curve(curves: Sequence[Curve], edges: int) -> Curve | None:
+    """The one measured at the most similar length."""
+    return min(curves, key=lambda each: abs(math.log(each.edges / max(1, edges))), default=None)
+
+
+def curve_in_words(curve: Curve | None) -> str:
+    if curve is None:
+        return "the assumed U-curve, since none is measured for this model"
+    return f"the curve of {curve.model}, measured at {curve.edges:,} edges"
+
+
+def divergence(blocks: Blocks, order: Numbers, curve: Curve | None = None) -> float:
+    """KL(Φ ‖ Ψ) in nats: 0 when importance lies just where recall does."""
     importance = blocks.importance[blocks.of_edge[order]]
     if not importance.any():
         importance = np.ones(len(order))
-    recall = assumed_recall((np.arange(len(order)) + 0.5) / len(order))
+    recall = sentence_recall(len(order), curve)
     phi, psi = importance / importance.sum(), recall / recall.sum()
     held = phi > 0
     return float((phi[held] * np.log(phi[held] / psi[held])).sum())

@@ -1,5 +1,6 @@
 """The text that tells a model a graph."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
@@ -10,6 +11,7 @@ from graphinsight_core.method.layout import Layout
 
 # Four million cells, far past any model's context.
 MAX_MATRIX_NODES = 2000
+PIECE_SENTENCES = 4
 
 
 def sentence(edge: Edge) -> str:
@@ -46,6 +48,18 @@ def description(layout: Layout) -> str:
         case "matrix":
             lines = _adjacency_matrix(graph, [told[number] for number in order])
     return "\n".join([*lines, isolated_line(graph)] if graph.isolated else lines)
+
+
+def piece_count(layout: Layout) -> int:
+    return max(1, math.ceil(len(layout.order) / PIECE_SENTENCES))
+
+
+def piece(layout: Layout, number: int) -> str:
+    """A part of the description so short that it has no weak middle."""
+    graph, edges = layout.graph, layout.order[number * PIECE_SENTENCES :][:PIECE_SENTENCES]
+    lines = [opening(graph), *(sentence(layout.told[edge]) for edge in edges.tolist())]
+    is_last = number == piece_count(layout) - 1
+    return "\n".join([*lines, isolated_line(graph)] if graph.isolated and is_last else lines)
 
 
 def _adjacency_list(graph: Graph, edges: Sequence[Edge]) -> list[str]:

@@ -11,7 +11,10 @@ from numpy.typing import NDArray
 
 from graphinsight_core.graphs.graph import Edge, Graph
 from graphinsight_core.method import walks
+from graphinsight_core.method.base import Base
 from graphinsight_core.method.blocks import Blocks, Numbers
+from graphinsight_core.method.curve import Curve, nearest_curve
+from graphinsight_core.method.fitting import fitted_base, fitted_order
 from graphinsight_core.method.methods import Method
 from graphinsight_core.method.placement import Placement, Region, place
 from graphinsight_core.method.tuning import Tuning
@@ -32,8 +35,10 @@ class Sentence(NamedTuple):
 class Layout:
     graph: Graph
     method: Method
-    placement: Placement  # gives every method the same blocks, regions and base
+    placement: Placement  # gives every method the same blocks and regions
     order: Numbers  # the edge at each position
+    base: Base  # what it would retrieve from, if it retrieves
+    curve: Curve | None  # the model's, at the length most like this one
     # For experiments: these edges, and nothing else, are retrieved for any question.
     pinned: tuple[int, ...] = ()
 
@@ -47,14 +52,18 @@ class Layout:
         """The graph's edges, each with its ends in the order that this layout names them."""
         if self.graph.directed:
             return self.graph.edges
-        if self.method.order in ("placed", "importance"):
+        if self.method.order in ("placed", "importance", "fitted"):
             return _centre_first(self.graph, self.placement.blocks)
         sources, targets = self.graph.ends
         is_table = self.method.form != "sentences"
         return _turned(self.graph, sources > targets) if is_table else self.graph.edges
 
     def is_stored(self, edge: int) -> bool:
-        return self.method.retrieval and bool(self.placement.stored[edge])
+        return self.method.retrieval and bool(self.base.edges[edge])
+
+    def has_degree(self, node: str) -> bool:
+        place = self.graph.index.get(node)
+        return self.method.retrieval and place is not None and bool(self.base.degrees[place])
 
     def sentences(self) -> list[Sentence]:
         blocks, regions = self.placement.blocks, self.placement.regions
@@ -81,12 +90,17 @@ def _turned(graph: Graph, which: NDArray[np.bool_]) -> list[Edge]:
 
 @lru_cache(maxsize=8)
 def lay_out(graph: Graph, method: Method, tuning: Tuning) -> Layout:
-    placement = place(graph, tuning)
-    order = _order(graph, method, placement, tuning.seed)
-    return Layout(graph, method, placement, np.asarray(order, dtype=np.intp))
+    placement, curve = place(graph, tuning), nearest_curve(tuning.curves, len(graph.edges))
+    order = np.asarray(_order(graph, method, placement, tuning.seed, curve), dtype=np.intp)
+    base = Base.of_edges(graph, placement.stored)
+    if method.is_fitted:
+        base = fitted_base(graph, order, curve, base, tuning.measure)
+    return Layout(graph, method, placement, order, base, curve)
 
 
-def _order(graph: Graph, method: Method, placement: Placement, seed: int) -> Numbers | list[int]:
+def _order(
+    graph: Graph, method: Method, placement: Placement, seed: int, curve: Curve | None
+) -> Numbers | list[int]:
     if method.form != "sentences":
         rows, columns = graph.ends if graph.directed else np.sort(graph.ends, axis=0)
         return np.lexsort((columns, rows))
@@ -95,6 +109,8 @@ def _order(graph: Graph, method: Method, placement: Placement, seed: int) -> Num
             return np.arange(len(graph.edges))
         case "placed":
             return placement.order
+        case "fitted":
+            return fitted_order(placement.blocks, curve)
         case "importance":
             return np.argsort(placement.blocks.of_edge, kind="stable")
         case "shuffled":

@@ -1,11 +1,11 @@
 """The table of methods."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 from graphinsight_core.errors import InputError
 
-Order = Literal["source", "bfs", "dfs", "sp", "shuffled", "importance", "placed"]
+Order = Literal["source", "bfs", "dfs", "sp", "shuffled", "importance", "placed", "fitted"]
 Form = Literal["sentences", "list", "matrix"]
 Style = Literal["direct", "cot", "few_shot", "bag"]
 
@@ -20,10 +20,19 @@ class Method:
     style: Style = "direct"
     retrieval: bool = False
     agent: bool = False
+    focus: bool = False  # retrieves only what is needed, and leaves out a needless description
+    steps: bool = False  # turns some micro questions into easier ones
+    pieces: bool = False  # reads the description in pieces for some macro questions
+
+    @property
+    def is_fitted(self) -> bool:
+        return self.order == "fitted"
 
     @property
     def settings_used(self) -> tuple[str, ...]:
         """The fields of `Tuning` that can change this method's prompts."""
+        if self.is_fitted:
+            return ("alpha", "beta", "gamma", "measure", "curves")
         if self.retrieval:
             return ("alpha", "beta", "gamma", "measure")
         by_order = {
@@ -44,6 +53,17 @@ _METHODS = (
         retrieval=True,
         agent=True,
     ),
+    Method(
+        "calibrated",
+        "Calibrated",
+        "Fitted to the model's curve, with focused retrieval, easier steps and reading in pieces.",
+        order="fitted",
+        retrieval=True,
+        agent=True,
+        focus=True,
+        steps=True,
+        pieces=True,
+    ),
     Method("reorder_only", "Reorder only", "GraphInsight's order alone.", order="placed"),
     Method("retrieval_only", "Retrieval only", "Raw order with the same base.", retrieval=True),
     Method("cot", "Chain of thought", "Raw order; the model reasons first.", style="cot"),
@@ -58,6 +78,23 @@ _METHODS = (
     Method("pagerank", "By importance", "A control: blocks by falling rank.", order="importance"),
 )
 METHODS = {method.key: method for method in _METHODS}
+
+
+def _calibrated_without(part: str, words: str, **changes: Any) -> Method:
+    key, label = f"calibrated-{part}", f"Calibrated without {words}"
+    about = f"An ablation: {label.lower()}."
+    return replace(METHODS["calibrated"], key=key, label=label, about=about, **changes)
+
+
+ABLATIONS = {
+    method.key: method
+    for method in (
+        _calibrated_without("fit", "the fit", order="placed"),
+        _calibrated_without("focus", "focus", focus=False),
+        _calibrated_without("steps", "easier steps", steps=False),
+        _calibrated_without("pieces", "pieces", pieces=False),
+    )
+}
 
 
 def with_agent(method: Method, agent: bool) -> Method:
@@ -75,6 +112,6 @@ def find_method(key: str) -> Method:
     (True, False)
     """
     plain = key.removesuffix("+agent").removesuffix("-agent")
-    if plain not in METHODS:
+    if (method := METHODS.get(plain) or ABLATIONS.get(plain)) is None:
         raise InputError(f"No method is called {key!r}: {', '.join(METHODS)}.")
-    return METHODS[plain] if plain == key else with_agent(METHODS[plain], key.endswith("+agent"))
+    return method if plain == key else with_agent(method, key.endswith("+agent"))

@@ -6,13 +6,15 @@ from fractions import Fraction
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.importance import MEASURES
+from graphinsight_core.method.curve import Curve
 
 
 @dataclass(frozen=True)
 class Tuning:
     """The head's, the tail's and the base's share in per cent; the defaults are the paper's.
 
-    `measure` ranks the nodes, and `seed` decides the `shuffled` method's order.
+    `measure` ranks the nodes, and `seed` decides the `shuffled` method's order. `curves` are
+    the model's measured ones, a length each, for the `calibrated` method.
     """
 
     alpha: float = 4.5
@@ -20,6 +22,7 @@ class Tuning:
     gamma: float = 80.0
     measure: str = "pagerank"
     seed: int = 0
+    curves: tuple[Curve, ...] = ()
 
     def __post_init__(self) -> None:
         for name, share in (("alpha", self.alpha), ("beta", self.beta), ("gamma", self.gamma)):
@@ -29,6 +32,11 @@ class Tuning:
             raise InputError(f"alpha and beta together cannot pass 100, but make {ends:g}.")
         if self.measure not in MEASURES:
             raise InputError(f"No measure is called {self.measure!r}: {', '.join(MEASURES)}.")
+
+    @property
+    def flags(self) -> dict[str, float | str]:
+        """The settings that a user gives: all but the curves."""
+        return {name: value for name, value in vars(self).items() if name != "curves"}
 
 
 def share_of(count: int, percent: float) -> int:

@@ -18,6 +18,7 @@ class Prompt:
     stem: str = ""  # the reply's first words, written for the model
     max_tokens: int = 64
     stop: tuple[str, ...] = ()  # any of these ends a reply that continues the stem
+    options: tuple[str, ...] = ()  # words or digits whose odds of coming first are wanted
 
     @property
     def text(self) -> str:
@@ -36,6 +37,7 @@ class Completion:
     cached_tokens: int | None = None
     reply_tokens: int | None = None
     seconds: float = 0.0
+    odds: tuple[float, ...] = ()  # of each of the options; empty where the model gives none
 
 
 @dataclass(frozen=True)

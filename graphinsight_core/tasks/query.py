@@ -33,6 +33,8 @@ class Query:
     task: Task | None = None  # None for a typed question that matches no task
     k: int | None = None
     stem: str = ""
+    options: tuple[str, ...] = ()  # answers whose odds are wanted
+    piece: int | None = None  # where it is asked of one piece of the description, which
 
     @property
     def arguments(self) -> tuple[str | int, ...]:

@@ -178,6 +178,12 @@ IN_NEIGHBORS = Task(
     "Which nodes have an edge to node {u}?",
     stem="The nodes with an edge to node {u} are [", topic="neighbors",
 )
+# Nor this, which is a step of reading in pieces.
+NODES_NAMED = Task(
+    truth.nodes_named, "Nodes", "macro", "graph", "nodes",
+    "Which nodes are in this graph?",
+    stem="The nodes in this graph are [",
+)
 # fmt: on
 
 TASKS = {task.key: task for task in _TASKS}

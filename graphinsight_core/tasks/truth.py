@@ -43,6 +43,10 @@ def node_count(graph: Graph) -> Solution:
     return Solution(len(graph.nodes), _everything(graph))
 
 
+def nodes_named(graph: Graph) -> Solution:
+    return Solution(frozenset(graph.nodes), _everything(graph))
+
+
 def max_weight(graph: Graph) -> Solution:
     weights = [edge.weight or 0 for edge in graph.edges]
     heaviest = max(weights)

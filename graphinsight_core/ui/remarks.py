@@ -32,7 +32,7 @@ def base_summary(placement: Placement) -> str:
 
 def why_nothing_moved(graph: Graph, before: Tuning, now: Tuning) -> str:
     """Why a slider's move left the order, or the base, as it was. Empty if it did not."""
-    moved = [name for name in vars(now) if getattr(now, name) != getattr(before, name)]
+    moved = [name for name in now.flags if getattr(now, name) != getattr(before, name)]
     old, new = place(graph, before), place(graph, now)
     if moved == ["gamma"] and len(old.base) == len(new.base):
         return (

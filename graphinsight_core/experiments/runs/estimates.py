@@ -8,12 +8,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from graphinsight_core.experiments.calibrated_plans import PIECE_PLANS
 from graphinsight_core.experiments.runs.catalogue import Run
 from graphinsight_core.experiments.runs.database import Store
 from graphinsight_core.experiments.runs.graphsqa import recipes
+from graphinsight_core.experiments.runs.probes import node_count
 from graphinsight_core.experiments.runs.recording import without_folders
 from graphinsight_core.experiments.runs.settings import Settings, Variant
 from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.method.descriptions import PIECE_SENTENCES
 from graphinsight_core.method.methods import Method, find_method
 from graphinsight_core.models.protocol import Model, Prompt
 from graphinsight_core.models.server import ServerModel
@@ -32,6 +35,7 @@ _AGENT_STEPS = {
     "is_complete": 3,
 }
 _WORK_PER_REPLY_TOKEN = 4
+_STILL_TOLD = 0.25  # the share of focused prompts that need the description
 
 
 @dataclass(frozen=True)
@@ -105,23 +109,32 @@ def graph_costs(
     costs = []
     for variant in variants:
         method = find_method(variant.method)
-        prompts = replies = 0
+        prompts = short = replies = 0.0
         for key, times in counts.items():
             planned = method.agent and TASKS[key].level == "composite"
             reply = _REPLIES["nodes" if planned else TASKS[key].kind]
             steps = times * (_AGENT_STEPS.get(key, 2) if planned else 1)
+            if method.pieces and key in PIECE_PLANS:
+                short += times * edges / PIECE_SENTENCES
+                replies += times * edges / PIECE_SENTENCES * reply
+                continue
             prompts += steps
             replies += steps * (_REASONING if method.style in ("cot", "bag") else reply)
         told = description_tokens(nodes, edges, method)
         asked = prompts * (_QUESTION + _FACTS * method.retrieval)
+        asked += short * (_OPENING + _QUESTION + _SENTENCE * PIECE_SENTENCES)
         work = told / sharing[description_key(variant)] + asked + _WORK_PER_REPLY_TOKEN * replies
-        costs.append(Cost(prompts * told + asked, replies, work))
+        costs.append(
+            Cost(prompts * told * (_STILL_TOLD if method.focus else 1) + asked, replies, work)
+        )
     return costs
 
 
 def estimate(store: Store, settings: Settings, model: Model, own_graph: Graph | None) -> Estimate:
     """Quick at any size: no graph or question is made."""
-    if own_graph is None:
+    if settings.probe:
+        sizes = [(node_count(edges), edges) for edges, _ in settings.probe.plan()]
+    elif own_graph is None:
         sizes = [
             (recipe.nodes, recipe.nodes * (1 if recipe.family == "tree" else 2))
             for recipe in recipes(settings)
@@ -138,9 +151,11 @@ def estimate(store: Store, settings: Settings, model: Model, own_graph: Graph | 
     ]
     scale, pace = len(sizes) / len(sample), _pace(store, pace_key(model))
     methods = [find_method(variant.method) for variant in variants]
+    probe = settings.probe
+    questions = probe.questions * len({*probe.edges}) if probe else len(sizes) * settings.per_graph
     return Estimate(
-        questions=len(sizes) * settings.per_graph,
-        trials=len(sizes) * settings.per_graph * len(variants),
+        questions=questions,
+        trials=questions * len(variants),
         tokens=round(scale * sum(cost.prompt_tokens + cost.reply_tokens for cost in costs)),
         longest_description=max(description_tokens(*size, m) for size in {*sizes} for m in methods),
         context=context,

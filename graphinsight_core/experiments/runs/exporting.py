@@ -50,6 +50,7 @@ class Extras(Record):
     description_crc32: int
     edge_order: tuple[int, ...]
     record: TrialRecord
+    description: str = ""  # only where later steps have one, and the first has none
 
 
 def checksum(text: str) -> int:
@@ -67,7 +68,7 @@ def readable_fields(
         "task": question.query.task,
         "question": question.query.text,
         "method": variants[variant].method,
-        **vars(variants[variant].tuning),
+        **variants[variant].tuning.flags,
         "answer": trial.answer,
         "truth": question.truth,
         "score": trial.score,
@@ -106,7 +107,8 @@ def json_lines(run: Run) -> Iterator[str]:
     yield dump(header) + "\n"
     for entry, (note, tag, diagnosis) in trials:
         told = (len(entry.description), checksum(entry.description), entry.order)
-        extras = Extras(note, tag, json.loads(diagnosis or "null"), *told, entry.trial)
+        apart = "" if all(step.described for step in entry.trial.steps[:1]) else entry.description
+        extras = Extras(note, tag, json.loads(diagnosis or "null"), *told, entry.trial, apart)
         yield dump(readable_fields(header.dataset, run.variants, entry) | vars(extras)) + "\n"
 
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from graphinsight_core.errors import InputError
+from graphinsight_core.experiments.runs.probes import probe_graphs
 from graphinsight_core.experiments.runs.recording import record_graph, record_question
 from graphinsight_core.experiments.runs.records import GraphRecord, QuestionRecord
 from graphinsight_core.experiments.runs.settings import Settings
@@ -74,6 +75,10 @@ def recipes(settings: Settings) -> list[Recipe]:
 
 
 def make_dataset(settings: Settings, own_graph: Graph | None = None) -> Dataset:
+    if settings.probe:
+        made = list(probe_graphs(settings.probe, settings.seed))
+        asked = (record_question(n, each) for n, (_, some) in enumerate(made) for each in some)
+        return Dataset(tuple(record_graph(graph) for graph, _ in made), tuple(asked))
     if own_graph is None:
         planned = recipes(settings)
         graphs = [_graph(recipe, number) for number, recipe in enumerate(planned)]

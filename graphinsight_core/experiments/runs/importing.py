@@ -137,7 +137,8 @@ def _trial(header: Header, data: Any) -> tuple[TrialRows, tuple[str, str, str | 
     dataset, variants = header.dataset, header.run.variants
     extras = parse(Extras, data)
     require(isinstance(data.get("prompt"), str), "it has no prompt")
-    entry = Entry(extras.record, data["prompt"][: extras.description_length], extras.edge_order)
+    description = extras.description or data["prompt"][: extras.description_length]
+    entry = Entry(extras.record, description, extras.edge_order)
     require(checksum(entry.description) == extras.description_crc32, "its prompt was changed")
     number, variant = divmod(entry.trial.id, len(variants))
     require(0 <= number < len(dataset.questions), "it answers no question of this run")

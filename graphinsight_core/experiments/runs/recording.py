@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from graphinsight_core.experiments.agent import plan_for
 from graphinsight_core.experiments.answering import Attempt, Exchange
+from graphinsight_core.experiments.plans import plan_under
 from graphinsight_core.experiments.runs.records import (
     Entry,
     GraphRecord,
@@ -31,9 +31,9 @@ from graphinsight_core.tasks.answers import in_order
 from graphinsight_core.tasks.query import Query, vocabulary_of
 from graphinsight_core.tasks.questions import Question
 from graphinsight_core.tasks.scoring import Grade
-from graphinsight_core.tasks.table import IN_NEIGHBORS, TASKS
+from graphinsight_core.tasks.table import IN_NEIGHBORS, NODES_NAMED, TASKS
 
-STEP_TASKS = TASKS | {IN_NEIGHBORS.key: IN_NEIGHBORS}
+STEP_TASKS = TASKS | {task.key: task for task in (IN_NEIGHBORS, NODES_NAMED)}
 _SNAPSHOT = re.compile(r"models--(.+?)--(.+?)[/\\]snapshots")
 
 
@@ -98,7 +98,7 @@ def record_trial(trial_id: int, trial: Trial) -> Entry:
         seconds=round(trial.seconds, 4),
         steps=tuple(_record_step(step, trial.model) for step in made.exchanges),
     )
-    description = made.exchanges[0].prompt.description if made.exchanges else ""
+    description = max((step.prompt.description for step in made.exchanges), default="")
     return Entry(record, description, tuple(trial.layout.order.tolist()))
 
 
@@ -108,7 +108,7 @@ def restore_trial(graph: Graph, question: Question, variant: Variant, entry: Ent
     if tuple(layout.order.tolist()) != entry.order:  # recorded by a version that ordered otherwise
         layout = replace(layout, order=np.array(entry.order, dtype=np.intp))
     steps = tuple(_restore_step(graph, entry.description, step) for step in record.steps)
-    plan = plan_for(question.query) if record.by_agent else None
+    plan = plan_under(layout.method, question.query) if record.by_agent else None
     return Trial(
         graph,
         layout,
@@ -134,12 +134,23 @@ def restore_answer(answer: PlainAnswer | None) -> Any:
 
 def _record_query(query: Query) -> QueryRecord:
     assert query.task, "a run has no typed questions"
-    return QueryRecord(query.task.key, query.nodes, query.k, query.text, query.stem)
+    return QueryRecord(
+        query.task.key, query.nodes, query.k, query.text, query.stem, query.options, query.piece
+    )
 
 
 def _restore_query(graph: Graph, record: QueryRecord) -> Query:
     task = STEP_TASKS[record.task]
-    return Query(vocabulary_of(graph), record.text, record.nodes, task, record.k, record.stem)
+    return Query(
+        vocabulary_of(graph),
+        record.text,
+        record.nodes,
+        task,
+        record.k,
+        record.stem,
+        record.options,
+        record.piece,
+    )
 
 
 def _record_step(step: Exchange, model: ModelInfo) -> StepRecord:
@@ -153,17 +164,21 @@ def _record_step(step: Exchange, model: ModelInfo) -> StepRecord:
         _record_answer(step.answer),
         step.status,
         public_note(step.note, model),
+        described=bool(prompt.description),
     )
 
 
 def step_prompt(description: str, step: StepRecord) -> Prompt:
-    return Prompt(description, step.facts, step.question, step.stem, step.max_tokens, step.stop)
+    told, reply = description * step.described, (step.stem, step.max_tokens, step.stop)
+    return Prompt(told, step.facts, step.question, *reply, step.query.options)
 
 
 def _restore_step(graph: Graph, description: str, step: StepRecord) -> Exchange:
     return Exchange(
         _restore_query(graph, step.query),
-        Facts(step.retrieved_degrees, step.retrieved_edges, step.facts),
+        Facts(step.retrieved_degrees, step.retrieved_edges, step.facts, not step.described)
+        if step.query.piece is None
+        else Facts(),
         step_prompt(description, step),
         step.completion,
         restore_answer(step.answer),

@@ -38,6 +38,8 @@ class QueryRecord(Record):
     k: int | None
     text: str
     stem: str
+    options: tuple[str, ...] = ()
+    piece: int | None = None
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,7 @@ class StepRecord(Record):
     answer: PlainAnswer | None
     status: Status
     note: str
+    described: bool = True  # False where the prompt left the description out
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,10 @@
 """What a run asks, and under which methods and tunings."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 
 from graphinsight_core.errors import InputError
+from graphinsight_core.experiments.runs.probes import Probe
 from graphinsight_core.method.methods import find_method
 from graphinsight_core.method.tuning import Tuning
 from graphinsight_core.tasks.table import TASKS, find_task
@@ -81,6 +82,7 @@ class Settings:
 
     Each graph gets every macro task once, and `questions` others dealt from the remaining tasks in
     turn; 0 means one of each. `own_graph` is the fingerprint of a graph used in their place.
+    With `probe`, that alone decides the graphs and questions.
     """
 
     graphs: int = 10
@@ -92,6 +94,7 @@ class Settings:
     seed: int = 0
     tuning: Tuning = field(default_factory=Tuning)
     own_graph: str = ""
+    probe: Probe | None = None
 
     def __post_init__(self) -> None:
         for what, value, least, most in (
@@ -110,12 +113,20 @@ class Settings:
         if (trials := self.graphs * self.per_graph * len(self.variants)) > MAX_TRIALS:
             raise InputError(f"A run holds up to {MAX_TRIALS:,} trials, and this makes {trials:,}.")
 
+    @classmethod
+    def of_probe(cls, probe: Probe, seed: int = 0) -> "Settings":
+        return cls(
+            len(probe.plan()), tasks=("edge_weight",), methods=("raw",), seed=seed, probe=probe
+        )
+
     def _tasks_of(self, macro: bool) -> list[str]:
         chosen = {find_task(key).key for key in self.tasks}
         return [key for key in TASKS if key in chosen and (TASKS[key].level == "macro") == macro]
 
     def tasks_on(self, graph: int) -> list[str]:
         """The task of each question that the graph with this number is dealt."""
+        if self.probe:
+            return [*self.tasks] * self.probe.plan()[graph][1]
         others = self._tasks_of(macro=False)
         count = (self.questions or len(others)) if others else 0
         dealt = range(graph * count, (graph + 1) * count)
@@ -137,7 +148,10 @@ class Settings:
         return tuple(dict.fromkeys(plain + swept))
 
     def differences(self, other: "Settings") -> list[str]:
-        """Each setting that `other` has otherwise, in words. A list's order does not count."""
+        """Each setting that `other` has otherwise, in words. A list's order does not count.
+
+        Nor do the curves: a run keeps those that it started with.
+        """
         ours, theirs = self._in_words(), other._in_words()
         return [f"{key} {ours[key]}, not {theirs[key]}" for key in ours if ours[key] != theirs[key]]
 
@@ -145,7 +159,7 @@ class Settings:
         def listed(keys: Iterable[str]) -> str:
             return " ".join(sorted(set(keys))) or "none"
 
-        tuning = {each.name: getattr(self.tuning, each.name) for each in fields(Tuning)}
+        tuning = self.tuning.flags
         return {key: v if isinstance(v, str) else f"{v:g}" for key, v in tuning.items()} | {
             "graph": f"own ({self.own_graph})" if self.own_graph else "generated",
             "graphs": str(self.graphs),
@@ -155,4 +169,5 @@ class Settings:
             "methods": listed(find_method(key).key for key in self.methods),
             "sweeps": listed(self.sweeps),
             "seed": str(self.seed),
+            "probe": str(self.probe or "none"),
         }

@@ -31,6 +31,10 @@ def check_run(heading: Heading, dataset: Dataset) -> None:
     require(variants and dataset.questions, "it has no methods or no questions")
     require(len(variants) * len(dataset.questions) <= MAX_TRIALS, "it plans too many trials")
     require(f"{heading.model}".isprintable(), "its model's name is not printable")
+    if heading.settings.probe:
+        require([variant.method for variant in variants] == ["raw"], "a probe has one method, raw")
+        asked = (each.query.task == "edge_weight" and each.evidence for each in dataset.questions)
+        require(all(asked), "a probe asks only for the weights of edges")
     for graph in dataset.graphs:
         _check_graph(graph)
     names = [frozenset(graph.nodes) for graph in dataset.graphs]
@@ -81,6 +85,8 @@ def check_trial(entry: Entry, question: QuestionRecord, edges: int) -> None:
         suits = step.answer is None or _is_a(STEP_TASKS[step.query.task].kind, step.answer)
         require(suits, "a step's answer does not suit its task")
         made = step.completion
+        require(len(made.odds) in (0, len(step.query.options)), "its odds do not suit its options")
+        require(all(0 <= share <= 1.01 for share in made.odds), "its odds are impossible")
         counts = (made.prompt_tokens, made.cached_tokens, made.reply_tokens)
         require(all(0 <= (n or 0) < _MOST_TOKENS for n in counts), "a token count is impossible")
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import torch
+from torch import Tensor
 
 from graphinsight_core.models.embedded.attention import KeyValues, Pass
 from graphinsight_core.models.embedded.chat import common_length
@@ -60,7 +61,11 @@ class PackedReading:
         done = self.length + kept
         while tips:
             slots = range(done, min(len(tree), done + TOKENS_PER_PASS))
-            likeliest |= self._predict(tree, slots)
+            logits = self._predict(tree, slots)
+            likeliest |= {slot: int(scores.argmax()) for slot, scores in logits.items()}
+            for reply, tip in tips.items():
+                if tip in logits:
+                    reply.weigh_options(logits[tip])
             done = slots.stop
             self._last_question = first[: min(done - self.length, SPARE_SLOTS)]
             before = {reply: len(reply.tokens) for reply in tips}
@@ -79,8 +84,8 @@ class PackedReading:
         count = min(room, CHEAP_PASS // replies - 1, 2 * gained, LONGEST_GUESS)
         return echo([*reply.prompt_tokens.own, *reply.tokens], count) if count > 0 else ()
 
-    def _predict(self, tree: TokenTree, slots: range) -> dict[int, int]:
-        """Fill these slots of the cache, and give the likeliest token after each open end."""
+    def _predict(self, tree: TokenTree, slots: range) -> dict[int, Tensor]:
+        """Fill these slots of the cache, and score the tokens that may follow each open end."""
         if slots.stop > self._cache.capacity:
             self._cache.resize(len(tree) + SPARE_SLOTS)
         config, device = self._module.config, self._module.device
@@ -96,7 +101,7 @@ class PackedReading:
             logits_to_keep=torch.tensor(rows, dtype=torch.long, device=device),
             shared_pass=Pass(self._cache, slots, mask),
         )
-        return dict(zip(wanted, output.logits[0].argmax(-1).tolist(), strict=True))
+        return dict(zip(wanted, output.logits[0], strict=True))
 
 
 def _advance(reply: Reply, tip: int, tree: TokenTree, likeliest: dict[int, int]) -> int:
@@ -111,7 +116,8 @@ def _advance(reply: Reply, tip: int, tree: TokenTree, likeliest: dict[int, int])
 def _groups(replies: Sequence[Reply]) -> Iterator[list[Reply]]:
     group: list[Reply] = []
     questions = TokenTree(0)
-    for reply in replies:
+    # Sorted, prompts that begin alike fall in one group, where they share their slots.
+    for reply in sorted(replies, key=lambda reply: reply.prompt_tokens.own):
         questions.add_prompt(reply.prompt_tokens.own)
         branches = len(questions) + reply.limit + sum(other.limit for other in group)
         if group and (len(questions) > MOST_QUESTION_SLOTS or branches > MOST_BRANCH_SLOTS):

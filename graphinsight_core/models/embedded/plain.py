@@ -5,7 +5,7 @@ from copy import deepcopy
 from typing import Any
 
 import torch
-from transformers import StoppingCriteriaList
+from transformers import LogitsProcessorList, StoppingCriteriaList
 
 from graphinsight_core.models.embedded.reply import Reply
 
@@ -51,6 +51,10 @@ class PlainReading:
                 reply.add(int(ids[0, -1]))
             return torch.tensor([reply.ending is not None], device=ids.device)
 
+        def weigh(ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
+            reply.weigh_options(scores[0])
+            return scores
+
         prompt = reply.prompt_tokens
         ids = torch.tensor([prompt.shared + prompt.own], device=self._module.device)
         self._module.generate(
@@ -59,5 +63,6 @@ class PlainReading:
             cache=deepcopy(self._cache),
             do_sample=False,
             max_new_tokens=reply.limit,
+            logits_processor=LogitsProcessorList([weigh]),
             stopping_criteria=StoppingCriteriaList([follow]),
         )

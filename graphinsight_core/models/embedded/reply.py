@@ -2,9 +2,14 @@
 
 from collections.abc import Callable
 from time import perf_counter
+from typing import TYPE_CHECKING
 
 from graphinsight_core.models.embedded.chat import ChatFormat
+from graphinsight_core.models.odds import LIKELIEST, option_odds
 from graphinsight_core.models.protocol import Completion, Ending, Prompt
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 UNFINISHED_CHARACTER = "\N{REPLACEMENT CHARACTER}"
 
@@ -22,7 +27,16 @@ class Reply:
         self._chat = chat
         self._on_text = on_text
         self._text = ""
+        self._odds: tuple[float, ...] = ()
         self._started = self._updated = perf_counter()
+
+    def weigh_options(self, logits: "Tensor") -> None:
+        """Call before `add` with the scores that chose the token; only the first one's count."""
+        if self._prompt.options and not self.tokens:
+            shares, tokens = logits.softmax(-1).topk(min(LIKELIEST, len(logits)))
+            texts = (self._chat.decode_after(self.prompt_tokens.own, [t]) for t in tokens.tolist())
+            likeliest = list(zip(texts, shares.tolist(), strict=True))
+            self._odds = option_odds(self._prompt.options, likeliest)
 
     def add(self, token: int) -> None:
         self.tokens.append(token)
@@ -52,6 +66,7 @@ class Reply:
             cached_tokens=self.cached_tokens,
             reply_tokens=len(self.tokens),
             seconds=self._updated - self._started,
+            odds=self._odds,
         )
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from graphinsight_core.models.odds import LIKELIEST
 from graphinsight_core.models.protocol import Prompt
 from graphinsight_core.models.server.catalogue import Served
 
@@ -16,7 +17,8 @@ def adapt(prompt: Prompt, served: Served) -> Prompt:
     """The prompt as this server can take it: only vLLM continues a reply's first words."""
     if served.engine == "vLLM":
         return prompt
-    return replace(prompt, stem="", stop=(), max_tokens=prompt.max_tokens + _SENTENCE_TOKENS)
+    room = prompt.max_tokens + _SENTENCE_TOKENS
+    return replace(prompt, stem="", stop=(), options=(), max_tokens=room)
 
 
 def conversation(prompt: Prompt, served: Served) -> dict[str, object]:
@@ -37,6 +39,7 @@ def chat_request(prompt: Prompt, served: Served, max_tokens: int) -> dict[str, o
         **_GREEDY,
         **(_VLLM_GREEDY if served.engine == "vLLM" else {}),
         **({"stop": list(prompt.stop)} if prompt.stop else {}),
+        **({"logprobs": True, "top_logprobs": LIKELIEST} if prompt.options else {}),
         "max_tokens": max_tokens,
         "stream": True,
         "stream_options": {"include_usage": True},

@@ -1,7 +1,9 @@
 """Gathering a streamed reply, and judging whether it is an answer to the whole prompt."""
 
+import math
 from dataclasses import dataclass
 
+from graphinsight_core.models.odds import option_odds
 from graphinsight_core.models.protocol import Completion, Prompt
 from graphinsight_core.models.server import faults
 from graphinsight_core.models.server.address import Address
@@ -22,6 +24,7 @@ class Reply:
     met_stop_string: bool = False
     usage: object = None
     chunks: int = 0
+    first_tokens: tuple[tuple[str, float], ...] = ()  # the likeliest, with their probabilities
 
     def extended(self, chunk: object) -> "Reply":
         choice = pick(dict, chunk, "choices", 0)
@@ -31,7 +34,16 @@ class Reply:
             self.met_stop_string or pick(str, choice, "stop_reason") is not None,
             pick(dict, chunk, "usage") or self.usage,
             self.chunks + (choice is not None),
+            self.first_tokens or _likeliest(choice),
         )
+
+
+def _likeliest(choice: object) -> tuple[tuple[str, float], ...]:
+    listed = pick(list, choice, "logprobs", "content", 0, "top_logprobs") or ()
+    found = ((pick(str, each, "token"), pick(float, each, "logprob")) for each in listed)
+    return tuple(
+        (token, math.exp(min(log, 0))) for token, log in found if token and log is not None
+    )
 
 
 def judge(reply: Reply, prompt: Prompt, served: Served, address: Address) -> Completion:
@@ -45,6 +57,7 @@ def judge(reply: Reply, prompt: Prompt, served: Served, address: Address) -> Com
         prompt_tokens=_read(reply),
         cached_tokens=pick(int, reply.usage, "prompt_tokens_details", "cached_tokens"),
         reply_tokens=pick(int, reply.usage, "completion_tokens"),
+        odds=option_odds(prompt.options, reply.first_tokens),
     )
     if served.engine == "vLLM":
         _require_room(completion, reply, prompt, served)

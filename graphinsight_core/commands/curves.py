@@ -1,0 +1,49 @@
+"""A probe's results, for the terminal."""
+
+from typing import TYPE_CHECKING
+
+from graphinsight_core.commands.output import say
+
+if TYPE_CHECKING:  # the store is imported on use, so that other commands start without it
+    from graphinsight_core.experiments.curves.measurement import Estimate, Measurement
+    from graphinsight_core.experiments.runs import Run
+
+_BAR = 25  # characters, at a recall of 1
+
+
+def show_curves(run: "Run") -> None:
+    from graphinsight_core.experiments.curves.stored import results
+    from graphinsight_core.experiments.runs.probes import CHANCE
+
+    found = results(run)
+    for made in found.measurements:
+        say(f"{made.model} at {made.edges:,} edges; chance is {CHANCE:.2f}; 95% intervals")
+        say(f"{'Position':>9} {'n':>5}  {'Accuracy':<20} {'Probability' * made.has_odds}".rstrip())
+        for each in made.bins:
+            span = f"{100 * each.start:g}–{100 * each.end:g}%"
+            figures = "  ".join(map(_in_words, filter(None, (each.accuracy, each.probability))))
+            say(f"{span:>9} {each.n:>5}  {figures}  {'█' * round(_BAR * each.recall.mean)}")
+        say(made.finding)
+        if any(made.ends):
+            say("Suggested: --alpha {:g} --beta {:g}".format(*made.ends))
+        say("")
+    if found.too_long:
+        say(f"{found.too_long:,} prompts did not fit the model's context, and are left out.")
+    say(f"Stored as {run.name}.")
+
+
+def _in_words(estimate: "Estimate") -> str:
+    return "{:.2f} ({:.2f} to {:.2f})".format(*estimate)
+
+
+def curve_json(made: "Measurement") -> dict[str, object]:
+    bins = [
+        {"start": each.start, "end": each.end, "n": each.n}
+        | dict(zip(("accuracy", "low", "high"), each.accuracy, strict=True))
+        | {"probability": each.probability and each.probability.mean}
+        for each in made.bins
+    ]
+    alpha, beta = made.ends
+    verdict = {"position_effect": made.has_effect, "p": made.p, "finding": made.finding}
+    about = {"model": made.model, "edges": made.edges}
+    return {"bins": bins, "alpha": alpha, "beta": beta, **verdict, **about}

@@ -1,0 +1,47 @@
+"""Answering a stored run from the terminal."""
+
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from graphinsight_core.commands import options
+from graphinsight_core.commands.output import complain, progress
+from graphinsight_core.errors import InputError
+from graphinsight_core.models.choice import open_model
+from graphinsight_core.models.protocol import Model
+from graphinsight_core.models.server import ServerModel
+
+if TYPE_CHECKING:  # the store is imported on use, so that other commands start without it
+    from graphinsight_core.experiments.runs import Run
+
+
+def add_concurrency(parser: ArgumentParser) -> None:
+    about = "how many requests a server gets at once (default 32)"
+    parser.add_argument("--concurrency", type=int, default=32, metavar="N", help=about)
+
+
+def chosen_model(arguments: Namespace) -> Model:
+    choice, concurrency = options.model_choice(arguments), arguments.concurrency
+    if concurrency < 1:
+        raise InputError(f"--concurrency must be at least 1, not {concurrency}.")
+    if not choice.server:
+        return open_model(choice)
+    return ServerModel(choice.server, choice.model, choice.api_key, concurrency=concurrency)
+
+
+def answer(current: "Run", model: Model, concurrency: int) -> "Run":
+    from graphinsight_core.experiments import runs
+
+    if current.finished:
+        runs.check_model(current, model)
+        return current
+    runner = runs.Runner(current, model, concurrency)
+    try:
+        with progress() as report:
+            while not runner.wait(0.5):
+                report(runs.progress_in_words(runs.refreshed(current), brief=True), None)
+    except KeyboardInterrupt:
+        runner.stop()
+        runner.wait()
+        complain("Stopped. What was finished is stored, and the same command resumes the run.")
+        raise
+    return runner.outcome()

@@ -1,0 +1,1 @@
+"""Measured curves: from the answers of a probe to recall by position."""

@@ -1,0 +1,30 @@
+"""Making a probe, or finding the one to go on with."""
+
+from graphinsight_core.experiments.runs import (
+    Run,
+    Settings,
+    Store,
+    create_run,
+    free_name,
+    list_runs,
+)
+from graphinsight_core.experiments.runs.recording import without_folders
+from graphinsight_core.models.protocol import Model, Prompt
+
+
+def model_name(model: Model) -> str:
+    """A server that was given no model's name tells it when it is first asked anything."""
+    model.measure(Prompt("", "", "?"))
+    return without_folders(model.info.name)
+
+
+def open_probe(store: Store, settings: Settings, model: Model, name: str = "") -> Run:
+    """The probe called `name`. With no name, an unfinished one like this, or else a new one."""
+    whose = model_name(model)
+    alike = (
+        run.name
+        for run in list_runs(store)
+        if run.settings == settings and run.model.name == whose and not run.finished
+    )
+    fresh = "-".join(["curve", *whose.rpartition("/")[2][:60].split()])
+    return create_run(store, name or next(alike, free_name(store, fresh)), settings, model.info)

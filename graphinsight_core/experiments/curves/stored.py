@@ -1,0 +1,63 @@
+"""The curves that a store holds: each probe's, and the best for a model."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from graphinsight_core.experiments.curves.measurement import Measurement, Observation
+from graphinsight_core.experiments.runs import Run, Store, list_runs
+from graphinsight_core.experiments.runs.reading import entries, load_dataset
+from graphinsight_core.experiments.runs.recording import without_folders
+from graphinsight_core.experiments.runs.records import QuestionRecord, TrialRecord
+from graphinsight_core.method.curve import Curve
+
+
+@dataclass(frozen=True)
+class Results:
+    """A probe's answers so far."""
+
+    measurements: tuple[Measurement, ...]  # by rising length
+    too_long: int  # prompts that did not fit, which say nothing about position
+
+
+def results(run: Run) -> Results:
+    return _results(replace(run, running=False, activity="", problem=""))
+
+
+@lru_cache(maxsize=32)
+def _results(run: Run) -> Results:
+    seen, too_long = defaultdict(list), 0
+    with run.store.reading() as connection:
+        dataset = load_dataset(connection, run)
+        for entry in entries(connection, run):
+            too_long += entry.trial.status == "too_long"
+            if entry.trial.status not in ("error", "too_long"):
+                question, edges = dataset.questions[entry.trial.id], len(entry.order)
+                position = (entry.order.index(question.evidence[0]) + 0.5) / edges
+                chance = right_odds(question, entry.trial)
+                seen[edges].append(Observation(position, bool(entry.trial.exact), chance))
+    made = (Measurement(run.model.name, edges, tuple(seen[edges])) for edges in sorted(seen))
+    return Results(tuple(made), too_long)
+
+
+def right_odds(question: QuestionRecord, trial: TrialRecord) -> float | None:
+    """The true answer's share of the probability that the model gave to the options."""
+    odds = trial.steps[0].completion.odds if trial.steps else ()
+    shares = dict(zip(question.query.options, odds, strict=False))
+    return shares.get(f"{question.truth:g}", 0.0) / sum(odds) if any(odds) else None
+
+
+def best_measurements(store: Store, model: str) -> list[Measurement]:
+    """A model's, by rising length: from the finished probe with most answers, or the newest."""
+    name, best = without_folders(model), dict[int, Measurement]()
+    for run in list_runs(store):
+        if run.settings.probe and run.finished and run.model.name == name:
+            for made in results(run).measurements:
+                rival = best.get(made.edges)
+                if rival is None or len(made.observations) > len(rival.observations):
+                    best[made.edges] = made
+    return [best[edges] for edges in sorted(best)]
+
+
+def curves_of(store: Store, model: str) -> tuple[Curve, ...]:
+    return tuple(made.curve for made in best_measurements(store, model))
