@@ -21,10 +21,9 @@ function drawRun(data, block, edges, lit) {
 }
 
 function drawSequence(frame, data, lit, preview) {
-  const { regions, edges, blocks, base, positions } = preview ? atSliders(data.sequence) : data.sequence;
+  const { regions, edges, blocks, stored, positions } = preview ? atSliders(data.sequence) : data.sequence;
   const position = (place) => positions?.[place] ?? place; // a long description leaves some out
   const regionOf = (place) => (position(place) >= regions[0]) + (position(place) >= regions[0] + regions[1]);
-  const stored = new Set(base);
   const contents = regions.map(() => []);
   for (const [start, end] of stretches(edges.length, (n) => `${regionOf(n)} ${blocks[n]} ${position(n) - n}`)) {
     const gap = start && position(start) - position(start - 1) - 1;
@@ -32,7 +31,7 @@ function drawSequence(frame, data, lit, preview) {
     // A slider mostly moves whole blocks, which are quicker to move than to make again.
     const key = `${edges[start]} ${end - start}`;
     if (!frame.runs.has(key)) frame.runs.set(key, drawRun(data, blocks[start], edges.slice(start, end), lit));
-    frame.runs.get(key).classList.toggle("stored", stored.has(blocks[start]));
+    frame.runs.get(key).classList.toggle("stored", Boolean(stored[start]));
     contents[regionOf(start)].push(frame.runs.get(key));
   }
   frame.querySelectorAll("section").forEach((section, place) => {

@@ -36,8 +36,8 @@ function watchSliders(onMove) {
   return observer;
 }
 
-// A sequence is {regions: [head, middle, tail], edges, blocks, base, shares}. `blocks` gives the block
-// of each of `edges`, and `shares` is set only where the sliders decide the order.
+// A sequence is {regions: [head, middle, tail], edges, blocks, stored, shares}. `blocks` and `stored`
+// go with each of `edges`, and `shares` is set only where the sliders decide the order.
 function atSliders(sequence) {
   const shares = sliderShares();
   if (!sequence.shares || !shares.every(Number.isFinite) || String(shares) === String(sequence.shares)) return sequence;
@@ -58,11 +58,12 @@ function atSliders(sequence) {
   const order = [...ends[0], ...rest, ...ends[1].reverse()];
   const blocks = order.flatMap((block) => members[block].map(() => block));
   const weak = [...new Set(blocks.slice(head, total - tail))].sort((one, other) => one - other);
+  const base = new Set(weak.slice(0, shareOf(weak.length, shares[2])));
   return {
     regions: [head, total - head - tail, tail],
     edges: order.flatMap((block) => members[block]),
     blocks,
-    base: weak.slice(0, shareOf(weak.length, shares[2])),
+    stored: blocks.map((block) => Number(base.has(block))),
   };
 }
 

@@ -14,14 +14,14 @@ function regionShapes(sizes, regions) {
   }));
 }
 
-function barShapes({ edges, blocks }, floor, width, { colours, heights, palette }, lit) {
+function barShapes({ edges, blocks, tall }, floor, width, { colours, heights, palette }, lit) {
   const faded = (place) => lit.size > 0 && !lit.has(edges[place]);
   const gap = edges.length <= MOST_SEPARATE_BARS ? 0.06 : 0;
   const paths = new Map(palette.flatMap((colour) => [[colour + false, ""], [colour + true, ""]]));
-  for (const [start, end] of stretches(edges.length, (place) => (gap ? place : `${blocks[place]}${faded(place)}`))) {
+  for (const [start, end] of stretches(edges.length, (place) => (gap || tall ? place : `${blocks[place]}${faded(place)}`))) {
     const [left, right] = [0.5 + start * width + gap, 0.5 + end * width - gap];
     const key = colours[blocks[start]] + faded(start);
-    paths.set(key, `${paths.get(key)}M${left},${floor}V${(floor + heights[blocks[start]]).toFixed(2)}H${right}V${floor}Z`);
+    paths.set(key, `${paths.get(key)}M${left},${floor}V${(floor + (tall?.[start] ?? heights[blocks[start]])).toFixed(3)}H${right}V${floor}Z`);
   }
   // Each colour keeps its place in the list, so that plotly redraws only the paths that differ.
   return palette.flatMap((colour) =>
@@ -32,10 +32,9 @@ function barShapes({ edges, blocks }, floor, width, { colours, heights, palette 
   );
 }
 
-function baseShape({ blocks, base }, floor, width, colour) {
-  const stored = new Set(base);
-  const path = stretches(blocks.length, (place) => stored.has(blocks[place]))
-    .filter(([start]) => stored.has(blocks[start]))
+function baseShape({ stored }, floor, width, colour) {
+  const path = stretches(stored.length, (place) => stored[place])
+    .filter(([start]) => stored[start])
     .map(([start, end]) => `M${0.5 + start * width},${floor - 0.11}H${0.5 + end * width}`);
   return { type: "path", name: "base", path: path.join("") || "M0,0", line: { color: colour, width: 5 } };
 }

@@ -9,9 +9,11 @@ from graphinsight_core.errors import InputError
 from graphinsight_core.experiments.agent import plan_for
 from graphinsight_core.experiments.comparison import Setup
 from graphinsight_core.method.layout import lay_out
+from graphinsight_core.ui.attention_view import attention_view
 from graphinsight_core.ui.comparison_view import (
     answers_view,
     ask_button,
+    latest_comparison,
     question_view,
     trial_to_draw,
 )
@@ -69,3 +71,6 @@ if setup and methods:
     st.subheader("Where the evidence stands", anchor=False)
     rows = {method.label: lay_out(graph, method, tuning) for method in methods}
     strip_view(rows, setup.question.evidence, lit_name="Evidence", key="evidence")
+
+if (comparison := latest_comparison()) and not comparison.running:
+    attention_view(comparison.model, comparison.trials)

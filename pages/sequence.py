@@ -26,11 +26,13 @@ lit = selection.edges
 heading, fit = st.columns([3, 2], vertical_alignment="center")
 with heading:
     title("Where each block lands", "Models lose the middle, so top blocks go to the ends.")
-before, after = (divergence(placed.placement.blocks, layout.order) for layout in (raw, placed))
+blocks, curve = placed.placement.blocks, placed.curve
+before, after = (divergence(blocks, layout.order, curve) for layout in (raw, placed))
 fit.markdown(
     f"KL divergence: **{before:.3f}** raw → **{after:.3f}** new",
-    help="How far importance along the text (Φ, the bars) is from the assumed recall (Ψ, the "
-    "curve), in nats. Lower is a better match; it is no measure of any model's answers.",
+    help="How far importance along the text (Φ, the bars) is from the "
+    f"{'measured' if curve else 'assumed'} recall (Ψ, the curve), in nats. Lower is a better "
+    "match; it is no measure of any model's answers.",
     text_alignment="right",
 )
 

@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from graphinsight_core.experiments.runs import shipped
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
 )
@@ -17,3 +19,10 @@ def no_personal_settings():
             if name.startswith("GRAPHINSIGHT_") and not name.startswith("GRAPHINSIGHT_TEST_"):
                 patch.delenv(name)
         yield
+
+
+@pytest.fixture(autouse=True)
+def no_recordings(request, monkeypatch, tmp_path):
+    """Taking them into each new store is slow, so only the tests that are marked have them."""
+    if not request.node.get_closest_marker("recordings"):
+        monkeypatch.setattr(shipped, "RECORDINGS", tmp_path / "no recordings")

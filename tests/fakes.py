@@ -1,6 +1,7 @@
 """Stand-ins for a model."""
 
 import re
+import zlib
 from itertools import product
 
 from graphinsight_core.models.protocol import Completion, ModelInfo, PromptSize
@@ -57,3 +58,24 @@ def blind_to_the_middle(text):
     description, *rest = text.split("\n\n")
     told = stated_edges(description)
     return answer_from(told[:8] + told[-8:] + stated_edges("".join(rest)), rest[-1])
+
+
+CURVES = {
+    "flat": lambda position: 0.55,
+    "u": lambda position: 0.9 if position < 0.1 or position >= 0.8 else 0.25,
+    "tail": lambda position: 0.9 if position >= 0.8 else 0.2,
+    "hump": lambda position: 0.85 if 0.35 <= position < 0.65 else 0.2,
+}
+
+
+def with_planted_curve(shape):
+    """A reader of weights that is right as often as a curve says, by where the sentence stands."""
+
+    def reply(text):
+        *told, question = text.split("\n\n")
+        edges, asked = stated_edges(told[0]), set(re.findall(r"node (\w+)", question))
+        place = next(place for place, edge in enumerate(edges) if set(edge[:2]) == asked)
+        recalls = zlib.crc32(text.encode()) / 2**32 < CURVES[shape]((place + 0.5) / len(edges))
+        return edges[place][2] if recalls else str(int(edges[place][2]) % 5 + 1)
+
+    return reply

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from graphinsight_core.commands.output import say
 
 if TYPE_CHECKING:  # the store is imported on use, so that other commands start without it
-    from graphinsight_core.experiments.curves.measurement import Estimate, Measurement
+    from graphinsight_core.experiments.curves.measurement import Measurement
     from graphinsight_core.experiments.runs import Run
 
 _BAR = 25  # characters, at a recall of 1
@@ -21,7 +21,7 @@ def show_curves(run: "Run") -> None:
         say(f"{'Position':>9} {'n':>5}  {'Accuracy':<20} {'Probability' * made.has_odds}".rstrip())
         for each in made.bins:
             span = f"{100 * each.start:g}–{100 * each.end:g}%"
-            figures = "  ".join(map(_in_words, filter(None, (each.accuracy, each.probability))))
+            figures = "  ".join(map(str, filter(None, (each.accuracy, each.probability))))
             say(f"{span:>9} {each.n:>5}  {figures}  {'█' * round(_BAR * each.recall.mean)}")
         say(made.finding)
         if any(made.ends):
@@ -30,10 +30,6 @@ def show_curves(run: "Run") -> None:
     if found.too_long:
         say(f"{found.too_long:,} prompts did not fit the model's context, and are left out.")
     say(f"Stored as {run.name}.")
-
-
-def _in_words(estimate: "Estimate") -> str:
-    return "{:.2f} ({:.2f} to {:.2f})".format(*estimate)
 
 
 def curve_json(made: "Measurement") -> dict[str, object]:

@@ -12,7 +12,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from graphinsight_core.experiments import runs
 
-    chosen = runs.get_run(runs.open_store(), arguments.name)
+    chosen = runs.open_run(runs.open_store(), arguments.name)
     lines = runs.csv_lines(chosen) if arguments.csv else runs.json_lines(chosen)
     # As bytes, so that the file is UTF-8 with the same line endings whatever the console uses.
     sys.stdout.buffer.writelines(line.encode() for line in lines)

@@ -26,7 +26,8 @@ def run(arguments: Namespace) -> int:
     store, named = runs.open_store(), arguments.name is not None
     if (arguments.stop or arguments.delete) and not named:
         raise InputError("Name the run to stop or delete.")
-    chosen = [runs.get_run(store, arguments.name)] if named else runs.list_runs(store)
+    find = runs.get_run if arguments.stop or arguments.delete else runs.open_run
+    chosen = [find(store, arguments.name)] if named else runs.list_runs(store)
     if arguments.json:
         say_json([_as_json(each) for each in chosen])
     elif arguments.stop:

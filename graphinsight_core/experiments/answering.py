@@ -134,6 +134,9 @@ def _read(query: Query, completion: Completion) -> tuple[Answer | None, Status, 
     # What follows the task's own stem is the answer, whatever the model adds after it.
     stemmed = bool(completion.stem) and completion.stem.rstrip() == query.stem.rstrip()
     opens_list = stemmed and query.stem.endswith("[")
+    if ending == "cut_off" and opens_list and query.piece is not None and "]" not in text:
+        # There was room for all that a piece can name, so the rest would only be repeats.
+        text = text.rpartition(",")[0] + "]"
     answer = read_reply(query, f"Answer: {'[' * opens_list}{text}" if stemmed else text)
     finished = stemmed and ("]" in text if opens_list else _has_an_end(text, answer))
     if ending == "cut_off" and not finished:

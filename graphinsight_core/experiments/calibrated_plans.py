@@ -5,7 +5,7 @@ Like the agent's, they only route and combine the model's answers.
 
 from graphinsight_core.experiments.agent import Plan, Steps
 from graphinsight_core.tasks.answers import Answer
-from graphinsight_core.tasks.table import NODES_NAMED, TASKS
+from graphinsight_core.tasks.table import LARGEST_WEIGHT, NODES_NAMED, TASKS
 
 MAX_PIECE_STEPS = 1024
 
@@ -51,7 +51,7 @@ PIECE_PLANS = {
         MAX_PIECE_STEPS,
     ),
     "max_weight": Plan(
-        lambda steps: max(steps.of_pieces(TASKS["max_weight"])),
+        lambda steps: max(steps.of_pieces(LARGEST_WEIGHT)),
         "Ask for the maximum in each piece of the description; take the largest.",
         MAX_PIECE_STEPS,
     ),

@@ -13,6 +13,7 @@ from graphinsight_core.models.protocol import Model
 from graphinsight_core.tasks.questions import Question
 
 _SETTING_LABELS = {"alpha": "α", "beta": "β", "gamma": "γ", "measure": "the importance measure"}
+_SETTING_LABELS |= {"curves": "the model's curve"}
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,12 @@
 from functools import cache
 
 from graphinsight_core.graphs.graph import Edge, Graph
-from graphinsight_core.method.descriptions import description, piece
+from graphinsight_core.method.descriptions import (
+    PIECE_SENTENCES,
+    description,
+    piece,
+    unstored_description,
+)
 from graphinsight_core.method.focus import Need, focus
 from graphinsight_core.method.layout import Layout, lay_out
 from graphinsight_core.method.methods import METHODS
@@ -39,10 +44,13 @@ _NEEDS: dict[str, Need] = {
 
 
 def facts_for(layout: Layout, query: Query) -> Facts:
-    need = _NEEDS.get(query.task.key) if query.task else None
-    if need and layout.method.focus and not layout.pinned:
-        return focus(layout, need, query.nodes)
-    return retrieve(layout, query.nodes)
+    need = _need(layout, query)
+    return focus(layout, need, query.nodes) if need else retrieve(layout, query.nodes)
+
+
+def _need(layout: Layout, query: Query) -> Need | None:
+    is_focused = layout.method.focus and layout.method.retrieval and not layout.pinned
+    return _NEEDS.get(query.task.key) if query.task and is_focused else None
 
 
 def build_prompt(layout: Layout, query: Query, facts: Facts) -> Prompt:
@@ -52,11 +60,13 @@ def build_prompt(layout: Layout, query: Query, facts: Facts) -> Prompt:
     if query.piece is not None:
         # In the facts' place: a model answers prompts together only if they share a description.
         told, given = "", piece(layout, query.piece)
+    elif _need(layout, query):
+        told = "" if facts.suffice else unstored_description(layout)
     else:
-        told = "" if facts.suffice else description(layout)
+        told = description(layout)
     if style == "few_shot":
         told = f"{_worked_examples(graph.directed, graph.weighted)}\n\n{told}"
-    room = _answer_tokens(query)
+    room = _answer_tokens(query, graph)
     if opener := REASONING_OPENERS.get(style):
         question = f"{question} {opener} {_ASK_FOR_FINAL_ANSWER}"
         return Prompt(told, facts.text, question, opener, _REASONING_TOKENS + room)
@@ -64,6 +74,8 @@ def build_prompt(layout: Layout, query: Query, facts: Facts) -> Prompt:
     # A space belongs to the token of the word after it, though not to that of a number.
     is_word = query.task and query.task.kind == "node" and not query.nodes[0].isdecimal()
     stem = query.stem.rstrip() if is_word else query.stem
+    if _need(layout, query) == "link":
+        stem = ""  # the stem names Yes first, and a small model leans to whichever is first
     return Prompt(told, given, question, stem, room, stops, query.options)
 
 
@@ -72,14 +84,16 @@ def description_size(model: Model, graph: Graph) -> PromptSize:
     return model.measure(Prompt(description(lay_out(graph, METHODS["raw"], Tuning())), "", ""))
 
 
-def _answer_tokens(query: Query) -> int:
+def _answer_tokens(query: Query, graph: Graph) -> int:
     """Room for any sensible answer, judged from the names alone."""
     if query.task is None:
         return _FREE_REPLY_TOKENS
     if query.task.kind in ("yes_no", "number", "node"):
         return 32
-    every_name = sum(len(name) + 4 for name in query.vocabulary.names)  # as in "node 12, "
-    return min(_MAX_LIST_TOKENS, 32 + every_name * (1 if query.task.kind == "nodes" else 3))
+    lengths = sorted(len(name) + 4 for name in query.vocabulary.names)  # as in "node 12, "
+    if query.piece is not None:
+        return min(_MAX_LIST_TOKENS, sum(lengths[-2 * PIECE_SENTENCES - len(graph.isolated) :]))
+    return min(_MAX_LIST_TOKENS, 32 + sum(lengths) * (1 if query.task.kind == "nodes" else 3))
 
 
 @cache

@@ -50,16 +50,26 @@ def description(layout: Layout) -> str:
     return "\n".join([*lines, isolated_line(graph)] if graph.isolated else lines)
 
 
+@lru_cache(maxsize=8)
+def unstored_description(layout: Layout) -> str:
+    """The description, less the sentences that the base holds."""
+    edges = layout.order[~layout.base.edges[layout.order]]
+    return _sentences(layout, edges.tolist(), with_isolated=True)
+
+
 def piece_count(layout: Layout) -> int:
     return max(1, math.ceil(len(layout.order) / PIECE_SENTENCES))
 
 
 def piece(layout: Layout, number: int) -> str:
     """A part of the description so short that it has no weak middle."""
-    graph, edges = layout.graph, layout.order[number * PIECE_SENTENCES :][:PIECE_SENTENCES]
-    lines = [opening(graph), *(sentence(layout.told[edge]) for edge in edges.tolist())]
-    is_last = number == piece_count(layout) - 1
-    return "\n".join([*lines, isolated_line(graph)] if graph.isolated and is_last else lines)
+    edges = layout.order[number * PIECE_SENTENCES :][:PIECE_SENTENCES]
+    return _sentences(layout, edges.tolist(), with_isolated=number == piece_count(layout) - 1)
+
+
+def _sentences(layout: Layout, edges: Sequence[int], *, with_isolated: bool) -> str:
+    lines = [opening(layout.graph), *(sentence(layout.told[edge]) for edge in edges)]
+    return "\n".join(filter(None, [*lines, isolated_line(layout.graph) * with_isolated]))
 
 
 def _adjacency_list(graph: Graph, edges: Sequence[Edge]) -> list[str]:

@@ -14,7 +14,7 @@ from graphinsight_core.method import walks
 from graphinsight_core.method.base import Base
 from graphinsight_core.method.blocks import Blocks, Numbers
 from graphinsight_core.method.curve import Curve, nearest_curve
-from graphinsight_core.method.fitting import fitted_base, fitted_order
+from graphinsight_core.method.fitting import compact_base, fitted_order
 from graphinsight_core.method.methods import Method
 from graphinsight_core.method.placement import Placement, Region, place
 from graphinsight_core.method.tuning import Tuning
@@ -91,26 +91,24 @@ def _turned(graph: Graph, which: NDArray[np.bool_]) -> list[Edge]:
 @lru_cache(maxsize=8)
 def lay_out(graph: Graph, method: Method, tuning: Tuning) -> Layout:
     placement, curve = place(graph, tuning), nearest_curve(tuning.curves, len(graph.edges))
-    order = np.asarray(_order(graph, method, placement, tuning.seed, curve), dtype=np.intp)
     base = Base.of_edges(graph, placement.stored)
     if method.is_fitted:
-        base = fitted_base(graph, order, curve, base, tuning.measure)
+        base = compact_base(graph, base, tuning.measure)
+        order = fitted_order(placement.blocks, base, curve)
+    else:
+        order = np.asarray(_order(graph, method, placement, tuning.seed), dtype=np.intp)
     return Layout(graph, method, placement, order, base, curve)
 
 
-def _order(
-    graph: Graph, method: Method, placement: Placement, seed: int, curve: Curve | None
-) -> Numbers | list[int]:
+def _order(graph: Graph, method: Method, placement: Placement, seed: int) -> Numbers | list[int]:
     if method.form != "sentences":
         rows, columns = graph.ends if graph.directed else np.sort(graph.ends, axis=0)
         return np.lexsort((columns, rows))
     match method.order:
         case "source":
             return np.arange(len(graph.edges))
-        case "placed":
+        case "placed" | "fitted":
             return placement.order
-        case "fitted":
-            return fitted_order(placement.blocks, curve)
         case "importance":
             return np.argsort(placement.blocks.of_edge, kind="stable")
         case "shuffled":

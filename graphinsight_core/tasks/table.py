@@ -178,11 +178,14 @@ IN_NEIGHBORS = Task(
     "Which nodes have an edge to node {u}?",
     stem="The nodes with an edge to node {u} are [", topic="neighbors",
 )
-# Nor this, which is a step of reading in pieces.
+# Nor these, the steps of reading in pieces. Their wording is what small models got right most.
+LARGEST_WEIGHT = Task(
+    truth.max_weight, "Largest weight", "macro", "graph", "number",
+    "What is the largest weight?", stem="The largest weight is ",
+)
 NODES_NAMED = Task(
     truth.nodes_named, "Nodes", "macro", "graph", "nodes",
-    "Which nodes are in this graph?",
-    stem="The nodes in this graph are [",
+    "Which nodes are mentioned?", stem="The nodes mentioned are [",
 )
 # fmt: on
 

@@ -8,10 +8,10 @@ import streamlit as st
 from graphinsight_core.experiments.answering import Exchange
 from graphinsight_core.experiments.trials import Trial
 from graphinsight_core.graphs.summary import counted
-from graphinsight_core.method.descriptions import sentence
+from graphinsight_core.method.curve import curve_in_words
+from graphinsight_core.method.descriptions import description, sentence
 from graphinsight_core.method.layout import Layout
 from graphinsight_core.method.methods import Method
-from graphinsight_core.models.protocol import Prompt
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.questions import Question
 from graphinsight_core.ui.markup import facts_html, literal, shortened, tag
@@ -50,6 +50,8 @@ def waiting_card(layout: Layout, question: Question, status: str) -> None:
     facts = {"Method": layout.method.about}
     if question.truth is not None:
         facts["Evidence"] = evidence_in_words(layout, question)
+    if layout.method.is_fitted:
+        facts["Fitted to"] = curve_in_words(layout.curve)
     st.html(_heading(layout.method, status) + facts_html(facts))
 
 
@@ -110,11 +112,29 @@ def _facts(trial: Trial) -> dict[str, str]:
         found = (
             f"{counted(len(trial.retrieved_edges), 'edge')} and {counted(len(degrees), 'degree')}"
         )
-        facts["Retrieved"] = found + stated if degrees else "nothing"
+        retrieved = any(step.facts.text for step in trial.attempt.exchanges)
+        facts["Retrieved"] = found + stated if retrieved else "nothing"
+    if layout.method.focus and trial.attempt.exchanges:
+        facts["Description"] = _described(trial)
+    if layout.method.is_fitted:
+        facts["Fitted to"] = curve_in_words(layout.curve)
     if (sent := trial.tokens("prompt")) and (written := trial.tokens("reply")):
         reused = f" ({cached:,} cached)" if (cached := trial.tokens("cached")) else ""
         facts["Tokens"] = f"{sent:,} in{reused}, {written:,} out"
     return facts
+
+
+def _described(trial: Trial) -> str:
+    """How much of the description the prompts held."""
+    steps, layout = trial.attempt.exchanges, trial.layout
+    if pieces := sum(step.query.piece is not None for step in steps):
+        return f"read in {counted(pieces, 'piece')}"
+    told = {step.prompt.description for step in steps} - {""}
+    if not told:
+        return "left out: the base held all that was needed"
+    if told == {description(layout)}:
+        return "read whole"
+    return f"cut to the {counted(int((~layout.base.edges).sum()), 'sentence')} that the base lacks"
 
 
 def _provenance(trial: Trial, recorded: str) -> str:
@@ -124,11 +144,16 @@ def _provenance(trial: Trial, recorded: str) -> str:
     return f"{trial.model}, {when}"
 
 
+def _asked(step: Exchange) -> str:
+    piece = step.query.piece
+    return step.query.text if piece is None else f"Of piece {piece + 1}: {step.query.text}"
+
+
 def _step(number: int, step: Exchange) -> str:
     read = "nothing" if step.answer is None else write_answer(step.answer)
     retrieved = f"; {counted(len(step.facts.edges), 'edge')} retrieved" if step.facts.edges else ""
     return (
-        tag("div", "text", f"{number}. {step.query.text}")
+        tag("div", "text", f"{number}. {_asked(step)}")
         + _quote(step.completion.stem, step.completion.text)
         + tag("div", "quiet text", f"Read as {read}{retrieved}")
     )
@@ -140,13 +165,13 @@ def _prompt_panel(trial: Trial, key: str) -> None:
         number = st.selectbox(
             "Step",
             range(len(exchanges)),
-            format_func=lambda index: f"{index + 1}. {exchanges[index].query.text}",
+            format_func=lambda index: f"{index + 1}. {_asked(exchanges[index])}",
             key=f"step_{key}",
             help="Each step is a prompt of its own.",
         )
     evidence = {sentence(trial.layout.told[edge]) for edge in trial.question.evidence}
     step = exchanges[number]
-    st.html(_prompt_html(step.prompt, evidence))
+    st.html(_prompt_html(step, evidence))
     stem = " The reply was started for the model with its grey words." * bool(step.completion.stem)
     st.html(
         '<div class="gi-quiet gi-key"><mark>Retrieved facts</mark> are marked, and '
@@ -154,12 +179,16 @@ def _prompt_panel(trial: Trial, key: str) -> None:
     )
 
 
-def _prompt_html(prompt: Prompt, evidence: Collection[str]) -> str:
+def _prompt_html(step: Exchange, evidence: Collection[str]) -> str:
     def underlined(text: str) -> str:
         lines = text.split("\n")
         return "\n".join(tag("span", "evidence", x) if x in evidence else escape(x) for x in lines)
 
-    parts = [underlined(shortened(prompt.description, _LONGEST_PROMPT))]
-    parts += [f"<mark>{underlined(prompt.facts)}</mark>"] * bool(prompt.facts)
-    text = "\n\n".join([*parts, escape(prompt.question)])
+    prompt = step.prompt
+    told, given = (
+        underlined(shortened(prompt.description, _LONGEST_PROMPT)),
+        underlined(prompt.facts),
+    )
+    given = f"<mark>{given}</mark>" if step.facts.text else given  # else it is a piece, or empty
+    text = "\n\n".join(filter(None, [told, given, escape(prompt.question)]))
     return f'<div class="gi-quote gi-prompt"><div class="gi-text">{text}</div></div>'

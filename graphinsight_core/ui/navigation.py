@@ -5,7 +5,7 @@ from streamlit.navigation.page import Page
 
 from graphinsight_core.locations import APP_FOLDER
 
-PAGES = ("Graph", "Sequence", "Ask", "Benchmark", "Errors")
+PAGES = ("Graph", "Sequence", "Ask", "Curve", "Benchmark", "Errors")
 HOME = "Sequence"
 _ROUTED = "routed"
 

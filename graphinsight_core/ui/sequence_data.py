@@ -22,9 +22,7 @@ def sequence_data(layout: Layout, positions: Numbers, live: Tuning | None) -> di
         "regions": astuple(placement.regions),
         "edges": edges.tolist(),
         "blocks": blocks.tolist(),
-        "base": sorted(
-            set(blocks[placement.stored[edges]].tolist()) if layout.method.retrieval else ()
-        ),
+        "stored": (layout.base.edges[edges] & layout.method.retrieval).astype(int).tolist(),
         "positions": None if is_whole else positions.tolist(),
         "shares": (live.alpha, live.beta, live.gamma) if live and follows else None,
     }

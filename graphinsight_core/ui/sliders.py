@@ -26,6 +26,11 @@ def _reset() -> None:
         st.session_state[name] = getattr(PAPER, name)
 
 
+def set_ends(alpha: float, beta: float) -> None:
+    """For a button's callback, which runs before the sliders are drawn."""
+    st.session_state.update(alpha=alpha, beta=beta)
+
+
 def sliders(graph: Graph) -> Tuning:
     shares, captions = {}, {}
     for name, (label, most, step, about) in _SLIDERS.items():

@@ -1,9 +1,9 @@
-"""The strip: sequences under the U-curve, a bar a sentence, as tall as its block is important.
+"""The strip: sequences under the recall curve, a bar a sentence, as tall as its block is important.
 
 This is a plotly figure as plain data. assets/strip.js adds the bars and regions, and draws it.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from html import escape
 from typing import Any
@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 
 from graphinsight_core.graphs.graph import Edge
-from graphinsight_core.method.curve import assumed_recall
+from graphinsight_core.method.curve import Curve, Floats, curve_in_words, recall_at
 from graphinsight_core.method.descriptions import sentence
 from graphinsight_core.method.layout import Layout
 from graphinsight_core.method.tuning import Tuning
 from graphinsight_core.ui.components import OnPick, library_address, mount
+from graphinsight_core.ui.markup import model_label, shortened
 from graphinsight_core.ui.palette import NEUTRAL
 from graphinsight_core.ui.sequence_data import REGION_LOOKS, colours_of, sequence_data
 
@@ -35,7 +36,9 @@ def strip_view(
     lit_name: str,
     key: str,
     live: Tuning | None = None,
+    attention: Sequence[Floats] = (),
 ) -> None:
+    """With `attention`, a row's shares by position, those are the bars' heights."""
     layouts = list(rows.values())
     total, blocks = len(layouts[0].order), layouts[0].placement.blocks
     width = max(1.0, total / MAX_BARS)
@@ -47,6 +50,12 @@ def strip_view(
         _targets(layout, sequence["edges"], -row, width)
         for row, (layout, sequence) in enumerate(zip(layouts, sequences, strict=True), 1)
     ]
+    for row, shares in enumerate(attention):
+        tallest = max(each.max() for each in attention) or 1
+        sequences[row]["tall"] = (_BAR_HEIGHT * shares[positions] / tallest).round(3).tolist()
+        texts = zip(targets[row]["hovertext"], shares[positions].tolist(), strict=True)
+        targets[row]["hovertext"] = [f"{text} {share:.1%}" for text, share in texts]
+    curve = layouts[0].curve
     has_base = any(layout.method.retrieval for layout in layouts)
     data = {
         "rows": sequences,
@@ -56,21 +65,21 @@ def strip_view(
         "regions": REGION_LOOKS,
         "base_colour": NEUTRAL,
         "lit": list(lit),
-        "traces": [_curve(total), *[_BASE_KEY] * has_base, *targets],
+        "traces": [_curve(total, curve), *[_BASE_KEY] * has_base, *targets],
         "marks": [_marks(layout, -row, lit, lit_name) for row, layout in enumerate(layouts, 1)],
-        "layout": _layout(list(rows), total),
+        "layout": _layout(list(rows), total, curve, 90 if attention else 44),
         "library": library_address("plotly", "package_data", "plotly.min.js"),
-        "alt": "Where each sentence stands in each order, under the assumed U-curve of recall.",
+        "alt": f"Where each sentence stands in each order, under {curve_in_words(curve)}.",
     }
     mount("strip", key, data, on_pick, isolated=False)
 
 
-def _layout(names: list[str], total: int) -> Trace:
+def _layout(names: list[str], total: int, curve: Curve | None, row_height: int) -> Trace:
     axis = {"fixedrange": True, "showgrid": False, "zeroline": False, "autorange": False}
     sampled = f"; {MAX_BARS:,} of them drawn" if total > MAX_BARS else ""
     middles = [_BAR_HEIGHT / 2 - row for row in range(1, len(names) + 1)]
     return {
-        "height": 150 + 44 * len(names),
+        "height": 106 + row_height * (1 + len(names)),
         "margin": {"l": 20 + 6.5 * max(10, *map(len, names)), "r": 8, "t": 20, "b": 66}
         | {"autoexpand": False},
         "xaxis": axis
@@ -80,7 +89,9 @@ def _layout(names: list[str], total: int) -> Trace:
         "yaxis": axis
         | {"range": [-len(names) - 0.22, _CURVE_HEIGHT + 0.1], "ticklabelstandoff": 6}
         | {"tickvals": [_CURVE_HEIGHT / 2, *middles]}
-        | {"ticktext": ["Recall Ψ<br>(assumed)", *map(escape, names)]},
+        | {
+            "ticktext": [f"Recall Ψ<br>({'measured' if curve else 'assumed'})", *map(escape, names)]
+        },
         "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "x": 0}
         | {"itemclick": False, "itemdoubleclick": False},
         "showlegend": True,
@@ -92,14 +103,17 @@ def _layout(names: list[str], total: int) -> Trace:
     }
 
 
-def _curve(total: int) -> Trace:
+def _curve(total: int, curve: Curve | None) -> Trace:
     along = np.linspace(0, 1, 81)
+    name = "U-curve (assumed, not measured)"
+    if curve:
+        name = f"Measured: {escape(shortened(model_label(curve.model), 40))}, {curve.edges:,} edges"
     return {
         "mode": "lines",
-        "name": "U-curve (assumed, not measured)",
+        "name": name,
         "x": (0.5 + along * total).round(2).tolist(),
-        "y": (_CURVE_HEIGHT * assumed_recall(along)).round(3).tolist(),
-        "line": {"color": NEUTRAL, "width": 2.5, "dash": "dash"},
+        "y": (_CURVE_HEIGHT * recall_at(along, curve)).round(3).tolist(),
+        "line": {"color": NEUTRAL, "width": 2.5, "dash": "solid" if curve else "dash"},
         "fill": "tozeroy",
         "fillcolor": "rgba(127, 138, 154, 0.14)",
         "hoverinfo": "skip",

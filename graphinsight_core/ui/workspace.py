@@ -1,6 +1,6 @@
 """What every page starts with: the frame, the sidebar, and the visitor's graph and settings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import streamlit as st
 
@@ -9,6 +9,7 @@ from graphinsight_core.graphs.summary import headline
 from graphinsight_core.locations import ASSETS
 from graphinsight_core.method.tuning import Tuning
 from graphinsight_core.ui.markup import literal, shortened, tag
+from graphinsight_core.ui.model_curves import model_curves
 from graphinsight_core.ui.model_panel import ChosenModel, model_panel
 from graphinsight_core.ui.navigation import ensure_menu
 from graphinsight_core.ui.sliders import sliders
@@ -40,4 +41,5 @@ def open_page(name: str) -> Workspace:
         name_html = tag("b", "text", shortened(source.graph.name, 70))
         st.html(name_html + tag("div", "quiet", headline(source.graph)))
         tuning = sliders(source.graph)
-        return Workspace(source, tuning, model_panel())
+        chosen = model_panel()
+    return Workspace(source, replace(tuning, curves=model_curves(chosen)), chosen)

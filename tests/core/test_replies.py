@@ -118,6 +118,7 @@ def test_yes_or_no(task, reply, expected):
         ("[7, 8, 9]", "7 8 9"),
         ("7, 8, 9", "7 8 9"),
         ("7 8 9", "7 8 9"),
+        ("Answer: [7], [8], and [9].", "7 8 9"),
         ("(7, 8)", "7 8"),
         ("The neighbors of node [12] are 7, 8 and 9. That is 3 in total.", "7 8 9"),
         ("['7', \"8\", node 9]", "7 8 9"),

@@ -103,3 +103,9 @@ def test_a_wrong_name_is_answered_with_the_right_one(url, model):
     [completion] = ServerModel(url, "no-such-model").complete([WEIGHT])
     assert completion.ending == "error"
     assert model.check().models[0] in completion.note
+
+
+def test_the_odds_of_each_option_come_with_the_reply(model):
+    [completion] = model.complete([replace(WEIGHT, options=("3", "4", "5"))])
+    assert completion.text == "4"
+    assert 0.5 < completion.odds[1] < sum(completion.odds) <= 1

@@ -123,10 +123,12 @@ class Report:
         return self.compared[self.compared["level"] == "composite"]
 
     def steps_that_add(self, part: str) -> list[tuple[str, str]]:
-        """The pairs of the run's methods that differ only in `order`, `retrieval` or `agent`."""
-        parts = ("order", "form", "style", "retrieval", "agent")
+        """The pairs of the run's methods that differ only in one part, such as `retrieval`."""
+        parts = ("order", "form", "style", "retrieval", "agent", "focus", "steps", "pieces")
         made_of = {key: {p: getattr(find_method(key), p) for p in parts} for key in self.methods}
-        off, on = ("source", "placed") if part == "order" else (False, True)
+        orders = {"order": ("source", "placed"), "fit": ("placed", "fitted")}
+        off, on = orders.get(part, (False, True))
+        part = "order" if part in orders else part
         return [
             (without, added)
             for without, less in made_of.items()

@@ -9,6 +9,7 @@ from graphinsight_core.experiments.runs import Run, Store, list_runs
 from graphinsight_core.experiments.runs.reading import entries, load_dataset
 from graphinsight_core.experiments.runs.recording import without_folders
 from graphinsight_core.experiments.runs.records import QuestionRecord, TrialRecord
+from graphinsight_core.experiments.runs.shipped import CURVE_PREFIX, open_recording, recording_names
 from graphinsight_core.method.curve import Curve
 
 
@@ -50,13 +51,21 @@ def right_odds(question: QuestionRecord, trial: TrialRecord) -> float | None:
 def best_measurements(store: Store, model: str) -> list[Measurement]:
     """A model's, by rising length: from the finished probe with most answers, or the newest."""
     name, best = without_folders(model), dict[int, Measurement]()
-    for run in list_runs(store):
-        if run.settings.probe and run.finished and run.model.name == name:
+    recorded = open_recording(store, CURVE_PREFIX + name.rpartition("/")[2])
+    for run in [*list_runs(store, probes=True), *filter(None, [recorded])]:
+        if run.finished and run.model.name == name:
             for made in results(run).measurements:
                 rival = best.get(made.edges)
                 if rival is None or len(made.observations) > len(rival.observations):
                     best[made.edges] = made
     return [best[edges] for edges in sorted(best)]
+
+
+def measured_models(store: Store) -> list[str]:
+    recorded = filter(None, (open_recording(store, n) for n in recording_names(curves=True)))
+    return list(
+        dict.fromkeys(run.model.name for run in [*list_runs(store, probes=True), *recorded])
+    )
 
 
 def curves_of(store: Store, model: str) -> tuple[Curve, ...]:

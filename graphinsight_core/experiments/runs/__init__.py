@@ -6,7 +6,7 @@
     table = trial_table(run)
     trial = load_trial(run, table.index[0])
 
-In the app, take the store from `ui.benchmark.visitor_store`, which knows whose runs to show.
+In the app, take the store from `ui.visitor.visitor_store`, which knows whose runs to show.
 """
 
 from graphinsight_core.experiments.runs.annotations import (
@@ -36,6 +36,7 @@ from graphinsight_core.experiments.runs.presets import PRESETS
 from graphinsight_core.experiments.runs.reading import ShortTexts, load_trial, short_texts
 from graphinsight_core.experiments.runs.runner import Runner, answer_run, ask_to_stop, check_model
 from graphinsight_core.experiments.runs.settings import Settings, Variant
+from graphinsight_core.experiments.runs.shipped import open_run
 from graphinsight_core.experiments.runs.table import EVIDENCE_REGIONS, STATUSES, trial_table
 
 __all__ = [
@@ -67,6 +68,7 @@ __all__ = [
     "json_lines",
     "list_runs",
     "load_trial",
+    "open_run",
     "open_store",
     "progress_in_words",
     "refreshed",

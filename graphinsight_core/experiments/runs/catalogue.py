@@ -14,6 +14,7 @@ from graphinsight_core.experiments.runs.settings import Settings, Variant
 from graphinsight_core.models.protocol import ModelInfo
 
 MAX_NAME = 80
+SHIPPED = "shipped "  # starts the owner of a recording that came with the app
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Run:
     created: datetime  # in the local time zone
     imported: bool
     private: bool  # shown to the store's visitor alone
+    shipped: bool  # a recording that came with the app
     settings: Settings
     variants: tuple[Variant, ...]
     model: ModelInfo
@@ -48,16 +50,20 @@ class Run:
         return "running" if self.running else "failed" if self.problem else "stopped"
 
 
-def list_runs(store: Store) -> list[Run]:
-    """The runs that the store's visitor may see, newest first, each name once."""
-    runs = _select(store, "1")
+def list_runs(store: Store, *, probes: bool | None = None) -> list[Run]:
+    """The runs that the store's visitor may see, newest first, each name once.
+
+    `probes` keeps only the probes, or only the others. Shipped recordings are not listed.
+    """
+    is_probe = "(json_extract(settings, '$.probe') IS NOT NULL)"
+    runs = _visible(store, "1") if probes is None else _visible(store, f"{is_probe} = ?", probes)
     own = {run.name for run in runs if run.private}
     return [run for run in runs if run.private or run.name not in own]
 
 
 def find_run(store: Store, name: str) -> Run | None:
     """The run of this name that the store's visitor may see, if there is one."""
-    found = _select(store, "name = ?", name) if name.isprintable() else []
+    found = _visible(store, "name = ?", name) if name.isprintable() else []
     return max(found, key=lambda run: run.private, default=None)
 
 
@@ -68,6 +74,10 @@ def get_run(store: Store, name: str) -> Run:
     raise InputError(
         f"No run is called {name!r}" + (f": {names}." if names else "; none is stored.")
     )
+
+
+def owned_by(store: Store, owner: str) -> Run | None:
+    return next(iter(_select(store, "owner = ?", owner)), None)
 
 
 def refreshed(run: Run) -> Run:
@@ -106,21 +116,26 @@ def delete_run(run: Run) -> None:
     claim_file(run.store, run.id).unlink(missing_ok=True)
 
 
+def _visible(store: Store, condition: str, *values: object) -> list[Run]:
+    return _select(store, f"owner IN ('', ?) AND {condition}", store.visitor, *values)
+
+
 def _select(store: Store, condition: str, *values: object) -> list[Run]:
     with store.reading() as connection:
         connection.row_factory = sqlite3.Row
         rows = connection.execute(
             "SELECT *, (SELECT count(*) FROM trials INDEXED BY failures"
             " WHERE run = runs.id AND status = 'error') AS failed"
-            f" FROM runs WHERE owner IN ('', ?) AND {condition} ORDER BY id DESC",
-            (store.visitor, *values),
+            f" FROM runs WHERE {condition} ORDER BY id DESC",
+            values,
         ).fetchall()
     return [
         Run(
             store=store,
             created=datetime.fromtimestamp(row["created"], UTC).astimezone(),
             imported=bool(row["imported"]),
-            private=bool(row["owner"]),
+            private=bool(row["owner"]) and not row["owner"].startswith(SHIPPED),
+            shipped=row["owner"].startswith(SHIPPED),
             settings=load(Settings, row["settings"]),
             variants=load(tuple[Variant, ...], row["variants"]),
             model=load(ModelInfo, row["model"]),

@@ -9,7 +9,13 @@ from dataclasses import replace
 from typing import IO, Any, cast
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.experiments.runs.catalogue import Run, check_name, get_run, unused_name
+from graphinsight_core.experiments.runs.catalogue import (
+    Run,
+    check_name,
+    get_run,
+    owned_by,
+    unused_name,
+)
 from graphinsight_core.experiments.runs.database import Store
 from graphinsight_core.experiments.runs.exporting import (
     FORMAT,
@@ -36,10 +42,11 @@ MAX_FILE_BYTES = 16 * 2**30  # unpacked
 _NOT_AN_EXPORT = "This is not a run exported from GraphInsight as JSON Lines"
 
 
-def import_run(store: Store, file: IO[bytes], name: str = "") -> Run:
+def import_run(store: Store, file: IO[bytes], name: str = "", *, shipped_as: str = "") -> Run:
     """Store an export, plain or gzipped, as a run private to the store's visitor.
 
     It keeps its name, or takes `name`; if that is in use, a number is added. Raises InputError.
+    A recording that came with the app has the owner `shipped_as`, and is stored only once.
     """
     if name:
         check_name(name)
@@ -60,11 +67,15 @@ def import_run(store: Store, file: IO[bytes], name: str = "") -> Run:
         )
     dataset = graph_rows(header.dataset), question_rows(header.dataset)
     with store.writing() as connection:
-        heading = replace(header.run, name=unused_name(connection, store, name or header.run.name))
-        run_id = insert_run(connection, heading, *dataset, owner=store.visitor, imported=True)
+        if not shipped_as:
+            name = unused_name(connection, store, name or header.run.name)
+        elif found := owned_by(store, shipped_as):  # another visitor was quicker
+            return found
+        heading, owner = replace(header.run, name=name), shipped_as or store.visitor
+        run_id = insert_run(connection, heading, *dataset, owner=owner, imported=True)
         insert_trials(connection, run_id, list(trials.values()))
         insert_rows(connection, "INSERT INTO remarks", run_id, remarks)
-    return get_run(store, heading.name)
+    return (owned_by(store, shipped_as) if shipped_as else None) or get_run(store, name)
 
 
 def _lines(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:

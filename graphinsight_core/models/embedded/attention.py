@@ -7,6 +7,8 @@ import torch
 from torch import Tensor
 from transformers import AttentionInterface
 
+from graphinsight_core.models.embedded.heed import Heed
+
 NAME = "graphinsight_shared_cache"
 
 
@@ -47,6 +49,7 @@ class Pass:
     cache: KeyValues
     slots: range
     mask: Tensor  # additive, with the slots' rows repeated for each head that shares its keys
+    heed: Heed | None = None  # takes note of where these slots attend
 
 
 def attend(
@@ -63,6 +66,8 @@ def attend(
     cache = shared_pass.cache.write(module.layer_idx, shared_pass.slots, key, value)
     # Heads that share keys go through as one long head, so that the keys are fetched once.
     stacked = query.reshape(1, key.shape[1], -1, query.shape[3])
+    if shared_pass.heed:
+        shared_pass.heed.add(stacked, cache[:1], shared_pass.mask, scaling)
     output = torch.nn.functional.scaled_dot_product_attention(
         stacked, cache[:1], cache[1:], shared_pass.mask, scale=scaling
     )

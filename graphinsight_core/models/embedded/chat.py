@@ -63,6 +63,19 @@ class ChatFormat:
         lead = list(before[-8:])
         return str(self.tokenizer.decode(lead + tokens)[len(self.tokenizer.decode(lead)) :])
 
+    def reply_tokens(self, reply: str) -> tuple[int, ...]:
+        return _ids(self.literal_tokenizer, reply)
+
+    def by_line(self, tokens: PromptTokens, shares: Sequence[float]) -> list[float]:
+        """The tokens' shares, added up for each line of the message and what follows it."""
+        singles = [[token] for token in tokens.shared + tokens.own]
+        texts = self.tokenizer.decode_batch(singles, skip_special_tokens=False)
+        lines = [0.0]
+        for text, share in zip(texts, shares, strict=True):
+            lines[-1] += share
+            lines += [0.0] * text.count("\n")
+        return lines[self.opening.count("\n") :]
+
     def _encode(self, message: str, closing: str, stem: str) -> tuple[int, ...]:
         if not any(token in message or token in stem for token in self.special_tokens):
             return _ids(self.tokenizer, self.opening + message + closing + stem)

@@ -7,7 +7,8 @@ from pathlib import Path
 import torch
 from transformers import GradientCheckpointingLayer
 
-from graphinsight_core.models.embedded.interruptions import check_stop
+from graphinsight_core.models.embedded.chat import PromptTokens
+from graphinsight_core.models.embedded.interruptions import UnusableModelError, check_stop
 from graphinsight_core.models.embedded.network import load_network
 from graphinsight_core.models.embedded.packed import TOKENS_PER_PASS, PackedReading
 from graphinsight_core.models.embedded.plain import PlainReading
@@ -45,6 +46,16 @@ class Engine:
                 reading = self._reading(start, watch)
                 watch.on_progress("Answering", None)
                 reading.answer(group)
+
+    def attention(self, prompt: PromptTokens, reply: Sequence[int], watch: Watch) -> list[float]:
+        """A share for each token of the prompt."""
+        if not self._network.packed:
+            raise UnusableModelError("Attention cannot be shown for this model's architecture.")
+        with torch.inference_mode(), self._stoppable(watch):
+            reading = self._reading(prompt.shared, watch)
+            assert isinstance(reading, PackedReading)
+            watch.on_progress("Following the reply", None)
+            return reading.attention(prompt.own, reply)[: len(prompt)]
 
     def _reading(self, tokens: tuple[int, ...], watch: Watch) -> Reading:
         # Only whole readings are kept: one that was interrupted may have stopped between layers.

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from graphinsight_core.errors import InputError
 from graphinsight_core.models.embedded.chat import ChatFormat, read_chat_format
 from graphinsight_core.models.embedded.folder import find_folder, is_complete, own_folder
 from graphinsight_core.models.embedded.interruptions import (
@@ -39,6 +40,7 @@ SUGGESTED_CONTEXT = 8192  # lets a prompt be measured against them before they a
 CHARACTERS_PER_TOKEN = 2.4  # edge sentences are dense with digits, which are a token each
 TEMPLATE_TOKENS = 30
 REPLIES_PER_TURN = 48
+ATTENDING_TOKENS = 64
 OUT_OF_MEMORY = re.compile("out of memory|not enough memory|can(?:'t|not) allocate memory", re.I)
 
 
@@ -78,6 +80,21 @@ class EmbeddedModel:
                 completions |= _unanswered(rest, last.ending, last.note)
                 break
         return [completions[index] for index in range(len(prompts))]
+
+    def attention(self, prompt: Prompt, reply: str, watch: Watch) -> list[float] | None:
+        """The share of a reply's attention on each line of its prompt; None if it was stopped.
+
+        It is the mean over layers, heads and the reply's first tokens. Raises InputError.
+        """
+        try:
+            with self._turns.take(watch):
+                chat, engine = self._load(watch)
+                tokens, written = chat.encode(prompt), chat.reply_tokens(reply)[:ATTENDING_TOKENS]
+                return chat.by_line(tokens, engine.attention(tokens, written, watch))
+        except StoppedError:
+            return None
+        except Exception as error:
+            raise InputError(_explain(self._name, error)) from error
 
     def _complete_batch(self, prompts: dict[int, Prompt], watch: Watch) -> dict[int, Completion]:
         refused: dict[int, Completion] = {}

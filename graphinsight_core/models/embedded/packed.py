@@ -9,6 +9,7 @@ from torch import Tensor
 from graphinsight_core.models.embedded.attention import KeyValues, Pass
 from graphinsight_core.models.embedded.chat import common_length
 from graphinsight_core.models.embedded.guesses import echo
+from graphinsight_core.models.embedded.heed import ROWS_PER_PASS, Heed
 from graphinsight_core.models.embedded.reply import Reply
 from graphinsight_core.models.embedded.token_tree import TokenTree
 
@@ -50,6 +51,21 @@ class PackedReading:
         finally:
             self._cache.resize(self.length + SPARE_SLOTS)
 
+    def attention(self, own: Sequence[int], reply: Sequence[int]) -> list[float]:
+        """The share of attention that each token got, while the reply's tokens were chosen."""
+        self._last_question = ()
+        tree = TokenTree(self.length)
+        tree.add_prompt([*own, *reply[:-1]])
+        heed, first = Heed(len(tree)), self.length + len(own) - 1
+        try:
+            for start in range(self.length, first, TOKENS_PER_PASS):
+                self._predict(tree, range(start, min(first, start + TOKENS_PER_PASS)))
+            for start in range(first, len(tree), ROWS_PER_PASS):
+                self._predict(tree, range(start, min(len(tree), start + ROWS_PER_PASS)), heed)
+        finally:
+            self._cache.resize(self.length + SPARE_SLOTS)
+        return heed.shares()
+
     def _answer_together(self, replies: Sequence[Reply]) -> None:
         # The first question's slots follow the description's directly, as the last one's did.
         first = replies[0].prompt_tokens.own
@@ -84,7 +100,9 @@ class PackedReading:
         count = min(room, CHEAP_PASS // replies - 1, 2 * gained, LONGEST_GUESS)
         return echo([*reply.prompt_tokens.own, *reply.tokens], count) if count > 0 else ()
 
-    def _predict(self, tree: TokenTree, slots: range) -> dict[int, Tensor]:
+    def _predict(
+        self, tree: TokenTree, slots: range, heed: Heed | None = None
+    ) -> dict[int, Tensor]:
         """Fill these slots of the cache, and score the tokens that may follow each open end."""
         if slots.stop > self._cache.capacity:
             self._cache.resize(len(tree) + SPARE_SLOTS)
@@ -99,7 +117,7 @@ class PackedReading:
             position_ids=torch.tensor([[tree.position(slot) for slot in slots]], device=device),
             use_cache=False,
             logits_to_keep=torch.tensor(rows, dtype=torch.long, device=device),
-            shared_pass=Pass(self._cache, slots, mask),
+            shared_pass=Pass(self._cache, slots, mask, heed),
         )
         return dict(zip(wanted, output.logits[0], strict=True))
 

@@ -8,6 +8,7 @@ from graphinsight_core.tasks.query import Query
 from graphinsight_core.tasks.replies.passages import NODE, Passage
 
 _LIST = re.compile(r"[\[{]((?:[^\[\]{}]|\[[^\[\]]*\]|\{[^{}]*\})*)(?:[\]}]|$)")
+_SINGLES = re.compile(r"\s*\[[^\[\],]+\](?:(?:,|,? and) \[[^\[\],]+\])+")  # [1], [6] and [9]
 _TUPLE = re.compile(r"[(\[{]([^,()\[\]{}]+),([^,()\[\]{}]+)(?:,[^,()\[\]{}]+)?[)\]}]")
 _LINK = re.compile(rf"({NODE}) ?(?:<?-+>?|[–—→↔]|to|and) ?(?:node )?({NODE})", re.IGNORECASE)
 _BULLETS = re.compile(r"(?:^• .*\n*)+", re.MULTILINE)
@@ -101,6 +102,8 @@ def _stranger(line: str) -> list[str]:
 def _listed_nodes(passage: Passage, query: Query) -> list[str] | None:
     if _ends_on_nothing(passage):
         return []
+    if passage.announced and (singles := _SINGLES.match(passage.text)):
+        return _items(re.sub(r"[\[\]]", "", singles[0]), passage)
     in_parentheses = re.findall(r"^\(([^()]*)\)\.?$", passage.text) if query.nodes else []
     for inside in _lists(passage) or in_parentheses:
         items = _items(inside, passage)

@@ -14,13 +14,15 @@ from graphinsight_core.experiments.analysis.wording import (
 from graphinsight_core.experiments.runs.settings import SWEEPS, SWEPT_METHOD
 from graphinsight_core.method.methods import find_method
 from graphinsight_core.tasks.table import TASKS
-from graphinsight_core.ui.benchmark.figures import dots, draw, lines, task_grid
+from graphinsight_core.ui.benchmark.figures import dots, lines, task_grid
 from graphinsight_core.ui.benchmark.scores import MEAN, both, value_picker
 from graphinsight_core.ui.benchmark.starting import offer_preset
 from graphinsight_core.ui.benchmark.tables import show_table
+from graphinsight_core.ui.charts import draw
 from graphinsight_core.ui.workspace import Workspace
 
 _PARTS = {"order": "The order", "retrieval": "Retrieval", "agent": "The agent"}
+_PARTS |= {"fit": "The fit", "focus": "Focus", "steps": "Easier steps", "pieces": "Pieces"}
 
 
 def _offer(workspace: Workspace, lack: str, preset: str) -> None:
@@ -35,12 +37,12 @@ def _only(table: pd.DataFrame, steps: Sequence[tuple[str, str]]) -> pd.DataFrame
 def ablation(report: Report, workspace: Workspace) -> None:
     added = [(part, step) for part in _PARTS for step in report.steps_that_add(part)]
     if not added:
-        lack = "No two of this run's methods differ in just the order, retrieval or the agent."
+        lack = "No two of this run's methods differ in just one part, such as retrieval."
         _offer(workspace, f"{lack} The ablation (the paper's Table 2) needs that.", "ablation")
         return
     steps = [step for _, step in added]
     score, exact = (_only(report.by_scope(value), steps) for value in VALUE_LABELS)
-    draw(dots(both(score, exact), "scope", MEAN), "GraphInsight's parts, alone and together.")
+    draw(dots(both(score, exact), "scope", MEAN), "The methods' parts, alone and together.")
     with st.container(horizontal=True):
         about = "Retrieval and the agent cannot change a macro task, which names no node."
         scope = st.segmented_control(

@@ -6,11 +6,13 @@ import streamlit as st
 from graphinsight_core.experiments.analysis.published import MODELS, published
 from graphinsight_core.experiments.analysis.report import CONSTANT, SCOPES, Report, method_label
 from graphinsight_core.experiments.analysis.wording import VALUE_LABELS, difference_table
-from graphinsight_core.experiments.runs import list_runs
-from graphinsight_core.ui.benchmark.figures import dots, draw
+from graphinsight_core.experiments.runs import list_runs, open_run
+from graphinsight_core.experiments.runs.shipped import recording_names
+from graphinsight_core.ui.benchmark.figures import dots
 from graphinsight_core.ui.benchmark.picker import provenance
 from graphinsight_core.ui.benchmark.scores import MEAN, value_picker
 from graphinsight_core.ui.benchmark.tables import show_table
+from graphinsight_core.ui.charts import draw
 from graphinsight_core.ui.markup import shortened, tag
 from graphinsight_core.ui.workspace import Workspace
 
@@ -48,7 +50,10 @@ def paper(report: Report | None, workspace: Workspace) -> None:
 
 def other_run(report: Report, workspace: Workspace) -> None:
     run = report.run
-    others = {each.name: each for each in list_runs(run.store) if each.done and each.id != run.id}
+    own = [each.name for each in list_runs(run.store, probes=False) if each.done]
+    others = [
+        name for name in dict.fromkeys(own + recording_names(curves=False)) if name != run.name
+    ]
     if not others:
         st.info(
             "This is the only run with answers. Run the same preset on another model, or import "
@@ -57,7 +62,7 @@ def other_run(report: Report, workspace: Workspace) -> None:
         return
     with st.container(horizontal=True):
         about = "With the same graphs, tasks and seed, two runs are paired question by question."
-        other = Report(others[st.selectbox("Against", list(others), help=about, width=260)])
+        other = Report(open_run(run.store, st.selectbox("Against", others, help=about, width=260)))
         value = value_picker()
     st.html(tag("div", "quiet text", f"The other run. {provenance(other.run)}."))
     series: dict[str, pd.DataFrame] = {

@@ -1,4 +1,4 @@
-"""The Benchmark page's figures. Series differ in shape as well as in colour."""
+"""The Benchmark page's figures."""
 
 from collections.abc import Mapping, Sequence
 from html import escape
@@ -6,39 +6,24 @@ from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
-import streamlit as st
 
 from graphinsight_core.experiments.analysis.report import CONSTANT, method_label
 from graphinsight_core.tasks.table import TASKS
-from graphinsight_core.ui.palette import BLOCK_COLOURS, NEUTRAL
+from graphinsight_core.ui.charts import SCORE_SCALE, Trace, axis, frame, series_look
+from graphinsight_core.ui.palette import NEUTRAL
 
-Trace = dict[str, Any]
-
-_SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "triangle-down", "star", "x")
-_GRID = "rgba(127, 138, 154, 0.22)"
 _GAP = 0.035
 _FIGURE_BESIDE = {
     "mode": "markers+text",
     "texttemplate": "%{x:.2f}",
     "textposition": "middle right",
 }
-# It stays pale, so that one colour of text reads on all of it.
-_SCORE_SCALE = [[0, "#fdf3e1"], [0.5, "#b9dcf0"], [1, "#4fa3d9"]]
-
-
-def draw(figure: go.Figure, about: str) -> None:
-    st.plotly_chart(figure, config={"displayModeBar": False}, alt=about, key=about)
-
-
-def _look(number: int) -> Trace:
-    colour, symbol = BLOCK_COLOURS[number % len(BLOCK_COLOURS)], _SYMBOLS[number % len(_SYMBOLS)]
-    return {"color": colour, "symbol": symbol, "size": 9}
 
 
 def method_looks(methods: Sequence[str]) -> dict[str, Trace]:
     """GraphInsight and raw order look the same in every run."""
     ordered = dict.fromkeys(["graphinsight", "raw", *methods])
-    looks = {key: _look(number) for number, key in enumerate(ordered)}
+    looks = {key: series_look(number) for number, key in enumerate(ordered)}
     return looks | {CONSTANT: {"color": NEUTRAL, "symbol": "circle-open", "size": 7}}
 
 
@@ -63,24 +48,13 @@ def _hover(rows: pd.DataFrame, names: Sequence[str]) -> Trace:
     return {"hovertext": texts, "hoverinfo": "text"}
 
 
-def _layout(height: int, **more: Any) -> Trace:
-    legend = {"orientation": "h", "yref": "container", "y": 1, "yanchor": "top", "x": 0}
-    margin = {"l": 8, "r": 12, "t": 52, "b": 48}
-    return {"height": height, "margin": margin, "legend": legend, "showlegend": True} | more
-
-
-def _axis(title: str, **more: Any) -> Trace:
-    grid = {"showgrid": True, "gridcolor": _GRID, "zeroline": False, "automargin": True}
-    return {"title": {"text": title, "standoff": 12}, "fixedrange": True} | grid | more
-
-
-def _panels(names: Sequence[str], axis: Trace) -> Trace:
+def _panels(names: Sequence[str], across: Trace) -> Trace:
     """Side by side, sharing the y axis."""
     width = (1 + _GAP) / len(names)
     layout: Trace = {"annotations": []}
     for number, name in enumerate(names):
         domain = [number * width, min(1, (number + 1) * width - _GAP)]
-        layout[f"xaxis{number + 1}"] = axis | {"domain": domain, "anchor": "y"}
+        layout[f"xaxis{number + 1}"] = across | {"domain": domain, "anchor": "y"}
         layout["annotations"].append(
             {"text": f"<b>{escape(name)}</b>", "x": sum(domain) / 2, "y": 1, "yanchor": "bottom"}
             | {"xref": "paper", "yref": "paper", "xanchor": "center", "showarrow": False}
@@ -95,7 +69,7 @@ def dots(series: Mapping[str, pd.DataFrame], panel: str, axis_title: str) -> go.
     panels = list(dict.fromkeys(together[panel]))
     traces = []
     for number, (name, table) in enumerate(series.items()):
-        shift, look = 0.3 * (number - (len(series) - 1) / 2), _look(number)
+        shift, look = 0.3 * (number - (len(series) - 1) / 2), series_look(number)
         for place, (value, rows) in enumerate(table.groupby(panel, sort=False, observed=True)):
             traces.append(
                 {"type": "scatter", "mode": "markers", "name": escape(name), "marker": look}
@@ -107,15 +81,15 @@ def dots(series: Mapping[str, pd.DataFrame], panel: str, axis_title: str) -> go.
                 | _hover(rows, [f"{method_label(key)}, {name}" for key in rows["method"]])
             )
     ticks = {"tickvals": list(range(len(methods))), "ticktext": [*map(method_label, methods)]}
-    rows_axis = _axis("Method", range=[len(methods) - 0.5, -0.5], showgrid=False, **ticks)
+    rows_axis = axis("Method", range=[len(methods) - 0.5, -0.5], showgrid=False, **ticks)
     bands = [
         {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "y0": row - 0.5, "y1": row + 0.5}
         | {"fillcolor": "rgba(127, 138, 154, 0.09)", "line": {"width": 0}, "layer": "below"}
         for row in range(0, len(methods), 2)
     ]
-    scores_axis = _axis(axis_title, range=[-0.04, 1.04], tickvals=[0, 0.25, 0.5, 0.75, 1])
+    scores_axis = axis(axis_title, range=[-0.04, 1.04], tickvals=[0, 0.25, 0.5, 0.75, 1])
     height = 100 + max(120, 29 * len(methods))
-    layout = _layout(height, yaxis=rows_axis, shapes=bands, **_panels(panels, scores_axis))
+    layout = frame(height, yaxis=rows_axis, shapes=bands, **_panels(panels, scores_axis))
     return go.Figure(traces, layout)
 
 
@@ -140,9 +114,9 @@ def lines(
                 | _hover(rows, [f"{method_label(key)} at {value:g}" for value in rows[x]])
             )
             named.add(key)
-    layout = _layout(height, yaxis=_axis(y_title, range=[-0.03, 1.03]))
+    layout = frame(height, yaxis=axis(y_title, range=[-0.03, 1.03]))
     layout["margin"] |= {"t": 52 + 20 * (len(named) // 7)}
-    return go.Figure(traces, layout | _panels(list(panels), _axis(x_title)))
+    return go.Figure(traces, layout | _panels(list(panels), axis(x_title)))
 
 
 def task_grid(table: pd.DataFrame, value_label: str) -> go.Figure:
@@ -160,10 +134,10 @@ def task_grid(table: pd.DataFrame, value_label: str) -> go.Figure:
         "textfont": {"color": "#1b2330", "size": 12},
     }
     trace |= {"texttemplate": "%{z:.2f}", "hoverinfo": "text", "xgap": 2, "ygap": 2}
-    trace |= {"colorscale": _SCORE_SCALE, "zmin": 0, "zmax": 1}
-    across = _axis("Method", side="top", showgrid=False)
-    down = _axis("Task · level · questions", autorange="reversed", showgrid=False)
-    layout = _layout(max(240, 90 + 24 * len(means)), xaxis=across, yaxis=down)
+    trace |= {"colorscale": SCORE_SCALE, "zmin": 0, "zmax": 1}
+    across = axis("Method", side="top", showgrid=False)
+    down = axis("Task · level · questions", autorange="reversed", showgrid=False)
+    layout = frame(max(240, 90 + 24 * len(means)), xaxis=across, yaxis=down)
     return go.Figure([trace], layout | {"margin": {"l": 8, "r": 8, "t": 8, "b": 8}})
 
 
@@ -177,7 +151,7 @@ def cost_figure(table: pd.DataFrame, y_title: str) -> go.Figure:
         | _hover(rows, [method_label(key)])
         for key, rows in table.groupby("method", observed=True)
     ]
-    across = _axis("Tokens a question, sent and received", rangemode="tozero", tickformat=",d")
-    layout = _layout(300, xaxis=across, yaxis=_axis(y_title, range=[-0.03, 1.03]))
+    across = axis("Tokens a question, sent and received", rangemode="tozero", tickformat=",d")
+    layout = frame(300, xaxis=across, yaxis=axis(y_title, range=[-0.03, 1.03]))
     layout["margin"] |= {"t": 32 + 20 * (len(traces) // 7)}
     return go.Figure(traces, layout)

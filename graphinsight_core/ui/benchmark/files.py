@@ -12,8 +12,10 @@ from graphinsight_core.graphs.importance import MEASURE_LABELS
 from graphinsight_core.method.methods import find_method
 from graphinsight_core.models.choice import is_locked
 from graphinsight_core.tasks.table import TASKS
-from graphinsight_core.ui.benchmark.picker import choose_run, visitor_store
+from graphinsight_core.ui.benchmark.picker import choose_run
 from graphinsight_core.ui.markup import facts_html, literal
+from graphinsight_core.ui.navigation import page
+from graphinsight_core.ui.visitor import visitor_store
 
 _MOST_UNPACKED = 5000  # trials; every line holds its prompt, so more would be too big to upload
 _IMPORTS = "imports_done"
@@ -56,15 +58,18 @@ def import_button() -> None:
             except InputError as error:
                 st.error(literal(str(error)))
             else:
-                choose_run(run.name)
-                st.rerun()
+                choose_run(run.name, curves=bool(run.settings.probe))
+                st.switch_page(
+                    page("Curve" if run.settings.probe else "Benchmark"),
+                    query_params=st.query_params.to_dict(),
+                )
 
 
 def details_button(run: Run) -> None:
     about = "This run's settings, and deleting it."
     with st.popover("Details", icon=":material/info:", help=about, key=f"details_{run.id}"):
         st.html(facts_html(_facts(run)))
-        if is_locked() and not run.private:  # it belongs to the whole class
+        if run.shipped or (is_locked() and not run.private):  # it belongs to everyone
             return
         sure = st.checkbox(
             "Delete this run, with its notes",
@@ -88,10 +93,17 @@ def _facts(run: Run) -> dict[str, str]:
     settings, tuning = run.settings, run.settings.tuning
     generated = "{:,} generated, of {} to {} nodes".format(settings.graphs, *settings.sizes)
     tasks = [task.label for key, task in TASKS.items() if key in settings.tasks]
-    return {
+    about = {
         "Model": f"{run.model}, greedy",
         "Started": f"{run.created:%Y-%m-%d %H:%M}",
         "Trials": f"{run.done:,} of {run.total:,}",
+    }
+    if settings.probe:
+        return about | {"Each length": str(settings.probe), "Seed": str(settings.seed)}
+    if any(find_method(key).is_fitted for key in settings.methods):
+        lengths = ", ".join(f"{curve.edges:,}" for curve in tuning.curves)
+        about["Curve"] = f"Measured at {lengths} edges" if lengths else "Assumed; none was measured"
+    return about | {
         "Graphs": "One given graph" if settings.own_graph else generated,
         "Seed": str(settings.seed),
         "Tasks": f"All {len(TASKS)}" if len(tasks) == len(TASKS) else ", ".join(tasks),

@@ -1,61 +1,62 @@
-"""Whose runs are on show, and which of them is chosen."""
-
-import secrets
+"""Which run is on show, and which probe."""
 
 import streamlit as st
 
-from graphinsight_core.errors import InputError
-from graphinsight_core.experiments.runs import Run, Store, list_runs, open_store
-from graphinsight_core.models.choice import is_locked
+from graphinsight_core.experiments.runs import Run
+from graphinsight_core.experiments.runs.shipped import open_run, run_names
 from graphinsight_core.ui.markup import literal, shortened
+from graphinsight_core.ui.visitor import visitor_store
 
-_VISITOR, _CHOSEN, _WIDGET = "visitor", "chosen_run", "run_picker"
-
-
-def visitor_store() -> Store:
-    """The store as this visitor may see it. If it is unusable, says why and ends the page."""
-    visitor = st.session_state.setdefault(_VISITOR, secrets.token_hex(16)) if is_locked() else ""
-    try:
-        return open_store(visitor=visitor)
-    except InputError as error:
-        st.error(literal(str(error)))
-        st.stop()
+_ABOUT = {
+    "run": "Your runs, newest first, then the recordings. Benchmark and Errors show the same one.",
+    "curve": "Your measurements, newest first, then the recordings.",
+}
 
 
-def choose_run(name: str) -> None:
-    """Make this the chosen run, from the next time that `run_picker` is drawn."""
-    st.session_state[_CHOSEN] = name
+def _kind(curves: bool) -> str:
+    return "curve" if curves else "run"
 
 
-def run_picker(width: int = 260) -> Run | None:
-    """Draw the choice of a run, at first the newest; with none stored, draw nothing and give None.
+def choose_run(name: str, *, curves: bool = False) -> None:
+    """Make this the chosen one, from the next time that `run_picker` is drawn."""
+    st.session_state[f"chosen_{_kind(curves)}"] = name
 
-    The choice holds across pages, and is in the link as `?run=NAME` unless the run is private.
+
+def run_picker(width: int = 260, *, curves: bool = False, fallback: str = "") -> Run | None:
+    """Draw the choice of a run or a probe; with none to choose, draw nothing and give None.
+
+    At first it is the newest, or else the recording `fallback`. The choice holds across pages,
+    and is in the link as `?run=NAME` or `?curve=NAME` unless the run is private.
     """
-    runs = {run.name: run for run in list_runs(visitor_store())}
-    wanted = st.session_state.get(_CHOSEN, st.query_params.get("run"))
-    if wanted and wanted not in runs and _CHOSEN not in st.session_state:
-        st.toast(literal(f"This link's run, {shortened(wanted, 80)}, is not stored here."))
-    run = runs.get(wanted) or next(iter(runs.values()), None)
+    store, kind = visitor_store(), _kind(curves)
+    chosen, widget = f"chosen_{kind}", f"{kind}_picker"
+    own, recorded = run_names(store, curves=curves)
+    names = list(dict.fromkeys([*own, *recorded]))
+    wanted = st.session_state.get(chosen, st.query_params.get(kind))
+    if wanted and wanted not in names and chosen not in st.session_state:
+        st.toast(literal(f"This link's {kind}, {shortened(wanted, 80)}, is not stored here."))
+    name = next((each for each in (wanted, *own, fallback, *recorded) if each in names), None)
+    run = open_run(store, name) if name else None
     if run is None or run.private:
-        st.query_params.pop("run", None)
-    elif st.query_params.get("run") != run.name:
-        st.query_params["run"] = run.name
-    choose_run(run.name if run else "")
+        st.query_params.pop(kind, None)
+    elif st.query_params.get(kind) != name:
+        st.query_params[kind] = name or ""
+    choose_run(name or "", curves=curves)
     if run:
-        st.session_state[_WIDGET] = run.name
+        st.session_state[widget] = name
         st.selectbox(
-            "Run",
-            list(runs),
-            key=_WIDGET,
-            on_change=lambda: choose_run(st.session_state[_WIDGET]),
-            help="A stored run, newest first. The Benchmark and Errors pages show the same one.",
+            kind.capitalize(),
+            names,
+            key=widget,
+            on_change=lambda: choose_run(st.session_state[widget], curves=curves),
+            help=_ABOUT[kind],
             width=width,
         )
     return run
 
 
 def provenance(run: Run) -> str:
-    """One line of plain text that says whose answers these are, and from when."""
-    imported = ", imported from a file" if run.imported else ""
-    return f"Recorded answers of {run.model}, {run.created.day} {run.created:%B %Y}{imported}"
+    """One line of plain text that says whose answers these are, how many, and from when."""
+    imported = ", imported from a file" if run.imported and not run.shipped else ""
+    when = f"{run.created.day} {run.created:%B %Y}"
+    return f"Recorded answers of {run.model}, {when}, {run.done:,} trials{imported}"

@@ -12,6 +12,7 @@ from graphinsight_core.experiments.runs import (
     progress_in_words,
     refreshed,
 )
+from graphinsight_core.ui.job_progress import progress_row
 from graphinsight_core.ui.markup import literal
 from graphinsight_core.ui.model_panel import ChosenModel
 
@@ -50,7 +51,4 @@ def _follow(drawn: Run, drawn_at: float) -> None:
     due = monotonic() - drawn_at > _REDRAW_SECONDS + _REDRAW_SECONDS_A_TRIAL * run.done
     if not run.running or (due and run.revision != drawn.revision):
         st.rerun()
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.progress(run.done / run.total, literal(progress_in_words(run)))
-        about = "What is finished stays stored, and the run can be resumed."
-        st.button("Stop", icon=":material/stop:", on_click=ask_to_stop, args=(run,), help=about)
+    progress_row(run.done / run.total, progress_in_words(run), lambda: ask_to_stop(run), "answers")

@@ -12,8 +12,9 @@ from graphinsight_core.experiments.analysis.wording import (
     score_table,
 )
 from graphinsight_core.experiments.trials import STATUS_LABELS
-from graphinsight_core.ui.benchmark.figures import cost_figure, dots, draw, lines, task_grid
+from graphinsight_core.ui.benchmark.figures import cost_figure, dots, lines, task_grid
 from graphinsight_core.ui.benchmark.tables import show_table
+from graphinsight_core.ui.charts import draw
 from graphinsight_core.ui.markup import tag
 from graphinsight_core.ui.workspace import Workspace
 

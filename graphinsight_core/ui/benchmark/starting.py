@@ -23,17 +23,23 @@ from graphinsight_core.experiments.runs.settings import (
 )
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.summary import headline
-from graphinsight_core.method.methods import METHODS, with_agent
+from graphinsight_core.method.methods import ABLATIONS, METHODS, with_agent
 from graphinsight_core.tasks.table import TASKS
-from graphinsight_core.ui.benchmark.picker import choose_run, visitor_store
+from graphinsight_core.ui.benchmark.picker import choose_run
 from graphinsight_core.ui.markup import literal, shortened, tag
+from graphinsight_core.ui.visitor import visitor_store
 from graphinsight_core.ui.workspace import Workspace
 
 _OPEN = "new_run_open"
 _GENERATED, _OWN = "Generated graphs", "My current graph"
-_METHODS = METHODS | {
-    (switched := with_agent(method, not method.agent)).key: switched for method in METHODS.values()
-}
+_METHODS = (
+    METHODS
+    | ABLATIONS
+    | {
+        (switched := with_agent(method, not method.agent)).key: switched
+        for method in METHODS.values()
+    }
+)
 
 
 def offer_preset(workspace: Workspace, key: str, label: str) -> None:

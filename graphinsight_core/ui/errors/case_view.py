@@ -10,6 +10,7 @@ from graphinsight_core.experiments.trials import Trial
 from graphinsight_core.graphs.summary import headline
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.ui.answer_cards import answer_card
+from graphinsight_core.ui.attention_view import attention_view
 from graphinsight_core.ui.errors.inquiries import is_busy, start_inquiry
 from graphinsight_core.ui.errors.why_wrong import diagnosis_view, why_wrong_button
 from graphinsight_core.ui.markup import facts_html, shortened, tag
@@ -58,6 +59,7 @@ def case_view(
     rows = {each.layout.method.label: each.layout for each in [trial, *others][:_MOST_ROWS]}
     name = "Evidence" if selection.pick == NOTHING else "Selected"
     strip_view(rows, lit, selection.choose, lit_name=name, key="case_strip")
+    attention_view(chosen.model, [trial])
 
 
 def _of(others: list[Trial]) -> dict[str, str]:

@@ -9,8 +9,9 @@ import streamlit as st
 from graphinsight_core.experiments.analysis.report import method_label
 from graphinsight_core.experiments.diagnosis.selection import accuracy_by_position, worst_slices
 from graphinsight_core.tasks.table import TASKS
-from graphinsight_core.ui.benchmark.figures import draw, lines
+from graphinsight_core.ui.benchmark.figures import lines
 from graphinsight_core.ui.benchmark.tables import show_table
+from graphinsight_core.ui.charts import draw
 
 _NAMERS: dict[str, Callable[[str], str]] = {
     "task": lambda key: TASKS[key].label,

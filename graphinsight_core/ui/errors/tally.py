@@ -14,8 +14,8 @@ from graphinsight_core.experiments.diagnosis.selection import (
 from graphinsight_core.experiments.diagnosis.verdicts import VERDICTS, Diagnosis
 from graphinsight_core.experiments.runs import Run
 from graphinsight_core.graphs.summary import counted
-from graphinsight_core.ui.benchmark.figures import draw
 from graphinsight_core.ui.benchmark.tables import show_table
+from graphinsight_core.ui.charts import draw
 from graphinsight_core.ui.errors.inquiries import is_busy, start_inquiry
 from graphinsight_core.ui.errors.why_wrong import why_wrong_button
 from graphinsight_core.ui.markup import facts_html, tag

@@ -10,6 +10,7 @@ from graphinsight_core.experiments.diagnosis.inquiry import Inquiry, can_explain
 from graphinsight_core.experiments.diagnosis.verdicts import VERDICTS, Diagnosis, Outcome
 from graphinsight_core.experiments.trials import Trial
 from graphinsight_core.models.protocol import Model
+from graphinsight_core.ui.job_progress import follow_job
 from graphinsight_core.ui.markup import literal, shortened, tag
 
 ABOUT = (
@@ -45,24 +46,21 @@ def why_wrong_live(model: Model, trial: Trial) -> None:
 def inquiry_progress(inquiry: Inquiry | None, key: str) -> bool:
     """Follows an inquiry, or says why it ended early. True while it is under way."""
     if inquiry and inquiry.running:
-        _follow(inquiry, inquiry.done, key)
+        drawn = inquiry.done
+        follow_job(
+            inquiry, lambda: _progress(inquiry), key=key, has_news=lambda: inquiry.done != drawn
+        )
         return True
     if inquiry and inquiry.problem:
         st.error(literal(inquiry.problem), icon=":material/error:")
     return False
 
 
-@st.fragment(run_every=0.5)
-def _follow(inquiry: Inquiry, drawn: int, key: str) -> None:
-    if not inquiry.running or inquiry.done != drawn:
-        st.rerun()
-    doing, share = inquiry.activity
-    total = len(inquiry.cases)
-    text = f"Case {drawn + 1} of {total}: {doing}" if total > 1 else f"Experimenting: {doing}"
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.progress(drawn / total if total > 1 else min(1.0, share or 0.0), literal(text))
-        about = "Verdicts that are complete are kept."
-        st.button("Stop", key=f"stop_{key}", on_click=inquiry.stop, help=about)
+def _progress(inquiry: Inquiry) -> tuple[float, str]:
+    (doing, share), total = inquiry.activity, len(inquiry.cases)
+    if total == 1:
+        return share or 0.0, f"Experimenting: {doing}"
+    return inquiry.done / total, f"Case {min(inquiry.done + 1, total)} of {total}: {doing}"
 
 
 def diagnosis_view(diagnosis: Diagnosis, trial: Trial) -> None:

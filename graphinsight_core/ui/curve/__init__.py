@@ -1,0 +1,1 @@
+"""The Curve page's parts."""

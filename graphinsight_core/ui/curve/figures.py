@@ -1,0 +1,118 @@
+"""Measured curves as figures."""
+
+from collections.abc import Sequence
+from html import escape
+
+import numpy as np
+import plotly.graph_objects as go
+
+from graphinsight_core.experiments.curves.measurement import Bin, Estimate, Measurement
+from graphinsight_core.experiments.runs.probes import BIN_BORDERS, CHANCE
+from graphinsight_core.method.curve import assumed_recall
+from graphinsight_core.ui.charts import SCORE_SCALE, Trace, axis, frame, series_look
+from graphinsight_core.ui.markup import model_label
+from graphinsight_core.ui.palette import NEUTRAL, REGION_TINTS
+
+_ACROSS = "Position of the fact in the description"
+
+
+def curve_figure(made: Measurement | None, height: int = 420) -> go.Figure:
+    """Accuracy and probability with their counts, over the suggested head and tail."""
+    if made is None:
+        return _over_references([], height)
+    traces = [_series("Accuracy", made.bins, [each.accuracy for each in made.bins], 0)]
+    if made.has_odds:
+        name = "Probability of the right answer"
+        traces.append(_series(name, made.bins, [each.recall for each in made.bins], 1))
+    counts = {
+        "mode": "text",
+        "x": [each.position for each in made.bins],
+        "y": [0.03] * len(made.bins),
+        "text": [f"n={each.n:,}" for each in made.bins],
+        "textfont": {"size": 11},
+    }
+    figure = _over_references(
+        [*traces, counts | {"showlegend": False, "hoverinfo": "skip"}], height
+    )
+    alpha, beta = made.ends
+    ends = ((0, alpha / 100, REGION_TINTS["head"]), (1 - beta / 100, 1, REGION_TINTS["tail"]))
+    for name, (start, end, tint) in zip(("α", "β"), ends, strict=True):
+        if end > start:
+            label = {"text": name, "textposition": "top center"}
+            figure.add_vrect(start, end, fillcolor=tint, line_width=0, layer="below", label=label)
+    return figure
+
+
+def models_figure(measurements: Sequence[Measurement], height: int = 420) -> go.Figure:
+    """Accuracy, since not every model gives probabilities."""
+    traces = [
+        _series(
+            f"{model_label(made.model)}, {made.edges:,} edges",
+            made.bins,
+            [each.accuracy for each in made.bins],
+            number,
+        )
+        for number, made in enumerate(measurements)
+    ]
+    return _over_references(traces, height, "Accuracy, with 95% interval")
+
+
+def lengths_figure(measurements: Sequence[Measurement]) -> go.Figure:
+    """A row a length. A cell is empty where nothing was asked."""
+    starts, ends = BIN_BORDERS[:-1], BIN_BORDERS[1:]
+    rows = [[{b.start: b for b in made.bins}.get(s) for s in starts] for made in measurements]
+    trace: Trace = {
+        "type": "heatmap",
+        "x": [_span(*borders) for borders in zip(starts, ends, strict=True)],
+        "y": [f"{made.edges:,}" for made in measurements],
+        "z": [[cell and cell.accuracy.mean for cell in row] for row in rows],
+        "hovertext": [[cell and _details(cell, cell.accuracy) for cell in row] for row in rows],
+        "colorbar": {"title": {"text": "Accuracy", "side": "right"}, "thickness": 12},
+        "textfont": {"color": "#1b2330", "size": 14},
+    }
+    trace |= {"texttemplate": "%{z:.2f}", "hoverinfo": "text", "hoverongaps": False}
+    trace |= {"colorscale": SCORE_SCALE, "zmin": 0, "zmax": 1, "xgap": 2, "ygap": 2}
+    across = axis(_ACROSS, showgrid=False, type="category")
+    down = axis("Length (edges)", showgrid=False, type="category", autorange="reversed")
+    layout = frame(max(230, 110 + 55 * len(rows)), xaxis=across, yaxis=down)
+    return go.Figure([trace], layout | {"margin": {"l": 8, "r": 8, "t": 16, "b": 48}})
+
+
+def _over_references(
+    traces: list[Trace], height: int, y_title: str = "Recall, with 95% interval"
+) -> go.Figure:
+    along = np.linspace(0, 1, 101)
+    assumed = {"name": "The paper's U (assumed)", "x": along, "y": assumed_recall(along)}
+    chance = {"name": f"Chance ({CHANCE:.2f})", "x": [0, 1], "y": [CHANCE] * 2}
+    references = [
+        each | {"mode": "lines", "hoverinfo": "skip", "line": {"color": NEUTRAL, "dash": dash}}
+        for each, dash in ((assumed, "dash"), (chance, "dot"))
+    ]
+    across = axis(_ACROSS, range=[-0.01, 1.01], tickformat=".0%")
+    layout = frame(height, xaxis=across, yaxis=axis(y_title, range=[0, 1.06]))
+    layout["margin"] |= {"t": 36}
+    return go.Figure([{"type": "scatter"} | each for each in [*traces, *references]], layout)
+
+
+def _series(name: str, bins: Sequence[Bin], values: Sequence[Estimate], number: int) -> Trace:
+    look = series_look(number)
+    above, below = [v.high - v.mean for v in values], [v.mean - v.low for v in values]
+    return {
+        "mode": "lines+markers",
+        "name": escape(name),
+        "x": [each.position + 0.003 * number for each in bins],  # so that intervals do not overlap
+        "y": [value.mean for value in values],
+        "marker": look,
+        "line": {"color": look["color"], "width": 2.5},
+        "error_y": {"array": above, "arrayminus": below, "width": 0, "thickness": 1.2},
+        "hovertext": [*map(_details, bins, values)],
+        "hoverinfo": "text",
+    }
+
+
+def _span(start: float, end: float) -> str:
+    return f"{100 * start:g}–{100 * end:g}%"
+
+
+def _details(each: Bin, value: Estimate) -> str:
+    return f"{_span(each.start, each.end)}: {value}<br>{each.n:,} questions"

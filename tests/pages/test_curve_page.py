@@ -1,0 +1,56 @@
+import json
+import time
+
+from graphinsight_core.experiments import runs
+from tests.fakes import with_planted_curve
+from tests.pages.reading import ask, labelled, words
+
+
+def measured(open_app, mock, shape):
+    reply = with_planted_curve(shape)
+    mock.reply = lambda messages: reply(messages[0]["content"])
+    app = open_app("curve")
+    assert "has no curve yet" in words(app)
+    for act in (lambda: None, lambda: labelled(app.button, "Start").click()):
+        act()
+        app.session_state["measure_0"] = True
+        app.run()
+    deadline = time.monotonic() + 60
+    while any(run.running for run in runs.list_runs(runs.open_store())):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return app.run()
+
+
+def series(app):
+    return [
+        trace.get("name") for trace in json.loads(app.get("plotly_chart")[0].proto.spec)["data"]
+    ]
+
+
+def test_from_measuring_to_the_sliders_and_the_calibrated_method(open_app, mock):
+    app = measured(open_app, mock, "u")
+    assert "strongest in the first 10% and the last 20%" in words(app)
+    assert {"Accuracy", "The paper's U (assumed)", "Chance (0.20)"} <= set(series(app))
+    labelled(app.button, "Use α").click().run()
+    assert (app.slider(key="alpha").value, app.slider(key="beta").value) == (10, 20)
+    assert "mock-model, 100 edges" in series(open_app("curve", plot="Models"))
+    assert "Measure other lengths" in words(open_app("curve", plot="By length"))
+    assert "measured recall" in labelled(open_app("sequence").markdown, "KL").help
+    assert "No run is stored" in words(open_app("benchmark"))
+    mock.reply = lambda messages: "4"
+    app = open_app("ask")
+    app.multiselect(key="methods").set_value(["calibrated"]).run()
+    assert "the curve of mock-model, measured at 100 edges" in ask(app)
+
+
+def test_a_flat_curve_suggests_nothing(open_app, mock):
+    app = measured(open_app, mock, "flat")
+    assert "No position effect found" in words(app)
+    assert not [button for button in app.button if "Use α" in button.label]
+
+
+def test_with_no_curve_the_calibrated_method_says_that_it_assumes_one(open_app):
+    app = open_app("ask")
+    app.multiselect(key="methods").set_value(["calibrated"]).run()
+    assert "Fitted to the assumed U-curve" in ask(app)

@@ -1,0 +1,157 @@
+import json
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from graphinsight_core.cli import main
+from graphinsight_core.experiments import runs
+from graphinsight_core.experiments.curves.measurement import Measurement, Observation
+from graphinsight_core.experiments.curves.starting import open_probe
+from graphinsight_core.experiments.curves.stored import curves_of, results
+from graphinsight_core.experiments.runs.probes import Probe, bin_of, probe_graphs
+from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.models.protocol import Completion
+from tests.fakes import CURVES, ScriptedModel, with_planted_curve
+from tests.mock_server import MockServer, closed_url
+from tests.runs.helpers import exported, finished_run
+
+STANDARD = Probe()
+
+
+def probed(store, model, probe=STANDARD, seed=0):
+    if isinstance(model, str):
+        reply = with_planted_curve(model)
+        model = ScriptedModel(lambda prompt: reply(prompt.text))
+    return runs.answer_run(open_probe(store, runs.Settings.of_probe(probe, seed), model), model)
+
+
+@pytest.fixture
+def call(store, capsys):
+    return lambda line: (main(line.split()), *capsys.readouterr())
+
+
+@pytest.fixture
+def server():
+    reply = with_planted_curve("u")
+    with MockServer(lambda messages: reply(messages[0]["content"])) as server:
+        yield server
+
+
+@pytest.mark.parametrize(
+    ("shape", "ends", "finding"),
+    [
+        ("flat", (0, 0), "No position effect found"),
+        ("u", (10, 20), "strongest in the first 10% and the last 20%"),
+        ("tail", (0, 20), "strongest in the last 20%"),
+        ("hump", (0, 0), "neither end is stronger"),
+    ],
+)
+def test_a_planted_curve_is_recovered(store, shape, ends, finding):
+    (made,) = results(probed(store, shape)).measurements
+    assert (made.ends, finding in made.finding, made.has_odds) == (ends, True, False)
+    assert [each.n for each in made.bins] == [40] * 10
+    for each in made.bins:
+        assert each.accuracy.mean == pytest.approx(CURVES[shape](each.position), abs=0.2)
+    assert (len(set(made.curve.recall)) == 1) == (shape == "flat")
+
+
+def test_noise_is_seldom_taken_for_an_effect():
+    rng = np.random.default_rng(1)
+
+    def noise():
+        drawn = zip(rng.random(100).tolist(), (rng.random(100) < 0.4).tolist(), strict=True)
+        return Measurement("flat", 100, tuple(Observation(*each, None) for each in drawn))
+
+    assert sum(noise().has_effect for _ in range(60)) <= 2
+
+
+def test_position_is_not_confused_with_content():
+    made = list(probe_graphs(STANDARD, 3))
+    weights = Counter(
+        (bin_of((question.evidence[0] + 0.5) / 100), question.truth)
+        for _, questions in made
+        for question in questions
+    )
+    assert set(weights.values()) == {8}  # so any constant answer gets 0.2 in every bin
+    sources = [[int(edge.source) for edge in graph.edges] for graph, _ in made]
+    assert abs(np.corrcoef(np.tile(range(100), 8), np.ravel(sources))[0, 1]) < 0.1
+
+
+def test_probabilities_show_an_effect_that_accuracy_hides(store):
+    def unsure(prompt):
+        truth = int(with_planted_curve("tail")(prompt.text))
+        odds = tuple(0.3 if weight == truth else 0.1 for weight in range(1, 6))
+        return Completion("3", "done", prompt.stem, odds=odds)
+
+    (made,) = results(probed(store, ScriptedModel(unsure))).measurements
+    assert {each.accuracy.mean for each in made.bins} == {0.2}
+    assert made.ends == (0, 20)
+    assert made.bins[-1].probability.mean == pytest.approx(0.9 * 3 / 7 + 0.1 / 7, abs=0.04)
+
+
+def test_a_curve_travels_as_an_export(store, tmp_path):
+    run, clean = probed(store, "u", Probe((20, 40), 60, 2)), runs.open_store(tmp_path / "clean")
+    assert results(runs.import_run(clean, exported(run))) == results(run)
+    assert [curve.edges for curve in curves_of(clean, "scripted")] == [20, 40]
+    assert curves_of(clean, "another model") == ()
+
+
+def test_the_biggest_finished_probe_gives_the_curve(store):
+    big = probed(store, "u", Probe((30,), 90, 3))
+    probed(store, "tail", Probe((30,), 20, 1))
+    runs.create_run(store, "unfinished", runs.Settings.of_probe(Probe((30,))), ScriptedModel.info)
+    assert curves_of(store, "scripted") == (results(big).measurements[0].curve,)
+
+
+def test_a_calibrated_run_keeps_its_curve_and_its_short_prompts_through_an_export(store, tmp_path):
+    probed(store, "u", Probe((30,), 90, 3))
+    tuning = Tuning(gamma=10, curves=curves_of(store, "scripted"))
+    tasks = ("top_degree", "connected", "degree_greater", "neighbors")
+    run = finished_run(store, methods=("calibrated",), tuning=tuning, tasks=tasks)
+    copy = runs.import_run(runs.open_store(tmp_path / "clean"), exported(run))
+    assert copy.settings.tuning == tuning
+    shapes = set()
+    for trial in range(run.total):
+        ours, theirs = (runs.load_trial(each, trial).attempt.exchanges for each in (run, copy))
+        assert ours == theirs
+        shapes.add(tuple(dict.fromkeys(bool(step.prompt.description) for step in ours)))
+    assert shapes >= {(True,), (False,), (False, True)}
+    later = replace(run.settings, tuning=replace(tuning, curves=()))
+    assert runs.create_run(store, run.name, later, ScriptedModel.info).settings == run.settings
+
+
+def test_the_command_measures_and_other_commands_use_its_curve(call, server):
+    ask = f"ask paper --task degree --methods calibrated --server {server.url}"
+    status, out, _ = call(
+        f"probe --edges 40 --questions 160 --graphs 4 --json --server {server.url}"
+    )
+    found = json.loads(out)
+    assert (status, found["alpha"], found["beta"]) == (0, 10, 20)
+    assert (found["bins"][0]["start"], found["bins"][-1]["end"]) == (0, 1)
+    assert sum(each["n"] for each in found["bins"]) == 160
+    assert "--alpha 10 --beta 20" in call(f"runs {found['name']}")[1]
+    server.reply = lambda messages: "3"
+    assert "curve of mock-model, measured at 40 edges" in call(ask)[1]
+    assert "assumed" in call("describe paper --method calibrated --model other")[2]
+
+
+def test_a_failed_probe_is_resumed_and_a_finished_one_is_measured_anew(call, server, store):
+    line = f"probe --edges 12 --questions 12 --graphs 1 --server {server.url}"
+    server.fail_always(401)
+    assert call(line)[0] == 1
+    server.fail_always(None)
+    assert call(line)[0] == call(line)[0] == 0
+    assert [run.finished for run in runs.list_runs(store)] == [True, True]
+
+
+def test_bad_probes_say_why(call, server):
+    assert call("probe --edges 3")[::2] == (
+        2,
+        "graphinsight: The number of edges must be from 10 to 5000, not 3.\n",
+    )
+    server.context = 200
+    status, out, err = call(f"probe --edges 50 --questions 5 --server {server.url}")
+    assert (status, out, "No description fitted" in err) == (2, "", True)
+    assert call(f"probe --questions 1 --server {closed_url()}")[:2] == (1, "")
