@@ -5,7 +5,7 @@ BIN := .venv/bin
 # The release that the tests and the published figures were run on.
 TORCH ?= torch==2.13.0
 
-.PHONY: run test lint bench browser
+.PHONY: run test lint bench recordings browser
 
 run: .venv/.app  ## Start the app. Flags go in ARGS, as in: make run ARGS="--server.port 8600"
 	$(BIN)/graphinsight $(ARGS)
@@ -21,6 +21,9 @@ lint: .venv/.dev  ## Check style, types and the direction of imports.
 
 bench: .venv/.dev browser  ## Time each job beside its peer. Choose some with ARGS="pages pipeline"
 	$(BIN)/python -m benchmarks $(ARGS)
+
+recordings: .venv/.app  ## Make assets/recordings with the real models. It takes hours, and resumes.
+	$(BIN)/python -m benchmarks.record $(ARGS)
 
 browser: .venv/.dev
 	@$(BIN)/python -m tests.browser.chromium || $(BIN)/playwright install chromium || \

@@ -17,7 +17,11 @@ def words(app):
     assert not app.exception
     kinds = ("markdown", "caption", "info", "warning", "error", "success")
     texts = [unescaped(element.value) for kind in kinds for element in app.get(kind)]
-    texts += [re.sub("<[^>]*>", " ", element.proto.body) for element in app.get("html") if "<style>" not in element.proto.body]
+    texts += [
+        re.sub("<[^>]*>", " ", element.proto.body)
+        for element in app.get("html")
+        if "<style>" not in element.proto.body
+    ]
     return " ".join(html.unescape(" ".join(texts)).split())
 
 

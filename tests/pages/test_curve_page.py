@@ -11,10 +11,7 @@ def measured(open_app, mock, shape):
     mock.reply = lambda messages: reply(messages[0]["content"])
     app = open_app("curve")
     assert "has no curve yet" in words(app)
-    for act in (lambda: None, lambda: labelled(app.button, "Start").click()):
-        act()
-        app.session_state["measure_0"] = True
-        app.run()
+    labelled(app.button, "Start").click().run()
     deadline = time.monotonic() + 60
     while any(run.running for run in runs.list_runs(runs.open_store())):
         assert time.monotonic() < deadline

@@ -23,10 +23,7 @@ def measure_button(chosen: ChosenModel, *, primary: bool) -> None:
         icon=":material/straighten:",
         help="Asks the sidebar's model for facts at known positions.",
         key=f"measure_{started}",
-        on_change="rerun",
     )
-    if not form.open:
-        return
     with form:
         try:
             if _form(chosen):
