@@ -101,7 +101,7 @@ async function draw(view) {
   view.drawn = signature;
 
   const [litNodes, litEdges] = [new Set(data.lit_nodes), new Set(data.lit_edges)];
-  const fades = litNodes.size + litEdges.size > 0;
+  const fades = data.fades && litNodes.size + litEdges.size > 0;
   const { spots, zoom } = arrange(data, width, height);
   const baseFontSize = 12 * Math.max(1, zoom * 0.95);
   const urgency = ({ id, marked }) => 2 * data.chosen.includes(id) + Boolean(marked || litNodes.has(id));
@@ -136,7 +136,7 @@ async function draw(view) {
     const lit = litEdges.has(edge.id) || edge.marked;
     return {
       ...edge,
-      width: lit ? 3 : edge.width,
+      width: lit ? (data.fades ? 3 : 6) : edge.width,
       color: { color: edge.color, opacity: lit ? 1 : fades ? FADED : edge.opacity },
     };
   });

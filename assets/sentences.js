@@ -78,6 +78,7 @@ export default function ({ data: bytes, parentElement, setTriggerValue }) {
   if (isNew) {
     Object.assign(frame, { content, runs: new Map(), tabIndex: 0 });
     frame.style.height = data.height;
+    frame.classList.toggle("plain", Boolean(data.plain));
     frame.classList.toggle("fades", lit.size > 0);
     const [opening, closing] = [data.opening, data.closing].map((text) => element("div", "note", text));
     frame.replaceChildren(opening, ...data.regions.map(emptyRegion), closing);

@@ -4,23 +4,33 @@ Work is kept in .recordings/, so a stopped command goes on where it was. Name so
 make only those, and delete that folder to start afresh.
 """
 
+import random
 import sys
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 from graphinsight_core.commands.running import answer
-from graphinsight_core.experiments import runs
+from graphinsight_core.experiments import lesson, runs
 from graphinsight_core.experiments.curves.stored import curves_of
 from graphinsight_core.experiments.diagnosis.inquiry import can_explain, diagnose
 from graphinsight_core.experiments.runs.exporting import as_bytes
+from graphinsight_core.experiments.runs.graphsqa import Dataset
 from graphinsight_core.experiments.runs.probes import Probe
+from graphinsight_core.experiments.runs.recording import record_graph, record_question
 from graphinsight_core.experiments.runs.shipped import CURVE_PREFIX, SUFFIX
+from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.locations import APP_FOLDER, RECORDINGS
 from graphinsight_core.models.choice import ModelChoice, open_model
 from graphinsight_core.models.protocol import Model
+from graphinsight_core.tasks.questions import NODES_NEEDED, Question, make_question
+from graphinsight_core.tasks.sampling import random_question
 from graphinsight_core.tasks.table import TASKS
 
 SMALL, LARGE = (f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("360M", "1.7B"))
 MICRO = tuple(key for key, task in TASKS.items() if task.level == "micro")
+KARATE = sample_graph("karate")
 OTHERS = tuple(key for key in TASKS if key not in MICRO)
 
 
@@ -28,7 +38,33 @@ OTHERS = tuple(key for key in TASKS if key not in MICRO)
 class Recording:
     model: str
     settings: runs.Settings
+    dataset: Dataset | None = None  # in place of the one that the settings give
     diagnosed: int = 0  # how many of raw order's wrong weights get a diagnosis
+
+
+def _on_karate(asked: Sequence[tuple[Graph, Question]], *methods: str, **more: Any) -> Recording:
+    graphs = list(dict.fromkeys(graph for graph, _ in asked))
+    questions = tuple(record_question(graphs.index(graph), each) for graph, each in asked)
+    tasks = tuple(dict.fromkeys(each.query.task for each in questions))
+    settings = runs.Settings(1, tasks=tasks, methods=methods, own_graph=KARATE.fingerprint, **more)
+    return Recording(SMALL, settings, Dataset(tuple(map(record_graph, graphs)), questions))
+
+
+def _sliding_fact(u: str, v: str, places: Sequence[int]) -> Iterator[tuple[Graph, Question]]:
+    (number,) = KARATE.between(u, v)
+    fact, others = KARATE.edges[number], KARATE.edges[:number] + KARATE.edges[number + 1 :]
+    weights = tuple(f"{weight:g}" for weight in sorted({edge.weight for edge in KARATE.edges}))
+    for place in places:
+        graph = replace(KARATE, edges=(*others[:place], fact, *others[place:]))
+        question = make_question(graph, "edge_weight", [u, v])
+        yield graph, replace(question, query=replace(question.query, options=weights))
+
+
+def _first_questions(*tasks: str) -> Iterator[tuple[Graph, Question]]:
+    """About the nodes that the Ask page opens on."""
+    nodes = random_question(KARATE, "edge_weight", random.Random(0)).query.nodes
+    for task in tasks:
+        yield KARATE, make_question(KARATE, task, nodes[: NODES_NEEDED[TASKS[task].subject]])
 
 
 # The curves come first, since `calibrated` is fitted to them. Seeds under 100 are for tuning.
@@ -39,7 +75,7 @@ PLAN = {
     f"{CURVE_PREFIX}SmolLM2-1.7B-Instruct": Recording(
         LARGE, runs.Settings.of_probe(Probe((100,), 200, 4), seed=100)
     ),
-    "recorded-360M-micro": Recording(
+    lesson.MICRO: Recording(
         SMALL,
         runs.Settings(
             *(13, (15, 45), MICRO, 24),
@@ -51,7 +87,7 @@ PLAN = {
         ),
         diagnosed=6,
     ),
-    "recorded-360M-macro-composite": Recording(
+    lesson.COMPOSITE: Recording(
         SMALL,
         runs.Settings(
             *(12, (15, 30), OTHERS),
@@ -62,6 +98,16 @@ PLAN = {
     "recorded-1.7B-micro": Recording(
         LARGE,
         runs.Settings(6, (15, 25), MICRO, methods=("graphinsight", "calibrated"), seed=103),
+    ),
+    lesson.SLIDING_FACT: _on_karate(
+        [*_sliding_fact("2", "8", (0, 2, 12, 26, 39, 52, 66, 77))], "raw"
+    ),
+    lesson.RETRIEVAL: _on_karate(
+        [(KARATE, make_question(KARATE, "degree", ["13"]))], "graphinsight", sweeps=("gamma",)
+    ),
+    lesson.FIRST_QUESTIONS: _on_karate(
+        [*_first_questions("edge_weight", "has_edge", "degree", "even_degree", "max_weight")],
+        *("raw", "graphinsight", "calibrated"),
     ),
 }
 
@@ -74,7 +120,8 @@ def record(store: runs.Store, name: str) -> None:
             settings.tuning, seed=settings.seed, curves=curves_of(store, planned.model)
         )
         settings = replace(settings, tuning=tuning)
-    run = answer(runs.create_run(store, name, settings, model.info), model, concurrency=32)
+    run = runs.create_run(store, name, settings, model.info, dataset=planned.dataset)
+    run = answer(run, model, concurrency=32)
     if not run.finished:
         sys.exit(run.problem)
     _diagnose(run, model, planned.diagnosed)

@@ -13,7 +13,7 @@ from graphinsight_core.ui.attention_view import attention_view
 from graphinsight_core.ui.comparison_view import (
     answers_view,
     ask_button,
-    latest_comparison,
+    comparison_download,
     question_view,
     trial_to_draw,
 )
@@ -23,7 +23,7 @@ from graphinsight_core.ui.network import Emphasis, can_draw, network_view
 from graphinsight_core.ui.part_picker import part_picker, too_big_to_draw
 from graphinsight_core.ui.question_picker import click_node, picked_nodes, question_picker
 from graphinsight_core.ui.receipt import overflows, prompt_size, size_view
-from graphinsight_core.ui.strip import strip_view
+from graphinsight_core.ui.strip import strip_of
 from graphinsight_core.ui.workspace import open_page
 
 HEIGHT = "clamp(340px, 36vh, 480px)"
@@ -65,12 +65,13 @@ with drawing:
             part_picker(workspace.source)
 
 with st.container():
-    answers_view(setup, methods)
+    answers = answers_view(setup, methods, chosen)
 
 if setup and methods:
-    st.subheader("Where the evidence stands", anchor=False)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader("Where the evidence stands", anchor=False)
+        comparison_download(answers)
     rows = {method.label: lay_out(graph, method, tuning) for method in methods}
-    strip_view(rows, setup.question.evidence, lit_name="Evidence", key="evidence")
+    strip_of(rows, setup.question.evidence, "Evidence").mount("evidence")
 
-if (comparison := latest_comparison()) and not comparison.running:
-    attention_view(comparison.model, comparison.trials)
+attention_view(chosen.model, answers.trials)

@@ -8,7 +8,6 @@ from graphinsight_core.ui.benchmark.files import (
     details_button,
     export_button,
     import_button,
-    tuning_in_words,
 )
 from graphinsight_core.ui.benchmark.progress import progress_view
 from graphinsight_core.ui.benchmark.starting import new_run_button, offer_preset
@@ -43,6 +42,6 @@ if run is None:
 with st.container():
     progress_view(run, workspace.chosen)
     if run.done:
-        st.html(tag("div", "quiet text", f"{provenance(run)}, at {tuning_in_words(run)}."))
+        st.html(tag("div", "quiet text", f"{provenance(run)}, at {run.settings.tuning}."))
 
 results_view(run, workspace)

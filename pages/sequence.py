@@ -2,20 +2,22 @@
 
 import streamlit as st
 
+from graphinsight_core.graphs.summary import headline
 from graphinsight_core.method.curve import divergence
 from graphinsight_core.method.layout import lay_out
 from graphinsight_core.method.methods import METHODS
-from graphinsight_core.ui.markup import title
+from graphinsight_core.ui.download import download_button
+from graphinsight_core.ui.markup import tag, title
 from graphinsight_core.ui.network import Emphasis, can_draw, network_view
 from graphinsight_core.ui.part_picker import too_big_to_draw
 from graphinsight_core.ui.selection import Selection
 from graphinsight_core.ui.sentences import sentences_view
 from graphinsight_core.ui.status_line import status_line
-from graphinsight_core.ui.strip import strip_view
+from graphinsight_core.ui.strip import strip_of
 from graphinsight_core.ui.workspace import open_page
 
 # The network and the text take whatever height the strip leaves them.
-HEIGHT = "max(260px, 100vh - 410px)"
+HEIGHT = "max(260px, 100vh - 420px)"
 
 workspace = open_page("Sequence")
 graph, tuning = workspace.graph, workspace.tuning
@@ -23,32 +25,41 @@ raw, placed = (lay_out(graph, METHODS[key], tuning) for key in ("raw", "graphins
 selection = Selection.current(graph, tuning.measure)
 lit = selection.edges
 
-heading, fit = st.columns([3, 2], vertical_alignment="center")
+heading = st.container(horizontal=True, vertical_alignment="center", wrap=False)
 with heading:
     title("Where each block lands", "Models lose the middle, so top blocks go to the ends.")
 blocks, curve = placed.placement.blocks, placed.curve
 before, after = (divergence(blocks, layout.order, curve) for layout in (raw, placed))
-fit.markdown(
+heading.markdown(
     f"KL divergence: **{before:.3f}** raw → **{after:.3f}** new",
     help="How far importance along the text (Φ, the bars) is from the "
     f"{'measured' if curve else 'assumed'} recall (Ψ, the curve), in nats. Lower is a better "
     "match; it is no measure of any model's answers.",
-    text_alignment="right",
+    width="content",
 )
 
 drawing, text = st.columns([3, 2])
+network = None
 with drawing:
     if can_draw(graph):
         block = selection.pick.number if selection.pick.kind == "block" else None
         emphasis = Emphasis(lit, selection.nodes, block)
-        network_view(
+        network = network_view(
             graph, tuning.measure, emphasis, selection.choose, key="network", height=HEIGHT
         )
     else:
         too_big_to_draw(workspace.source)
 with text:
-    sentences_view(placed, lit, selection.choose, live=tuning, height=HEIGHT)
+    sentences = sentences_view(placed, lit, selection.choose, live=tuning, height=HEIGHT)
 
 rows = {"Raw order": raw, "New order": placed}
-strip_view(rows, lit, selection.choose, lit_name="Selected", key="strip", live=tuning)
+strip = strip_of(rows, lit, "Selected", live=tuning).mount("strip", selection.choose)
 status_line(selection, raw, placed, tuning)
+
+about = f"{headline(graph)}. {tuning}. KL divergence {before:.3f} raw, {after:.3f} new."
+with heading:
+    download_button(
+        f"Where each block lands: {graph.name}",
+        lambda: [[tag("div", "quiet", about)], [network, sentences], [strip]],
+        key="download_sequence",
+    )

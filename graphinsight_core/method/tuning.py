@@ -33,6 +33,9 @@ class Tuning:
         if self.measure not in MEASURES:
             raise InputError(f"No measure is called {self.measure!r}: {', '.join(MEASURES)}.")
 
+    def __str__(self) -> str:
+        return f"α {self.alpha:g}%, β {self.beta:g}%, γ {self.gamma:g}%"
+
     @property
     def flags(self) -> dict[str, float | str]:
         """The settings that a user gives: all but the curves."""

@@ -1,49 +1,25 @@
 """One method's answer beside the truth, with all that led to it."""
 
 from collections.abc import Collection, Mapping
-from html import escape
 
 import streamlit as st
 
-from graphinsight_core.experiments.answering import Exchange
 from graphinsight_core.experiments.trials import Trial
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.method.curve import curve_in_words
-from graphinsight_core.method.descriptions import description, sentence
 from graphinsight_core.method.layout import Layout
 from graphinsight_core.method.methods import Method
-from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.questions import Question
-from graphinsight_core.ui.markup import facts_html, literal, shortened, tag
-from graphinsight_core.ui.remarks import whereabouts
-
-_VERDICTS = {"Right": ("✓", "right"), "Wrong": ("✗", "wrong"), "Partly right": ("◐", "wrong")}
-_LONGEST_PROMPT = 300_000  # characters
-
-
-def truth_in_words(question: Question) -> str:
-    if question.truth is None:
-        return "None is known: the question matches no task, so it is unscored."
-    ties = " (or any that ties)" if len(question.ties) > 1 else ""
-    return shortened(write_answer(question.truth), 2000) + ties
-
-
-def evidence_in_words(layout: Layout, question: Question) -> str:
-    if len(question.evidence) == len(layout.order) > 1:
-        return "the whole description"
-    where = whereabouts(layout, question.evidence)
-    return where if layout.method.form == "sentences" else where.replace("sentence", "entry")
-
-
-def _heading(method: Method, verdict: str) -> str:
-    symbol, style = _VERDICTS.get(verdict, ("", "other"))
-    badge = tag("span", f"verdict {style}", f"{symbol} {verdict}".strip())
-    return f'<div class="gi-heading"><b>{escape(method.label)}</b>{badge}</div>'
-
-
-def _quote(stem: str, text: str) -> str:
-    spans = tag("span", "stem", stem) + tag("span", "reply", text)
-    return f'<div class="gi-quote gi-text">{spans}</div>'
+from graphinsight_core.ui.answer_html import (
+    evidence_in_words,
+    heading_html,
+    prompt_html,
+    quote_html,
+    step_question,
+    steps_html,
+    trial_facts_html,
+)
+from graphinsight_core.ui.markup import facts_html, literal
 
 
 def waiting_card(layout: Layout, question: Question, status: str) -> None:
@@ -52,26 +28,26 @@ def waiting_card(layout: Layout, question: Question, status: str) -> None:
         facts["Evidence"] = evidence_in_words(layout, question)
     if layout.method.is_fitted:
         facts["Fitted to"] = curve_in_words(layout.curve)
-    st.html(_heading(layout.method, status) + facts_html(facts))
+    st.html(heading_html(layout.method.label, status) + facts_html(facts))
 
 
 def live_card(
     method: Method, activity: tuple[str, float | None], replies: Mapping[int, str]
 ) -> None:
-    st.html(_heading(method, "Working…"))
+    st.html(heading_html(method.label, "Working…"))
     doing, share = activity
     if share is None:
         st.caption(literal(f"{doing}…"))
     else:
         st.progress(min(1.0, share), literal(doing))
     if replies:
-        st.html(_quote("", "\n".join(replies[index] for index in sorted(replies))))
+        st.html(quote_html("", "\n".join(replies[index] for index in sorted(replies))))
 
 
 def answer_card(trial: Trial, changes: Collection[str] = (), recorded: str = "") -> None:
     """`changes` make it stale. `recorded` is the date of an answer that was not given live."""
     attempt, key = trial.attempt, trial.layout.method.key
-    st.html(_heading(trial.layout.method, trial.verdict))
+    st.html(heading_html(trial.layout.method.label, trial.verdict))
     if changes:
         st.warning(f"**Stale**: {', '.join(changes)} changed.", icon=":material/history:")
     if attempt.note:
@@ -79,84 +55,17 @@ def answer_card(trial: Trial, changes: Collection[str] = (), recorded: str = "")
         show(literal(attempt.note))
     if not attempt.plan and attempt.exchanges and attempt.exchanges[0].completion.text:
         completion = attempt.exchanges[0].completion
-        st.html(_quote(completion.stem, completion.text))
-    st.html(facts_html(_facts(trial) | {"Model": _provenance(trial, recorded)}))
+        st.html(quote_html(completion.stem, completion.text))
+    st.html(trial_facts_html(trial, recorded))
     if attempt.plan and attempt.exchanges:
         with st.expander(f"The agent's {counted(len(attempt.exchanges), 'step')}", expanded=True):
             st.caption(attempt.plan.about)
-            steps = "".join(_step(*numbered) for numbered in enumerate(attempt.exchanges, 1))
-            st.html(f'<div class="gi-steps">{steps}</div>')
+            st.html(steps_html(trial))
     if attempt.exchanges:
         panel = st.expander("The exact prompt", key=f"prompt_{key}", on_change="rerun")
         if panel.open:
             with panel:
                 _prompt_panel(trial, key)
-
-
-def _facts(trial: Trial) -> dict[str, str]:
-    grade, question, layout = trial.grade, trial.question, trial.layout
-    facts = {}
-    if grade.answer is not None:
-        facts["Answer"] = write_answer(grade.answer)
-    facts["Truth"] = truth_in_words(question)
-    if grade.score is not None:
-        facts["Score"] = f"{grade.score:.2f}; {'an' if grade.exact else 'no'} exact match"
-    if isinstance(grade.answer, frozenset):
-        mistakes = {"Missed": grade.missed, "Invented": grade.invented}
-        facts |= {name: write_answer(items) for name, items in mistakes.items() if items}
-    if question.truth is not None:
-        facts["Evidence"] = evidence_in_words(layout, question)
-    if layout.method.retrieval:
-        stated = ", which state the answer" if trial.answer_retrieved else ""
-        degrees = {node for step in trial.attempt.exchanges for node in step.facts.degrees}
-        found = (
-            f"{counted(len(trial.retrieved_edges), 'edge')} and {counted(len(degrees), 'degree')}"
-        )
-        retrieved = any(step.facts.text for step in trial.attempt.exchanges)
-        facts["Retrieved"] = found + stated if retrieved else "nothing"
-    if layout.method.focus and trial.attempt.exchanges:
-        facts["Description"] = _described(trial)
-    if layout.method.is_fitted:
-        facts["Fitted to"] = curve_in_words(layout.curve)
-    if (sent := trial.tokens("prompt")) and (written := trial.tokens("reply")):
-        reused = f" ({cached:,} cached)" if (cached := trial.tokens("cached")) else ""
-        facts["Tokens"] = f"{sent:,} in{reused}, {written:,} out"
-    return facts
-
-
-def _described(trial: Trial) -> str:
-    """How much of the description the prompts held."""
-    steps, layout = trial.attempt.exchanges, trial.layout
-    if pieces := sum(step.query.piece is not None for step in steps):
-        return f"read in {counted(pieces, 'piece')}"
-    told = {step.prompt.description for step in steps} - {""}
-    if not told:
-        return "left out: the base held all that was needed"
-    if told == {description(layout)}:
-        return "read whole"
-    return f"cut to the {counted(int((~layout.base.edges).sum()), 'sentence')} that the base lacks"
-
-
-def _provenance(trial: Trial, recorded: str) -> str:
-    if trial.attempt.status in ("error", "too_long"):
-        return str(trial.model)
-    when = f"recorded on {recorded}" if recorded else f"live in {trial.seconds:.1f} s"
-    return f"{trial.model}, {when}"
-
-
-def _asked(step: Exchange) -> str:
-    piece = step.query.piece
-    return step.query.text if piece is None else f"Of piece {piece + 1}: {step.query.text}"
-
-
-def _step(number: int, step: Exchange) -> str:
-    read = "nothing" if step.answer is None else write_answer(step.answer)
-    retrieved = f"; {counted(len(step.facts.edges), 'edge')} retrieved" if step.facts.edges else ""
-    return (
-        tag("div", "text", f"{number}. {_asked(step)}")
-        + _quote(step.completion.stem, step.completion.text)
-        + tag("div", "quiet text", f"Read as {read}{retrieved}")
-    )
 
 
 def _prompt_panel(trial: Trial, key: str) -> None:
@@ -165,30 +74,14 @@ def _prompt_panel(trial: Trial, key: str) -> None:
         number = st.selectbox(
             "Step",
             range(len(exchanges)),
-            format_func=lambda index: f"{index + 1}. {_asked(exchanges[index])}",
+            format_func=lambda index: f"{index + 1}. {step_question(exchanges[index])}",
             key=f"step_{key}",
             help="Each step is a prompt of its own.",
         )
-    evidence = {sentence(trial.layout.told[edge]) for edge in trial.question.evidence}
     step = exchanges[number]
-    st.html(_prompt_html(step, evidence))
+    st.html(prompt_html(trial, step))
     stem = " The reply was started for the model with its grey words." * bool(step.completion.stem)
     st.html(
         '<div class="gi-quiet gi-key"><mark>Retrieved facts</mark> are marked, and '
         f"<b><u>evidence</u></b> is underlined.{stem}</div>"
     )
-
-
-def _prompt_html(step: Exchange, evidence: Collection[str]) -> str:
-    def underlined(text: str) -> str:
-        lines = text.split("\n")
-        return "\n".join(tag("span", "evidence", x) if x in evidence else escape(x) for x in lines)
-
-    prompt = step.prompt
-    told, given = (
-        underlined(shortened(prompt.description, _LONGEST_PROMPT)),
-        underlined(prompt.facts),
-    )
-    given = f"<mark>{given}</mark>" if step.facts.text else given  # else it is a piece, or empty
-    text = "\n\n".join(filter(None, [told, given, escape(prompt.question)]))
-    return f'<div class="gi-quote gi-prompt"><div class="gi-text">{text}</div></div>'

@@ -11,7 +11,7 @@ from graphinsight_core.models.embedded import EmbeddedModel
 from graphinsight_core.models.protocol import Model
 from graphinsight_core.ui.job_progress import follow_job
 from graphinsight_core.ui.markup import facts_html, literal
-from graphinsight_core.ui.strip import strip_view
+from graphinsight_core.ui.strip import strip_of
 
 _JOB = "attention_job"
 _CAUTION = (
@@ -53,13 +53,12 @@ def _replies(trials: Sequence[Trial]) -> list[object]:
 def _draw(found: Sequence[Attention]) -> None:
     st.subheader("Where the model's attention went", anchor=False)
     by_label = {each.trial.layout.method.label: each for each in found}
-    strip_view(
+    strip_of(
         {label: each.trial.layout for label, each in by_label.items()},
         found[0].trial.question.evidence,
-        lit_name="Evidence",
-        key="attention_strip",
+        "Evidence",
         attention=[each.sentences for each in by_label.values()],
-    )
+    ).mount("attention_strip")
     st.html(facts_html({label: _in_words(each) for label, each in by_label.items()}))
     st.caption(_CAUTION)
 

@@ -1,25 +1,45 @@
 """Starting, following and showing a comparison of methods."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from graphinsight_core.errors import InputError
 from graphinsight_core.experiments.comparison import Comparison, Setup
-from graphinsight_core.experiments.trials import Trial
+from graphinsight_core.experiments.lesson import FIRST_QUESTIONS
+from graphinsight_core.experiments.replay import recorded_trial
+from graphinsight_core.experiments.runs import Run
+from graphinsight_core.experiments.runs.shipped import open_recording
+from graphinsight_core.experiments.trials import Case, Trial
+from graphinsight_core.graphs.samples import sample_graph
+from graphinsight_core.graphs.summary import headline
 from graphinsight_core.method.layout import lay_out
 from graphinsight_core.method.methods import Method
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.sampling import best_constant_on
-from graphinsight_core.ui.answer_cards import answer_card, live_card, truth_in_words, waiting_card
+from graphinsight_core.ui.answer_cards import answer_card, live_card, waiting_card
+from graphinsight_core.ui.answer_html import card_html, truth_in_words
+from graphinsight_core.ui.download import Row, download_button
 from graphinsight_core.ui.errors.why_wrong import why_wrong_live
 from graphinsight_core.ui.markup import facts_html, literal, shortened, tag
 from graphinsight_core.ui.model_panel import ChosenModel
-from graphinsight_core.ui.network import can_draw
+from graphinsight_core.ui.network import Emphasis, can_draw, network_of
+from graphinsight_core.ui.sources import FIRST_SAMPLE
+from graphinsight_core.ui.strip import strip_of
+from graphinsight_core.ui.visitor import open_visitor_store
 
 _COMPARISON = "comparison"
 _PER_ROW = 3
 _REFRESH_SECONDS = 0.3
+
+
+@dataclass(frozen=True)
+class Answers:
+    trials: tuple[Trial, ...] = ()
+    recorded: str = ""  # their date, unless they were given live
 
 
 def latest_comparison() -> Comparison | None:
@@ -80,15 +100,11 @@ def trial_to_draw(setup: Setup | None) -> Trial | None:
     return trials[label] if label else None
 
 
-def answers_view(setup: Setup | None, methods: Sequence[Method]) -> None:
+def answers_view(setup: Setup | None, methods: Sequence[Method], chosen: ChosenModel) -> Answers:
+    """Shows the live answers, or until there are any the recorded ones."""
     comparison = latest_comparison()
     if comparison is None:
-        for method, card in zip(methods, _cards(len(methods) if setup else 0), strict=False):
-            assert setup
-            with card:
-                layout = lay_out(setup.graph, method, setup.tuning)
-                waiting_card(layout, setup.question, "Not asked yet")
-        return
+        return _recorded_cards(setup, methods, chosen) if setup else Answers()
     was_running = comparison.running
 
     @st.fragment(run_every=_REFRESH_SECONDS if was_running else None)
@@ -98,6 +114,57 @@ def answers_view(setup: Setup | None, methods: Sequence[Method]) -> None:
         _comparison_cards(comparison, setup)
 
     follow()
+    return Answers() if was_running else Answers(comparison.trials)
+
+
+def _recorded_cards(setup: Setup, methods: Sequence[Method], chosen: ChosenModel) -> Answers:
+    run, trials = _recording(setup, chosen), []
+    date = f"{run.created:%Y-%m-%d}" if run else ""
+    for method, card in zip(methods, _cards(len(methods)), strict=True):
+        case = Case(lay_out(setup.graph, method, setup.tuning), setup.tuning, setup.question)
+        with card:
+            if run and (trial := recorded_trial(run, case)):
+                trials.append(trial)
+                answer_card(trial, recorded=date)
+            else:
+                waiting_card(
+                    case.layout, setup.question, "Not recorded" if run else "Not asked yet"
+                )
+                if run:
+                    st.caption("No answer was recorded for this setting. Press Ask for a live one.")
+    return Answers(tuple(trials), date)
+
+
+def _recording(setup: Setup, chosen: ChosenModel) -> Run | None:
+    """The one about the first sample, if that is the graph and its model is the chosen one."""
+    if chosen.model and setup.graph == sample_graph(FIRST_SAMPLE):
+        with suppress(InputError):  # a live answer needs no store
+            run = open_recording(open_visitor_store(), FIRST_QUESTIONS)
+            return run if run and run.model.name == chosen.model.info.name else None
+    return None
+
+
+def comparison_download(answers: Answers) -> None:
+    if not answers.trials:
+        return
+    first = answers.trials[0]
+    graph, question = first.graph, first.question
+
+    def rows() -> list[Row]:
+        emphasis = Emphasis(question.evidence, question.query.nodes)
+        layouts = {trial.layout.method.label: trial.layout for trial in answers.trials}
+        return [
+            [tag("div", "quiet text", f"{graph.name}: {headline(graph)}. {first.tuning}.")],
+            [card_html(trial, answers.recorded) for trial in answers.trials],
+            [strip_of(layouts, question.evidence, "Evidence")],
+            [
+                network_of(graph, first.tuning.measure, emphasis, "420px")
+                if can_draw(graph)
+                else None
+            ],
+        ]
+
+    download_button(question.text, rows, key="download_answers")
 
 
 def _comparison_cards(comparison: Comparison, now: Setup | None) -> None:

@@ -5,8 +5,8 @@ from streamlit.navigation.page import Page
 
 from graphinsight_core.locations import APP_FOLDER
 
-PAGES = ("Graph", "Sequence", "Ask", "Curve", "Benchmark", "Errors")
-HOME = "Sequence"
+PAGES = ("Lesson", "Graph", "Sequence", "Ask", "Curve", "Benchmark", "Errors")
+HOME = "Lesson"
 _ROUTED = "routed"
 
 
@@ -17,7 +17,10 @@ def page(name: str) -> Page:
 
 
 def _go_home() -> None:
-    st.switch_page(page(HOME), query_params=st.query_params.to_dict())
+    # A link that names a graph or a tuning is meant for the page that shows them.
+    link = st.query_params.to_dict()
+    is_for_sequence = {"graph", "alpha", "beta", "gamma", "measure"} & {*link}
+    st.switch_page(page("Sequence" if is_for_sequence else HOME), query_params=link)
 
 
 def _show_menu() -> Page:

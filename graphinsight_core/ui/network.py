@@ -15,13 +15,19 @@ from graphinsight_core.graphs.importance import MEASURE_LABELS, rank_nodes
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.method.blocks import find_blocks
 from graphinsight_core.method.descriptions import sentence
-from graphinsight_core.ui.components import OnPick, library_address, mount
+from graphinsight_core.ui.components import Library, OnPick, View
 from graphinsight_core.ui.markup import shortened
 from graphinsight_core.ui.mistakes import mark_mistakes, mistake_legend
-from graphinsight_core.ui.palette import BLOCK_COLOURS, NEUTRAL, block_colour, ink_on
+from graphinsight_core.ui.palette import BLOCK_COLOURS, LIT, NEUTRAL, block_colour, ink_on
 
 MAX_NODES = 500
 MAX_EDGES = 3000
+_VIS = Library("pyvis", "lib/vis-9.1.2", "vis-network.min.js")  # its own page would fetch this
+_PLAIN_LEGEND = [
+    {"text": "node", "symbol": "○"},
+    {"text": "edge", "symbol": "—", "colour": NEUTRAL},
+    {"text": "the edges in question", "symbol": "━", "colour": LIT},
+]
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,7 @@ class Emphasis:
     block: int | None = None
     missed: frozenset[Any] = frozenset()
     invented: frozenset[Any] = frozenset()
+    plain: bool = False  # no blocks, and nothing fades
 
 
 def can_draw(graph: Graph) -> bool:
@@ -40,10 +47,16 @@ def can_draw(graph: Graph) -> bool:
 
 
 def network_view(
-    graph: Graph, measure: str, emphasis: Emphasis, on_pick: OnPick, *, key: str, height: str
-) -> None:
+    graph: Graph, measure: str, emphasis: Emphasis, on_pick: OnPick | None, *, key: str, height: str
+) -> View:
+    return network_of(graph, measure, emphasis, height).mount(key, on_pick)
+
+
+def network_of(graph: Graph, measure: str, emphasis: Emphasis, height: str) -> View:
     """`height` is in CSS."""
     nodes, edges, aspect = _drawing(graph, measure)
+    if emphasis.plain:
+        nodes, edges = _plain(nodes, edges, emphasis.edges)
     nodes, edges = mark_mistakes(graph, nodes, edges, emphasis.missed, emphasis.invented)
     chosen = [graph.index[name] for name in emphasis.chosen]
     lit_ends = {graph.index[end] for number in emphasis.edges for end in graph.edges[number][:2]}
@@ -57,12 +70,18 @@ def network_view(
         "chosen": chosen,
         "lit_nodes": sorted({*lit_ends, *chosen}),
         "lit_edges": list(emphasis.edges),
-        "legend": legend or _block_legend(graph, measure, emphasis.block),
+        "fades": not emphasis.plain,
+        "legend": _PLAIN_LEGEND
+        if emphasis.plain
+        else legend or _block_legend(graph, measure, emphasis.block),
         "height": height,
-        # pyvis's own page would fetch this from the internet.
-        "library": library_address("pyvis", "lib/vis-9.1.2", "vis-network.min.js"),
     }
-    mount("network", key, data, on_pick)
+    return View("network", data, _VIS)
+
+
+def _plain(nodes: list[Any], edges: list[Any], lit: Collection[int]) -> tuple[list[Any], list[Any]]:
+    rings = [node | {"color": NEUTRAL, "hollow": True, "size": 12} for node in nodes]
+    return rings, [edge | {"color": LIT if edge["id"] in lit else NEUTRAL} for edge in edges]
 
 
 def _names_fit_inside(graph: Graph) -> bool:

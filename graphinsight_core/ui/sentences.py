@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import astuple
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from graphinsight_core.method.blocks import Numbers
 from graphinsight_core.method.descriptions import isolated_line, opening, sentence
 from graphinsight_core.method.layout import Layout
 from graphinsight_core.method.tuning import Tuning
-from graphinsight_core.ui.components import OnPick, mount
+from graphinsight_core.ui.components import OnPick, View
 from graphinsight_core.ui.markup import shortened
 from graphinsight_core.ui.sequence_data import REGION_LOOKS, colours_of, sequence_data
 
@@ -19,10 +20,22 @@ _SHOWN_AT_EACH_END = 100  # of each region, past that
 
 def sentences_view(
     layout: Layout, lit: Collection[int], on_pick: OnPick, *, live: Tuning, height: str
+) -> View:
+    return View("sentences", _data(layout, lit, live, height)).mount("sentences", on_pick)
+
+
+def plain_sentences_view(
+    layout: Layout, lit: Collection[int], on_pick: OnPick, *, height: str
 ) -> None:
+    """In large type, with no blocks and no regions."""
+    data = _data(layout, lit, None, height) | {"plain": True}
+    View("sentences", data).mount("plain_sentences", on_pick)
+
+
+def _data(layout: Layout, lit: Collection[int], live: Tuning | None, height: str) -> dict[str, Any]:
     sequence = sequence_data(layout, _shown_positions(layout, lit), live)
     told, shown = layout.told, sorted(sequence["edges"])
-    data = {
+    return {
         "opening": opening(layout.graph),
         "sequence": sequence,
         "texts": {edge: sentence(told[edge]) for edge in shown},
@@ -32,7 +45,6 @@ def sentences_view(
         "lit": sorted(set(lit).intersection(shown)),
         "height": height,
     }
-    mount("sentences", "sentences", data, on_pick)
 
 
 def _shown_positions(layout: Layout, lit: Collection[int]) -> Numbers:

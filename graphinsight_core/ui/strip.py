@@ -15,7 +15,7 @@ from graphinsight_core.method.curve import Curve, Floats, curve_in_words, recall
 from graphinsight_core.method.descriptions import sentence
 from graphinsight_core.method.layout import Layout
 from graphinsight_core.method.tuning import Tuning
-from graphinsight_core.ui.components import OnPick, library_address, mount
+from graphinsight_core.ui.components import Library, View
 from graphinsight_core.ui.markup import model_label, shortened
 from graphinsight_core.ui.palette import NEUTRAL
 from graphinsight_core.ui.sequence_data import REGION_LOOKS, colours_of, sequence_data
@@ -25,19 +25,18 @@ Trace = dict[str, Any]
 MAX_BARS = 3000  # a longer sequence is drawn from evenly spaced sentences
 _CURVE_HEIGHT = 1.5  # in rows; row n from the top stands on y = -n
 _BAR_HEIGHT = 0.68
+_PLOTLY = Library("plotly", "package_data", "plotly.min.js")
 _MARK_COLOUR = "#e5384f"
 
 
-def strip_view(
+def strip_of(
     rows: Mapping[str, Layout],
     lit: Collection[int],
-    on_pick: OnPick | None = None,
-    *,
     lit_name: str,
-    key: str,
+    *,
     live: Tuning | None = None,
     attention: Sequence[Floats] = (),
-) -> None:
+) -> View:
     """With `attention`, a row's shares by position, those are the bars' heights."""
     layouts = list(rows.values())
     total, blocks = len(layouts[0].order), layouts[0].placement.blocks
@@ -68,10 +67,9 @@ def strip_view(
         "traces": [_curve(total, curve), *[_BASE_KEY] * has_base, *targets],
         "marks": [_marks(layout, -row, lit, lit_name) for row, layout in enumerate(layouts, 1)],
         "layout": _layout(list(rows), total, curve, 90 if attention else 44),
-        "library": library_address("plotly", "package_data", "plotly.min.js"),
         "alt": f"Where each sentence stands in each order, under {curve_in_words(curve)}.",
     }
-    mount("strip", key, data, on_pick, isolated=False)
+    return View("strip", data, _PLOTLY, isolated=False)
 
 
 def _layout(names: list[str], total: int, curve: Curve | None, row_height: int) -> Trace:

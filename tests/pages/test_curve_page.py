@@ -33,7 +33,7 @@ def test_from_measuring_to_the_sliders_and_the_calibrated_method(open_app, mock)
     assert (app.slider(key="alpha").value, app.slider(key="beta").value) == (10, 20)
     assert "mock-model, 100 edges" in series(open_app("curve", plot="Models"))
     assert "Measure other lengths" in words(open_app("curve", plot="By length"))
-    assert "measured recall" in labelled(open_app("sequence").markdown, "KL").help
+    assert "measured recall" in open_app("sequence").markdown[0].help
     assert "No run is stored" in words(open_app("benchmark"))
     mock.reply = lambda messages: "4"
     app = open_app("ask")

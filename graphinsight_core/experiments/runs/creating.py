@@ -11,7 +11,7 @@ from graphinsight_core.experiments.runs.catalogue import (
     unused_name,
 )
 from graphinsight_core.experiments.runs.database import Store
-from graphinsight_core.experiments.runs.graphsqa import for_own_graph, make_dataset
+from graphinsight_core.experiments.runs.graphsqa import Dataset, for_own_graph, make_dataset
 from graphinsight_core.experiments.runs.recording import public_model
 from graphinsight_core.experiments.runs.rows import graph_rows, question_rows
 from graphinsight_core.experiments.runs.settings import Settings
@@ -21,18 +21,25 @@ from graphinsight_core.models.protocol import ModelInfo
 
 
 def create_run(
-    store: Store, name: str, settings: Settings, model: ModelInfo, own_graph: Graph | None = None
+    store: Store,
+    name: str,
+    settings: Settings,
+    model: ModelInfo,
+    own_graph: Graph | None = None,
+    *,
+    dataset: Dataset | None = None,
 ) -> Run:
     """Store a run's graphs and questions, ready to be answered.
 
     If the name is taken by a run with these settings, that run is returned; with others, InputError
-    is raised. A run on `own_graph` is private to the store's visitor.
+    is raised. A run on `own_graph` is private to the store's visitor. A `dataset` takes the place
+    of the one that the settings would give.
     """
     check_name(name)
     if own_graph is not None:
         settings = for_own_graph(settings, own_graph)
     if find_run(store, name) is None:
-        dataset = make_dataset(settings, own_graph)
+        dataset = dataset or make_dataset(settings, own_graph)
         rows = graph_rows(dataset), question_rows(dataset)
         heading = Heading(name, time.time(), public_model(model), settings, settings.variants)
         owner = "" if own_graph is None else store.visitor

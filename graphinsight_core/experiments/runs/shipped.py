@@ -17,13 +17,18 @@ from graphinsight_core.experiments.runs.importing import import_run
 from graphinsight_core.locations import RECORDINGS
 
 SUFFIX = ".jsonl.gz"
+LISTED_PREFIX = "recorded-"  # the others are the lesson's own
 CURVE_PREFIX = "recorded-curve-"  # then the last part of the model's name
 
 
 def recording_names(*, curves: bool) -> list[str]:
     """Those of the probes, or those of the benchmark runs."""
-    names = sorted(file.name.removesuffix(SUFFIX) for file in RECORDINGS.glob(f"*{SUFFIX}"))
-    return [name for name in names if name.startswith(CURVE_PREFIX) == curves]
+    listed = (name for name in _every_name() if name.startswith(LISTED_PREFIX))
+    return [name for name in listed if name.startswith(CURVE_PREFIX) == curves]
+
+
+def _every_name() -> list[str]:
+    return sorted(file.name.removesuffix(SUFFIX) for file in RECORDINGS.glob(f"*{SUFFIX}"))
 
 
 def run_names(store: Store, *, curves: bool) -> tuple[list[str], list[str]]:
@@ -33,7 +38,7 @@ def run_names(store: Store, *, curves: bool) -> tuple[list[str], list[str]]:
 
 def open_recording(store: Store, name: str) -> Run | None:
     """Notes and diagnoses on it are kept in the store, as on any run."""
-    if name not in recording_names(curves=name.startswith(CURVE_PREFIX)):
+    if name not in _every_name():
         return None
     file = RECORDINGS / f"{name}{SUFFIX}"
     if found := owned_by(store, _owner(file)):

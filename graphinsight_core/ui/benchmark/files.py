@@ -84,11 +84,6 @@ def details_button(run: Run) -> None:
                 st.error(literal(str(error)))
 
 
-def tuning_in_words(run: Run) -> str:
-    tuning = run.settings.tuning
-    return f"α {tuning.alpha:g}%, β {tuning.beta:g}%, γ {tuning.gamma:g}%"
-
-
 def _facts(run: Run) -> dict[str, str]:
     settings, tuning = run.settings, run.settings.tuning
     generated = "{:,} generated, of {} to {} nodes".format(settings.graphs, *settings.sizes)
@@ -108,6 +103,6 @@ def _facts(run: Run) -> dict[str, str]:
         "Seed": str(settings.seed),
         "Tasks": f"All {len(TASKS)}" if len(tasks) == len(TASKS) else ", ".join(tasks),
         "Methods": ", ".join(find_method(key).label for key in settings.methods),
-        "Tuning": f"{tuning_in_words(run)}, {MEASURE_LABELS[tuning.measure]}",
+        "Tuning": f"{tuning}, {MEASURE_LABELS[tuning.measure]}",
         "Sweeps": ", ".join(SWEEPS[key].label for key in settings.sweeps) or "None",
     }

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from graphinsight_core.experiments.lesson import MICRO
 from graphinsight_core.experiments.runs import Run
 from graphinsight_core.experiments.runs.shipped import open_run, run_names
 from graphinsight_core.ui.markup import literal, shortened
@@ -22,7 +23,7 @@ def choose_run(name: str, *, curves: bool = False) -> None:
     st.session_state[f"chosen_{_kind(curves)}"] = name
 
 
-def run_picker(width: int = 260, *, curves: bool = False, fallback: str = "") -> Run | None:
+def run_picker(width: int = 260, *, curves: bool = False, fallback: str = MICRO) -> Run | None:
     """Draw the choice of a run or a probe; with none to choose, draw nothing and give None.
 
     At first it is the newest, or else the recording `fallback`. The choice holds across pages,

@@ -10,14 +10,16 @@ from graphinsight_core.experiments.trials import Trial
 from graphinsight_core.graphs.summary import headline
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.ui.answer_cards import answer_card
+from graphinsight_core.ui.answer_html import card_html
 from graphinsight_core.ui.attention_view import attention_view
+from graphinsight_core.ui.download import download_button
 from graphinsight_core.ui.errors.inquiries import is_busy, start_inquiry
-from graphinsight_core.ui.errors.why_wrong import diagnosis_view, why_wrong_button
+from graphinsight_core.ui.errors.why_wrong import diagnosis_html, why_wrong_button
 from graphinsight_core.ui.markup import facts_html, shortened, tag
 from graphinsight_core.ui.model_panel import ChosenModel
 from graphinsight_core.ui.network import Emphasis, can_draw, network_view
 from graphinsight_core.ui.selection import NOTHING, Selection
-from graphinsight_core.ui.strip import strip_view
+from graphinsight_core.ui.strip import strip_of
 
 _HEIGHT = "clamp(300px, 36vh, 480px)"
 _MOST_ROWS = 3
@@ -37,29 +39,48 @@ def case_view(
     selection = Selection.current(trial.graph, trial.tuning.measure)
     lit = trial.question.evidence if selection.pick == NOTHING else selection.edges
 
-    st.html(tag("div", "question text", trial.question.text))
+    recorded, network = f"{row.recorded:%Y-%m-%d}", None
+    verdict = diagnosis_html(diagnosis, trial) if diagnosis else ""
+    about = {"Graph": f"{trial.graph.name}: {headline(trial.graph)}"} | _of(others)
+
+    heading = st.container(horizontal=True, vertical_alignment="center", wrap=False)
+    heading.html(tag("div", "question text", trial.question.text))
     answer, drawing = st.columns(2, gap="medium")
     with answer:
         if diagnosis:
-            diagnosis_view(diagnosis, trial)
+            st.html(verdict)
         elif can_explain(trial) and why_wrong_button("why_case", disabled=is_busy()):
             start_inquiry(run, [case], chosen)
         with st.container(border=True):
-            answer_card(trial, recorded=f"{row.recorded:%Y-%m-%d}")
+            answer_card(trial, recorded=recorded)
         _remark_controls(run, case, remark)
     with drawing:
         if can_draw(trial.graph):
             nodes, grade = selection.nodes or trial.question.query.nodes, trial.grade
             emphasis = Emphasis(lit, nodes, missed=grade.missed, invented=grade.invented)
             measure = trial.tuning.measure
-            network_view(
+            network = network_view(
                 trial.graph, measure, emphasis, selection.choose, key="drawn", height=_HEIGHT
             )
-        st.html(facts_html({"Graph": f"{trial.graph.name}: {headline(trial.graph)}"} | _of(others)))
+        st.html(facts_html(about))
     rows = {each.layout.method.label: each.layout for each in [trial, *others][:_MOST_ROWS]}
     name = "Evidence" if selection.pick == NOTHING else "Selected"
-    strip_view(rows, lit, selection.choose, lit_name=name, key="case_strip")
+    strip = strip_of(rows, lit, name).mount("case_strip", selection.choose)
     attention_view(chosen.model, [trial])
+    about |= {"Run": f"{run.name}, trial {case}"} | {
+        k.title(): v for k, v in vars(remark).items() if v
+    }
+    with heading:
+        download_button(
+            trial.question.text,
+            lambda: [
+                [verdict],
+                [card_html(trial, recorded), network],
+                [strip],
+                [facts_html(about)],
+            ],
+            key="download_case",
+        )
 
 
 def _of(others: list[Trial]) -> dict[str, str]:

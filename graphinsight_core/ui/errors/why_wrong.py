@@ -37,7 +37,7 @@ def why_wrong_live(model: Model, trial: Trial) -> None:
             inquiry.stop()
         inquiry, found = None, {}
     if found:
-        diagnosis_view(found[0], trial)
+        st.html(diagnosis_html(found[0], trial))
     elif not inquiry_progress(inquiry, key) and why_wrong_button(f"why_{key}"):
         kept[key] = (trial, Inquiry(model, [0], lambda _: trial, found.__setitem__), found)
         st.rerun()
@@ -63,7 +63,7 @@ def _progress(inquiry: Inquiry) -> tuple[float, str]:
     return inquiry.done / total, f"Case {min(inquiry.done + 1, total)} of {total}: {doing}"
 
 
-def diagnosis_view(diagnosis: Diagnosis, trial: Trial) -> None:
+def diagnosis_html(diagnosis: Diagnosis, trial: Trial) -> str:
     label, meaning = "A control", "This answer was right. Here is how it stands up to each change."
     if diagnosis.verdict:
         label, meaning = VERDICTS[diagnosis.verdict]
@@ -75,7 +75,7 @@ def diagnosis_view(diagnosis: Diagnosis, trial: Trial) -> None:
     ):
         meaning += " A yes or a no can flip by luck, so trust a tally more than one case."
     rows = "".join(_row(*counted) for counted in Counter(diagnosis.outcomes).items())
-    st.html(
+    return (
         f'<div class="gi-diagnosis">{tag("div", "question", label)}{tag("div", "text", meaning)}'
         f'<table class="gi-table">{rows}</table>'
         f"{tag('div', 'quiet text', f'Asked of {diagnosis.model} on {diagnosis.date}')}</div>"

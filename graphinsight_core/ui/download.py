@@ -1,0 +1,75 @@
+"""What is on a page, as one HTML file that needs no network and no server."""
+
+import re
+from base64 import b64encode
+from collections.abc import Callable, Sequence
+from html import escape
+
+import streamlit as st
+
+from graphinsight_core.locations import ASSETS
+from graphinsight_core.ui.components import View, style_and_script
+
+# Side by side. Text is HTML in which all that a user or a model wrote is already escaped.
+Row = Sequence[View | str | None]
+
+_NOTHING_FETCHED = (
+    "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:"
+)
+
+
+def download_button(title: str, rows: Callable[[], Sequence[Row]], *, key: str) -> None:
+    st.download_button(
+        "HTML",
+        lambda: standalone_html(title, rows()),
+        re.sub(r"\W+", "-", title.lower())[:60].strip("-") + ".html",
+        "text/html",
+        key=key,
+        icon=":material/download:",
+        help="Saves this view as one file that works offline, for slides and bug reports.",
+        on_click="ignore",
+    )
+
+
+def standalone_html(title: str, rows: Sequence[Row]) -> str:
+    views = [cell for row in rows for cell in row if isinstance(cell, View)]
+    libraries = dict.fromkeys(view.library for view in views if view.library)
+    styles = "".join((ASSETS / name).read_text("utf-8") for name in ("app.css", "download.css"))
+    cells = ("".join(map(_cell, filter(None, row))) for row in rows)
+    return "\n".join(
+        [
+            '<!doctype html><html lang="en"><meta charset="utf-8">',
+            f'<meta http-equiv="Content-Security-Policy" content="{_NOTHING_FETCHED}">',
+            '<meta name="viewport" content="width=device-width">',
+            f"<title>{escape(title)}</title><style>{styles}</style>",
+            f"<h1>{escape(title)}</h1>",
+            *(f'<div class="gi-row">{row}</div>' for row in cells),
+            *(f"<script>{_inline(library.source)}</script>" for library in libraries),
+            *map(_drawing, dict.fromkeys(view.name for view in views)),
+        ]
+    )
+
+
+def _cell(cell: View | str) -> str:
+    if isinstance(cell, str):
+        return f"<div>{cell}</div>"
+    data, style = b64encode(cell.encoded("inline")).decode(), style_and_script(cell.name)[0]
+    inside = f"<style>{style}</style>"
+    if cell.isolated:
+        inside = f'<template shadowrootmode="open">{inside}</template>'
+    return f'<div data-view="{cell.name}" data-bytes="{data}">{inside}</div>'
+
+
+def _drawing(name: str) -> str:
+    """A view's own script, called as Streamlit would call it. Clicks go nowhere."""
+    script = style_and_script(name)[1].replace("export default", "const show =")
+    return f"""<script type="module">{_inline(script)}
+window.graphInsightLibraries = {{ inline: Promise.resolve() }};
+for (const host of document.querySelectorAll('[data-view="{name}"]')) {{
+  const data = Uint8Array.from(atob(host.dataset.bytes), (byte) => byte.charCodeAt(0));
+  show({{ data, parentElement: host.shadowRoot ?? host, setTriggerValue() {{}} }});
+}}</script>"""
+
+
+def _inline(script: str) -> str:
+    return script.replace("</script", r"<\/script")

@@ -1,0 +1,96 @@
+"""Steps 1 to 3: a graph as text, and what a model loses of it."""
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from graphinsight_core.experiments.curves.stored import results
+from graphinsight_core.experiments.lesson import SLIDING_FACT, Stop, sliding_fact
+from graphinsight_core.experiments.runs.shipped import recording_names
+from graphinsight_core.method.descriptions import sentence
+from graphinsight_core.method.layout import lay_out
+from graphinsight_core.method.methods import METHODS
+from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.ui.charts import axis, frame, series_look
+from graphinsight_core.ui.curve.figures import models_figure
+from graphinsight_core.ui.lesson.parts import (
+    HEIGHT,
+    credit,
+    draw_large,
+    lesson_graph,
+    recording,
+    reply_card,
+    say,
+)
+from graphinsight_core.ui.network import Emphasis, network_view
+from graphinsight_core.ui.selection import Pick, Selection
+from graphinsight_core.ui.sentences import plain_sentences_view
+
+_GUESSES = ("Anywhere", "Near the start", "In the middle", "Near the end")
+_FIRST_EDGE = 30
+
+
+def sentences() -> None:
+    graph, measure = lesson_graph(), Tuning.measure
+    selection = Selection.current(graph, measure)
+    shown = selection if selection.edges else Selection(graph, measure, Pick("edge", _FIRST_EDGE))
+    drawing, text = st.columns(2, gap="medium")
+    with drawing:
+        emphasis = Emphasis(shown.edges, shown.nodes, plain=True)
+        network_view(graph, measure, emphasis, selection.choose, key="lesson_graph", height=HEIGHT)
+    with text:
+        layout = lay_out(graph, METHODS["raw"], Tuning())
+        plain_sentences_view(layout, shown.edges, selection.choose, height=HEIGHT)
+
+
+def one_fact() -> None:
+    run = recording(SLIDING_FACT)
+    stops = {stop.sentence: stop for stop in sliding_fact(run)}
+    first = stops[min(stops)].trial
+    fact, total = sentence(first.graph.edges[first.question.evidence[0]]), len(first.graph.edges)
+    words, picture = st.columns(2, gap="large")
+    with words:
+        say(fact, "fact")
+        say(first.question.text)
+        about = "Your guess is not judged or kept. Choosing one shows the model's answers."
+        label = "Guess first: where must the fact stand for the model to find it?"
+        guess = st.pills(label, _GUESSES, key="lesson_guess", help=about)
+        place = st.select_slider(
+            f"The fact is sentence … of {total}",
+            list(stops),
+            key="lesson_place",
+            help="Only this sentence moves. The slider stops where an answer was recorded.",
+            disabled=guess is None,
+        )
+        if guess:
+            reply_card(stops[place].trial, f"{stops[place].confidence:.0%} sure of the truth")
+    seen = st.session_state.setdefault("lesson_seen", set())
+    seen |= {place} if guess else set()
+    with picture:
+        figure = _confidence_figure([stops[each] for each in sorted(seen)], place, total)
+        draw_large(figure, "The model's confidence in the truth, at each place tried so far.")
+    credit(run, "A picked fact; the next step gives the rate over many.")
+
+
+def _confidence_figure(seen: list[Stop], place: int, total: int) -> go.Figure:
+    traces = []
+    for name, is_right, look in (("Answered right", True, 2), ("Answered wrong", False, 5)):
+        stops = [stop for stop in seen if stop.trial.grade.exact is is_right]
+        marker = series_look(look) | {"size": 20, "symbol": "circle" if is_right else "x"}
+        # The point that is none keeps an empty series in the legend.
+        x, y = zip((None, None), *((stop.sentence, stop.confidence) for stop in stops), strict=True)
+        trace = {"name": name, "x": x, "y": y, "marker": marker}
+        traces.append(trace | {"type": "scatter", "mode": "markers", "hoverinfo": "x+y"})
+    across = axis("Place of the fact (sentence)", range=[-3, total + 4])
+    down = axis("Probability of the truth", range=[0, 1], tickformat=".0%")
+    figure = go.Figure(traces, frame(400, xaxis=across, yaxis=down))
+    return figure.add_vline(
+        place, line={"color": "#e69f00", "width": 10}, opacity=0.4, layer="below"
+    )
+
+
+def curves() -> None:
+    runs = [recording(name) for name in reversed(recording_names(curves=True))]
+    longest = [results(run).measurements[-1] for run in runs]
+    draw_large(models_figure(longest, 400), "Two models' measured curves, beside the assumed U.")
+    for run, made in zip(runs, longest, strict=True):
+        credit(run, made.finding)

@@ -1,0 +1,124 @@
+"""Steps 4 to 6: the three parts of GraphInsight."""
+
+import numpy as np
+import streamlit as st
+
+from graphinsight_core.experiments.lesson import COMPOSITE, RETRIEVAL, worked_example
+from graphinsight_core.experiments.replay import recorded_trial
+from graphinsight_core.experiments.runs import load_trial
+from graphinsight_core.experiments.trials import Case
+from graphinsight_core.method.curve import assumed_recall
+from graphinsight_core.method.descriptions import sentence
+from graphinsight_core.method.layout import lay_out
+from graphinsight_core.method.methods import METHODS
+from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.tasks.answers import write_answer
+from graphinsight_core.ui.answer_html import heading_html, quote_html
+from graphinsight_core.ui.components import View
+from graphinsight_core.ui.lesson.parts import (
+    credit,
+    lesson_graph,
+    recording,
+    reply_card,
+    say,
+)
+from graphinsight_core.ui.markup import tag
+from graphinsight_core.ui.network import Emphasis, network_view
+from graphinsight_core.ui.palette import block_colour
+from graphinsight_core.ui.remarks import base_summary
+from graphinsight_core.ui.sequence_data import REGION_LOOKS
+
+_PAPER = Tuning()
+_HEIGHT = "max(260px, 100vh - 380px)"
+
+
+def _percent(label: str, most: float, value: float, step: float, about: str) -> float:
+    return st.slider(label, 0.0, most, value, step, "%g%%", key=f"lesson_{label[0]}", help=about)
+
+
+def placement() -> None:
+    graph = lesson_graph()
+    with st.container(horizontal=True, gap="large"):
+        alpha = _percent("α · head", 50.0, _PAPER.alpha, 0.5, "The share that counts as the head.")
+        beta = _percent("β · tail", 50.0, _PAPER.beta, 0.5, "The share that counts as the tail.")
+    placed = lay_out(graph, METHODS["graphinsight"], Tuning(alpha, beta))
+    blocks, regions = placed.placement.blocks, placed.placement.regions
+    drawing, moving = st.columns([2, 3], gap="medium")
+    with drawing:
+        network_view(graph, _PAPER.measure, Emphasis(), None, key="lesson_blocks", height=_HEIGHT)
+    data = {
+        "colours": [block_colour(block) for block in blocks.of_edge.tolist()],
+        "heights": (blocks.importance / blocks.importance.max())[blocks.of_edge].round(3).tolist(),
+        "texts": [*map(sentence, placed.told)],
+        "places": placed.positions.tolist(),
+        "sizes": [regions.head, regions.middle, regions.tail],
+        "regions": REGION_LOOKS,
+        "curve": assumed_recall(np.linspace(0, 1, 61)).round(3).tolist(),
+        "height": _HEIGHT,
+    }
+    with moving:
+        View("moving", data).mount("lesson_moving")
+
+
+def retrieval() -> None:
+    run = recording(RETRIEVAL)
+    question, graph = load_trial(run, 0).question, lesson_graph()
+    controls, prompt = st.columns([2, 3], gap="large")
+    with controls:
+        gamma = _percent("γ · retrieval base", 100.0, 0.0, 20.0, "The share of weak blocks stored.")
+        tuning = Tuning(gamma=gamma)
+        layout = lay_out(graph, METHODS["graphinsight"], tuning)
+        say(f"Stored: {base_summary(layout.placement)}.")
+        trial = recorded_trial(run, Case(layout, tuning, question))
+        assert trial, "every stop of the slider is recorded"
+        reply_card(trial, f"The truth is {write_answer(question.truth or 0)}")
+    sent = trial.attempt.exchanges[0].prompt
+    opening, first, *rest = sent.description.splitlines()
+    facts = "".join(tag("div", "entering", line) for line in sent.facts.splitlines())
+    with prompt:
+        told = tag("div", "told", f"{opening}\n{first}\n… and {len(rest)} more sentences")
+        parts = told + facts + tag("div", "asked", sent.question)
+        st.html(f'{tag("div", "label", "The prompt")}<div class="gi-sheet gi-text">{parts}</div>')
+    credit(run, "A picked question, whose answer retrieval states outright; step 7 has the rates.")
+
+
+def agent() -> None:
+    run = recording(COMPOSITE)
+    trial, rate, count = worked_example(run, "calibrated")
+    steps, (node,) = trial.attempt.exchanges, trial.question.query.nodes
+    words, drawing = st.columns([3, 2], gap="large")
+    with words:
+        say(f"Which nodes are exactly two steps from node {node}?", "fact")
+        about = "Each step is a prompt of its own, with its own retrieved facts."
+        shown = st.segmented_control(
+            "Steps shown",
+            range(1, len(steps) + 2),
+            default=1,
+            required=True,
+            format_func=lambda number: str(number) if number <= len(steps) else "Combine",
+            key="lesson_steps",
+            help=about,
+        )
+        replies = (quote_html(s.completion.stem, s.completion.text) for s in steps[:shown])
+        st.html(f'<div class="gi-big gi-stack">{"".join(replies)}</div>')
+        if shown > len(steps):
+            answer = (
+                f"Join the lists, drop the nearer nodes: {write_answer(trial.grade.answer or 0)}"
+            )
+            st.html(f'<div class="gi-big">{heading_html(answer, trial.verdict)}</div>')
+    with drawing:
+        edges = [edge for step in steps[:shown] for edge in step.facts.edges]
+        asked = steps[shown - 1].query.nodes if shown <= len(steps) else (node,)
+        emphasis = Emphasis(edges, asked, plain=True)
+        network_view(
+            trial.graph,
+            _PAPER.measure,
+            emphasis,
+            None,
+            key="lesson_agent",
+            height="max(300px, 100vh - 330px)",
+        )
+    credit(
+        run,
+        f"A picked example. The calibrated method gets {rate:.0%} of {count} such questions right.",
+    )

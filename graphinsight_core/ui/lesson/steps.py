@@ -1,0 +1,101 @@
+"""The table of steps, and moving between them. A step's number is in the address."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import streamlit as st
+
+from graphinsight_core.ui.lesson import bias, outcome, remedy
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    idea: str
+    show: Callable[[], None]
+
+
+STEPS = (
+    Step(
+        "A graph becomes sentences",
+        "A language model reads only text, so it is told a graph one edge a sentence. It does not "
+        "read them all equally well. Click an edge to find its sentence.",
+        bias.sentences,
+    ),
+    Step(
+        "Where a fact stands matters",
+        "The same graph and the same question, every time. Only the place of one sentence changes.",
+        bias.one_fact,
+    ),
+    Step(
+        "Many facts make a curve",
+        "Models recall the ends of a text and lose the middle: positional bias. The paper assumes "
+        "an even U, but each real model has a shape of its own.",
+        bias.curves,
+    ),
+    Step(
+        "Put what matters at the ends",
+        "PageRank finds the important nodes. Each takes its edges as a block, and the top blocks "
+        "move to the head (α) and the tail (β).",
+        remedy.placement,
+    ),
+    Step(
+        "Look up what is left in the middle",
+        "A small base keeps γ% of the middle's blocks. Raise γ, and facts about the asked node "
+        "enter the prompt, just before the question.",
+        remedy.retrieval,
+    ),
+    Step(
+        "Ask a hard question in easy steps",
+        "An agent puts simple questions to the model and combines the replies. It never looks at "
+        "the graph, so one wrong step spoils the answer.",
+        remedy.agent,
+    ),
+    Step(
+        "What it all buys",
+        "On this small model, reordering alone does little. Retrieval helps, and helps most when "
+        "it is focused on the question, as in our calibrated method.",
+        outcome.gains,
+    ),
+    Step(
+        "Try your own graph",
+        "Drop in an edge list, a spreadsheet or a graph file. It stays on this computer.",
+        outcome.own_graph,
+    ),
+)
+
+
+def current_step() -> int:
+    """From 1. A link to a step that does not exist opens the first."""
+    numbers = {str(number): number for number in range(1, len(STEPS) + 1)}
+    return numbers.get(st.query_params.get("step", ""), 1)
+
+
+def _go_to(number: int) -> None:
+    st.query_params["step"] = str(number)
+
+
+def step_controls(number: int) -> None:
+    def move(label: str, to: int, primary: bool) -> None:
+        exists = 1 <= to <= len(STEPS)
+        st.button(
+            label,
+            type="primary" if primary else "secondary",
+            on_click=_go_to,
+            args=(to,),
+            disabled=not exists,
+            help=STEPS[to - 1].title if exists else "There is no such step.",
+        )
+
+    move("Back", number - 1, primary=False)
+    st.session_state["lesson_step"] = number
+    st.segmented_control(
+        "Step",
+        range(1, len(STEPS) + 1),
+        required=True,
+        key="lesson_step",
+        on_change=lambda: _go_to(st.session_state["lesson_step"]),
+        label_visibility="collapsed",
+        help="Each step has its own address.",
+    )
+    move("Next", number + 1, primary=True)
