@@ -57,11 +57,11 @@ def _new_page(browser: Browser) -> Page:
     return browser.new_context(viewport={"width": 1280, "height": 720}).new_page()
 
 
-def cold_start(browser: Browser, command: tuple[str, ...], *drawn: str) -> list[float]:
+def cold_start(browser: Browser, command: tuple[str, ...], path: str, *drawn: str) -> list[float]:
     """Seconds from starting the server until each of these is on a new visitor's screen."""
     page, started, times = _new_page(browser), perf_counter(), []
     with serving(command) as url:
-        page.goto(url, wait_until="commit")
+        page.goto(url + path, wait_until="commit")
         for selector in drawn:
             while not page.locator(selector).count():  # Playwright's own waits back off
                 page.wait_for_timeout(20)
@@ -98,7 +98,10 @@ def measure() -> list[Result]:
     with sync_playwright() as playwright:
         browser = chromium.launch(playwright)
         starts = [
-            (*cold_start(browser, BARE, text), *cold_start(browser, APP, graph, strip))
+            (
+                *cold_start(browser, BARE, "/", text),
+                *cold_start(browser, APP, "/sequence", graph, strip),
+            )
             for _ in range(STARTS)
         ]
         (bare_move,) = repaint(browser, BARE, "/", text, BARE_TEXT)

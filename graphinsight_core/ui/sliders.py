@@ -9,7 +9,7 @@ from graphinsight_core.method.tuning import Tuning
 from graphinsight_core.ui import remarks
 
 PAPER = Tuning()
-_SLIDERS = {
+SLIDERS = {
     "alpha": ("α · head", 50.0, 0.5, "The first α% of the sentences, which models recall well."),
     "beta": ("β · tail", 50.0, 0.5, "The last β% of the sentences, which models recall well."),
     "gamma": (
@@ -22,7 +22,7 @@ _SLIDERS = {
 
 
 def _reset() -> None:
-    for name in (*_SLIDERS, "measure"):
+    for name in (*SLIDERS, "measure"):
         st.session_state[name] = getattr(PAPER, name)
 
 
@@ -33,7 +33,7 @@ def set_ends(alpha: float, beta: float) -> None:
 
 def sliders(graph: Graph) -> Tuning:
     shares, captions = {}, {}
-    for name, (label, most, step, about) in _SLIDERS.items():
+    for name, (label, most, step, about) in SLIDERS.items():
         shares[name] = st.slider(
             label,
             *(0.0, most, getattr(PAPER, name), step),

@@ -1,3 +1,4 @@
+import re
 from urllib.parse import urlsplit
 
 import pytest
@@ -40,7 +41,7 @@ def visit(browser):
         page.on("pageerror", faults.append)
         page.on("dialog", faults.append)
         page.goto(url)
-        page.get_by_role("button", name="Reset to the paper").first.wait_for()
+        page.get_by_role("button", name=re.compile("Reset to the paper|^Next$")).first.wait_for()
         settle(page)
         return page
 

@@ -65,7 +65,7 @@ def real_app(engine):
 
 
 def test_from_a_file_to_both_answers_beside_the_truth(visit, real_app, engine):
-    page = visit(real_app)
+    page = visit(f"{real_app}/sequence")
     assert len(network(page, "network => network.getPositions()")) == 34  # it opens on a sample
     upload(page, "town.csv", TOWN)
     go(page, "Sequence")
@@ -110,7 +110,7 @@ def test_from_a_run_to_a_diagnosis_that_someone_else_can_import(visit, real_app,
         form.get_by_role("spinbutton", name="Graphs").fill("2")
         form.get_by_role("spinbutton", name="Graphs").press("Enter")
 
-    page = visit(real_app)
+    page = visit(f"{real_app}/sequence")
     start_run(page, two_graphs_and_two_tasks)
     expect(page.get_by_text(f"SmolLM2-360M-Instruct ({engine}")).to_be_visible()
     go(page, "Errors")

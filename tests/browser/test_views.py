@@ -132,7 +132,7 @@ def test_a_reply_streams_and_can_be_stopped_from_another_page_and_back(visit, ap
 
 
 def test_an_upload_is_not_shown_to_another_visitor(visit, app):
-    page = visit(app)
+    page = visit(f"{app}/sequence")
     upload(page, "secret.csv", "source,target\nhidden,names\n")
     expect(page.get_by_text("secret.csv").first).to_be_visible()
     other = visit(page.url)
@@ -158,7 +158,7 @@ def assert_plain(page, *texts):
 def test_names_and_replies_made_of_markup_stay_text_on_every_page(visit, app, mock):
     hub, *others = MARKUP
     mock.reply = lambda messages: ", ".join(MARKUP[:3]) + "]"
-    page = visit(app)
+    page = visit(f"{app}/sequence")
     upload(page, "bad.csv", as_csv([("source", "target", "weight"), ("a", "b", others[2])]))
     assert_plain(page, "![pic]")
     rows = [("source", "target", others[0]), *((hub, other, 1) for other in others)]

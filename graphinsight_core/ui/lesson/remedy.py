@@ -27,25 +27,26 @@ from graphinsight_core.ui.network import Emphasis, network_view
 from graphinsight_core.ui.palette import block_colour
 from graphinsight_core.ui.remarks import base_summary
 from graphinsight_core.ui.sequence_data import REGION_LOOKS
+from graphinsight_core.ui.sliders import PAPER, SLIDERS
 
-_PAPER = Tuning()
 _HEIGHT = "max(260px, 100vh - 380px)"
 
 
-def _percent(label: str, most: float, value: float, step: float, about: str) -> float:
-    return st.slider(label, 0.0, most, value, step, "%g%%", key=f"lesson_{label[0]}", help=about)
+def _slider(name: str, value: float, step: float) -> float:
+    label, most, _, about = SLIDERS[name]
+    return st.slider(label, 0.0, most, value, step, "%g%%", key=f"lesson_{name}", help=about)
 
 
 def placement() -> None:
     graph = lesson_graph()
     with st.container(horizontal=True, gap="large"):
-        alpha = _percent("α · head", 50.0, _PAPER.alpha, 0.5, "The share that counts as the head.")
-        beta = _percent("β · tail", 50.0, _PAPER.beta, 0.5, "The share that counts as the tail.")
+        alpha = _slider("alpha", PAPER.alpha, 0.5)
+        beta = _slider("beta", PAPER.beta, 0.5)
     placed = lay_out(graph, METHODS["graphinsight"], Tuning(alpha, beta))
     blocks, regions = placed.placement.blocks, placed.placement.regions
     drawing, moving = st.columns([2, 3], gap="medium")
     with drawing:
-        network_view(graph, _PAPER.measure, Emphasis(), None, key="lesson_blocks", height=_HEIGHT)
+        network_view(graph, PAPER.measure, Emphasis(), None, key="lesson_blocks", height=_HEIGHT)
     data = {
         "colours": [block_colour(block) for block in blocks.of_edge.tolist()],
         "heights": (blocks.importance / blocks.importance.max())[blocks.of_edge].round(3).tolist(),
@@ -65,7 +66,7 @@ def retrieval() -> None:
     question, graph = load_trial(run, 0).question, lesson_graph()
     controls, prompt = st.columns([2, 3], gap="large")
     with controls:
-        gamma = _percent("γ · retrieval base", 100.0, 0.0, 20.0, "The share of weak blocks stored.")
+        gamma = _slider("gamma", 0.0, 20.0)
         tuning = Tuning(gamma=gamma)
         layout = lay_out(graph, METHODS["graphinsight"], tuning)
         say(f"Stored: {base_summary(layout.placement)}.")
@@ -112,7 +113,7 @@ def agent() -> None:
         emphasis = Emphasis(edges, asked, plain=True)
         network_view(
             trial.graph,
-            _PAPER.measure,
+            PAPER.measure,
             emphasis,
             None,
             key="lesson_agent",

@@ -1,0 +1,76 @@
+"""The shipped recordings are whole, are what the code still asks, and are what the model says."""
+
+import random
+
+import pytest
+
+from benchmarks.record import PLAN, SMALL
+from graphinsight_core.cli import main
+from graphinsight_core.experiments import lesson, runs
+from graphinsight_core.experiments.curves.stored import best_measurements
+from graphinsight_core.experiments.replay import Replay, recorded_trial
+from graphinsight_core.experiments.runs.batches import jobs, missing_groups
+from graphinsight_core.experiments.runs.graphsqa import make_dataset
+from graphinsight_core.experiments.runs.reading import entries, load_dataset
+from graphinsight_core.experiments.runs.shipped import SUFFIX, open_recording
+from graphinsight_core.locations import RECORDINGS
+from graphinsight_core.models.choice import ModelChoice, open_model
+from tests.needs import missing
+
+pytestmark = pytest.mark.recordings
+
+
+@pytest.fixture(scope="module")
+def kept(tmp_path_factory):
+    return runs.open_store(tmp_path_factory.mktemp("recordings"))
+
+
+def test_the_files_are_those_of_the_plan_and_are_small():
+    files = list(RECORDINGS.iterdir())
+    assert {file.name for file in files} == {name + SUFFIX for name in PLAN}
+    assert sum(file.stat().st_size for file in files) < 10_000_000
+
+
+@pytest.mark.parametrize("name", PLAN)
+def test_the_code_still_builds_the_recorded_prompts(kept, name):
+    run, planned = open_recording(kept, name), PLAN[name]
+    assert (run.finished, run.model.name) == (True, planned.model)
+    assert not run.settings.differences(planned.settings)
+    with kept.reading() as connection:
+        dataset = load_dataset(connection, run)
+        stored = {entry.trial.id: entry.trial for entry in entries(connection, run)}
+    assert dataset == (planned.dataset or make_dataset(planned.settings))
+    for job in jobs(run, dataset, missing_groups(run, dataset, set())):
+        again, record = recorded_trial(run, job.case), stored[job.trial_id]
+        assert again, f"trial {job.trial_id} takes another prompt now: run `make recordings`"
+        assert (again.attempt.status, again.grade.score) == (record.status, record.score)
+
+
+@pytest.mark.model
+def test_the_model_gives_the_recorded_answers_live(kept):
+    replies = Replay(open_recording(kept, lesson.MICRO)).replies
+    rng, brief = random.Random(0), [p for p, made in replies.items() if made.reply_tokens < 12]
+    shortest = min({p.description for p in brief if p.description.count("\n") > 12}, key=len)
+    sample = rng.sample([p for p in brief if not p.description], 6)
+    sample += rng.sample([p for p in brief if p.description == shortest], 4)
+    live = open_model(ModelChoice(SMALL)).complete(sample)
+    if "could not be downloaded" in live[0].note or "HF_HUB_OFFLINE" in live[0].note:
+        missing(live[0].note)
+    # Other hardware may round a near tie the other way.
+    assert sum(made.text != replies[p].text for p, made in zip(sample, live, strict=True)) <= 1
+
+
+def test_the_small_models_head_stands_well_above_its_middle(kept):
+    bins = best_measurements(kept, SMALL)[-1].bins
+    middle = [each.accuracy.mean for each in bins if each.start >= 0.2 and each.end <= 0.8]
+    assert bins[0].accuracy.mean - sum(middle) / len(middle) >= 0.3
+
+
+def test_a_recording_keeps_notes_and_stays_apart_from_ones_own_runs(store, capsys):
+    run = open_recording(store, lesson.RETRIEVAL)
+    runs.set_remark(run, 0, note="mine")
+    again = runs.open_run(store, lesson.RETRIEVAL)
+    assert (again.id, again.shipped, runs.remarks(again)[0].note) == (run.id, True, "mine")
+    assert runs.list_runs(store) == []
+    assert (main(["export", run.name]), main(["runs", run.name, "--delete"])) == (0, 2)
+    assert len(capsys.readouterr().out.splitlines()) == 1 + run.total
