@@ -93,6 +93,13 @@ def _facts(trial: Trial) -> dict[str, str]:
         facts["Retrieved"] = found + stated if retrieved else "nothing"
     if layout.method.focus and trial.attempt.exchanges:
         facts["Description"] = _described(trial)
+        # Its place in the whole description says nothing of a prompt that had less.
+        if (
+            question.query.nodes
+            and description(layout) != trial.attempt.exchanges[0].prompt.description
+        ):
+            held = sum(map(layout.is_stored, question.evidence))
+            facts["Evidence"] = f"{held:,} of {counted(len(question.evidence), 'edge')} in the base"
     if layout.method.is_fitted:
         facts["Fitted to"] = curve_in_words(layout.curve)
     if (sent := trial.tokens("prompt")) and (written := trial.tokens("reply")):

@@ -29,8 +29,11 @@ def obstacle(trial: Trial, experiment: Experiment) -> str:
         return "no edge decides this answer"
     if len(evidence) == len(trial.graph.edges):
         return "the evidence is the whole graph"
-    if trial.layout.method.form != "sentences" and experiment in ("head", "tail", "control"):
-        return "this format gives each edge a fixed place"
+    if experiment in ("head", "tail", "control"):
+        if trial.layout.method.form != "sentences":
+            return "this format gives each edge a fixed place"
+        if all(step.facts.suffice for step in trial.attempt.exchanges):
+            return "the prompt had retrieved facts and no description"
     return ""
 
 

@@ -37,7 +37,8 @@ def run_picker(width: int = 260, *, curves: bool = False, fallback: str = MICRO)
     if wanted and wanted not in names and chosen not in st.session_state:
         st.toast(literal(f"This link's {kind}, {shortened(wanted, 80)}, is not stored here."))
     name = next((each for each in (wanted, *own, fallback, *recorded) if each in names), None)
-    run = open_run(store, name) if name else None
+    with st.spinner("Opening the recording"):  # shown only if it takes a while, as the first time
+        run = open_run(store, name) if name else None
     if run is None or run.private:
         st.query_params.pop(kind, None)
     elif st.query_params.get(kind) != name:
