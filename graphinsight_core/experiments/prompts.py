@@ -28,7 +28,7 @@ _REASONING_TOKENS = 512
 _FREE_REPLY_TOKENS = 200
 _MAX_LIST_TOKENS = 1024
 _STOPS = {
-    "yes_no": (",", ".", "\n\n"),
+    "yes_no": (",", "."),  # not a blank line, which a model may put before its Yes or No
     "number": (". ", "\n"),
     "node": ("\n",),
     "nodes": ("\n\n",),

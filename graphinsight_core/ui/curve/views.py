@@ -38,7 +38,7 @@ def results_view(run: Run, workspace: Workspace) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         made = _length_picker(run, found.measurements)
         so_far = "" if run.finished else "So far: "
-        st.html(tag("div", "question text", so_far + made.finding))
+        st.html(tag("div", "remark text", so_far + made.finding))
         _apply_button(made, workspace)
     curve, lengths, models = st.tabs(
         ["Curve", "By length", "Models"], key="plot", bind="query-params"

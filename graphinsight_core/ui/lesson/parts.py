@@ -14,7 +14,7 @@ from graphinsight_core.ui.charts import draw
 from graphinsight_core.ui.markup import tag
 from graphinsight_core.ui.visitor import visitor_store
 
-HEIGHT = "max(300px, 100vh - 290px)"
+HEIGHT = "max(300px, 100vh - 230px)"
 
 
 def lesson_graph() -> Graph:
