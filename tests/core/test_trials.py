@@ -8,13 +8,16 @@ from graphinsight_core import Edge, Graph, make_question
 from graphinsight_core.experiments.agent import MAX_STEPS, PLANS
 from graphinsight_core.experiments.trials import run_trial
 from graphinsight_core.graphs.generators import Recipe, generate
+from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.method.methods import METHODS, find_method
 from graphinsight_core.method.tuning import Tuning
 from graphinsight_core.models.protocol import Completion
+from graphinsight_core.models.server import ServerModel
 from graphinsight_core.tasks.table import TASKS
 from graphinsight_core.tasks.typed import typed_question
 from tests.core.test_truth import questions_on
 from tests.fakes import ScriptedModel, right_steps
+from tests.mock_server import MockServer
 from tests.strategies import graphs
 
 GRAPH = Graph.from_edges(
@@ -166,3 +169,11 @@ def test_the_truth_plays_no_part_in_the_answer():
 def test_a_matrix_too_big_to_write_is_too_long():
     made = trial("1", method="am", graph=generate(Recipe("tree", nodes=2001)))
     assert (made.attempt.status, made.to_json()["prompt"]) == ("too_long", "")
+
+
+def test_a_yes_or_no_after_a_blank_line_is_read():
+    graph = sample_graph("paper")
+    with MockServer(lambda messages: "\n\nNo\n\nThe graph has no such edge.") as server:
+        question = make_question(graph, "has_edge", ["0", "12"])
+        trial = run_trial(ServerModel(server.url), graph, question, METHODS["raw"], Tuning())
+    assert (trial.attempt.status, trial.grade.answer) == ("ok", False)
