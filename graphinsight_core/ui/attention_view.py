@@ -10,7 +10,7 @@ from graphinsight_core.experiments.trials import Trial
 from graphinsight_core.models.embedded import EmbeddedModel
 from graphinsight_core.models.protocol import Model
 from graphinsight_core.ui.job_progress import follow_job
-from graphinsight_core.ui.markup import facts_html, literal
+from graphinsight_core.ui.markup import facts_html, literal, tag
 from graphinsight_core.ui.strip import strip_of
 
 _JOB = "attention_job"
@@ -52,6 +52,7 @@ def _replies(trials: Sequence[Trial]) -> list[object]:
 
 def _draw(found: Sequence[Attention]) -> None:
     st.subheader("Where the model's attention went", anchor=False)
+    st.html(tag("div", "quiet", "Here a bar's height is its sentence's share of the attention."))
     by_label = {each.trial.layout.method.label: each for each in found}
     strip_of(
         {label: each.trial.layout for label, each in by_label.items()},

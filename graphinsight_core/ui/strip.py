@@ -63,7 +63,7 @@ def strip_of(
         "heights": dict(zip(colours, heights[list(colours)].round(2).tolist(), strict=True)),
         "regions": REGION_LOOKS,
         "base_colour": NEUTRAL,
-        "lit": list(lit),
+        "lit": [] if attention else list(lit),  # what is not lit fades
         "traces": [_curve(total, curve), *[_BASE_KEY] * has_base, *targets],
         "marks": [_marks(layout, -row, lit, lit_name) for row, layout in enumerate(layouts, 1)],
         "layout": _layout(list(rows), total, curve, 90 if attention else 44),
