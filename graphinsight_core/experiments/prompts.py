@@ -75,7 +75,9 @@ def build_prompt(layout: Layout, query: Query, facts: Facts) -> Prompt:
     is_word = query.task and query.task.kind == "node" and not query.nodes[0].isdecimal()
     stem = query.stem.rstrip() if is_word else query.stem
     if _need(layout, query) == "link":
-        stem = ""  # the stem names Yes first, and a small model leans to whichever is first
+        # The stem names Yes first, and a small model leans to whichever is first. Without it, a
+        # reply may take a whole sentence to come to the point.
+        stem, room, stops = "", _FREE_REPLY_TOKENS, (".",)
     return Prompt(told, given, question, stem, room, stops, query.options)
 
 

@@ -53,7 +53,7 @@ def test_the_whole_lesson(visit, offline):
     expect(button(page, "Show the raw order")).to_be_visible()
     places = "bars => bars.map(bar => bar.style.left)"
     before = page.locator(".stage .bar").evaluate_all(places)
-    press(page, "lesson_alpha", "End")
+    press(page, "lesson_beta", "End")
     assert page.locator(".stage .bar").evaluate_all(places) != before
 
     on_to(5)

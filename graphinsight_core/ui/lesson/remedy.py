@@ -121,5 +121,5 @@ def agent() -> None:
         )
     credit(
         run,
-        f"A picked example. The calibrated method solves {rate:.0%} of {count} multi-step questions.",
+        f"A picked example: the calibrated method solves {rate:.0%} of {count} composite tasks.",
     )
