@@ -53,8 +53,8 @@ STEPS = (
     ),
     Step(
         "What it all buys",
-        "On this small model, reordering alone does little. Retrieval helps, and helps most when "
-        "it is focused on the question, as in our calibrated method.",
+        "On this small model, reordering does nothing and the paper's retrieval little. Our "
+        "calibrated method gains far more, by retrieving just the facts that give the answer.",
         outcome.gains,
     ),
     Step(
