@@ -91,6 +91,6 @@ def _confidence_figure(seen: list[Stop], place: int, total: int) -> go.Figure:
 def curves() -> None:
     runs = [recording(name) for name in reversed(recording_names(curves=True))]
     longest = [results(run).measurements[-1] for run in runs]
-    draw_large(models_figure(longest, 440), "Two models' measured curves, beside the assumed U.")
+    draw_large(models_figure(longest, 410), "Two models' measured curves, beside the assumed U.")
     for run, made in zip(runs, longest, strict=True):
         credit(run, made.finding)
