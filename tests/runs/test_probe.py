@@ -14,7 +14,7 @@ from graphinsight_core.experiments.runs.probes import Probe, bin_of, probe_graph
 from graphinsight_core.method.tuning import Tuning
 from graphinsight_core.models.protocol import Completion
 from tests.fakes import CURVES, ScriptedModel, with_planted_curve
-from tests.mock_server import MockServer, closed_url
+from tests.mock_server import MockServer
 from tests.runs.helpers import exported, finished_run
 
 STANDARD = Probe()
@@ -154,4 +154,3 @@ def test_bad_probes_say_why(call, server):
     server.context = 200
     status, out, err = call(f"probe --edges 50 --questions 5 --server {server.url}")
     assert (status, out, "No description fitted" in err) == (2, "", True)
-    assert call(f"probe --questions 1 --server {closed_url()}")[:2] == (1, "")

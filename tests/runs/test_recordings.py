@@ -1,6 +1,7 @@
 """The shipped recordings are whole, are what the code still asks, and are what the model says."""
 
 import random
+from collections import Counter
 
 import pytest
 
@@ -50,7 +51,8 @@ def test_the_code_still_builds_the_recorded_prompts(kept, name):
 def test_the_model_gives_the_recorded_answers_live(kept):
     replies = Replay(open_recording(kept, lesson.MICRO)).replies
     rng, brief = random.Random(0), [p for p, made in replies.items() if made.reply_tokens < 12]
-    shortest = min({p.description for p in brief if p.description.count("\n") > 12}, key=len)
+    shared = Counter(p.description for p in brief if p.description.count("\n") > 12)
+    shortest = min((text for text, prompts in shared.items() if prompts >= 4), key=len)
     sample = rng.sample([p for p in brief if not p.description], 6)
     sample += rng.sample([p for p in brief if p.description == shortest], 4)
     live = open_model(ModelChoice(SMALL)).complete(sample)
