@@ -1,6 +1,7 @@
 """From a layout and a query to the prompt that a model gets."""
 
 from functools import cache
+from heapq import nlargest
 
 from graphinsight_core.graphs.graph import Edge, Graph
 from graphinsight_core.method.descriptions import (
@@ -56,11 +57,11 @@ def _need(layout: Layout, query: Query) -> Need | None:
 def build_prompt(layout: Layout, query: Query, facts: Facts) -> Prompt:
     """Description, retrieved facts, question. Every direct method gets the same stem."""
     style, graph = layout.method.style, layout.graph
-    question, given = f"Q: {query.text}", facts.text
+    question, given, need = f"Q: {query.text}", facts.text, _need(layout, query)
     if query.piece is not None:
         # In the facts' place: a model answers prompts together only if they share a description.
         told, given = "", piece(layout, query.piece)
-    elif _need(layout, query):
+    elif need:
         told = "" if facts.suffice else unstored_description(layout)
     else:
         told = description(layout)
@@ -74,7 +75,7 @@ def build_prompt(layout: Layout, query: Query, facts: Facts) -> Prompt:
     # A space belongs to the token of the word after it, though not to that of a number.
     is_word = query.task and query.task.kind == "node" and not query.nodes[0].isdecimal()
     stem = query.stem.rstrip() if is_word else query.stem
-    if _need(layout, query) == "link":
+    if need == "link":
         # The stem names Yes first, and a small model leans to whichever is first. Without it, a
         # reply may take a whole sentence to come to the point.
         stem, room, stops = "", _FREE_REPLY_TOKENS, (".",)
@@ -92,9 +93,10 @@ def _answer_tokens(query: Query, graph: Graph) -> int:
         return _FREE_REPLY_TOKENS
     if query.task.kind in ("yes_no", "number", "node"):
         return 32
-    lengths = sorted(len(name) + 4 for name in query.vocabulary.names)  # as in "node 12, "
+    lengths = [len(name) + 4 for name in query.vocabulary.names]  # as in "node 12, "
     if query.piece is not None:
-        return min(_MAX_LIST_TOKENS, sum(lengths[-2 * PIECE_SENTENCES - len(graph.isolated) :]))
+        longest = nlargest(2 * PIECE_SENTENCES + len(graph.isolated), lengths)
+        return min(_MAX_LIST_TOKENS, sum(longest))
     return min(_MAX_LIST_TOKENS, 32 + sum(lengths) * (1 if query.task.kind == "nodes" else 3))
 
 

@@ -1,7 +1,6 @@
 """Answering from a run's recorded replies, wherever a prompt is the same to the letter."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
 
 from graphinsight_core.experiments.runs import Run
@@ -40,4 +39,4 @@ def recorded_trial(run: Run, case: Case) -> Trial | None:
     (ended,) = run_trials(_replay(run), [case])
     trial = ended[0]
     is_whole = trial.attempt.exchanges and trial.attempt.status != "error"
-    return replace(trial, graph=case.layout.graph) if is_whole else None
+    return trial if is_whole else None

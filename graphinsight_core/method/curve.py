@@ -54,9 +54,14 @@ def sentence_recall(sentences: int, curve: Curve | None) -> Floats:
     return recall_at((np.arange(sentences) + 0.5) / sentences, curve)
 
 
+def length_gap(edges: int, other: int) -> float:
+    """How unlike two lengths are, by their ratio."""
+    return abs(math.log(edges / max(1, other)))
+
+
 def nearest_curve(curves: Sequence[Curve], edges: int) -> Curve | None:
     """The one measured at the most similar length."""
-    return min(curves, key=lambda each: abs(math.log(each.edges / max(1, edges))), default=None)
+    return min(curves, key=lambda each: length_gap(each.edges, edges), default=None)
 
 
 def curve_in_words(curve: Curve | None) -> str:

@@ -59,6 +59,11 @@ class ModelInfo:
         return f"{self.name} ({', '.join(filter(None, (self.engine, self.precision)))})"
 
 
+def short_name(name: str) -> str:
+    """A model's name without its publisher or its folders."""
+    return name.rstrip("/").rpartition("/")[2]
+
+
 @dataclass(frozen=True)
 class Watch:
     """Lets a caller follow the work and end it early."""

@@ -41,9 +41,5 @@ def title(heading: str, aside: str = "") -> None:
     st.html(f'<div class="gi-title"><h1>{escape(heading)}</h1>{tag("span", "quiet", aside)}</div>')
 
 
-def model_label(name: str) -> str:
-    return name.rstrip("/").rpartition("/")[2]
-
-
 def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"

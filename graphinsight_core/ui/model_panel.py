@@ -13,9 +13,9 @@ from graphinsight_core.models.choice import (
     with_server,
 )
 from graphinsight_core.models.embedded import DEFAULT_MODEL, SUGGESTED_MODELS
-from graphinsight_core.models.protocol import Model
+from graphinsight_core.models.protocol import Model, short_name
 from graphinsight_core.models.server import ServerCheck, ServerModel
-from graphinsight_core.ui.markup import literal, model_label, shortened, tag
+from graphinsight_core.ui.markup import literal, shortened, tag
 
 _CHOSEN = "chosen_model"
 _CHECKED = "checked_server"
@@ -31,7 +31,7 @@ class ChosenModel:
 
     @property
     def label(self) -> str:
-        return model_label(self.model.info.name) if self.model else "none yet"
+        return short_name(self.model.info.name) if self.model else "none yet"
 
 
 def model_panel() -> ChosenModel:

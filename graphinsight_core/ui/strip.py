@@ -15,8 +15,9 @@ from graphinsight_core.method.curve import Curve, Floats, curve_in_words, recall
 from graphinsight_core.method.descriptions import sentence
 from graphinsight_core.method.layout import Layout
 from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.models.protocol import short_name
 from graphinsight_core.ui.components import Library, View
-from graphinsight_core.ui.markup import model_label, shortened
+from graphinsight_core.ui.markup import shortened
 from graphinsight_core.ui.palette import NEUTRAL
 from graphinsight_core.ui.sequence_data import REGION_LOOKS, colours_of, sequence_data
 
@@ -105,7 +106,7 @@ def _curve(total: int, curve: Curve | None) -> Trace:
     along = np.linspace(0, 1, 81)
     name = "U-curve (assumed, not measured)"
     if curve:
-        name = f"Measured: {escape(shortened(model_label(curve.model), 40))}, {curve.edges:,} edges"
+        name = f"Measured: {escape(shortened(short_name(curve.model), 40))}, {curve.edges:,} edges"
     return {
         "mode": "lines",
         "name": name,

@@ -9,7 +9,7 @@ from graphinsight_core.experiments.runs import (
     list_runs,
 )
 from graphinsight_core.experiments.runs.recording import without_folders
-from graphinsight_core.models.protocol import Model, Prompt
+from graphinsight_core.models.protocol import Model, Prompt, short_name
 
 
 def model_name(model: Model) -> str:
@@ -26,5 +26,5 @@ def open_probe(store: Store, settings: Settings, model: Model, name: str = "") -
         for run in list_runs(store)
         if run.settings == settings and run.model.name == whose and not run.finished
     )
-    fresh = "-".join(["curve", *whose.rpartition("/")[2][:60].split()])
+    fresh = "-".join(["curve", *short_name(whose)[:60].split()])
     return create_run(store, name or next(alike, free_name(store, fresh)), settings, model.info)

@@ -11,6 +11,7 @@ from graphinsight_core.experiments.runs.recording import without_folders
 from graphinsight_core.experiments.runs.records import QuestionRecord, TrialRecord
 from graphinsight_core.experiments.runs.shipped import CURVE_PREFIX, open_recording, recording_names
 from graphinsight_core.method.curve import Curve
+from graphinsight_core.models.protocol import short_name
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def right_odds(question: QuestionRecord, trial: TrialRecord) -> float | None:
 def best_measurements(store: Store, model: str) -> list[Measurement]:
     """A model's, by rising length: from the finished probe with most answers, or the newest."""
     name, best = without_folders(model), dict[int, Measurement]()
-    recorded = open_recording(store, CURVE_PREFIX + name.rpartition("/")[2])
+    recorded = open_recording(store, CURVE_PREFIX + short_name(name))
     for run in [*list_runs(store, probes=True), *filter(None, [recorded])]:
         if run.finished and run.model.name == name:
             for made in results(run).measurements:

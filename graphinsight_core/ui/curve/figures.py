@@ -9,8 +9,8 @@ import plotly.graph_objects as go
 from graphinsight_core.experiments.curves.measurement import Bin, Estimate, Measurement
 from graphinsight_core.experiments.runs.probes import BIN_BORDERS, CHANCE
 from graphinsight_core.method.curve import assumed_recall
+from graphinsight_core.models.protocol import short_name
 from graphinsight_core.ui.charts import SCORE_SCALE, Trace, axis, frame, series_look
-from graphinsight_core.ui.markup import model_label
 from graphinsight_core.ui.palette import NEUTRAL, REGION_TINTS
 
 _ACROSS = "Position of the fact in the description"
@@ -47,7 +47,7 @@ def models_figure(measurements: Sequence[Measurement], height: int = 420) -> go.
     """Accuracy, since not every model gives probabilities."""
     traces = [
         _series(
-            f"{model_label(made.model)}, {made.edges:,} edges",
+            f"{short_name(made.model)}, {made.edges:,} edges",
             made.bins,
             [each.accuracy for each in made.bins],
             number,

@@ -1,7 +1,5 @@
 """A probe's results: its curve, the model's curves by length, and other models'."""
 
-import math
-
 import streamlit as st
 
 from graphinsight_core.experiments.curves.measurement import Measurement
@@ -11,6 +9,8 @@ from graphinsight_core.experiments.curves.stored import (
     results,
 )
 from graphinsight_core.experiments.runs import Run
+from graphinsight_core.experiments.runs.probes import CHANCE
+from graphinsight_core.method.curve import length_gap
 from graphinsight_core.ui.charts import draw
 from graphinsight_core.ui.curve.figures import curve_figure, lengths_figure, models_figure
 from graphinsight_core.ui.markup import tag
@@ -88,16 +88,13 @@ def _by_length(run: Run, own: tuple[Measurement, ...]) -> None:
     known = {made.edges: made for made in (*best_measurements(run.store, run.model.name), *own)}
     draw(lengths_figure([known[n] for n in sorted(known)]), "Accuracy by position and length.")
     more = " Measure other lengths to add rows." * (len(known) == 1)
-    st.caption(f"Every length at which this model has been measured. Chance is 0.20.{more}")
+    st.caption(f"Every length at which this model has been measured. Chance is {CHANCE:.2f}.{more}")
 
 
 def _by_model(run: Run, made: Measurement) -> None:
-    def unlikeness(other: Measurement) -> float:
-        return abs(math.log(other.edges / made.edges))
-
     names = (name for name in measured_models(run.store) if name != made.model)
     others = filter(None, (best_measurements(run.store, name) for name in names))
-    shown = [made, *(min(each, key=unlikeness) for each in others)]
+    shown = [made, *(min(each, key=lambda m: length_gap(m.edges, made.edges)) for each in others)]
     draw(models_figure(shown, 360), "Several models' measured curves.")
     more = " Choose another model in the sidebar and measure it to add a line." * (len(shown) == 1)
     st.caption(f"Each model at its length nearest to {made.edges:,} edges.{more}")
