@@ -4,7 +4,7 @@
 const views = new WeakMap();
 const MARGIN = 20;
 const STRETCH = 1.7;
-const FADED = 0.14;
+const FADED = 0.28;
 
 function createView(parent) {
   const frame = parent.appendChild(element("div", "frame"));
@@ -50,12 +50,13 @@ function createNetwork(view) {
 
 // Each node's place and radius in pixels. It depends on the graph and the frame alone, so nodes stay still.
 function arrange(data, width, height) {
+  const zoom = Math.min(1.5, Math.max(0.8, Math.sqrt(width * height) / 430));
+  const [beside, below] = data.inside ? [0, 0] : [40 * zoom, 18 * zoom]; // room for names under their nodes
   // Fill the frame, but stretch one way only so far.
-  const [across, down] = [width - 2 * MARGIN - (data.inside ? 0 : 30), height - 2 * MARGIN];
+  const [across, down] = [width - 2 * MARGIN - beside, height - 2 * MARGIN - below];
   const xScale = Math.min(across, STRETCH * down * data.aspect);
   const yScale = Math.min(down, (STRETCH * across) / data.aspect);
-  const zoom = Math.min(1.5, Math.max(0.8, Math.sqrt(width * height) / 430));
-  const spots = data.nodes.map(({ id, x, y, size }) => ({ id, x: x * xScale, y: y * yScale, size: size * zoom }));
+  const spots = data.nodes.map(({ id, x, y, size }) => ({ id, x: x * xScale, y: y * yScale - below / 2, size: size * zoom }));
   const own = spots.filter(({ id }) => id >= 0);
   const edge = (value, extent, size) => Math.max(size + 4 - extent / 2, Math.min(extent / 2 - size - 4, value));
   for (let round = 0; round < 30; round++) {

@@ -9,11 +9,11 @@ from graphinsight_core.errors import InputError
 from graphinsight_core.experiments.agent import plan_for
 from graphinsight_core.experiments.comparison import Setup
 from graphinsight_core.method.layout import lay_out
+from graphinsight_core.ui.answer_download import comparison_download
 from graphinsight_core.ui.attention_view import attention_view
 from graphinsight_core.ui.comparison_view import (
     answers_view,
     ask_button,
-    comparison_download,
     question_view,
     trial_to_draw,
 )
@@ -46,6 +46,9 @@ with controls:
         st.info(literal(problem), icon=":material/ads_click:")
     ask_button(setup, methods, chosen)
 
+with st.container():
+    answers = answers_view(setup, methods, chosen)
+
 with drawing:
     view = st.container()
     if not can_draw(graph):
@@ -54,7 +57,7 @@ with drawing:
         emphasis = Emphasis(chosen=picked_nodes(graph))
         if setup:
             emphasis = Emphasis(setup.question.evidence, setup.question.query.nodes)
-        if trial := trial_to_draw(setup):
+        if trial := trial_to_draw(setup, answers):
             emphasis = replace(emphasis, missed=trial.grade.missed, invented=trial.grade.invented)
         with view:
             on_pick = partial(click_node, graph, tuning.measure)
@@ -63,9 +66,6 @@ with drawing:
         size_view(size, chosen)
         if can_draw(graph):
             part_picker(workspace.source)
-
-with st.container():
-    answers = answers_view(setup, methods, chosen)
 
 if setup and methods:
     with st.container(horizontal=True, vertical_alignment="center"):

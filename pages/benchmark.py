@@ -3,14 +3,9 @@
 import streamlit as st
 
 from graphinsight_core.ui.benchmark import provenance, run_picker
-from graphinsight_core.ui.benchmark.comparisons import paper
-from graphinsight_core.ui.benchmark.files import (
-    details_button,
-    export_button,
-    import_button,
-)
+from graphinsight_core.ui.benchmark.files import details_button, export_button, import_button
 from graphinsight_core.ui.benchmark.progress import progress_view
-from graphinsight_core.ui.benchmark.starting import new_run_button, offer_preset
+from graphinsight_core.ui.benchmark.starting import new_run_button
 from graphinsight_core.ui.benchmark.views import results_view
 from graphinsight_core.ui.markup import tag, title
 from graphinsight_core.ui.workspace import open_page
@@ -22,26 +17,19 @@ title(
 )
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    run = run_picker(width=240)
+    run = run_picker(width=260)
     new_run_button(workspace)
     import_button()
-    if run:
-        export_button(run)
-        details_button(run)
-
-if run is None:
-    with st.container(border=True):
-        st.html(
-            "<b>Does GraphInsight help your model?</b> No run is stored yet, so try a small one."
-        )
-        offer_preset(workspace, "taste", "Run a taste")
-    paper(None, workspace)
-    st.stop()
+    export_button(run)
+    details_button(run)
 
 # In a container of its own, so that the results keep their place when the progress bar goes.
 with st.container():
     progress_view(run, workspace.chosen)
     if run.done:
-        st.html(tag("div", "quiet text", f"{provenance(run)}, at {run.settings.tuning}."))
+        note = f"{provenance(run)}, at {run.settings.tuning}."
+        if workspace.tuning.flags | {"seed": 0} != run.settings.tuning.flags | {"seed": 0}:
+            note += " The sidebar's settings are not this run's: New run asks them live."
+        st.html(tag("div", "quiet text", note))
 
 results_view(run, workspace)

@@ -7,7 +7,7 @@ from graphinsight_core.ui.benchmark import provenance, run_picker
 from graphinsight_core.ui.benchmark.files import details_button, export_button, import_button
 from graphinsight_core.ui.benchmark.progress import progress_view
 from graphinsight_core.ui.curve.starting import measure_button
-from graphinsight_core.ui.curve.views import assumed_view, results_view
+from graphinsight_core.ui.curve.views import results_view
 from graphinsight_core.ui.markup import tag, title
 from graphinsight_core.ui.workspace import open_page
 
@@ -19,20 +19,15 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     run = run_picker(width=300, curves=True, fallback=CURVE_PREFIX + chosen.label)
     measure_button(chosen, primary=not is_measured)
     import_button()
-    if run:
-        export_button(run)
-        details_button(run)
+    export_button(run)
+    details_button(run)
 
 # In a container of its own, so that the results keep their place when the progress bar goes.
 with st.container():
-    notes = [f"{provenance(run)}."] if run and run.done else []
+    notes = [f"{provenance(run)}."] if run.done else []
     if not is_measured:
         notes.append(f"{chosen.label} has no curve yet, so the other pages assume one.")
     st.html(tag("div", "quiet text", " ".join(notes)))
-    if run:
-        progress_view(run, chosen)
+    progress_view(run, chosen)
 
-if run:
-    results_view(run, workspace)
-else:
-    assumed_view()
+results_view(run, workspace)

@@ -7,7 +7,6 @@ from graphinsight_core.experiments.diagnosis.selection import narrowed
 from graphinsight_core.experiments.runs import Remark, remarks, trial_table
 from graphinsight_core.ui.benchmark import provenance, run_picker
 from graphinsight_core.ui.benchmark.progress import progress_view
-from graphinsight_core.ui.benchmark.starting import offer_preset
 from graphinsight_core.ui.errors.case_list import case_table, stepper, with_outcome
 from graphinsight_core.ui.errors.case_view import case_view
 from graphinsight_core.ui.errors.filters import filter_controls
@@ -23,22 +22,17 @@ st.sidebar.caption("A recorded case keeps its own graph and settings. Only the m
 heading = st.container()
 bar = st.container(horizontal=True, vertical_alignment="bottom")
 with bar:
-    run = run_picker(width=170)
+    run = run_picker(width=250)
 with heading:
-    title("Why was it wrong?", provenance(run) if run else "")
-    if run:
-        progress_view(run, workspace.chosen)
+    title("Why was it wrong?", provenance(run))
+    progress_view(run, workspace.chosen)
 
-if run is None or (table := trial_table(run)).empty:
+if (table := trial_table(run)).empty:
     st.markdown(
         "This page takes a run's wrong answers and asks again with the **evidence**, the edges "
         "that decide the answer, moved, retrieved or left alone. Each case gets one verdict:"
     )
     verdict_key()
-    if run is None:
-        with st.container(border=True):
-            st.markdown("**No run is stored yet.** Start a small one, or import one on Benchmark.")
-            offer_preset(workspace, "taste", "Run a taste")
     st.stop()
 
 notes, diagnoses = remarks(run), diagnoses_of(run)
@@ -59,7 +53,7 @@ elif verdicts_tab.open:
 else:
     with cases_tab:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            cases = with_outcome(selected)
+            cases = with_outcome(run, selected, diagnoses)
             place = None if cases.empty else stepper(run, cases.index)
         if place is None:
             st.info("No case has this outcome and passes the filters.")

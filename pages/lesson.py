@@ -5,9 +5,9 @@ import streamlit as st
 from graphinsight_core.locations import ASSETS
 from graphinsight_core.ui.lesson.steps import STEPS, current_step, step_controls
 from graphinsight_core.ui.markup import tag
-from graphinsight_core.ui.workspace import open_page
+from graphinsight_core.ui.workspace import open_frame
 
-open_page("Lesson")
+open_frame("Lesson")
 st.html(ASSETS / "lesson.css")
 number = current_step()
 step = STEPS[number - 1]

@@ -1,6 +1,6 @@
 """What the plotly figures share. Series differ in shape as well as in colour."""
 
-from typing import Any
+from typing import Any, Literal
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -15,8 +15,14 @@ _GRID = "rgba(127, 138, 154, 0.22)"
 SCORE_SCALE = [[0, "#fdf3e1"], [0.5, "#b9dcf0"], [1, "#4fa3d9"]]
 
 
-def draw(figure: go.Figure, about: str) -> None:
-    st.plotly_chart(figure, config={"displayModeBar": False}, alt=about, key=about)
+def draw(figure: go.Figure, about: str, height: Literal["content", "stretch"] = "content") -> None:
+    st.plotly_chart(figure, height=height, config={"displayModeBar": False}, alt=about, key=about)
+
+
+def draw_tall(figure: go.Figure, about: str) -> None:
+    """For a page's one figure, which the style sheets make as tall as the window allows."""
+    with st.container(key=f"tall_{about}"):
+        draw(figure, about, "stretch")
 
 
 def series_look(number: int) -> Trace:
@@ -24,7 +30,7 @@ def series_look(number: int) -> Trace:
     return {"color": colour, "symbol": symbol, "size": 9}
 
 
-def frame(height: int, **more: Any) -> Trace:
+def frame(height: int | None = None, **more: Any) -> Trace:
     legend = {"orientation": "h", "yref": "container", "y": 1, "yanchor": "top", "x": 0}
     margin = {"l": 8, "r": 12, "t": 52, "b": 48}
     return {"height": height, "margin": margin, "legend": legend, "showlegend": True} | more

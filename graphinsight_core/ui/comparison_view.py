@@ -15,20 +15,17 @@ from graphinsight_core.experiments.runs import Run
 from graphinsight_core.experiments.runs.shipped import open_recording
 from graphinsight_core.experiments.trials import Case, Trial
 from graphinsight_core.graphs.samples import sample_graph
-from graphinsight_core.graphs.summary import headline
 from graphinsight_core.method.layout import lay_out
 from graphinsight_core.method.methods import Method
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.sampling import best_constant_on
 from graphinsight_core.ui.answer_cards import answer_card, live_card, waiting_card
-from graphinsight_core.ui.answer_html import card_html, truth_in_words
-from graphinsight_core.ui.download import Row, download_button
+from graphinsight_core.ui.answer_html import truth_in_words
 from graphinsight_core.ui.errors.why_wrong import why_wrong_live
 from graphinsight_core.ui.markup import facts_html, literal, shortened, tag
 from graphinsight_core.ui.model_panel import ChosenModel
-from graphinsight_core.ui.network import Emphasis, can_draw, network_of
+from graphinsight_core.ui.network import can_draw
 from graphinsight_core.ui.sources import FIRST_SAMPLE
-from graphinsight_core.ui.strip import strip_of
 from graphinsight_core.ui.visitor import open_visitor_store
 
 _COMPARISON = "comparison"
@@ -83,15 +80,13 @@ def ask_button(setup: Setup | None, methods: Sequence[Method], chosen: ChosenMod
         st.rerun()
 
 
-def trial_to_draw(setup: Setup | None) -> Trial | None:
+def trial_to_draw(setup: Setup | None, answers: Answers) -> Trial | None:
     """Of the current question's answers that have mistakes to draw, the one that the user picks."""
-    comparison = latest_comparison()
-    if not (comparison and setup) or comparison.running:
-        return None
-    asked = comparison.setup
-    if (asked.graph, asked.question) != (setup.graph, setup.question):
-        return None
-    trials = {trial.layout.method.label: trial for trial in comparison.trials}
+    trials = {
+        trial.layout.method.label: trial
+        for trial in answers.trials
+        if setup and (trial.graph, trial.question) == (setup.graph, setup.question)
+    }
     flawed = [label for label, trial in trials.items() if trial.grade.missed | trial.grade.invented]
     if not flawed:
         return None
@@ -142,29 +137,6 @@ def _recording(setup: Setup, chosen: ChosenModel) -> Run | None:
             run = open_recording(open_visitor_store(), FIRST_QUESTIONS)
             return run if run and run.model.name == chosen.model.info.name else None
     return None
-
-
-def comparison_download(answers: Answers) -> None:
-    if not answers.trials:
-        return
-    first = answers.trials[0]
-    graph, question = first.graph, first.question
-
-    def rows() -> list[Row]:
-        emphasis = Emphasis(question.evidence, question.query.nodes)
-        layouts = {trial.layout.method.label: trial.layout for trial in answers.trials}
-        return [
-            [tag("div", "quiet text", f"{graph.name}: {headline(graph)}. {first.tuning}.")],
-            [card_html(trial, answers.recorded) for trial in answers.trials],
-            [strip_of(layouts, question.evidence, "Evidence")],
-            [
-                network_of(graph, first.tuning.measure, emphasis, "420px")
-                if can_draw(graph)
-                else None
-            ],
-        ]
-
-    download_button(question.text, rows, key="download_answers")
 
 
 def _comparison_cards(comparison: Comparison, now: Setup | None) -> None:

@@ -4,7 +4,7 @@ import streamlit as st
 
 from graphinsight_core.experiments.prompts import description_size
 from graphinsight_core.graphs.generators import FAMILIES, Recipe
-from graphinsight_core.graphs.graph import Graph, format_number
+from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.samples import SAMPLES
 from graphinsight_core.graphs.summary import headline, summarise
 from graphinsight_core.method.descriptions import sentence
@@ -33,7 +33,7 @@ def receipt_view(source: Source) -> None:
     total = summary.weight_sum
     facts = {
         "Direction": "Directed" if graph.directed else "Undirected",
-        "Weights": "None" if total is None else f"They add up to {format_number(round(total, 9))}",
+        "Weights": "None" if total is None else f"They add up to {round(total, 9):,.15g}",
         "First edge": shortened(sentence(graph.edges[0]), 200),
     }
     notes: tuple[str, ...] = ()
@@ -50,7 +50,8 @@ def receipt_view(source: Source) -> None:
         facts["Part of"] = f"{source.whole.name}: {headline(source.whole)}"
     st.html(facts_html(facts))
     if notes:
-        st.info("\n".join(f"- {literal(note)}" for note in notes), icon=":material/info:")
+        bullet = "- " * (len(notes) > 1)
+        st.info("\n".join(bullet + literal(note) for note in notes), icon=":material/info:")
 
 
 def prompt_size(graph: Graph, chosen: ChosenModel) -> PromptSize | None:

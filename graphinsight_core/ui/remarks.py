@@ -17,7 +17,7 @@ End = Literal["head", "tail"]
 
 def end_summary(placement: Placement, end: End) -> str:
     room, sent = getattr(placement.regions, end), placement.sent_to(end)
-    spill = f", {sent - room:,} spill over" if sent > room else ""
+    spill = f", {sent - room:,} spill{'s' * (sent - room == 1)} over" if sent > room else ""
     return f"{counted(room, 'sentence')}; {counted(len(getattr(placement, end)), 'block')}{spill}"
 
 

@@ -41,6 +41,7 @@ def sliders(graph: Graph) -> Tuning:
             key=name,
             help=about,
             bind="query-params",
+            persist_state="session",
         )
         captions[name] = st.container(key=f"{name}_caption")
     measure = st.selectbox(
@@ -50,6 +51,7 @@ def sliders(graph: Graph) -> Tuning:
         key="measure",
         help="What ranks the nodes, and so the blocks. The paper uses PageRank.",
         bind="query-params",
+        persist_state="session",
     )
     tuning = Tuning(shares["alpha"], shares["beta"], shares["gamma"], measure)
     placement = place(graph, tuning)

@@ -27,7 +27,8 @@ class Workspace:
         return self.source.graph
 
 
-def open_page(name: str) -> Workspace:
+def open_frame(name: str) -> None:
+    """For a page with no sidebar."""
     st.set_page_config(f"{name} · GraphInsight", ASSETS / "icon.svg", "wide", 280)
     ensure_menu()
     st.logo(str(ASSETS / "logo.svg"), size="large")
@@ -36,6 +37,10 @@ def open_page(name: str) -> Workspace:
     notice = st.empty()
     if problem := follow_link():
         notice.warning(literal(problem), icon=":material/link_off:")
+
+
+def open_page(name: str) -> Workspace:
+    open_frame(name)
     source = current_source()
     with st.sidebar:
         name_html = tag("b", "text", shortened(source.graph.name, 70))

@@ -1,7 +1,10 @@
 import json
 import time
 
+import pytest
+
 from graphinsight_core.experiments import runs
+from graphinsight_core.experiments.runs.shipped import recording_names
 from tests.fakes import with_planted_curve
 from tests.pages.reading import ask, labelled, words
 
@@ -25,6 +28,7 @@ def series(app):
     ]
 
 
+@pytest.mark.recordings
 def test_from_measuring_to_the_sliders_and_the_calibrated_method(open_app, mock):
     app = measured(open_app, mock, "u")
     assert "strongest in the first 10% and the last 20%" in words(app)
@@ -34,13 +38,14 @@ def test_from_measuring_to_the_sliders_and_the_calibrated_method(open_app, mock)
     assert "mock-model, 100 edges" in series(open_app("curve", plot="Models"))
     assert "Measure other lengths" in words(open_app("curve", plot="By length"))
     assert "measured recall" in open_app("sequence").markdown[0].help
-    assert "No run is stored" in words(open_app("benchmark"))
+    assert labelled(open_app("benchmark").selectbox, "Run").options == recording_names(curves=False)
     mock.reply = lambda messages: "4"
     app = open_app("ask")
     app.multiselect(key="methods").set_value(["calibrated"]).run()
     assert "the curve of mock-model, measured at 100 edges" in ask(app)
 
 
+@pytest.mark.recordings
 def test_a_flat_curve_suggests_nothing(open_app, mock):
     app = measured(open_app, mock, "flat")
     assert "No position effect found" in words(app)

@@ -17,7 +17,7 @@ from graphinsight_core.experiments.runs import (
     trial_table,
 )
 from graphinsight_core.models.server import ServerModel
-from tests.fakes import blind_to_the_middle
+from tests.fakes import ScriptedModel, blind_to_the_middle
 from tests.mock_server import MockServer
 from tests.pages.reading import ask, labelled, words
 
@@ -41,10 +41,11 @@ def wait(app):
     return words(app.run())
 
 
-def test_with_no_run_it_explains_itself_and_offers_one(open_app):
+def test_a_run_with_no_answer_yet_explains_the_page(open_app):
+    create_run(open_store(), "new", Settings(graphs=1, sizes=(5, 5)), ScriptedModel.info)
     app = open_app("errors")
     assert "Lost to position" in words(app)
-    assert labelled(app.button, "Run a taste")
+    assert labelled(app.button, "Resume")
 
 
 def test_unreadable_replies_are_kept_apart_from_wrong_answers(run):

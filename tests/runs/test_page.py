@@ -51,12 +51,13 @@ def wait_for_runs(app, store):
     app.run()
 
 
-def test_with_no_run_it_shows_the_paper_and_one_click_gives_results(store):
+@pytest.mark.recordings
+def test_it_opens_on_a_recording_and_two_clicks_give_ones_own_results(store):
     app = visit()
-    assert "not measured here" in text(app)
+    assert "Recorded answers of HuggingFaceTB/SmolLM2-360M" in text(app)
+    click(app, "New run")
     assert "not yet timed" in text(app)
-    assert app.get("plotly_chart")
-    click(app, "Run a taste")
+    click(app, "Start")
     wait_for_runs(app, store)
     assert "Recorded answers of mock-model" in text(app)
     assert "GraphInsight scores" in text(app)
@@ -79,6 +80,13 @@ def test_every_view_draws_or_says_what_it_needs(store, changes, undrawn):
     for view in VIEWS:
         app = visit(view=view)
         assert bool(app.info) == (view in undrawn) != bool(app.get("plotly_chart")), view
+
+
+def test_until_there_is_an_answer_it_shows_the_paper(store):
+    runs.create_run(store, "a", SMALL, ScriptedModel.info)
+    app = visit()
+    assert "not measured here" in text(app)
+    assert app.get("plotly_chart")
 
 
 def test_every_view_copes_with_a_run_that_has_barely_begun(store):
@@ -142,13 +150,14 @@ def test_in_a_classroom_a_run_on_ones_own_graph_is_not_shown_to_others(store, mo
     assert labelled(visit(run="taste").selectbox, "Run").options == ["lecture"]
 
 
+@pytest.mark.recordings
 def test_importing_and_deleting(store, tmp_path):
     whole = exported(finished_run(runs.open_store(tmp_path / "theirs"), "<b>*theirs*")).read()
     app = visit()
     app.file_uploader[0].set_value(("run.jsonl", whole[:-40], "application/jsonl")).run()
     assert ("damaged" in app.error[0].value, runs.list_runs(store)) == (True, [])
     app.file_uploader[0].set_value(("run.jsonl", whole, "application/jsonl")).run()
-    assert labelled(app.run().selectbox, "Run").options == ["<b>*theirs*"]
+    assert labelled(app.run().selectbox, "Run").value == "<b>*theirs*"
     assert "imported from a file" in text(app)
     app.checkbox[0].check().run()
     click(app, "Delete for good")

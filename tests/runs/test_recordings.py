@@ -1,6 +1,7 @@
 """The shipped recordings are whole, are what the code still asks, and are what the model says."""
 
 import random
+import shutil
 from collections import Counter
 
 import pytest
@@ -10,6 +11,7 @@ from graphinsight_core.cli import main
 from graphinsight_core.experiments import lesson, runs
 from graphinsight_core.experiments.curves.stored import best_measurements
 from graphinsight_core.experiments.replay import Replay, recorded_trial
+from graphinsight_core.experiments.runs import shipped
 from graphinsight_core.experiments.runs.batches import jobs, missing_groups
 from graphinsight_core.experiments.runs.graphsqa import make_dataset
 from graphinsight_core.experiments.runs.reading import entries, load_dataset
@@ -76,3 +78,15 @@ def test_a_recording_keeps_notes_and_stays_apart_from_ones_own_runs(store, capsy
     assert runs.list_runs(store) == []
     assert (main(["export", run.name]), main(["runs", run.name, "--delete"])) == (0, 2)
     assert len(capsys.readouterr().out.splitlines()) == 1 + run.total
+
+
+def test_notes_on_a_recording_outlast_a_release_that_replaces_it(store, monkeypatch, tmp_path):
+    old = open_recording(store, lesson.RETRIEVAL)
+    runs.set_remark(old, 0, note="mine")
+    shutil.copy(RECORDINGS / (lesson.SLIDING_FACT + SUFFIX), tmp_path / (old.name + SUFFIX))
+    monkeypatch.setattr(shipped, "RECORDINGS", tmp_path)
+    new = open_recording(store, old.name)
+    (kept,) = runs.list_runs(store)
+    assert (new.shipped, new.settings.tasks, runs.remarks(new)) == (True, ("edge_weight",), {})
+    assert (kept.name, kept.done) == (f"{old.name}-earlier", old.done)
+    assert runs.remarks(kept)[0].note == "mine"

@@ -52,7 +52,7 @@ def test_the_table_says_where_the_evidence_stood(store):
         assert (row.score, row.method) == (trial.grade.score, trial.layout.method.key)
         assert row.whole_graph == (row.task == "node_count")
     texts = runs.short_texts(run, table.index[:1])[0]
-    assert texts.question == "How many nodes are in this graph?"
+    assert texts.nodes == ()
     assert texts.truth == str(table["nodes"][0])
 
 

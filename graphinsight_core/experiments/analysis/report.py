@@ -76,8 +76,13 @@ class Report:
 
     @property
     def scopes(self) -> list[str]:
+        """The widest first. Macro or micro tasks alone make no "Overall"."""
+        return ["Overall"] * (len(self.parts) > 1) + self.parts
+
+    @cached_property
+    def parts(self) -> list[str]:
         levels = set(self.compared["level"].unique())
-        return [scope for scope, members in SCOPES.items() if levels & {*members}]
+        return [scope for scope in ("Macro", "Micro") if levels & {*SCOPES[scope]}]
 
     def _means(self, table: pd.DataFrame, by: Sequence[str], value: str) -> pd.DataFrame:
         return means(table, [*by, "method"], value, unit=self.unit)

@@ -55,7 +55,7 @@ def difference_table(found: pd.DataFrame, **leading: Sequence[str]) -> pd.DataFr
 
 def finding(report: Report, scores: pd.DataFrame, found: pd.DataFrame, baseline: str) -> str:
     """The overall result in a few sentences, from `by_scope` and `versus` for one value."""
-    overall = scores[scores["scope"] == "Overall"].set_index("method")["mean"]
+    overall = scores[scores["scope"] == report.scopes[0]].set_index("method")["mean"]
     constant = f"The best constant answers score {overall[CONSTANT]:.2f}."
     if found.empty:
         return f"{method_label(baseline)} scores {overall[baseline]:.2f}. {constant}"

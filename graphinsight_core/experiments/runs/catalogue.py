@@ -1,6 +1,7 @@
 """The runs in a store."""
 
 import sqlite3
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -67,10 +68,11 @@ def find_run(store: Store, name: str) -> Run | None:
     return max(found, key=lambda run: run.private, default=None)
 
 
-def get_run(store: Store, name: str) -> Run:
+def get_run(store: Store, name: str, *, suggested: Sequence[str] = ()) -> Run:
+    """Raises InputError, which names the newest runs and those `suggested`."""
     if run := find_run(store, name):
         return run
-    names = ", ".join(run.name for run in list_runs(store)[:12])
+    names = ", ".join([*(run.name for run in list_runs(store)[:12]), *suggested])
     raise InputError(
         f"No run is called {name!r}" + (f": {names}." if names else "; none is stored.")
     )

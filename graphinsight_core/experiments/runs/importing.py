@@ -3,19 +3,14 @@
 import gzip
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from sqlite3 import Connection
 from typing import IO, Any, cast
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.experiments.runs.catalogue import (
-    Run,
-    check_name,
-    get_run,
-    owned_by,
-    unused_name,
-)
+from graphinsight_core.experiments.runs.catalogue import Run, check_name, get_run, unused_name
 from graphinsight_core.experiments.runs.database import Store
 from graphinsight_core.experiments.runs.exporting import (
     FORMAT,
@@ -35,21 +30,51 @@ from graphinsight_core.experiments.runs.rows import (
     trial_rows,
 )
 from graphinsight_core.experiments.runs.validation import check_run, check_trial, require
-from graphinsight_core.experiments.runs.writing import insert_rows, insert_run, insert_trials
+from graphinsight_core.experiments.runs.writing import (
+    Heading,
+    insert_rows,
+    insert_run,
+    insert_trials,
+)
 
 MAX_LINE_BYTES = 128 * 2**20
 MAX_FILE_BYTES = 16 * 2**30  # unpacked
 _NOT_AN_EXPORT = "This is not a run exported from GraphInsight as JSON Lines"
 
 
-def import_run(store: Store, file: IO[bytes], name: str = "", *, shipped_as: str = "") -> Run:
+@dataclass(frozen=True)
+class Export:
+    """A file's content, checked and ready to store."""
+
+    heading: Heading
+    graphs: Sequence[Row]
+    questions: Sequence[Row]
+    trials: Sequence[TrialRows]
+    remarks: Sequence[Row]
+
+
+def import_run(store: Store, file: IO[bytes], name: str = "") -> Run:
     """Store an export, plain or gzipped, as a run private to the store's visitor.
 
     It keeps its name, or takes `name`; if that is in use, a number is added. Raises InputError.
-    A recording that came with the app has the owner `shipped_as`, and is stored only once.
     """
     if name:
         check_name(name)
+    export = read_export(file)
+    with store.writing() as connection:
+        name = unused_name(connection, store, name or export.heading.name)
+        insert_export(connection, export, name, store.visitor)
+    return get_run(store, name)
+
+
+def insert_export(connection: Connection, export: Export, name: str, owner: str) -> None:
+    heading, dataset = replace(export.heading, name=name), (export.graphs, export.questions)
+    run_id = insert_run(connection, heading, *dataset, owner=owner, imported=True)
+    insert_trials(connection, run_id, export.trials)
+    insert_rows(connection, "INSERT INTO remarks", run_id, export.remarks)
+
+
+def read_export(file: IO[bytes]) -> Export:
     lines = _lines(file)
     header = _header(next(lines, (1, b"")))
     trials: dict[int, TrialRows] = {}
@@ -66,16 +91,7 @@ def import_run(store: Store, file: IO[bytes], name: str = "", *, shipped_as: str
             "short or edited. Nothing was imported."
         )
     dataset = graph_rows(header.dataset), question_rows(header.dataset)
-    with store.writing() as connection:
-        if not shipped_as:
-            name = unused_name(connection, store, name or header.run.name)
-        elif found := owned_by(store, shipped_as):  # another visitor was quicker
-            return found
-        heading, owner = replace(header.run, name=name), shipped_as or store.visitor
-        run_id = insert_run(connection, heading, *dataset, owner=owner, imported=True)
-        insert_trials(connection, run_id, list(trials.values()))
-        insert_rows(connection, "INSERT INTO remarks", run_id, remarks)
-    return (owned_by(store, shipped_as) if shipped_as else None) or get_run(store, name)
+    return Export(header.run, *dataset, list(trials.values()), remarks)
 
 
 def _lines(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:

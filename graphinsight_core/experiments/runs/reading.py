@@ -29,7 +29,7 @@ from graphinsight_core.tasks.answers import write_answer
 
 @dataclass(frozen=True)
 class ShortTexts:
-    question: str
+    nodes: tuple[str, ...]  # those asked about
     answer: str  # empty where none could be read
     truth: str
 
@@ -49,7 +49,7 @@ def load_trial(run: Run, trial_id: int) -> Trial:
 
 
 def short_texts(run: Run, trial_ids: Iterable[int]) -> dict[int, ShortTexts]:
-    """The question, answer and truth of each of these stored trials, as `write_answer` words them.
+    """The nodes, answer and truth of each of these stored trials, as `write_answer` words them.
 
     A thousand take about a tenth of a second, so ask only for those on show.
     """
@@ -60,7 +60,7 @@ def short_texts(run: Run, trial_ids: Iterable[int]) -> dict[int, ShortTexts]:
             question = _record(connection, run, "questions", question_id, QuestionRecord)
             answer = _record(connection, run, "details", trial_id, TrialRecord).answer
             texts[trial_id] = ShortTexts(
-                question.query.text,
+                question.query.nodes,
                 "" if answer is None else write_answer(restore_answer(answer)),
                 write_answer(restore_answer(question.truth)),
             )

@@ -3,17 +3,19 @@
 import zlib
 from functools import cache
 from pathlib import Path
+from sqlite3 import Connection
 
-from graphinsight_core.errors import InputError
 from graphinsight_core.experiments.runs.catalogue import (
     SHIPPED,
     Run,
     find_run,
+    get_run,
     list_runs,
     owned_by,
+    unused_name,
 )
 from graphinsight_core.experiments.runs.database import Store
-from graphinsight_core.experiments.runs.importing import import_run
+from graphinsight_core.experiments.runs.importing import Export, insert_export, read_export
 from graphinsight_core.locations import RECORDINGS
 
 SUFFIX = ".jsonl.gz"
@@ -23,8 +25,11 @@ CURVE_PREFIX = "recorded-curve-"  # then the last part of the model's name
 
 def recording_names(*, curves: bool) -> list[str]:
     """Those of the probes, or those of the benchmark runs."""
-    listed = (name for name in _every_name() if name.startswith(LISTED_PREFIX))
-    return [name for name in listed if name.startswith(CURVE_PREFIX) == curves]
+    return [name for name in _listed_names() if name.startswith(CURVE_PREFIX) == curves]
+
+
+def _listed_names() -> list[str]:
+    return [name for name in _every_name() if name.startswith(LISTED_PREFIX)]
 
 
 def _every_name() -> list[str]:
@@ -41,19 +46,35 @@ def open_recording(store: Store, name: str) -> Run | None:
     if name not in _every_name():
         return None
     file = RECORDINGS / f"{name}{SUFFIX}"
-    if found := owned_by(store, _owner(file)):
-        return found
-    with file.open("rb") as export:
-        return import_run(store, export, name, shipped_as=_owner(file))
+    return owned_by(store, _owner(file)) or _take_in(store, file, name)
 
 
 def open_run(store: Store, name: str) -> Run:
     """The visitor's run of this name, or else the recording."""
-    if run := find_run(store, name) or open_recording(store, name):
-        return run
-    names = [run.name for run in list_runs(store)[:12]]
-    names += recording_names(curves=False) + recording_names(curves=True)
-    raise InputError(f"No run is called {name!r}" + (f": {', '.join(names)}." if names else "."))
+    found = find_run(store, name) or open_recording(store, name)
+    return found or get_run(store, name, suggested=_listed_names())
+
+
+def _take_in(store: Store, file: Path, name: str) -> Run | None:
+    with file.open("rb") as opened:
+        export = read_export(opened)
+    with store.writing() as connection:
+        if not owned_by(store, _owner(file)):  # else another visitor was quicker
+            _hand_over_earlier(connection, store, name, export)
+            insert_export(connection, export, name, _owner(file))
+    return owned_by(store, _owner(file))
+
+
+def _hand_over_earlier(connection: Connection, store: Store, name: str, newer: Export) -> None:
+    """An earlier release's recording becomes an ordinary run, if it has remarks of its own."""
+    remarks = connection.execute(
+        "SELECT run, remarks.id, note, tag, diagnosis FROM remarks JOIN runs ON runs.id = run"
+        " WHERE name = ? AND owner LIKE ?",
+        (name, f"{SHIPPED}%"),
+    )
+    for run_id in {row[0] for row in remarks if any(row[2:]) and row[1:] not in newer.remarks}:
+        renamed = unused_name(connection, store, f"{name}-earlier")
+        connection.execute("UPDATE runs SET owner = '', name = ? WHERE id = ?", (renamed, run_id))
 
 
 @cache

@@ -15,10 +15,10 @@ from graphinsight_core.experiments.runs.settings import SWEEPS, SWEPT_METHOD
 from graphinsight_core.method.methods import find_method
 from graphinsight_core.tasks.table import TASKS
 from graphinsight_core.ui.benchmark.figures import dots, lines, task_grid
-from graphinsight_core.ui.benchmark.scores import MEAN, both, value_picker
+from graphinsight_core.ui.benchmark.scores import MEAN, both, scope_picker, value_picker
 from graphinsight_core.ui.benchmark.starting import offer_preset
 from graphinsight_core.ui.benchmark.tables import show_table
-from graphinsight_core.ui.charts import draw
+from graphinsight_core.ui.charts import draw, draw_tall
 from graphinsight_core.ui.workspace import Workspace
 
 _PARTS = {"order": "The order", "retrieval": "Retrieval", "agent": "The agent"}
@@ -45,9 +45,7 @@ def ablation(report: Report, workspace: Workspace) -> None:
     draw(dots(both(score, exact), "scope", MEAN), "The methods' parts, alone and together.")
     with st.container(horizontal=True):
         about = "Retrieval and the agent cannot change a macro task, which names no node."
-        scope = st.segmented_control(
-            "What each part adds on", report.scopes, default="Overall", required=True, help=about
-        )
+        scope = scope_picker(report, "What each part adds on", about)
         value = value_picker()
     found = report.gains(steps, within(report.compared, scope), value)
     parts, bases = [_PARTS[part] for part, _ in added], [method_label(base) for base, _ in steps]
@@ -83,9 +81,9 @@ def sweeps(report: Report, workspace: Workspace) -> None:
             help="It varies, and the others keep this run's own values.",
         )
         value = value_picker()
-    panels = {s: report.sweep(key, s, value).assign(method=SWEPT_METHOD) for s in report.scopes[1:]}
-    figure = lines(panels, "point", SWEEPS[key].axis, VALUE_LABELS[value], 350)
-    draw(figure, "GraphInsight's score as one setting varies.")
+    panels = {s: report.sweep(key, s, value).assign(method=SWEPT_METHOD) for s in report.parts}
+    figure = lines(panels, "point", SWEEPS[key].axis, VALUE_LABELS[value])
+    draw_tall(figure, "GraphInsight's score as one setting varies.")
     st.caption(
         "The paper's Figures 6 and 7, with 95% intervals. Blocks stay whole, so on small graphs "
         "nearby values often give the same prompts."

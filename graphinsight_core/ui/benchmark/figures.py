@@ -1,6 +1,6 @@
 """The Benchmark page's figures."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from html import escape
 from typing import Any
 
@@ -13,6 +13,7 @@ from graphinsight_core.ui.charts import SCORE_SCALE, Trace, axis, frame, series_
 from graphinsight_core.ui.palette import NEUTRAL
 
 _GAP = 0.035
+_MOST_LINES = 4
 _FIGURE_BESIDE = {
     "mode": "markers+text",
     "texttemplate": "%{x:.2f}",
@@ -25,6 +26,14 @@ def method_looks(methods: Sequence[str]) -> dict[str, Trace]:
     ordered = dict.fromkeys(["graphinsight", "raw", *methods])
     looks = {key: series_look(number) for number, key in enumerate(ordered)}
     return looks | {CONSTANT: {"color": NEUTRAL, "symbol": "circle-open", "size": 7}}
+
+
+def leading_methods(methods: Collection[str]) -> list[str]:
+    """As many as can be told apart as lines, with the main ones among them."""
+    if len(methods) <= _MOST_LINES:
+        return list(methods)
+    main = [key for key in ("raw", "graphinsight", "calibrated") if key in methods]
+    return list(dict.fromkeys([*main, *methods]))[: _MOST_LINES - 1]
 
 
 def _interval(rows: pd.DataFrame, colour: str) -> Trace | None:
@@ -93,17 +102,17 @@ def dots(series: Mapping[str, pd.DataFrame], panel: str, axis_title: str) -> go.
     return go.Figure(traces, layout)
 
 
-def lines(
-    panels: Mapping[str, pd.DataFrame], x: str, x_title: str, y_title: str, height: int = 380
-) -> go.Figure:
+def lines(panels: Mapping[str, pd.DataFrame], x: str, x_title: str, y_title: str) -> go.Figure:
     """A line for each method along the column `x`, with 95% intervals."""
-    looks = method_looks([key for table in panels.values() for key in table["method"].unique()])
+    methods = [*dict.fromkeys(key for table in panels.values() for key in table["method"])]
+    looks = method_looks(methods)
+    drawn = [*leading_methods([key for key in methods if key != CONSTANT]), CONSTANT]
     traces, named = [], set()
     for place, table in enumerate(panels.values()):
         count, span = table["method"].nunique(), table[x].max() - table[x].min()
         for number, (key, rows) in enumerate(table.groupby("method", observed=True)):
             look, is_constant = looks[key], key == CONSTANT
-            nudge = 0.008 * span * (number - (count - 1) / 2)  # so that intervals do not overlap
+            nudge = 0.03 * span * ((number + 0.5) / count - 0.5)  # so that intervals do not overlap
             interval = None if is_constant else _interval(rows, look["color"])
             traces.append(
                 {"type": "scatter", "mode": "lines+markers", "name": method_label(key)}
@@ -111,10 +120,11 @@ def lines(
                 | {"line": {"color": look["color"], "dash": "dot" if is_constant else "solid"}}
                 | {"error_y": interval and interval | {"thickness": 1}, "xaxis": f"x{place + 1}"}
                 | {"legendgroup": key, "showlegend": key not in named}
+                | {"visible": key in drawn or "legendonly"}
                 | _hover(rows, [f"{method_label(key)} at {value:g}" for value in rows[x]])
             )
             named.add(key)
-    layout = frame(height, yaxis=axis(y_title, range=[-0.03, 1.03]))
+    layout = frame(yaxis=axis(y_title, range=[-0.03, 1.03]))
     layout["margin"] |= {"t": 52 + 20 * (len(named) // 7)}
     return go.Figure(traces, layout | _panels(list(panels), axis(x_title)))
 

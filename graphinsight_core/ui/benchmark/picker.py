@@ -23,8 +23,8 @@ def choose_run(name: str, *, curves: bool = False) -> None:
     st.session_state[f"chosen_{_kind(curves)}"] = name
 
 
-def run_picker(width: int = 260, *, curves: bool = False, fallback: str = MICRO) -> Run | None:
-    """Draw the choice of a run or a probe; with none to choose, draw nothing and give None.
+def run_picker(width: int = 260, *, curves: bool = False, fallback: str = MICRO) -> Run:
+    """Draw the choice of a run or a probe.
 
     At first it is the newest, or else the recording `fallback`. The choice holds across pages,
     and is in the link as `?run=NAME` or `?curve=NAME` unless the run is private.
@@ -36,24 +36,23 @@ def run_picker(width: int = 260, *, curves: bool = False, fallback: str = MICRO)
     wanted = st.session_state.get(chosen, st.query_params.get(kind))
     if wanted and wanted not in names and chosen not in st.session_state:
         st.toast(literal(f"This link's {kind}, {shortened(wanted, 80)}, is not stored here."))
-    name = next((each for each in (wanted, *own, fallback, *recorded) if each in names), None)
+    name = next(each for each in (wanted, *own, fallback, *recorded) if each in names)
     with st.spinner("Opening the recording"):  # shown only if it takes a while, as the first time
-        run = open_run(store, name) if name else None
-    if run is None or run.private:
+        run = open_run(store, name)
+    if run.private:
         st.query_params.pop(kind, None)
     elif st.query_params.get(kind) != name:
-        st.query_params[kind] = name or ""
-    choose_run(name or "", curves=curves)
-    if run:
-        st.session_state[widget] = name
-        st.selectbox(
-            kind.capitalize(),
-            names,
-            key=widget,
-            on_change=lambda: choose_run(st.session_state[widget], curves=curves),
-            help=_ABOUT[kind],
-            width=width,
-        )
+        st.query_params[kind] = name
+    choose_run(name, curves=curves)
+    st.session_state[widget] = name
+    st.selectbox(
+        kind.capitalize(),
+        names,
+        key=widget,
+        on_change=lambda: choose_run(st.session_state[widget], curves=curves),
+        help=_ABOUT[kind],
+        width=width,
+    )
     return run
 
 

@@ -14,7 +14,7 @@ from graphinsight_core.experiments.analysis.wording import (
 from graphinsight_core.experiments.trials import STATUS_LABELS
 from graphinsight_core.ui.benchmark.figures import cost_figure, dots, lines, task_grid
 from graphinsight_core.ui.benchmark.tables import show_table
-from graphinsight_core.ui.charts import draw
+from graphinsight_core.ui.charts import draw, draw_tall
 from graphinsight_core.ui.markup import tag
 from graphinsight_core.ui.workspace import Workspace
 
@@ -32,6 +32,12 @@ def value_picker() -> str:
         help="The paper's score gives credit for a near miss. Exact match gives none.",
         persist_state="session",
     )
+
+
+def scope_picker(report: Report, label: str, about: str) -> str:
+    if len(report.scopes) == 1:
+        return "Overall"
+    return st.segmented_control(label, report.scopes, default="Overall", required=True, help=about)
 
 
 def both(score: pd.DataFrame, exact: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -54,10 +60,7 @@ def overview(report: Report, workspace: Workspace) -> None:
                 help="Each other method is compared with this one, question by question.",
                 width=260,
             )
-            about = "As in the paper, micro includes the composite tasks."
-            scope = st.segmented_control(
-                "On", report.scopes, default="Overall", required=True, help=about
-            )
+            scope = scope_picker(report, "On", "As in the paper, micro includes composite tasks.")
             value = value_picker()
         unchanged = (baseline, scope, value) == (first, "Overall", "score")
         found = overall if unchanged else report.versus(baseline, scope, value)
@@ -97,17 +100,20 @@ def by_size(report: Report, workspace: Workspace) -> None:
         st.info("Scores against size need graphs of several sizes, as the Sizes preset has.")
         return
     value = value_picker()
-    panels = {scope: report.by_size(scope, value) for scope in report.scopes[1:]}
-    figure = lines(panels, "size", "Nodes (mean of a band of graphs)", VALUE_LABELS[value], 350)
-    draw(figure, "Each method's score against the size of the graph.")
-    st.caption("The paper's Figure 4, with 95% intervals. Click the legend to hide a method.")
+    panels = {scope: report.by_size(scope, value) for scope in report.parts}
+    figure = lines(panels, "size", "Nodes (mean of a band of graphs)", VALUE_LABELS[value])
+    draw_tall(figure, "Each method's score against the size of the graph.")
+    st.caption(
+        "The paper's Figure 4, with 95% intervals. Click the legend to show or hide a method."
+    )
 
 
 def cost(report: Report, workspace: Workspace) -> None:
     costs = report.costs()
     if costs["prompt_tokens"].notna().any():
         value = value_picker()
-        scores = report.by_scope(value).query(f"scope == 'Overall' and method != '{CONSTANT}'")
+        scores = report.by_scope(value)
+        scores = scores[(scores["scope"] == report.scopes[0]) & (scores["method"] != CONSTANT)]
         tokens = costs.set_index("method")[["prompt_tokens", "reply_tokens"]].sum(axis=1)
         table = scores.assign(tokens=[tokens[key] for key in scores["method"]])
         draw(cost_figure(table, VALUE_LABELS[value]), "Each method's score against its tokens.")

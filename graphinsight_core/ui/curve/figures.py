@@ -16,10 +16,10 @@ from graphinsight_core.ui.palette import NEUTRAL, REGION_TINTS
 _ACROSS = "Position of the fact in the description"
 
 
-def curve_figure(made: Measurement | None, height: int = 420) -> go.Figure:
+def curve_figure(made: Measurement | None) -> go.Figure:
     """Accuracy and probability with their counts, over the suggested head and tail."""
     if made is None:
-        return _over_references([], height)
+        return _over_references([])
     traces = [_series("Accuracy", made.bins, [each.accuracy for each in made.bins], 0)]
     if made.has_odds:
         name = "Probability of the right answer"
@@ -31,9 +31,7 @@ def curve_figure(made: Measurement | None, height: int = 420) -> go.Figure:
         "text": [f"n={each.n:,}" for each in made.bins],
         "textfont": {"size": 11},
     }
-    figure = _over_references(
-        [*traces, counts | {"showlegend": False, "hoverinfo": "skip"}], height
-    )
+    figure = _over_references([*traces, counts | {"showlegend": False, "hoverinfo": "skip"}])
     alpha, beta = made.ends
     ends = ((0, alpha / 100, REGION_TINTS["head"]), (1 - beta / 100, 1, REGION_TINTS["tail"]))
     for name, (start, end, tint) in zip(("α", "β"), ends, strict=True):
@@ -43,7 +41,7 @@ def curve_figure(made: Measurement | None, height: int = 420) -> go.Figure:
     return figure
 
 
-def models_figure(measurements: Sequence[Measurement], height: int = 420) -> go.Figure:
+def models_figure(measurements: Sequence[Measurement]) -> go.Figure:
     """Accuracy, since not every model gives probabilities."""
     traces = [
         _series(
@@ -54,7 +52,7 @@ def models_figure(measurements: Sequence[Measurement], height: int = 420) -> go.
         )
         for number, made in enumerate(measurements)
     ]
-    return _over_references(traces, height, "Accuracy, with 95% interval")
+    return _over_references(traces, "Accuracy, with 95% interval")
 
 
 def lengths_figure(measurements: Sequence[Measurement]) -> go.Figure:
@@ -78,9 +76,7 @@ def lengths_figure(measurements: Sequence[Measurement]) -> go.Figure:
     return go.Figure([trace], layout | {"margin": {"l": 8, "r": 8, "t": 16, "b": 48}})
 
 
-def _over_references(
-    traces: list[Trace], height: int, y_title: str = "Recall, with 95% interval"
-) -> go.Figure:
+def _over_references(traces: list[Trace], y_title: str = "Recall, with 95% interval") -> go.Figure:
     along = np.linspace(0, 1, 101)
     assumed = {"name": "The paper's U (assumed)", "x": along, "y": assumed_recall(along)}
     chance = {"name": f"Chance ({CHANCE:.2f})", "x": [0, 1], "y": [CHANCE] * 2}
@@ -89,7 +85,7 @@ def _over_references(
         for each, dash in ((assumed, "dash"), (chance, "dot"))
     ]
     across = axis(_ACROSS, range=[-0.01, 1.01], tickformat=".0%")
-    layout = frame(height, xaxis=across, yaxis=axis(y_title, range=[0, 1.06]))
+    layout = frame(xaxis=across, yaxis=axis(y_title, range=[0, 1.06]))
     layout["margin"] |= {"t": 36}
     return go.Figure([{"type": "scatter"} | each for each in [*traces, *references]], layout)
 

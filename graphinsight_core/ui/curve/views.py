@@ -11,7 +11,7 @@ from graphinsight_core.experiments.curves.stored import (
 from graphinsight_core.experiments.runs import Run
 from graphinsight_core.experiments.runs.probes import CHANCE
 from graphinsight_core.method.curve import length_gap
-from graphinsight_core.ui.charts import draw
+from graphinsight_core.ui.charts import draw, draw_tall
 from graphinsight_core.ui.curve.figures import curve_figure, lengths_figure, models_figure
 from graphinsight_core.ui.markup import tag
 from graphinsight_core.ui.sliders import set_ends
@@ -23,17 +23,13 @@ _METHOD = (
 )
 
 
-def assumed_view() -> None:
-    draw(curve_figure(None), "The paper's assumed U-curve, and the chance line.")
-    st.caption(_METHOD)
-
-
 def results_view(run: Run, workspace: Workspace) -> None:
     found = results(run)
     if found.too_long:
         st.warning(f"{found.too_long:,} prompts did not fit the model's context, and are left out.")
     if not found.measurements:
-        assumed_view()
+        draw_tall(curve_figure(None), "The paper's assumed U-curve, and the chance line.")
+        st.caption(_METHOD)
         return
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         made = _length_picker(run, found.measurements)
@@ -51,9 +47,7 @@ def results_view(run: Run, workspace: Workspace) -> None:
             _by_model(run, made)
     else:
         with curve:
-            draw(
-                curve_figure(made, 360), "Measured recall by position, beside the assumed U-curve."
-            )
+            draw_tall(curve_figure(made), "Measured recall by position, beside the assumed U.")
             st.caption(_METHOD)
 
 
@@ -95,6 +89,6 @@ def _by_model(run: Run, made: Measurement) -> None:
     names = (name for name in measured_models(run.store) if name != made.model)
     others = filter(None, (best_measurements(run.store, name) for name in names))
     shown = [made, *(min(each, key=lambda m: length_gap(m.edges, made.edges)) for each in others)]
-    draw(models_figure(shown, 360), "Several models' measured curves.")
+    draw_tall(models_figure(shown), "Several models' measured curves.")
     more = " Choose another model in the sidebar and measure it to add a line." * (len(shown) == 1)
     st.caption(f"Each model at its length nearest to {made.edges:,} edges.{more}")

@@ -1,6 +1,6 @@
 """The list of cases, and stepping through it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 import pandas as pd
 import streamlit as st
@@ -9,14 +9,15 @@ from graphinsight_core.experiments.analysis.report import method_label
 from graphinsight_core.experiments.diagnosis.selection import OUTCOMES, outcomes
 from graphinsight_core.experiments.diagnosis.verdicts import VERDICTS, Diagnosis
 from graphinsight_core.experiments.runs import Remark, Run, short_texts
+from graphinsight_core.tasks.table import TASKS
 from graphinsight_core.ui.markup import shortened, tag
 
-_PAGE = 100
-_TABLE, _CASE = "cases", "case"
+_PAGE, _IN_SIGHT = 100, 4
+_CASE, _CLICKED = "case", "clicked_case"
 _SYMBOLS = {"wrong": "✗ ", "right": "✓ "}
 
 
-def with_outcome(table: pd.DataFrame) -> pd.DataFrame:
+def with_outcome(run: Run, table: pd.DataFrame, diagnosed: Collection[int]) -> pd.DataFrame:
     """Draws the choice of outcome, and gives the trials that have it."""
     ended = outcomes(table)
     counts = ended.value_counts()
@@ -31,8 +32,11 @@ def with_outcome(table: pd.DataFrame) -> pd.DataFrame:
         label_visibility="collapsed",
         persist_state="session",
     )
-    # The experiments can say least of a whole-graph question, so those come last.
-    return table[ended == outcome].sort_values("whole_graph", kind="stable")
+    # Those that came with a diagnosis lead; one made now must not move its case. The experiments
+    # can say least of a whole-graph question, so those come last.
+    leading = st.session_state.setdefault(f"diagnosed_{run.id}", list(diagnosed))
+    cases = table[ended == outcome].assign(later=lambda rows: ~rows.index.isin(leading))
+    return cases.sort_values(["later", "whole_graph"], kind="stable")
 
 
 def _open(case: int) -> None:
@@ -65,6 +69,10 @@ def stepper(run: Run, cases: pd.Index) -> int:
     return place
 
 
+def _in_brief(task: str, nodes: Sequence[str]) -> str:
+    return TASKS[task].label + f": {shortened(', '.join(nodes), 60)}" * bool(nodes)
+
+
 def case_table(
     run: Run,
     cases: pd.DataFrame,
@@ -72,22 +80,22 @@ def case_table(
     remarks: Mapping[int, Remark],
     diagnoses: Mapping[int, Diagnosis],
 ) -> None:
-    """The hundred cases around the open one."""
-    shown = cases.iloc[place - place % _PAGE :][:_PAGE]
+    """A hundred cases. A table cannot be told to scroll, so it starts near the open one."""
+    clicked, first = st.session_state.get(_CLICKED, (None, 0))
+    if clicked != (run.id, place, len(cases)):
+        first = place - place % _IN_SIGHT
+    shown, key = cases.iloc[first : first + _PAGE], f"cases_{first}"
     texts = short_texts(run, shown.index)
     verdicts = {case: VERDICTS[d.verdict][0] for case, d in diagnoses.items() if d.verdict}
+    regions = shown.region.astype(object).fillna("")
     rows = [
         {
             "Method": method_label(row.method),
-            "Question": texts[row.trial].question,
+            "Question": _in_brief(row.task, texts[row.trial].nodes),
             "Answer": shortened(texts[row.trial].answer, 80),
             "Truth": shortened(texts[row.trial].truth, 80),
             "Nodes": row.nodes,
-            "Evidence": "whole graph"
-            if row.whole_graph
-            else ""
-            if pd.isna(row.region)
-            else row.region,
+            "Evidence": "whole graph" if row.whole_graph else regions[row.trial],
             "Verdict": verdicts.get(row.trial, ""),
             "Tag": remarks.get(row.trial, Remark()).tag,
         }
@@ -95,21 +103,22 @@ def case_table(
     ]
 
     def picked() -> None:
-        selection = st.session_state[_TABLE]["selection"]
+        selection = st.session_state[key]["selection"]
         for row in [*(row for row, _ in selection["cells"]), *selection["rows"]][:1]:
             _open(shown.index[row])
+            st.session_state[_CLICKED] = (run.id, first + row, len(cases)), first
 
-    st.session_state[_TABLE] = {"selection": {"rows": [place % _PAGE], "cells": []}}
-    widths = {"Question": 290, "Answer": 90, "Truth": 90, "Verdict": 130}
+    st.session_state[key] = {"selection": {"rows": [place - first], "cells": []}}
+    widths = {"Method": 150, "Question": 180, "Answer": 75, "Truth": 75, "Verdict": 140, "Tag": 60}
     st.dataframe(
         pd.DataFrame(rows),
         hide_index=True,
-        height=36 + 28 * min(4, len(rows)),
+        height=36 + 28 * min(_IN_SIGHT, len(rows)),
         row_height=28,
         column_config={
             name: st.column_config.Column(width=width) for name, width in widths.items()
         },
-        key=_TABLE,
+        key=key,
         on_select=picked,
         selection_mode=["single-row", "single-cell"],
     )

@@ -9,9 +9,9 @@ import streamlit as st
 from graphinsight_core.experiments.analysis.report import method_label
 from graphinsight_core.experiments.diagnosis.selection import accuracy_by_position, worst_slices
 from graphinsight_core.tasks.table import TASKS
-from graphinsight_core.ui.benchmark.figures import lines
+from graphinsight_core.ui.benchmark.figures import leading_methods, lines
 from graphinsight_core.ui.benchmark.tables import show_table
-from graphinsight_core.ui.charts import draw
+from graphinsight_core.ui.charts import draw_tall
 
 _NAMERS: dict[str, Callable[[str], str]] = {
     "task": lambda key: TASKS[key].label,
@@ -30,12 +30,17 @@ def patterns_view(table: pd.DataFrame) -> None:
             st.info("No answer here has all its evidence in one region.")
         else:
             position = "Mean position of the evidence (% of the description)"
-            figure = lines({"": points}, "place", position, "Exact match", height=330)
-            draw(figure.update_xaxes(range=[0, 100]), "Accuracy against the evidence's position")
+            methods = points.method.unique().tolist()
+            points = points[points.method.isin(drawn := leading_methods(methods))]
+            figure = lines({"": points}, "place", position, "Exact match")
+            figure.update_xaxes(range=[0, 100])
+            draw_tall(figure, "Accuracy against the evidence's position")
             st.caption(
                 f"{points.n.sum():,} answers whose evidence lies in one region, with 95% "
                 "intervals where two graphs or more have some. "
                 "Tasks differ by position too, so filter to one task to compare fairly."
+                + " Filter by method to draw the others."
+                * (len(drawn) < len(methods))
             )
     with slices:
         st.subheader("Worst slices", anchor=False)

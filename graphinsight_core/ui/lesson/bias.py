@@ -82,7 +82,7 @@ def _confidence_figure(seen: list[Stop], place: int, total: int) -> go.Figure:
         traces.append(trace | {"type": "scatter", "mode": "markers", "hoverinfo": "x+y"})
     across = axis("Place of the fact (sentence)", range=[-3, total + 4])
     down = axis("Probability of the truth", range=[-0.06, 1.06], tickformat=".0%")
-    figure = go.Figure(traces, frame(440, xaxis=across, yaxis=down))
+    figure = go.Figure(traces, frame(xaxis=across, yaxis=down))
     return figure.add_vline(
         place, line={"color": "#e69f00", "width": 10}, opacity=0.4, layer="below"
     )
@@ -91,6 +91,6 @@ def _confidence_figure(seen: list[Stop], place: int, total: int) -> go.Figure:
 def curves() -> None:
     runs = [recording(name) for name in reversed(recording_names(curves=True))]
     longest = [results(run).measurements[-1] for run in runs]
-    draw_large(models_figure(longest, 410), "Two models' measured curves, beside the assumed U.")
+    draw_large(models_figure(longest), "Two models' measured curves, beside the assumed U.")
     for run, made in zip(runs, longest, strict=True):
         credit(run, made.finding)

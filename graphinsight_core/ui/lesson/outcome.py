@@ -38,7 +38,8 @@ def gains() -> None:
     with picture:
         exact = report.by_scope("exact").query("scope == 'Micro' and method in @_SHOWN")
         figure = dots({"Exact match": exact}, "scope", "Share right, with 95% interval")
-        figure.update_layout(height=390, annotations=[]).update_traces(marker_size=16)
+        figure.update_annotations(visible=False).update_traces(marker_size=16)
+        figure.update_layout(height=None)
         draw_large(figure, "Each method's exact match on the micro tasks.")
     with case:
         before, after = made_worse(run, "raw", "graphinsight")
@@ -65,7 +66,7 @@ def own_graph() -> None:
     with drawing:
         say(f"{shortened(source.graph.name, 40)}: {headline(source.graph)}")
         if can_draw(source.graph):
-            height = f"calc({HEIGHT} - 50px)"
+            height = f"calc({HEIGHT} - 3.3rem)"
             network_view(source.graph, Tuning.measure, Emphasis(), None, key="own", height=height)
         else:
             too_big_to_draw(source)

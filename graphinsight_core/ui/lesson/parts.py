@@ -10,11 +10,11 @@ from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.ui.answer_html import heading_html, quote_html
 from graphinsight_core.ui.benchmark import provenance
-from graphinsight_core.ui.charts import draw
+from graphinsight_core.ui.charts import draw_tall
 from graphinsight_core.ui.markup import tag
 from graphinsight_core.ui.visitor import visitor_store
 
-HEIGHT = "max(300px, 100vh - 230px)"
+HEIGHT = "max(300px, 100vh - 15.4rem)"
 
 
 def lesson_graph() -> Graph:
@@ -42,9 +42,6 @@ def reply_card(trial: Trial, label: str) -> None:
 
 
 def draw_large(figure: go.Figure, about: str) -> None:
-    """With type that reads on a projector."""
-    font = {"size": 17}
-    figure.update_layout(font=font, legend_font=font)
-    for update in (figure.update_xaxes, figure.update_yaxes):
-        update(tickfont=font, title_font=font)
-    draw(figure, about)
+    """With room for the type that lesson.css gives it."""
+    figure.update_layout(font_size=20, legend_font_size=20, margin={"t": 64, "r": 32})
+    draw_tall(figure, about)

@@ -29,7 +29,7 @@ from graphinsight_core.ui.remarks import base_summary
 from graphinsight_core.ui.sequence_data import REGION_LOOKS
 from graphinsight_core.ui.sliders import PAPER, SLIDERS
 
-_HEIGHT = "max(260px, 100vh - 310px)"
+_HEIGHT = "max(260px, 100vh - 20.7rem)"
 
 
 def _slider(name: str, value: float, step: float) -> float:
@@ -117,7 +117,7 @@ def agent() -> None:
             emphasis,
             None,
             key="lesson_agent",
-            height="max(300px, 100vh - 280px)",
+            height="max(300px, 100vh - 18.7rem)",
         )
     credit(
         run,

@@ -30,7 +30,7 @@ STEPS = (
     Step(
         "Many facts make a curve",
         "Models recall the ends of a text and lose the middle: positional bias. The paper assumes "
-        "a U, but each real model has a shape of its own.",
+        "a U, but each real model has its own shape.",
         bias.curves,
     ),
     Step(

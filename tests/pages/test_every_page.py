@@ -1,0 +1,32 @@
+"""What holds on every page, as it opens on the recordings."""
+
+import json
+
+import pytest
+from streamlit.testing.v1.element_tree import Widget
+
+from graphinsight_core.ui.benchmark.views import VIEWS
+from graphinsight_core.ui.lesson.steps import STEPS
+
+LINKS = [
+    *(("lesson", {"step": str(number + 1)}) for number in range(len(STEPS))),
+    *((page, {}) for page in ("graph", "sequence", "ask")),
+    *(("curve", {"plot": plot}) for plot in ("Curve", "By length", "Models")),
+    *(("benchmark", {"view": view}) for view in VIEWS),
+    *(("errors", {"look": look}) for look in ("Cases", "Patterns", "Verdicts")),
+]
+
+
+@pytest.mark.recordings
+def test_every_control_has_help_and_every_figure_its_titles_and_legend(open_app):
+    for page, link in LINKS:
+        app = open_app(page, **link)
+        controls = [each for each in (*app.main, *app.sidebar) if isinstance(each, Widget)]
+        assert controls
+        assert [each.label for each in controls if not each.proto.help] == [], (page, link)
+        for chart in app.get("plotly_chart"):
+            figure = json.loads(chart.proto.spec)
+            layout, traces = figure["layout"], figure["data"]
+            axes = [axis for key, axis in layout.items() if key[1:].startswith("axis")]
+            assert len(axes) >= 2 and all(axis["title"]["text"] for axis in axes), (page, link)
+            assert len(traces) == 1 or layout["showlegend"], (page, link)
