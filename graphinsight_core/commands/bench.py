@@ -1,7 +1,7 @@
 """Start a GraphSQA run, or resume the one of this name."""
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from graphinsight_core.commands import options
@@ -34,6 +34,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--questions", type=int, metavar="N", help="micro ones on a graph (default: one a task)")
     add("--methods", nargs="+", metavar="METHOD", help=f"{', '.join(METHODS)}; +agent, -agent")
     add("--sweeps", nargs="+", metavar="SWEEP", help="ends (α+β), ratio (α:β), gamma")
+    options.add_reading(parser)
     options.add_tuning(parser)
     parser.set_defaults(**dict.fromkeys(_TUNING_FLAGS))
     options.add_model(parser)
@@ -69,10 +70,12 @@ def run(arguments: Namespace) -> int:
 
 def _own_graph(arguments: Namespace) -> Graph | None:
     if arguments.file is None:
+        if options.read_options(arguments) != ReadOptions():
+            raise InputError("The flags for reading a file need --file.")
         return None
     if arguments.graphs is not None or arguments.sizes:
         raise InputError("--graphs and --sizes are for generated graphs, not for --file.")
-    return options.reading(Namespace(file=arguments.file, **asdict(ReadOptions()))).graph
+    return options.reading(arguments).graph
 
 
 def _settings(arguments: Namespace, graph: Graph | None) -> "Settings | None":

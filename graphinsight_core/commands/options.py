@@ -17,6 +17,10 @@ from graphinsight_core.models.protocol import Model
 def add_file(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help=f"a graph file, or {' or '.join(SAMPLES)}")
     parser.add_argument("--json", action="store_true", help="print JSON")
+    add_reading(parser)
+
+
+def add_reading(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("reading the file")
     for end in ("source", "target"):
         group.add_argument(f"--{end}", metavar="COLUMN", help=f"the column of each edge's {end}")
@@ -36,8 +40,11 @@ def add_file(parser: ArgumentParser) -> None:
 def reading(arguments: Namespace) -> Reading:
     if arguments.file in SAMPLES and not Path(arguments.file).is_file():
         return Reading(sample_graph(arguments.file), Receipt("Sample", direction_stated=True))
-    options = {field.name: getattr(arguments, field.name) for field in fields(ReadOptions)}
-    return read_file(arguments.file, ReadOptions(**options))
+    return read_file(arguments.file, read_options(arguments))
+
+
+def read_options(arguments: Namespace) -> ReadOptions:
+    return ReadOptions(**{each.name: getattr(arguments, each.name) for each in fields(ReadOptions)})
 
 
 def add_tuning(parser: ArgumentParser) -> None:

@@ -22,6 +22,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     from graphinsight_core.experiments import runs
+    from graphinsight_core.experiments.runs.shipped import listed_names
 
     store, named = runs.open_store(), arguments.name is not None
     if (arguments.stop or arguments.delete) and not named:
@@ -40,6 +41,8 @@ def run(arguments: Namespace) -> int:
         show_results(chosen[0])
     else:
         say("\n".join(map(headline, chosen)) or f"No run is stored in {store.home}.")
+        if recorded := listed_names():
+            say(f"Recordings: {', '.join(recorded)}")
     return 0
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from graphinsight_core.experiments.runs import Run, load_trial, trial_table
 from graphinsight_core.experiments.trials import Trial
+from graphinsight_core.models.odds import option_share
 
 # The names of the recordings.
 SLIDING_FACT = "lesson-sliding-fact"
@@ -20,22 +21,21 @@ class Stop:
     """One place of the sliding fact, and what the model made of it there."""
 
     trial: Trial
-    sentence: int  # counted from 1
-    odds: dict[str, float]  # each weight's share of the probability that went to any
+
+    @property
+    def sentence(self) -> int:
+        """Counted from 1."""
+        return self.trial.question.evidence[0] + 1
 
     @property
     def confidence(self) -> float:
         """In the right answer."""
-        return self.odds[f"{self.trial.question.truth:g}"]
+        question, made = self.trial.question, self.trial.attempt.exchanges[0].completion
+        return option_share(question.query.options, made.odds, f"{question.truth:g}") or 0.0
 
 
 def sliding_fact(run: Run) -> list[Stop]:
-    stops = []
-    for trial in (load_trial(run, number) for number in range(run.total)):
-        odds, options = trial.attempt.exchanges[0].completion.odds, trial.question.query.options
-        shares = {option: share / sum(odds) for option, share in zip(options, odds, strict=True)}
-        stops.append(Stop(trial, trial.question.evidence[0] + 1, shares))
-    return stops
+    return [Stop(load_trial(run, number)) for number in range(run.total)]
 
 
 def worked_example(run: Run, method: str) -> tuple[Trial, float, int]:

@@ -18,3 +18,14 @@ def option_odds(
         for option in options
     )
     return odds if any(odds) else ()
+
+
+def option_share(options: Sequence[str], odds: Sequence[float], option: str) -> float | None:
+    """One option's share of the probability that went to any of them.
+
+    >>> option_share(["1", "2"], (0.125, 0.375), "2"), option_share(["1", "2"], (), "2")
+    (0.75, None)
+    """
+    if not any(odds):
+        return None
+    return dict(zip(options, odds, strict=False)).get(option, 0.0) / sum(odds)

@@ -63,7 +63,7 @@ def uploader() -> None:
         key="upload",
         on_change=uploaded,
         max_upload_size=-(-MAX_BYTES // 2**20),
-        help="It is held in memory for this tab alone, and never saved.",
+        help="It stays in this tab's memory, and is saved only with a benchmark run on it.",
     )
     st.caption(f"Formats: {', '.join(FORMATS)}.")
 

@@ -48,6 +48,7 @@ def test_from_a_run_to_an_import_on_a_clean_store(call, server, tmp_path, monkey
         ("bench b --preset tast", "No preset is called"),
         ("bench b --sizes 60 15", "largest size"),
         ("bench b --file karate --graphs 2", "not for --file"),
+        ("bench b --directed", "need --file"),
         ("bench b --concurrency 0", "at least 1"),
         ("export frist", "No run is called 'frist': first."),
         ("import missing.jsonl", "cannot be read"),
@@ -70,6 +71,12 @@ def test_a_run_on_a_file_keeps_the_graph_but_not_its_path(call, tmp_path):
     assert call("bench own --tasks degree --questions 3 --file", file)[0] == 0
     export = call("export own")[1]
     assert ("Ann" in export, tmp_path.name in export, export.count("\n")) == (True, False, 7)
+
+
+def test_a_run_reads_its_file_as_the_flags_say(call, tmp_path):
+    (file := tmp_path / "roads.csv").write_text("source,target,km,toll\nA,B,70,2\nB,C,90,3\n")
+    assert call("bench own --tasks max_weight --weight toll --file", file)[0] == 0
+    assert json.loads(call("export own")[1].splitlines()[1])["truth"] == 3
 
 
 def test_a_failing_server_exits_with_1(call, server):

@@ -11,6 +11,7 @@ from graphinsight_core.experiments.runs.recording import without_folders
 from graphinsight_core.experiments.runs.records import QuestionRecord, TrialRecord
 from graphinsight_core.experiments.runs.shipped import CURVE_PREFIX, open_recording, recording_names
 from graphinsight_core.method.curve import Curve
+from graphinsight_core.models.odds import option_share
 from graphinsight_core.models.protocol import short_name
 
 
@@ -45,8 +46,7 @@ def _results(run: Run) -> Results:
 def right_odds(question: QuestionRecord, trial: TrialRecord) -> float | None:
     """The true answer's share of the probability that the model gave to the options."""
     odds = trial.steps[0].completion.odds if trial.steps else ()
-    shares = dict(zip(question.query.options, odds, strict=False))
-    return shares.get(f"{question.truth:g}", 0.0) / sum(odds) if any(odds) else None
+    return option_share(question.query.options, odds, f"{question.truth:g}")
 
 
 def best_measurements(store: Store, model: str) -> list[Measurement]:

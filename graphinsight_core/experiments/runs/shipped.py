@@ -25,10 +25,10 @@ CURVE_PREFIX = "recorded-curve-"  # then the last part of the model's name
 
 def recording_names(*, curves: bool) -> list[str]:
     """Those of the probes, or those of the benchmark runs."""
-    return [name for name in _listed_names() if name.startswith(CURVE_PREFIX) == curves]
+    return [name for name in listed_names() if name.startswith(CURVE_PREFIX) == curves]
 
 
-def _listed_names() -> list[str]:
+def listed_names() -> list[str]:
     return [name for name in _every_name() if name.startswith(LISTED_PREFIX)]
 
 
@@ -52,7 +52,7 @@ def open_recording(store: Store, name: str) -> Run | None:
 def open_run(store: Store, name: str) -> Run:
     """The visitor's run of this name, or else the recording."""
     found = find_run(store, name) or open_recording(store, name)
-    return found or get_run(store, name, suggested=_listed_names())
+    return found or get_run(store, name, suggested=listed_names())
 
 
 def _take_in(store: Store, file: Path, name: str) -> Run | None:

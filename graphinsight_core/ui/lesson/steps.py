@@ -59,7 +59,7 @@ STEPS = (
     ),
     Step(
         "Try your own graph",
-        "Drop in an edge list, a spreadsheet or a graph file. It is never saved.",
+        "Drop in an edge list, a spreadsheet or a graph file. Uploading it saves nothing.",
         outcome.own_graph,
     ),
 )
