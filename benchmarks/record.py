@@ -1,19 +1,19 @@
-"""Makes the recordings in assets/recordings: `make recordings`, which takes hours on a CPU.
+"""Makes the recordings that assets/recordings lacks, or those that are named: `make recordings`.
 
-Work is kept in .recordings/, so a stopped command goes on where it was. Name some recordings to
-make only those, and delete that folder to start afresh.
+All of them take hours on a CPU. Work is kept in .recordings/, so a stopped command goes on.
 """
 
 import random
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from graphinsight_core.commands.running import answer
 from graphinsight_core.experiments import lesson, runs
 from graphinsight_core.experiments.curves.stored import curves_of
-from graphinsight_core.experiments.diagnosis.inquiry import can_explain, diagnose
+from graphinsight_core.experiments.diagnosis.inquiry import diagnose
 from graphinsight_core.experiments.runs.exporting import as_bytes
 from graphinsight_core.experiments.runs.graphsqa import Dataset
 from graphinsight_core.experiments.runs.probes import Probe
@@ -22,6 +22,7 @@ from graphinsight_core.experiments.runs.shipped import CURVE_PREFIX, SUFFIX
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.locations import APP_FOLDER, RECORDINGS
+from graphinsight_core.method.methods import METHODS
 from graphinsight_core.models.choice import ModelChoice, open_model
 from graphinsight_core.models.protocol import Model
 from graphinsight_core.tasks.questions import NODES_NEEDED, Question, make_question
@@ -39,7 +40,7 @@ class Recording:
     model: str
     settings: runs.Settings
     dataset: Dataset | None = None  # in place of the one that the settings give
-    diagnosed: int = 0  # how many of raw order's wrong weights get a diagnosis
+    diagnosed_edges: int = 0  # raw order's weights are diagnosed, on graphs up to this size
 
 
 def _on_karate(asked: Sequence[tuple[Graph, Question]], *methods: str, **more: Any) -> Recording:
@@ -60,11 +61,14 @@ def _sliding_fact(u: str, v: str, places: Sequence[int]) -> Iterator[tuple[Graph
         yield graph, replace(question, query=replace(question.query, options=weights))
 
 
-def _first_questions(*tasks: str) -> Iterator[tuple[Graph, Question]]:
-    """About the nodes that the Ask page opens on."""
-    nodes = random_question(KARATE, "edge_weight", random.Random(0)).query.nodes
-    for task in tasks:
-        yield KARATE, make_question(KARATE, task, nodes[: NODES_NEEDED[TASKS[task].subject]])
+def _first_questions() -> Iterator[tuple[Graph, Question]]:
+    """Every task as the Ask page offers it: about the nodes that it opens on, and its own draw."""
+    opening = random_question(KARATE, "edge_weight", random.Random(0)).query.nodes
+    for key, task in TASKS.items():
+        if task.level != "composite":
+            yield KARATE, random_question(KARATE, key, random.Random(0))
+        if task.subject != "graph":
+            yield KARATE, make_question(KARATE, key, opening[: NODES_NEEDED.get(task.subject)])
 
 
 # The curves come first, since `calibrated` is fitted to them. Seeds under 100 are for tuning.
@@ -85,7 +89,7 @@ PLAN = {
             ),
             seed=101,
         ),
-        diagnosed=6,
+        diagnosed_edges=55,
     ),
     lesson.COMPOSITE: Recording(
         SMALL,
@@ -95,9 +99,16 @@ PLAN = {
             seed=102,
         ),
     ),
+    "recorded-360M-every-method": Recording(
+        SMALL, runs.Settings(4, (10, 25), methods=tuple(METHODS), seed=104), diagnosed_edges=60
+    ),
     "recorded-1.7B-micro": Recording(
         LARGE,
-        runs.Settings(6, (15, 25), MICRO, methods=("graphinsight", "calibrated"), seed=103),
+        runs.Settings(
+            *(6, (15, 25), MICRO),
+            methods=("raw", "reorder_only", "retrieval_only", "graphinsight", "calibrated"),
+            seed=103,
+        ),
     ),
     lesson.SLIDING_FACT: _on_karate(
         [*_sliding_fact("2", "8", (0, 2, 12, 26, 39, 52, 66, 77))], "raw"
@@ -106,7 +117,7 @@ PLAN = {
         [(KARATE, make_question(KARATE, "degree", ["13"]))], "graphinsight", sweeps=("gamma",)
     ),
     lesson.FIRST_QUESTIONS: _on_karate(
-        [*_first_questions("edge_weight", "has_edge", "degree", "even_degree", "max_weight")],
+        list(dict.fromkeys(_first_questions())),
         *("raw", "graphinsight", "calibrated"),
     ),
 }
@@ -124,23 +135,27 @@ def record(store: runs.Store, name: str) -> None:
     run = answer(run, model, concurrency=32)
     if not run.finished:
         sys.exit(run.problem)
-    _diagnose(run, model, planned.diagnosed)
+    _diagnose(run, model, planned.diagnosed_edges)
     RECORDINGS.mkdir(exist_ok=True)
-    (RECORDINGS / f"{name}{SUFFIX}").write_bytes(as_bytes(runs.json_lines(run), compressed=True))
+    _file(name).write_bytes(as_bytes(runs.json_lines(run), compressed=True))
+    runs.delete_run(run)
 
 
-def _diagnose(run: runs.Run, model: Model, count: int) -> None:
-    """The first wrong weight on each of the smallest graphs, whatever its verdict turns out."""
-    table = runs.trial_table(run).query("method == 'raw' and task == 'edge_weight' and exact == 0")
-    for case in table.sort_values("edges", kind="stable").drop_duplicates("graph").index[:count]:
-        trial = runs.load_trial(run, case)
-        if can_explain(trial) and runs.get_diagnosis(run, case) is None:
-            runs.set_diagnosis(run, case, asdict(diagnose(model, trial)))
+def _diagnose(run: runs.Run, model: Model, most_edges: int) -> None:
+    """A whole slice, so that no verdict is picked, and its right answers are the control."""
+    table = runs.trial_table(run).query("method == 'raw' and task == 'edge_weight'")
+    for case in table.index[table.edges <= most_edges]:
+        if runs.get_diagnosis(run, case) is None:
+            runs.set_diagnosis(run, case, asdict(diagnose(model, runs.load_trial(run, case))))
+
+
+def _file(name: str) -> Path:
+    return RECORDINGS / f"{name}{SUFFIX}"
 
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(PLAN):
         sys.exit(f"No recording is called {min(unknown)}: {', '.join(PLAN)}.")
-    for each in sys.argv[1:] or PLAN:
+    for each in sys.argv[1:] or [name for name in PLAN if not _file(name).exists()]:
         print(f"Recording {each}", flush=True)
         record(runs.open_store(APP_FOLDER / ".recordings"), each)

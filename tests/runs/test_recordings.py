@@ -45,7 +45,9 @@ def test_the_code_still_builds_the_recorded_prompts(kept, name):
     assert dataset == (planned.dataset or make_dataset(planned.settings))
     for job in jobs(run, dataset, missing_groups(run, dataset, set())):
         again, record = recorded_trial(run, job.case), stored[job.trial_id]
-        assert again, f"trial {job.trial_id} takes another prompt now: run `make recordings`"
+        assert again, (
+            f"trial {job.trial_id} takes another prompt now: `make recordings ARGS={name}`"
+        )
         assert (again.attempt.status, again.grade.score) == (record.status, record.score)
 
 
@@ -78,6 +80,8 @@ def test_a_recording_keeps_notes_and_stays_apart_from_ones_own_runs(store, capsy
     assert runs.list_runs(store) == []
     assert (main(["export", run.name]), main(["runs", run.name, "--delete"])) == (0, 2)
     assert len(capsys.readouterr().out.splitlines()) == 1 + run.total
+    assert main(["runs"]) == 0
+    assert lesson.MICRO in capsys.readouterr().out
 
 
 def test_notes_on_a_recording_outlast_a_release_that_replaces_it(store, monkeypatch, tmp_path):
