@@ -41,7 +41,8 @@ def ablation(report: Report, workspace: Workspace) -> None:
         _offer(workspace, f"{lack} The ablation (the paper's Table 2) needs that.", "ablation")
         return
     steps = [step for _, step in added]
-    score, exact = (_only(report.by_scope(value), steps) for value in VALUE_LABELS)
+    whole = ("raw", "graphinsight")  # Table 2 has both ends, even where no single part links them
+    score, exact = (_only(report.by_scope(value), [*steps, whole]) for value in VALUE_LABELS)
     draw(dots(both(score, exact), "scope", MEAN), "The methods' parts, alone and together.")
     with st.container(horizontal=True):
         about = "Retrieval and the agent cannot change a macro task, which names no node."
