@@ -173,6 +173,9 @@ def start_run(page, fill_in):
     settle(page)
     button(form, "Start").click()
     expect(form).to_have_count(0)
+    # The recording that the page opened on has the same tabs, and stays until it is redrawn.
+    expect(page.get_by_text("Recorded answers of")).to_have_count(0, timeout=MODEL_PATIENCE)
+    settle(page)
     page.get_by_role("tab", name="Overview").wait_for(timeout=MODEL_PATIENCE)
     expect(page.get_by_role("progressbar")).to_have_count(0, timeout=MODEL_PATIENCE)
     settle(page)
