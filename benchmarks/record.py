@@ -7,7 +7,6 @@ import random
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
 from typing import Any
 
 from graphinsight_core.commands.running import answer
@@ -18,7 +17,7 @@ from graphinsight_core.experiments.runs.exporting import as_bytes
 from graphinsight_core.experiments.runs.graphsqa import Dataset
 from graphinsight_core.experiments.runs.probes import Probe
 from graphinsight_core.experiments.runs.recording import record_graph, record_question
-from graphinsight_core.experiments.runs.shipped import CURVE_PREFIX, SUFFIX
+from graphinsight_core.experiments.runs.shipped import CURVE_PREFIX, recording_file
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.locations import APP_FOLDER, RECORDINGS
@@ -137,7 +136,7 @@ def record(store: runs.Store, name: str) -> None:
         sys.exit(run.problem)
     _diagnose(run, model, planned.diagnosed_edges)
     RECORDINGS.mkdir(exist_ok=True)
-    _file(name).write_bytes(as_bytes(runs.json_lines(run), compressed=True))
+    recording_file(name).write_bytes(as_bytes(runs.json_lines(run), compressed=True))
     runs.delete_run(run)
 
 
@@ -149,13 +148,9 @@ def _diagnose(run: runs.Run, model: Model, most_edges: int) -> None:
             runs.set_diagnosis(run, case, asdict(diagnose(model, runs.load_trial(run, case))))
 
 
-def _file(name: str) -> Path:
-    return RECORDINGS / f"{name}{SUFFIX}"
-
-
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(PLAN):
         sys.exit(f"No recording is called {min(unknown)}: {', '.join(PLAN)}.")
-    for each in sys.argv[1:] or [name for name in PLAN if not _file(name).exists()]:
+    for each in sys.argv[1:] or [name for name in PLAN if not recording_file(name).exists()]:
         print(f"Recording {each}", flush=True)
         record(runs.open_store(APP_FOLDER / ".recordings"), each)

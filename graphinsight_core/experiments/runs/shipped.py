@@ -41,11 +41,15 @@ def run_names(store: Store, *, curves: bool) -> tuple[list[str], list[str]]:
     return [run.name for run in list_runs(store, probes=curves)], recording_names(curves=curves)
 
 
+def recording_file(name: str) -> Path:
+    return RECORDINGS / f"{name}{SUFFIX}"
+
+
 def open_recording(store: Store, name: str) -> Run | None:
     """Notes and diagnoses on it are kept in the store, as on any run."""
     if name not in _every_name():
         return None
-    file = RECORDINGS / f"{name}{SUFFIX}"
+    file = recording_file(name)
     return owned_by(store, _owner(file)) or _take_in(store, file, name)
 
 
