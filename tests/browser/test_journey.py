@@ -103,15 +103,18 @@ def test_from_a_file_to_both_answers_beside_the_truth(visit, real_app, engine):
 
 
 def test_from_a_run_to_a_diagnosis_that_someone_else_can_import(visit, real_app, engine):
-    def two_graphs_and_two_tasks(form):
+    def two_tiny_graphs_and_two_tasks(form):
         for task in ("Node count", "Maximum weight", "Direct connection"):
             form.get_by_role("button", name=f"Remove {task}", exact=True).click()
+            settle(page)
+        for handle in form.get_by_role("slider").all():  # a diagnosis rereads the graph many times
+            handle.press("Home")
             settle(page)
         form.get_by_role("spinbutton", name="Graphs").fill("2")
         form.get_by_role("spinbutton", name="Graphs").press("Enter")
 
     page = visit(f"{real_app}/sequence")
-    start_run(page, two_graphs_and_two_tasks)
+    start_run(page, two_tiny_graphs_and_two_tasks)
     expect(page.get_by_text(f"SmolLM2-360M-Instruct ({engine}")).to_be_visible()
     go(page, "Errors")
     choose(page, "Task", "Degree")
