@@ -110,12 +110,19 @@ def test_ollamas_cut_is_seen_in_the_tokens_that_it_read():
     assert (whole.ending, whole.note) == ("done", "")
 
 
-def test_a_slight_cut_is_warned_of_and_then_seen_once_ollama_tells_its_context():
+@pytest.mark.parametrize(("context", "edges"), [(1024, 90), (4096, 320)])
+def test_a_slight_cut_is_seen_though_ollama_had_yet_to_load_the_model(context, edges):
+    with MockServer(flavour="ollama", context=context) as server:
+        [completion] = ServerModel(server.url).complete([about_edges(edges)])
+    assert completion.ending == "too_long"
+    assert f"filled the context of {context:,}" in completion.note
+
+
+def test_a_long_prompt_is_warned_of_where_ollama_never_states_its_context():
     with MockServer(flavour="ollama", context=4096) as server:
-        model = ServerModel(server.url)
-        [first], [second] = (model.complete([about_edges(320)]) for _ in range(2))
-    assert "OLLAMA_CONTEXT_LENGTH" in first.note
-    assert second.ending == "too_long"
+        server.fail_always(Response(200, {"models": []}), path="/api/ps")
+        [completion] = ServerModel(server.url).complete([about_edges(320)])
+    assert completion.ending == "done" and "OLLAMA_CONTEXT_LENGTH" in completion.note
 
 
 @pytest.mark.parametrize("read", [None, 0, 10, 2300], ids=["none", "zero", "made up", "rough"])

@@ -10,7 +10,7 @@ from graphinsight_core.models.protocol import Completion, Prompt, Watch
 from graphinsight_core.models.server import faults
 from graphinsight_core.models.server.blocking import cancel
 from graphinsight_core.models.server.bodies import adapt, chat_request
-from graphinsight_core.models.server.catalogue import Served
+from graphinsight_core.models.server.catalogue import Served, with_context
 from graphinsight_core.models.server.connection import Connection
 from graphinsight_core.models.server.replies import Reply, judge
 from graphinsight_core.models.server.retries import Retries
@@ -93,4 +93,5 @@ class Batch:
                     shown = text
                     self._results[index] = Completion(shown, "stopped", stem=prompt.stem)
                     self._watch.on_text(index, prompt.stem + shown)
+        self._served = await with_context(self._connection, self._served)
         return judge(replace(reply, text=shown), prompt, self._served, address)

@@ -1,6 +1,6 @@
 """Which models a server has, and what kind of server it is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from graphinsight_core.models.server import faults
@@ -43,6 +43,14 @@ def choose(models: dict[str, Served], name: str | None) -> Served | None:
     if name is None:
         return next(iter(models.values()), None)
     return models.get(name) or models.get(f"{name}:latest")  # Ollama's implied tag
+
+
+async def with_context(connection: Connection, served: Served) -> Served:
+    """Ollama states a model's context only once a request has loaded it."""
+    if served.engine != "Ollama" or served.context:
+        return served
+    loaded = await _loaded_in_ollama(connection) or {}
+    return replace(served, context=loaded.get(served.name))
 
 
 async def _loaded_in_ollama(connection: Connection) -> dict[str | None, int | None] | None:
