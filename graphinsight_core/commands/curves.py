@@ -27,8 +27,8 @@ def show_curves(run: "Run") -> None:
         if any(made.ends):
             say("Suggested: --alpha {:g} --beta {:g}".format(*made.ends))
         say("")
-    if found.too_long:
-        say(f"{found.too_long:,} prompts did not fit the model's context, and are left out.")
+    for caveat in found.caveats:
+        say(caveat)
     say(f"Stored as {run.name}.")
 
 

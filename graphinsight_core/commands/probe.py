@@ -45,12 +45,13 @@ def run(arguments: Namespace) -> int:
 def _report(current: "Run", arguments: Namespace) -> None:
     from graphinsight_core.experiments.curves.stored import results
 
-    found = {made.edges: made for made in results(current).measurements}
+    measured = results(current)
+    found = {made.edges: made for made in measured.measurements}
     if not found:
         raise InputError("No description fitted the model's context. Try fewer --edges.")
     if not arguments.json:
         show_curves(current)
         return
     first, *others = (curve_json(found[n]) for n in dict.fromkeys(arguments.edges) if n in found)
-    about = {"name": current.name, "too_long": results(current).too_long, "other_lengths": others}
-    say_json(first | about)
+    counts = {"too_long": measured.too_long, "unread": measured.unread}
+    say_json(first | {"name": current.name, **counts, "other_lengths": others})

@@ -146,6 +146,17 @@ def test_a_failed_probe_is_resumed_and_a_finished_one_is_measured_anew(call, ser
     assert [run.finished for run in runs.list_runs(store)] == [True, True]
 
 
+def test_a_probe_counts_what_it_left_out_and_what_it_could_not_read(call, server):
+    line = f"probe --edges 12 200 --questions 10 --graphs 1 --server {server.url}"
+    assert not {"left", "readable"} & set(call(line)[1].split())
+    server.context, server.reply = 600, lambda messages: "I cannot say."
+    out = call(line)[1]
+    assert "and are left out: 10." in out
+    assert "and count as wrong: 10." in out
+    found = json.loads(call(f"{line} --json")[1])
+    assert (found["too_long"], found["unread"]) == (10, 10)
+
+
 def test_bad_probes_say_why(call, server):
     assert call("probe --edges 3")[::2] == (
         2,

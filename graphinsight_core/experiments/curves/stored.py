@@ -1,6 +1,6 @@
 """The curves that a store holds: each probe's, and the best for a model."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -21,6 +21,15 @@ class Results:
 
     measurements: tuple[Measurement, ...]  # by rising length
     too_long: int  # prompts that did not fit, which say nothing about position
+    unread: int  # replies that gave no weight, which flatten the curve
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        counted = (
+            (self.too_long, "Prompts that did not fit the model's context, and are left out"),
+            (self.unread, "Replies that gave no readable weight, and count as wrong"),
+        )
+        return tuple(f"{what}: {count:,}." for count, what in counted if count)
 
 
 def results(run: Run) -> Results:
@@ -29,18 +38,18 @@ def results(run: Run) -> Results:
 
 @lru_cache(maxsize=32)
 def _results(run: Run) -> Results:
-    seen, too_long = defaultdict(list), 0
+    seen, statuses = defaultdict(list), Counter[str]()
     with run.store.reading() as connection:
         dataset = load_dataset(connection, run)
         for entry in entries(connection, run):
-            too_long += entry.trial.status == "too_long"
+            statuses[entry.trial.status] += 1
             if entry.trial.status not in ("error", "too_long"):
                 question, edges = dataset.questions[entry.trial.id], len(entry.order)
                 position = (entry.order.index(question.evidence[0]) + 0.5) / edges
                 chance = right_odds(question, entry.trial)
                 seen[edges].append(Observation(position, bool(entry.trial.exact), chance))
     made = (Measurement(run.model.name, edges, tuple(seen[edges])) for edges in sorted(seen))
-    return Results(tuple(made), too_long)
+    return Results(tuple(made), statuses["too_long"], statuses["unreadable"] + statuses["cut_off"])
 
 
 def right_odds(question: QuestionRecord, trial: TrialRecord) -> float | None:

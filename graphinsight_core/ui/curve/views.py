@@ -25,8 +25,8 @@ _METHOD = (
 
 def results_view(run: Run, workspace: Workspace) -> None:
     found = results(run)
-    if found.too_long:
-        st.warning(f"{found.too_long:,} prompts did not fit the model's context, and are left out.")
+    if found.caveats:
+        st.warning(" ".join(found.caveats))
     if not found.measurements:
         draw_tall(curve_figure(None), "The paper's assumed U-curve, and the chance line.")
         st.caption(_METHOD)
