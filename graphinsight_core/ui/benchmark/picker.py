@@ -59,5 +59,8 @@ def run_picker(width: int = 260, *, curves: bool = False, fallback: str = MICRO)
 def provenance(run: Run) -> str:
     """One line of plain text that says whose answers these are, how many, and from when."""
     imported = ", imported from a file" if run.imported and not run.shipped else ""
-    when = f"{run.created.day} {run.created:%B %Y}"
-    return f"Recorded answers of {run.model}, {when}, {run.done:,} trials{imported}"
+    return f"Recorded answers of {run.model}, {date_of(run)}, {run.done:,} trials{imported}"
+
+
+def date_of(run: Run) -> str:
+    return f"{run.created.day} {run.created:%B %Y}"

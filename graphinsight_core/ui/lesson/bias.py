@@ -10,6 +10,8 @@ from graphinsight_core.method.descriptions import sentence
 from graphinsight_core.method.layout import lay_out
 from graphinsight_core.method.methods import METHODS
 from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.models.protocol import short_name
+from graphinsight_core.ui.benchmark.picker import date_of
 from graphinsight_core.ui.charts import axis, frame, series_look
 from graphinsight_core.ui.curve.figures import models_figure
 from graphinsight_core.ui.lesson.parts import (
@@ -21,6 +23,7 @@ from graphinsight_core.ui.lesson.parts import (
     reply_card,
     say,
 )
+from graphinsight_core.ui.markup import tag
 from graphinsight_core.ui.network import Emphasis, network_view
 from graphinsight_core.ui.selection import Pick, Selection
 from graphinsight_core.ui.sentences import plain_sentences_view
@@ -93,4 +96,6 @@ def curves() -> None:
     longest = [results(run).measurements[-1] for run in runs]
     draw_large(models_figure(longest), "Two models' measured curves, beside the assumed U.")
     for run, made in zip(runs, longest, strict=True):
-        credit(run, made.finding)
+        # Not `credit`: its count is of every length, and the finding has the line's own.
+        source = f"{short_name(made.model)}, recorded on {date_of(run)}."
+        st.html(tag("div", "quiet text", f"{source} {made.finding}"))

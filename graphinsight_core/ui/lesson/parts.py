@@ -27,8 +27,8 @@ def recording(name: str) -> Run:
     return run
 
 
-def credit(run: Run, remark: str = "") -> None:
-    st.html(tag("div", "quiet text", f"{remark} {provenance(run)}.".lstrip()))
+def credit(run: Run, remark: str) -> None:
+    st.html(tag("div", "quiet text", f"{remark} {provenance(run)}."))
 
 
 def say(text: str, style: str = "") -> None:

@@ -78,13 +78,14 @@ def _go_to(number: int) -> None:
 def step_controls(number: int) -> None:
     def move(label: str, to: int, primary: bool) -> None:
         exists = 1 <= to <= len(STEPS)
+        end = "first" if to < 1 else "last"
         st.button(
             label,
             type="primary" if primary else "secondary",
             on_click=_go_to,
             args=(to,),
             disabled=not exists,
-            help=STEPS[to - 1].title if exists else "There is no such step.",
+            help=STEPS[to - 1].title if exists else f"This is the {end} step.",
         )
 
     move("Back", number - 1, primary=False)
