@@ -51,6 +51,15 @@ def test_a_fault_ends_in_a_note_after_bounded_tries(server, model_at, fault, tri
     assert words in completion.note
 
 
+@pytest.mark.parametrize(("stem", "words"), [("It is ", "after “It is”"), ("", "a chat model")])
+def test_an_empty_reply_after_a_stem_is_not_blamed_on_the_kind_of_model(
+    server, model_at, stem, words
+):
+    server.fail_always("empty")
+    [completion] = model_at(server.url).complete([Prompt("Edges.", "", "Weight?", stem=stem)])
+    assert (completion.ending, words in completion.note) == ("error", True)
+
+
 @pytest.mark.parametrize("fault", [fault for fault, _, _ in PASSING])
 def test_a_passing_fault_leaves_no_trace_in_the_answer(server, model_at, fault):
     server.reply = lambda messages: "42"

@@ -63,7 +63,7 @@ def judge(reply: Reply, prompt: Prompt, served: Served, address: Address) -> Com
         _require_room(completion, reply, prompt, served)
     else:
         _require_whole_prompt(completion, prompt, served)
-    _require_text(reply)
+    _require_text(reply, prompt)
     return completion
 
 
@@ -121,7 +121,7 @@ def _require_whole_prompt(completion: Completion, prompt: Prompt, served: Served
         )
 
 
-def _require_text(reply: Reply) -> None:
+def _require_text(reply: Reply, prompt: Prompt) -> None:
     # Nothing between a stem and its stop string is an answer, as in "The neighbours are []".
     if reply.text.strip() or reply.met_stop_string:
         return
@@ -129,6 +129,11 @@ def _require_text(reply: Reply) -> None:
         note = "The model used up its tokens before it answered. Turn its reasoning off."
         raise faults.ServerError(note, "prompt")
     note = "The model's reply was empty. Check that it is a chat model, or choose another."
+    if prompt.stem:  # sound chat models do this now and then
+        note = (
+            f"The model's reply was empty: it ended after “{prompt.stem.strip()}”. "
+            "If that happens often, choose another model."
+        )
     raise faults.ServerError(note, "prompt", "once")
 
 
