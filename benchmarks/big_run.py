@@ -18,7 +18,7 @@ from time import perf_counter
 from benchmarks.harness import Result
 from graphinsight_core.experiments.runs import PRESETS, answer_run, create_run, open_store
 from graphinsight_core.locations import APP_FOLDER
-from graphinsight_core.models.protocol import Completion, ModelInfo, Prompt, PromptSize
+from graphinsight_core.models.protocol import Completion, ModelInfo, PromptSize, PromptText
 
 PAGES = ("benchmark", "errors")
 GRAPHS = {"warm-up": 2, "small": 5, "big": 520}  # a graph makes 200 trials
@@ -36,7 +36,7 @@ class StandIn:
             for _ in range(500)
         ]
 
-    def measure(self, prompt: Prompt) -> PromptSize:
+    def measure(self, prompt: PromptText) -> PromptSize:
         return PromptSize(len(prompt.description) // 2, None, estimated=True)
 
     def complete(self, prompts, watch=None) -> list[Completion]:
@@ -54,7 +54,7 @@ class StandIn:
     def _node(self) -> int:
         return self._rng.randrange(15)
 
-    def _reply(self, prompt: Prompt) -> str:
+    def _reply(self, prompt: PromptText) -> str:
         if not prompt.stop:  # only a reply that reasons has no stop strings
             return f" {self._rng.choice(self._reasoning)}\nAnswer: {self._node()}"
         if prompt.stem.endswith("["):

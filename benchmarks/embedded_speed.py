@@ -23,7 +23,7 @@ from benchmarks.embedded_workload import (
 from benchmarks.harness import Result
 from graphinsight_core.graphs.graph import Edge
 from graphinsight_core.models.embedded import DEFAULT_MODEL, EmbeddedModel
-from graphinsight_core.models.protocol import Completion, Model, Prompt
+from graphinsight_core.models.protocol import Completion, Model, PromptText
 from graphinsight_core.models.server import ServerModel
 
 QUESTIONS = 48
@@ -67,19 +67,19 @@ def further_question(ours: Model) -> Result:
     return Result(work, median(further), first, "s", "the first question", 25, "speedup")
 
 
-def time_plain(prompts: Sequence[Prompt]) -> float:
+def time_plain(prompts: Sequence[PromptText]) -> float:
     os.environ.pop("GOMP_SPINCOUNT", None)  # ours; the peer runs with torch's own settings
     plain = PlainTransformers(DEFAULT_MODEL)
     plain.answer(warm_up_prompts())
     return timed(plain.answer, prompts)
 
 
-def questions(make: Callable[[str, Edge], Prompt], seed: int) -> list[Prompt]:
+def questions(make: Callable[[str, Edge], PromptText], seed: int) -> list[PromptText]:
     description, edges = shuffled_graph(seed)
     return [make(description, edge) for edge in random.Random(seed).sample(edges, QUESTIONS)]
 
 
-def ask(model: Model, prompts: Sequence[Prompt]) -> list[Completion]:
+def ask(model: Model, prompts: Sequence[PromptText]) -> list[Completion]:
     completions = model.complete(prompts)
     for completion in completions:
         if completion.ending not in ("done", "cut_off"):
@@ -87,7 +87,7 @@ def ask(model: Model, prompts: Sequence[Prompt]) -> list[Completion]:
     return completions
 
 
-def timed(answer: Callable[[Sequence[Prompt]], object], prompts: Sequence[Prompt]) -> float:
+def timed(answer: Callable[[Sequence[PromptText]], object], prompts: Sequence[PromptText]) -> float:
     start = time.perf_counter()
     answer(prompts)
     return time.perf_counter() - start

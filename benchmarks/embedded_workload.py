@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from graphinsight_core.graphs.generators import Recipe, generate
 from graphinsight_core.graphs.graph import Edge
 from graphinsight_core.method.descriptions import opening, sentence
-from graphinsight_core.models.protocol import Prompt
+from graphinsight_core.models.protocol import PromptText
 
 PLAIN = "plain float32 transformers with a prefix cache"
 
@@ -29,18 +29,22 @@ def shuffled_graph(seed: int, edges: int = 100) -> tuple[str, list[Edge]]:
     return "\n".join([opening(graph), *map(sentence, told)]), told
 
 
-def weight_prompt(description: str, edge: Edge) -> Prompt:
+def weight_prompt(description: str, edge: Edge) -> PromptText:
     asked = f"weight of the edge between node {edge.source} and node {edge.target}"
-    return Prompt(description, "", f"Q: What is the {asked}?", f"The {asked} is ", 32, ("\n", ". "))
+    return PromptText(
+        description, "", f"Q: What is the {asked}?", f"The {asked} is ", 32, ("\n", ". ")
+    )
 
 
-def listing_prompt(description: str, edge: Edge) -> Prompt:
+def listing_prompt(description: str, edge: Edge) -> PromptText:
     """Draws a list, which is cut at 30 tokens."""
     asked = f"edges connected to the edge ({edge.source}, {edge.target})"
-    return Prompt(description, "", f"Q: List all {asked}.", f"The {asked} are:\n- From node", 30)
+    return PromptText(
+        description, "", f"Q: List all {asked}.", f"The {asked} are:\n- From node", 30
+    )
 
 
-def warm_up_prompts() -> list[Prompt]:
+def warm_up_prompts() -> list[PromptText]:
     description, edges = shuffled_graph(0, edges=20)
     return [replace(weight_prompt(description, edge), max_tokens=2) for edge in edges[:2]]
 
@@ -61,7 +65,7 @@ class PlainTransformers:
         self._tokenizer: Any = AutoTokenizer.from_pretrained(name)
         self._model: Any = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)
 
-    def answer(self, prompts: Sequence[Prompt]) -> list[PlainReply]:
+    def answer(self, prompts: Sequence[PromptText]) -> list[PlainReply]:
         """The prompts share a description."""
         import torch
 
@@ -78,12 +82,12 @@ class PlainTransformers:
                 cache.crop(len(shared) - cache.get_seq_length())
         return replies
 
-    def _chat(self, prompt: Prompt) -> str:
+    def _chat(self, prompt: PromptText) -> str:
         messages = [{"role": "user", "content": prompt.text}]
         chat = self._tokenizer.apply_chat_template
         return str(chat(messages, tokenize=False, add_generation_prompt=True)) + prompt.stem
 
-    def _reply(self, prompt: Prompt, unread: list[int], cache: Any) -> PlainReply:
+    def _reply(self, prompt: PromptText, unread: list[int], cache: Any) -> PlainReply:
         import torch
 
         tokens: list[int] = []

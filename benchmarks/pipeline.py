@@ -19,14 +19,14 @@ from graphinsight_core import read_graph
 from graphinsight_core.method.descriptions import description
 from graphinsight_core.method.layout import lay_out
 from graphinsight_core.method.methods import METHODS
-from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.method.settings import MethodSettings
 
 ROUNDS = 5
 Work = Callable[[Path], object]
 
 
 def ours(path: Path) -> str:
-    return description(lay_out(read_graph(path), METHODS["graphinsight"], Tuning()))
+    return description(lay_out(read_graph(path), METHODS["graphinsight"], MethodSettings()))
 
 
 def peer(path: Path) -> object:

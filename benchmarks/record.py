@@ -37,7 +37,7 @@ OTHERS = tuple(key for key in TASKS if key not in MICRO)
 @dataclass(frozen=True)
 class Recording:
     model: str
-    settings: runs.Settings
+    settings: runs.RunSettings
     dataset: Dataset | None = None  # in place of the one that the settings give
     diagnosed_edges: int = 0  # raw order's weights are diagnosed, on graphs up to this size
 
@@ -46,7 +46,9 @@ def _on_karate(asked: Sequence[tuple[Graph, Question]], *methods: str, **more: A
     graphs = list(dict.fromkeys(graph for graph, _ in asked))
     questions = tuple(record_question(graphs.index(graph), each) for graph, each in asked)
     tasks = tuple(dict.fromkeys(each.query.task for each in questions))
-    settings = runs.Settings(1, tasks=tasks, methods=methods, own_graph=KARATE.fingerprint, **more)
+    settings = runs.RunSettings(
+        1, tasks=tasks, methods=methods, own_graph=KARATE.fingerprint, **more
+    )
     return Recording(SMALL, settings, Dataset(tuple(map(record_graph, graphs)), questions))
 
 
@@ -73,14 +75,14 @@ def _first_questions() -> Iterator[tuple[Graph, Question]]:
 # The curves come first, since `calibrated` is fitted to them. Seeds under 100 are for tuning.
 PLAN = {
     f"{CURVE_PREFIX}SmolLM2-360M-Instruct": Recording(
-        SMALL, runs.Settings.of_probe(Probe((100, 50, 25), 400, 8), seed=100)
+        SMALL, runs.RunSettings.of_probe(Probe((100, 50, 25), 400, 8), seed=100)
     ),
     f"{CURVE_PREFIX}SmolLM2-1.7B-Instruct": Recording(
-        LARGE, runs.Settings.of_probe(Probe((100,), 200, 4), seed=100)
+        LARGE, runs.RunSettings.of_probe(Probe((100,), 200, 4), seed=100)
     ),
     lesson.MICRO: Recording(
         SMALL,
-        runs.Settings(
+        runs.RunSettings(
             *(13, (15, 45), MICRO, 24),
             methods=(
                 *("raw", "reorder_only", "graphinsight", "calibrated"),
@@ -92,18 +94,18 @@ PLAN = {
     ),
     lesson.COMPOSITE: Recording(
         SMALL,
-        runs.Settings(
+        runs.RunSettings(
             *(12, (15, 30), OTHERS),
             methods=("graphinsight", "calibrated", "calibrated-fit", "calibrated-pieces"),
             seed=102,
         ),
     ),
     "recorded-360M-every-method": Recording(
-        SMALL, runs.Settings(4, (10, 25), methods=tuple(METHODS), seed=104), diagnosed_edges=60
+        SMALL, runs.RunSettings(4, (10, 25), methods=tuple(METHODS), seed=104), diagnosed_edges=60
     ),
     "recorded-1.7B-micro": Recording(
         LARGE,
-        runs.Settings(
+        runs.RunSettings(
             *(6, (15, 25), MICRO),
             methods=("raw", "reorder_only", "retrieval_only", "graphinsight", "calibrated"),
             seed=103,
@@ -126,10 +128,10 @@ def record(store: runs.Store, name: str) -> None:
     planned = PLAN[name]
     model, settings = open_model(ModelChoice(planned.model)), planned.settings
     if not settings.probe:
-        tuning = replace(
-            settings.tuning, seed=settings.seed, curves=curves_of(store, planned.model)
+        method_settings = replace(
+            settings.method_settings, seed=settings.seed, curves=curves_of(store, planned.model)
         )
-        settings = replace(settings, tuning=tuning)
+        settings = replace(settings, method_settings=method_settings)
     run = runs.create_run(store, name, settings, model.info, dataset=planned.dataset)
     run = answer(run, model, concurrency=32)
     if not run.finished:

@@ -16,7 +16,7 @@ from typing import Any
 import openai
 
 from benchmarks.harness import Result
-from graphinsight_core.models.protocol import Prompt
+from graphinsight_core.models.protocol import PromptText
 from graphinsight_core.models.server import ServerModel
 from graphinsight_core.models.server.bodies import chat_request
 from graphinsight_core.models.server.catalogue import Served
@@ -49,7 +49,7 @@ def measure() -> list[Result]:
     return results
 
 
-def make_prompts() -> list[Prompt]:
+def make_prompts() -> list[PromptText]:
     """Descriptions of 100 and 200 edges: the longer ones have to be counted before sending."""
     descriptions = [
         " ".join(
@@ -59,20 +59,22 @@ def make_prompts() -> list[Prompt]:
         for graph in range(DESCRIPTIONS)
     ]
     return [
-        Prompt(description, "", f"What are the neighbours of node {node}?", "They are ", 16, (".",))
+        PromptText(
+            description, "", f"What are the neighbours of node {node}?", "They are ", 16, (".",)
+        )
         for description in descriptions
         for node in range(REQUESTS // DESCRIPTIONS)
     ]
 
 
-def ask_through_model(url: str, prompts: list[Prompt]) -> list[str]:
+def ask_through_model(url: str, prompts: list[PromptText]) -> list[str]:
     return [each.text for each in ServerModel(url, concurrency=CONCURRENCY).complete(prompts)]
 
 
-def ask_directly(url: str, prompts: list[Prompt]) -> list[str]:
+def ask_directly(url: str, prompts: list[PromptText]) -> list[str]:
     served = Served("mock-model", "vLLM")
 
-    async def ask(client: openai.AsyncOpenAI, slots: asyncio.Semaphore, prompt: Prompt) -> str:
+    async def ask(client: openai.AsyncOpenAI, slots: asyncio.Semaphore, prompt: PromptText) -> str:
         async with slots:
             body: dict[str, Any] = chat_request(prompt, served, prompt.max_tokens)
             chunks = await client.chat.completions.create(
@@ -90,7 +92,7 @@ def ask_directly(url: str, prompts: list[Prompt]) -> list[str]:
 
 
 def timed(
-    ask: Callable[[str, list[Prompt]], list[str]], url: str, prompts: list[Prompt]
+    ask: Callable[[str, list[PromptText]], list[str]], url: str, prompts: list[PromptText]
 ) -> tuple[float, float]:
     """Seconds on the clock and on the CPU."""
     wall, cpu = time.perf_counter(), time.process_time()

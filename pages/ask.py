@@ -29,14 +29,14 @@ from graphinsight_core.ui.workspace import open_page
 HEIGHT = "clamp(340px, 36vh, 480px)"
 
 workspace = open_page("Ask")
-graph, tuning, chosen = workspace.graph, workspace.tuning, workspace.chosen
+graph, settings, chosen = workspace.graph, workspace.settings, workspace.chosen
 controls, drawing = st.columns(2, gap="medium")
 
 with controls:
     setup, problem = None, ""
     with st.container():
         try:
-            setup = Setup(graph, question_picker(graph), tuning, chosen.choice)
+            setup = Setup(graph, question_picker(graph), settings, chosen.choice)
         except InputError as error:
             problem = str(error)
     methods = method_picker(offer_agent=bool(setup and plan_for(setup.question.query)))
@@ -60,8 +60,8 @@ with drawing:
         if trial := trial_to_draw(setup, answers):
             emphasis = replace(emphasis, missed=trial.grade.missed, invented=trial.grade.invented)
         with view:
-            on_pick = partial(click_node, graph, tuning.measure)
-            network_view(graph, tuning.measure, emphasis, on_pick, key="asked", height=HEIGHT)
+            on_pick = partial(click_node, graph, settings.measure)
+            network_view(graph, settings.measure, emphasis, on_pick, key="asked", height=HEIGHT)
     if overflows(size := prompt_size(graph, chosen)):
         size_view(size, chosen)
         if can_draw(graph):
@@ -71,7 +71,7 @@ if setup and methods:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("Where the evidence stands", anchor=False)
         comparison_download(answers)
-    rows = {method.label: lay_out(graph, method, tuning) for method in methods}
+    rows = {method.label: lay_out(graph, method, settings) for method in methods}
     strip_of(rows, setup.question.evidence, "Evidence").mount("evidence")
 
 attention_view(chosen.model, answers.trials)

@@ -27,8 +27,10 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 with st.container():
     progress_view(run, workspace.chosen)
     if run.done:
-        note = f"{provenance(run)}, at {run.settings.tuning}."
-        if workspace.tuning.flags | {"seed": 0} != run.settings.tuning.flags | {"seed": 0}:
+        note = f"{provenance(run)}, at {run.settings.method_settings}."
+        if workspace.settings.flags | {"seed": 0} != run.settings.method_settings.flags | {
+            "seed": 0
+        }:
             note += " The sidebar's settings are not this run's: New run asks them live."
         st.html(tag("div", "quiet text", note))
 

@@ -12,7 +12,7 @@ from graphinsight_core.ui.markup import tag, title
 from graphinsight_core.ui.workspace import open_page
 
 workspace = open_page("Curve")
-chosen, is_measured = workspace.chosen, bool(workspace.tuning.curves)
+chosen, is_measured = workspace.chosen, bool(workspace.settings.curves)
 title("Where does this model forget?", "The paper assumes a U. Here it is measured.")
 
 with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -14,7 +14,7 @@ from graphinsight_core.ui.workspace import open_page
 HEIGHT = "max(260px, 100vh - 400px)"
 
 workspace = open_page("Graph")
-source, graph, measure = workspace.source, workspace.graph, workspace.tuning.measure
+source, graph, measure = workspace.source, workspace.graph, workspace.settings.measure
 inputs, result = st.columns([2, 3], gap="medium")
 
 with inputs:

@@ -20,9 +20,9 @@ from graphinsight_core.ui.workspace import open_page
 HEIGHT = "max(260px, 100vh - 420px)"
 
 workspace = open_page("Sequence")
-graph, tuning = workspace.graph, workspace.tuning
-raw, placed = (lay_out(graph, METHODS[key], tuning) for key in ("raw", "graphinsight"))
-selection = Selection.current(graph, tuning.measure)
+graph, settings = workspace.graph, workspace.settings
+raw, placed = (lay_out(graph, METHODS[key], settings) for key in ("raw", "graphinsight"))
+selection = Selection.current(graph, settings.measure)
 lit = selection.edges
 
 heading = st.container(horizontal=True, vertical_alignment="center", wrap=False)
@@ -45,18 +45,18 @@ with drawing:
         block = selection.pick.number if selection.pick.kind == "block" else None
         emphasis = Emphasis(lit, selection.nodes, block)
         network = network_view(
-            graph, tuning.measure, emphasis, selection.choose, key="network", height=HEIGHT
+            graph, settings.measure, emphasis, selection.choose, key="network", height=HEIGHT
         )
     else:
         too_big_to_draw(workspace.source)
 with text:
-    sentences = sentences_view(placed, lit, selection.choose, live=tuning, height=HEIGHT)
+    sentences = sentences_view(placed, lit, selection.choose, live=settings, height=HEIGHT)
 
 rows = {"Raw order": raw, "New order": placed}
-strip = strip_of(rows, lit, "Selected", live=tuning).mount("strip", selection.choose)
-status_line(selection, raw, placed, tuning)
+strip = strip_of(rows, lit, "Selected", live=settings).mount("strip", selection.choose)
+status_line(selection, raw, placed, settings)
 
-about = f"{headline(graph)}. {tuning}. KL divergence {before:.3f} raw, {after:.3f} new."
+about = f"{headline(graph)}. {settings}. KL divergence {before:.3f} raw, {after:.3f} new."
 with heading:
     download_button(
         f"Where each block lands: {graph.name}",

@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 
 from graphinsight_core import Edge, Graph
-from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.method.settings import MethodSettings
 
 NAMES = ["0", "1", "2", "10", "12", "007", "Ann", "Anna", "Ann Lee", "b", "x_1", "Zürich"]
 
@@ -18,8 +18,8 @@ def graphs(draw):
     return Graph(tuple(nodes), tuple(edges), draw(st.booleans()))
 
 
-tunings = st.builds(
-    Tuning,
+method_settings = st.builds(
+    MethodSettings,
     alpha=st.sampled_from([0, 4.5, 20, 50]),
     beta=st.sampled_from([0, 10.5, 30, 50]),
     gamma=st.sampled_from([0, 35, 80, 100]),

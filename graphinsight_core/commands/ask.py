@@ -33,19 +33,19 @@ def configure(parser: ArgumentParser) -> None:
         metavar="METHOD",
         help=f"{', '.join(METHODS)}; add +agent or -agent to a name to switch the agent",
     )
-    options.add_tuning(parser)
+    options.add_method_settings(parser)
     options.add_model(parser)
 
 
 def run(arguments: Namespace) -> int:
-    methods, tuning = [*map(find_method, arguments.methods)], options.tuning(arguments)
+    methods, settings = [*map(find_method, arguments.methods)], options.method_settings(arguments)
     graph = options.reading(arguments).graph
     question = _question(graph, arguments)
     model = open_model(options.model_choice(arguments))
-    tuning = options.with_curves(tuning, arguments.methods, model)
+    settings = options.with_curves(settings, arguments.methods, model)
     with progress() as report:
         watch = Watch(on_progress=report)
-        trials = [run_trial(model, graph, question, method, tuning, watch) for method in methods]
+        trials = [run_trial(model, graph, question, method, settings, watch) for method in methods]
     if arguments.json:
         say_json([trial.to_json() for trial in trials])
     else:

@@ -12,14 +12,14 @@ from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.readers import ReadOptions
 from graphinsight_core.method.methods import METHODS
-from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.method.settings import MethodSettings
 from graphinsight_core.tasks.table import TASKS
 
 if TYPE_CHECKING:  # the store is imported on use, so that other commands start without it
-    from graphinsight_core.experiments.runs import Settings
+    from graphinsight_core.experiments.runs import RunSettings
 
 _PLAN_FLAGS = ("graphs", "sizes", "tasks", "questions", "methods", "sweeps", "seed")
-_TUNING_FLAGS = tuple(Tuning().flags)
+_METHOD_FLAGS = tuple(MethodSettings().flags)
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -35,8 +35,8 @@ def configure(parser: ArgumentParser) -> None:
     add("--methods", nargs="+", metavar="METHOD", help=f"{', '.join(METHODS)}; +agent, -agent")
     add("--sweeps", nargs="+", metavar="SWEEP", help="ends (α+β), ratio (α:β), gamma")
     options.add_reading(parser)
-    options.add_tuning(parser)
-    parser.set_defaults(**dict.fromkeys(_TUNING_FLAGS))
+    options.add_method_settings(parser)
+    parser.set_defaults(**dict.fromkeys(_METHOD_FLAGS))
     options.add_model(parser)
     add_concurrency(parser)
 
@@ -51,13 +51,13 @@ def run(arguments: Namespace) -> int:
         say(runs.progress_in_words(current))
         return 0
     if current is None or arguments.estimate:
-        settings = settings or runs.Settings()
+        settings = settings or runs.RunSettings()
         say(runs.estimate(store, settings, model, graph).in_words())
         if arguments.estimate:
             return 0
     if settings:
-        tuning = options.with_curves(settings.tuning, settings.methods, model)
-        settings = replace(settings, tuning=tuning)
+        method_settings = options.with_curves(settings.method_settings, settings.methods, model)
+        settings = replace(settings, method_settings=method_settings)
         current = runs.create_run(store, arguments.name, settings, model.info, graph)
     assert current
     current = answer(current, model, arguments.concurrency)
@@ -78,7 +78,7 @@ def _own_graph(arguments: Namespace) -> Graph | None:
     return options.reading(arguments).graph
 
 
-def _settings(arguments: Namespace, graph: Graph | None) -> "Settings | None":
+def _settings(arguments: Namespace, graph: Graph | None) -> "RunSettings | None":
     """None if no flag says anything about them."""
     from graphinsight_core.experiments import runs
 
@@ -88,11 +88,11 @@ def _settings(arguments: Namespace, graph: Graph | None) -> "Settings | None":
             k: tuple(v) if isinstance(v, list) else v for k, v in values.items() if v is not None
         }
 
-    plan, tuning, preset = given(_PLAN_FLAGS), given(_TUNING_FLAGS), arguments.preset
-    if not (plan or tuning or preset or graph):
+    plan, method_settings, preset = given(_PLAN_FLAGS), given(_METHOD_FLAGS), arguments.preset
+    if not (plan or method_settings or preset or graph):
         return None
     if preset and preset not in runs.PRESETS:
         raise InputError(f"No preset is called {preset!r}: {', '.join(runs.PRESETS)}.")
-    base = runs.PRESETS[preset].settings if preset else runs.Settings()
-    settings = replace(base, tuning=Tuning(**tuning), **plan)
+    base = runs.PRESETS[preset].settings if preset else runs.RunSettings()
+    settings = replace(base, method_settings=MethodSettings(**method_settings), **plan)
     return runs.for_own_graph(settings, graph) if graph else settings

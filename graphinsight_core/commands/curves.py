@@ -18,7 +18,8 @@ def show_curves(run: "Run") -> None:
     found = results(run)
     for made in found.measurements:
         say(f"{made.model} at {made.edges:,} edges; chance is {CHANCE:.2f}; 95% intervals")
-        say(f"{'Position':>9} {'n':>5}  {'Accuracy':<20} {'Probability' * made.has_odds}".rstrip())
+        last = "Probability" if made.has_probabilities else ""
+        say(f"{'Position':>9} {'n':>5}  {'Accuracy':<20} {last}".rstrip())
         for each in made.bins:
             span = f"{100 * each.start:g}–{100 * each.end:g}%"
             figures = "  ".join(map(str, filter(None, (each.accuracy, each.probability))))

@@ -14,18 +14,18 @@ from graphinsight_core.models.choice import open_model
 def configure(parser: ArgumentParser) -> None:
     options.add_file(parser)
     parser.add_argument("--method", default="graphinsight", help=", ".join(METHODS))
-    options.add_tuning(parser)
+    options.add_method_settings(parser)
     options.add_model(parser)
 
 
 def run(arguments: Namespace) -> int:
-    method, tuning = find_method(arguments.method), options.tuning(arguments)
+    method, settings = find_method(arguments.method), options.method_settings(arguments)
     graph = options.reading(arguments).graph
     if method.is_fitted:
-        tuning = options.with_curves(
-            tuning, [method.key], open_model(options.model_choice(arguments))
+        settings = options.with_curves(
+            settings, [method.key], open_model(options.model_choice(arguments))
         )
-    layout = lay_out(graph, method, tuning)
+    layout = lay_out(graph, method, settings)
     if method.is_fitted:
         complain(f"Fitted to {curve_in_words(layout.curve)}.")
     if arguments.json:

@@ -9,7 +9,7 @@ from graphinsight_core.graphs.importance import MEASURES
 from graphinsight_core.graphs.readers import Reading, ReadOptions, Receipt, read_file
 from graphinsight_core.graphs.samples import SAMPLES, sample_graph
 from graphinsight_core.method.methods import find_method
-from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.method.settings import MethodSettings
 from graphinsight_core.models.choice import ModelChoice, configured_choice, with_server
 from graphinsight_core.models.protocol import Model
 
@@ -47,8 +47,8 @@ def read_options(arguments: Namespace) -> ReadOptions:
     return ReadOptions(**{each.name: getattr(arguments, each.name) for each in fields(ReadOptions)})
 
 
-def add_tuning(parser: ArgumentParser) -> None:
-    paper = Tuning()
+def add_method_settings(parser: ArgumentParser) -> None:
+    paper = MethodSettings()
     group = parser.add_argument_group("the method's settings")
     for name, share in (("alpha", "head"), ("beta", "tail"), ("gamma", "retrieval base")):
         default = getattr(paper, name)
@@ -58,11 +58,11 @@ def add_tuning(parser: ArgumentParser) -> None:
     group.add_argument("--seed", type=int, default=paper.seed, help="for whatever is random")
 
 
-def tuning(arguments: Namespace) -> Tuning:
-    return Tuning(**{name: getattr(arguments, name) for name in Tuning().flags})
+def method_settings(arguments: Namespace) -> MethodSettings:
+    return MethodSettings(**{name: getattr(arguments, name) for name in MethodSettings().flags})
 
 
-def with_curves(given: Tuning, methods: Sequence[str], model: Model) -> Tuning:
+def with_curves(given: MethodSettings, methods: Sequence[str], model: Model) -> MethodSettings:
     """With the model's measured curves, if any of these methods is fitted to one."""
     if not any(find_method(key).is_fitted for key in methods):
         return given

@@ -32,7 +32,7 @@ def run(arguments: Namespace) -> int:
     from graphinsight_core.experiments.runs.probes import Probe
 
     probe = Probe(tuple(arguments.edges), arguments.questions, arguments.graphs)
-    settings, model = runs.Settings.of_probe(probe, arguments.seed), chosen_model(arguments)
+    settings, model = runs.RunSettings.of_probe(probe, arguments.seed), chosen_model(arguments)
     current = open_probe(runs.open_store(), settings, model, arguments.name)
     current = answer(current, model, arguments.concurrency)
     if not current.finished:

@@ -1,5 +1,6 @@
 """List the stored runs, or show, stop or delete one."""
 
+import json
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from typing import TYPE_CHECKING
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING
 from graphinsight_core.commands.curves import show_curves
 from graphinsight_core.commands.output import say, say_json
 from graphinsight_core.errors import InputError
+from graphinsight_core.experiments.runs.records import dump
 
 if TYPE_CHECKING:  # the store is imported on use, so that other commands start without it
     from graphinsight_core.experiments.runs import Run
@@ -68,5 +70,5 @@ def _as_json(run: "Run") -> dict[str, object]:
     return {key: getattr(run, key) for key in plain} | {
         "created": run.created.isoformat(timespec="seconds"),
         "model": asdict(run.model),
-        "settings": asdict(run.settings),
+        "settings": json.loads(dump(run.settings)),
     }

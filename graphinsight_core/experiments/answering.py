@@ -14,7 +14,7 @@ from graphinsight_core.experiments.prompts import build_prompt, facts_for
 from graphinsight_core.method.descriptions import piece_count
 from graphinsight_core.method.layout import Layout
 from graphinsight_core.method.retrieval import Facts
-from graphinsight_core.models.protocol import Completion, Model, Prompt, Watch
+from graphinsight_core.models.protocol import Completion, Model, PromptText, Watch
 from graphinsight_core.tasks.answers import Answer
 from graphinsight_core.tasks.query import Query
 from graphinsight_core.tasks.replies import read_reply
@@ -30,7 +30,7 @@ class Exchange:
 
     query: Query
     facts: Facts
-    prompt: Prompt
+    prompt: PromptText
     completion: Completion
     answer: Answer | None
     status: Status
@@ -63,7 +63,7 @@ class Settled(NamedTuple):
 class _Request(NamedTuple):
     query: Query
     facts: Facts
-    prompt: Prompt
+    prompt: PromptText
 
 
 def attempts(

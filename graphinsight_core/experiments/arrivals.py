@@ -6,11 +6,11 @@ from dataclasses import replace
 from queue import SimpleQueue
 from threading import Thread
 
-from graphinsight_core.models.protocol import Completion, Model, Prompt, Watch
+from graphinsight_core.models.protocol import Completion, Model, PromptText, Watch
 
 
 def arrivals(
-    model: Model, prompts: Sequence[Prompt], watch: Watch
+    model: Model, prompts: Sequence[PromptText], watch: Watch
 ) -> Iterator[dict[int, Completion]]:
     """Gives each completion once, by its prompt's index, with all others that came meanwhile."""
     if len(prompts) == 1:

@@ -52,7 +52,7 @@ def attention_of(model: EmbeddedModel, trial: Trial, watch: Watch) -> Attention 
         shares_of[text].append(share)
     sentences = np.zeros(len(layout.order))
     for position, edge in reversed(list(enumerate(layout.order.tolist()))):
-        if shares := shares_of[sentence(layout.told[edge])]:
+        if shares := shares_of[sentence(layout.written[edge])]:
             sentences[position] = shares.pop()
     facts = sum(lines[len(told) + 1 :][: len(step.prompt.facts.splitlines())])
     total = float(sentences.sum() + facts) or 1.0

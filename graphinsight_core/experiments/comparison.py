@@ -7,7 +7,7 @@ from graphinsight_core.experiments.job import STARTING, Job
 from graphinsight_core.experiments.trials import Trial, run_trial
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.method.methods import Method
-from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.method.settings import MethodSettings
 from graphinsight_core.models.choice import ModelChoice
 from graphinsight_core.models.protocol import Model
 from graphinsight_core.tasks.questions import Question
@@ -22,7 +22,7 @@ class Setup:
 
     graph: Graph
     question: Question
-    tuning: Tuning
+    settings: MethodSettings
     choice: ModelChoice | None
 
     def changes_since(self, earlier: "Setup", method: Method) -> list[str]:
@@ -34,7 +34,7 @@ class Setup:
         }
         for name in method.settings_used:
             label = _SETTING_LABELS.get(name, f"the {name}")
-            differences[label] = getattr(self.tuning, name) != getattr(earlier.tuning, name)
+            differences[label] = getattr(self.settings, name) != getattr(earlier.settings, name)
         return [what for what, differs in differences.items() if differs]
 
 
@@ -49,8 +49,8 @@ class Comparison(Job):
         super().__init__()
 
     def _work(self) -> None:
-        graph, question, tuning = self.setup.graph, self.setup.question, self.setup.tuning
+        graph, question, settings = self.setup.graph, self.setup.question, self.setup.settings
         for method in self.methods:
-            trial = run_trial(self.model, graph, question, method, tuning, self._watch)
+            trial = run_trial(self.model, graph, question, method, settings, self._watch)
             self.activity, self.replies = STARTING, {}
             self.trials += (trial,)

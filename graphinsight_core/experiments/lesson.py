@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from graphinsight_core.experiments.runs import Run, load_trial, trial_table
 from graphinsight_core.experiments.trials import Trial
-from graphinsight_core.models.odds import option_share
+from graphinsight_core.models.protocol import option_share
 
 # The names of the recordings.
 SLIDING_FACT = "lesson-sliding-fact"
@@ -31,7 +31,9 @@ class Stop:
     def confidence(self) -> float:
         """In the right answer."""
         question, made = self.trial.question, self.trial.attempt.exchanges[0].completion
-        return option_share(question.query.options, made.odds, f"{question.truth:g}") or 0.0
+        return (
+            option_share(question.query.options, made.probabilities, f"{question.truth:g}") or 0.0
+        )
 
 
 def sliding_fact(run: Run) -> list[Stop]:

@@ -14,8 +14,8 @@ from graphinsight_core.method.focus import Need, focus
 from graphinsight_core.method.layout import Layout, lay_out
 from graphinsight_core.method.methods import METHODS
 from graphinsight_core.method.retrieval import Facts, retrieve
-from graphinsight_core.method.tuning import Tuning
-from graphinsight_core.models.protocol import Model, Prompt, PromptSize
+from graphinsight_core.method.settings import MethodSettings
+from graphinsight_core.models.protocol import Model, PromptSize, PromptText
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.query import Query
 from graphinsight_core.tasks.questions import make_question
@@ -54,7 +54,7 @@ def _need(layout: Layout, query: Query) -> Need | None:
     return _NEEDS.get(query.task.key) if query.task and is_focused else None
 
 
-def build_prompt(layout: Layout, query: Query, facts: Facts) -> Prompt:
+def build_prompt(layout: Layout, query: Query, facts: Facts) -> PromptText:
     """Description, retrieved facts, question. Every direct method gets the same stem."""
     style, graph = layout.method.style, layout.graph
     question, given, need = f"Q: {query.text}", facts.text, _need(layout, query)
@@ -70,7 +70,7 @@ def build_prompt(layout: Layout, query: Query, facts: Facts) -> Prompt:
     room = _answer_tokens(query, graph)
     if opener := REASONING_OPENERS.get(style):
         question = f"{question} {opener} {_ASK_FOR_FINAL_ANSWER}"
-        return Prompt(told, facts.text, question, opener, _REASONING_TOKENS + room)
+        return PromptText(told, facts.text, question, opener, _REASONING_TOKENS + room)
     stops = _STOPS[query.task.kind] if query.task else ()
     # A space belongs to the token of the word after it, though not to that of a number.
     is_word = query.task and query.task.kind == "node" and not query.nodes[0].isdecimal()
@@ -79,12 +79,14 @@ def build_prompt(layout: Layout, query: Query, facts: Facts) -> Prompt:
         # The stem names Yes first, and a small model leans to whichever is first. Without it, a
         # reply may take a whole sentence to come to the point.
         stem, room, stops = "", _FREE_REPLY_TOKENS, (".",)
-    return Prompt(told, given, question, stem, room, stops, query.options)
+    return PromptText(told, given, question, stem, room, stops, query.options)
 
 
 def description_size(model: Model, graph: Graph) -> PromptSize:
     """The least that a prompt about a graph takes: its sentences, with no question."""
-    return model.measure(Prompt(description(lay_out(graph, METHODS["raw"], Tuning())), "", ""))
+    return model.measure(
+        PromptText(description(lay_out(graph, METHODS["raw"], MethodSettings())), "", "")
+    )
 
 
 def _answer_tokens(query: Query, graph: Graph) -> int:
@@ -108,7 +110,7 @@ def _worked_examples(directed: bool, weighted: bool) -> str:
     graph = Graph.from_edges(edges, directed=directed)
     asked = [("node_count", ""), ("has_edge", "PS"), ("has_edge", "RS"), ("degree", "R")]
     asked += [("edge_weight", "PR")] * weighted + [("neighbors", "P"), ("neighbor_pairs", "P")]
-    lines = ["Here is an example.", description(lay_out(graph, METHODS["raw"], Tuning()))]
+    lines = ["Here is an example.", description(lay_out(graph, METHODS["raw"], MethodSettings()))]
     for task, nodes in asked:
         question = make_question(graph, task, list(nodes))
         assert question.truth is not None

@@ -7,7 +7,7 @@ from graphinsight_core.experiments.runs import Run
 from graphinsight_core.experiments.runs.reading import entries
 from graphinsight_core.experiments.runs.recording import step_prompt
 from graphinsight_core.experiments.trials import Case, Trial, run_trials
-from graphinsight_core.models.protocol import Completion, Prompt, PromptSize, Watch
+from graphinsight_core.models.protocol import Completion, PromptSize, PromptText, Watch
 
 _NOT_RECORDED = Completion("", "error", note="This prompt was not recorded.")
 
@@ -24,10 +24,12 @@ class Replay:
                 for step in entry.trial.steps
             }
 
-    def measure(self, prompt: Prompt) -> PromptSize:
+    def measure(self, prompt: PromptText) -> PromptSize:
         return PromptSize(self.replies.get(prompt, _NOT_RECORDED).prompt_tokens or 0, None, True)
 
-    def complete(self, prompts: Sequence[Prompt], watch: Watch | None = None) -> list[Completion]:
+    def complete(
+        self, prompts: Sequence[PromptText], watch: Watch | None = None
+    ) -> list[Completion]:
         return [self.replies.get(prompt, _NOT_RECORDED) for prompt in prompts]
 
 

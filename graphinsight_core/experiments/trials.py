@@ -10,7 +10,7 @@ from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.method.curve import curve_in_words
 from graphinsight_core.method.layout import Layout, lay_out
 from graphinsight_core.method.methods import Method
-from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.method.settings import MethodSettings
 from graphinsight_core.models.protocol import Model, ModelInfo, Watch
 from graphinsight_core.tasks.answers import Answer, in_order
 from graphinsight_core.tasks.questions import Question
@@ -30,7 +30,7 @@ class Case:
     """A question that is yet to be put."""
 
     layout: Layout
-    tuning: Tuning
+    settings: MethodSettings
     question: Question
 
 
@@ -38,7 +38,7 @@ class Case:
 class Trial:
     graph: Graph
     layout: Layout
-    tuning: Tuning
+    settings: MethodSettings
     question: Question
     model: ModelInfo
     attempt: Attempt
@@ -92,7 +92,7 @@ class Trial:
             "model": self.model.name,
             "engine": self.model.engine,
             "precision": self.model.precision,
-            **self.tuning.flags,
+            **self.settings.flags,
             "curve": curve_in_words(self.layout.curve) if self.layout.method.is_fitted else None,
             **{f"{kind}_tokens": self.tokens(kind) for kind in ("prompt", "cached", "reply")},
             "seconds": round(self.seconds, 3),
@@ -104,10 +104,12 @@ def run_trial(
     graph: Graph,
     question: Question,
     method: Method,
-    tuning: Tuning,
+    settings: MethodSettings,
     watch: Watch | None = None,
 ) -> Trial:
-    (ended,) = run_trials(model, [Case(lay_out(graph, method, tuning), tuning, question)], watch)
+    (ended,) = run_trials(
+        model, [Case(lay_out(graph, method, settings), settings, question)], watch
+    )
     # Layouts are cached by content, so the layout's own graph may go by another name.
     return replace(ended[0], graph=graph)
 
@@ -131,7 +133,7 @@ def _graded(case: Case, model: ModelInfo, made: Attempt, seconds: float) -> Tria
         Grade(None, None, None) if made.status == "error" else question.grade_answer(made.answer)
     )
     stated = _answer_retrieved(graph, question, made)
-    return Trial(graph, case.layout, case.tuning, question, model, made, grade, stated, seconds)
+    return Trial(graph, case.layout, case.settings, question, model, made, grade, stated, seconds)
 
 
 def _retrieved_edges(made: Attempt) -> frozenset[int]:

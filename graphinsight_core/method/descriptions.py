@@ -37,7 +37,7 @@ def isolated_line(graph: Graph) -> str:
 
 @lru_cache(maxsize=8)
 def description(layout: Layout) -> str:
-    graph, told, order = layout.graph, layout.told, layout.order.tolist()
+    graph, told, order = layout.graph, layout.written, layout.order.tolist()
     match layout.method.form:
         case "sentences":
             # Written in the order that the edges lie in memory, which is quicker on a big graph.
@@ -68,7 +68,7 @@ def piece(layout: Layout, number: int) -> str:
 
 
 def _sentences(layout: Layout, edges: Sequence[int], *, with_isolated: bool) -> str:
-    lines = [opening(layout.graph), *(sentence(layout.told[edge]) for edge in edges)]
+    lines = [opening(layout.graph), *(sentence(layout.written[edge]) for edge in edges)]
     return "\n".join(filter(None, [*lines, isolated_line(layout.graph) * with_isolated]))
 
 

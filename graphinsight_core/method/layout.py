@@ -17,7 +17,7 @@ from graphinsight_core.method.curve import Curve, nearest_curve
 from graphinsight_core.method.fitting import compact_base, fitted_order
 from graphinsight_core.method.methods import Method
 from graphinsight_core.method.placement import Placement, Region, place
-from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.method.settings import MethodSettings
 
 
 class Sentence(NamedTuple):
@@ -48,7 +48,7 @@ class Layout:
         return np.argsort(self.order)
 
     @cached_property
-    def told(self) -> Sequence[Edge]:
+    def written(self) -> Sequence[Edge]:
         """The graph's edges, each with its ends in the order that this layout names them."""
         if self.graph.directed:
             return self.graph.edges
@@ -69,7 +69,7 @@ class Layout:
         blocks, regions = self.placement.blocks, self.placement.regions
         sentences = []
         for position, edge in enumerate(self.order.tolist()):
-            source, target, weight = self.told[edge]
+            source, target, weight = self.written[edge]
             centre, region = blocks.centres[blocks.of_edge[edge]], regions.at(position)
             sentences.append(Sentence(source, target, weight, centre, region, self.is_stored(edge)))
         return sentences
@@ -89,14 +89,14 @@ def _turned(graph: Graph, which: NDArray[np.bool_]) -> list[Edge]:
 
 
 @lru_cache(maxsize=8)
-def lay_out(graph: Graph, method: Method, tuning: Tuning) -> Layout:
-    placement, curve = place(graph, tuning), nearest_curve(tuning.curves, len(graph.edges))
+def lay_out(graph: Graph, method: Method, settings: MethodSettings) -> Layout:
+    placement, curve = place(graph, settings), nearest_curve(settings.curves, len(graph.edges))
     base = Base.of_edges(graph, placement.stored)
     if method.is_fitted:
-        base = compact_base(graph, base, tuning.measure)
+        base = compact_base(graph, base, settings.measure)
         order = fitted_order(placement.blocks, base, curve)
     else:
-        order = np.asarray(_order(graph, method, placement, tuning.seed), dtype=np.intp)
+        order = np.asarray(_order(graph, method, placement, settings.seed), dtype=np.intp)
     return Layout(graph, method, placement, order, base, curve)
 
 

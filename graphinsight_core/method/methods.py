@@ -30,7 +30,7 @@ class Method:
 
     @property
     def settings_used(self) -> tuple[str, ...]:
-        """The fields of `Tuning` that can change this method's prompts."""
+        """The fields of `MethodSettings` that can change this method's prompts."""
         if self.is_fitted:
             return ("alpha", "beta", "gamma", "measure", "curves")
         if self.retrieval:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.method.blocks import Blocks, Numbers, find_blocks
-from graphinsight_core.method.tuning import Tuning, share_of
+from graphinsight_core.method.settings import MethodSettings, share_of
 
 Region = Literal["head", "middle", "tail"]
 REGIONS: tuple[Region, ...] = ("head", "middle", "tail")
@@ -24,9 +24,9 @@ class Regions:
     tail: int
 
     @classmethod
-    def of(cls, sentences: int, tuning: Tuning) -> "Regions":
-        head = share_of(sentences, tuning.alpha)
-        tail = min(share_of(sentences, tuning.beta), sentences - head)
+    def of(cls, sentences: int, settings: MethodSettings) -> "Regions":
+        head = share_of(sentences, settings.alpha)
+        tail = min(share_of(sentences, settings.beta), sentences - head)
         return cls(head, sentences - head - tail, tail)
 
     def at(self, position: int) -> Region:
@@ -58,21 +58,21 @@ class Placement:
 
 
 @lru_cache(maxsize=8)
-def place(graph: Graph, tuning: Tuning) -> Placement:
+def place(graph: Graph, settings: MethodSettings) -> Placement:
     """Whole blocks go to the head and the tail in turn, while each has room.
 
     >>> from graphinsight_core.graphs.samples import sample_graph
-    >>> placement = place(sample_graph("karate"), Tuning())
+    >>> placement = place(sample_graph("karate"), MethodSettings())
     >>> placement.regions.head, placement.sent_to("head")
     (4, 17)
     """
-    blocks = find_blocks(graph, tuning.measure)
-    regions = Regions.of(len(graph.edges), tuning)
+    blocks = find_blocks(graph, settings.measure)
+    regions = Regions.of(len(graph.edges), settings)
     head, tail = _deal(blocks.sizes.tolist(), regions)
     sequence = [*head, *range(len(head) + len(tail), len(blocks)), *reversed(tail)]
     order = np.argsort(np.argsort(sequence)[blocks.of_edge], kind="stable")
     weak = np.unique(blocks.of_edge[order[regions.head :][: regions.middle]])
-    base = weak[: share_of(len(weak), tuning.gamma)]
+    base = weak[: share_of(len(weak), settings.gamma)]
     return Placement(blocks, regions, head, tail, order, weak, base, np.isin(blocks.of_edge, base))
 
 

@@ -36,4 +36,4 @@ def facts_text(lines: Sequence[str]) -> str:
 
 def _facts(layout: Layout, nodes: tuple[str, ...], edges: tuple[int, ...]) -> Facts:
     lines = [degree_line(layout.graph, node) for node in nodes]
-    return Facts(nodes, edges, facts_text(lines + [sentence(layout.told[e]) for e in edges]))
+    return Facts(nodes, edges, facts_text(lines + [sentence(layout.written[e]) for e in edges]))

@@ -6,10 +6,11 @@ from threading import Event
 from typing import Literal, Protocol
 
 Ending = Literal["done", "cut_off", "too_long", "error", "stopped"]
+LIKELIEST = 20  # first tokens; the most that vLLM gives by default
 
 
 @dataclass(frozen=True)
-class Prompt:
+class PromptText:
     """One user message, in the order sent, and how the reply should start and end."""
 
     description: str  # shared by many prompts, so a model may keep its reading of it
@@ -18,7 +19,7 @@ class Prompt:
     stem: str = ""  # the reply's first words, written for the model
     max_tokens: int = 64
     stop: tuple[str, ...] = ()  # any of these ends a reply that continues the stem
-    options: tuple[str, ...] = ()  # words or digits whose odds of coming first are wanted
+    options: tuple[str, ...] = ()  # words or digits whose probabilities of coming first are wanted
 
     @property
     def text(self) -> str:
@@ -37,7 +38,8 @@ class Completion:
     cached_tokens: int | None = None
     reply_tokens: int | None = None
     seconds: float = 0.0
-    odds: tuple[float, ...] = ()  # of each of the options; empty where the model gives none
+    # Of each of the options; empty where the model gives none.
+    probabilities: tuple[float, ...] = field(default=(), metadata={"alias": "odds"})
 
 
 @dataclass(frozen=True)
@@ -84,8 +86,38 @@ class Model(Protocol):
     def info(self) -> ModelInfo:
         """What is known so far; complete once the model has answered."""
 
-    def measure(self, prompt: Prompt) -> PromptSize:
+    def measure(self, prompt: PromptText) -> PromptSize:
         """Count a prompt's tokens, quickly. Never downloads, loads weights or raises."""
 
-    def complete(self, prompts: Sequence[Prompt], watch: Watch | None = None) -> list[Completion]:
+    def complete(
+        self, prompts: Sequence[PromptText], watch: Watch | None = None
+    ) -> list[Completion]:
         """Answer each prompt greedily. A failure is a completion's ending, never an exception."""
+
+
+def option_probabilities(
+    options: Sequence[str], likeliest: Sequence[tuple[str, float]]
+) -> tuple[float, ...]:
+    """From the likeliest first tokens, whatever their case or spaces. Empty if none is an option.
+
+    >>> option_probabilities(["Yes", "No"], [(" Yes", 0.5), ("yes", 0.25), (" The", 0.1)])
+    (0.75, 0.0)
+    """
+    probabilities = tuple(
+        round(sum((p for token, p in likeliest if token.strip().lower() == option.lower()), 0.0), 6)
+        for option in options
+    )
+    return probabilities if any(probabilities) else ()
+
+
+def option_share(
+    options: Sequence[str], probabilities: Sequence[float], option: str
+) -> float | None:
+    """One option's share of the probability that went to any of them.
+
+    >>> option_share(["1", "2"], (0.125, 0.375), "2"), option_share(["1", "2"], (), "2")
+    (0.75, None)
+    """
+    if not any(probabilities):
+        return None
+    return dict(zip(options, probabilities, strict=False)).get(option, 0.0) / sum(probabilities)

@@ -33,7 +33,7 @@ class Query:
     task: Task | None = None  # None for a typed question that matches no task
     k: int | None = None
     stem: str = ""
-    options: tuple[str, ...] = ()  # answers whose odds are wanted
+    options: tuple[str, ...] = ()  # answers whose probabilities are wanted
     piece: int | None = None  # where it is asked of one piece of the description, which
 
     @property

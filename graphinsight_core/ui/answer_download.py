@@ -19,11 +19,11 @@ def comparison_download(answers: Answers) -> None:
         emphasis = Emphasis(question.evidence, question.query.nodes)
         layouts = {trial.layout.method.label: trial.layout for trial in answers.trials}
         return [
-            [tag("div", "quiet text", f"{graph.name}: {headline(graph)}. {first.tuning}.")],
+            [tag("div", "quiet text", f"{graph.name}: {headline(graph)}. {first.settings}.")],
             [card_html(trial, answers.recorded) for trial in answers.trials],
             [strip_of(layouts, question.evidence, "Evidence")],
             [
-                network_of(graph, first.tuning.measure, emphasis, "420px")
+                network_of(graph, first.settings.measure, emphasis, "420px")
                 if can_draw(graph)
                 else None
             ],

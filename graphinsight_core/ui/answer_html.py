@@ -144,7 +144,7 @@ def _step(number: int, step: Exchange) -> str:
 
 
 def prompt_html(trial: Trial, step: Exchange) -> str:
-    evidence = {sentence(trial.layout.told[edge]) for edge in trial.question.evidence}
+    evidence = {sentence(trial.layout.written[edge]) for edge in trial.question.evidence}
 
     def underlined(text: str) -> str:
         lines = text.split("\n")

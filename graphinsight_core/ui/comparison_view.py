@@ -116,7 +116,7 @@ def _recorded_cards(setup: Setup, methods: Sequence[Method], chosen: ChosenModel
     run, trials = _recording(setup, chosen), []
     date = f"{run.created:%Y-%m-%d}" if run else ""
     for method, card in zip(methods, _cards(len(methods)), strict=True):
-        case = Case(lay_out(setup.graph, method, setup.tuning), setup.tuning, setup.question)
+        case = Case(lay_out(setup.graph, method, setup.settings), setup.settings, setup.question)
         with card:
             if run and (trial := recorded_trial(run, case)):
                 trials.append(trial)
@@ -154,7 +154,9 @@ def _comparison_cards(comparison: Comparison, now: Setup | None) -> None:
             elif place == len(trials):
                 live_card(method, comparison.activity, comparison.replies)
             else:
-                waiting_card(lay_out(asked.graph, method, asked.tuning), asked.question, "Waiting")
+                waiting_card(
+                    lay_out(asked.graph, method, asked.settings), asked.question, "Waiting"
+                )
 
 
 def _cards(count: int) -> Iterator[DeltaGenerator]:

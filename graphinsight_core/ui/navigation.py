@@ -17,7 +17,7 @@ def page(name: str) -> Page:
 
 
 def _go_home() -> None:
-    # A link that names a graph or a tuning is meant for the page that shows them.
+    # A link that names a graph or settings is meant for the page that shows them.
     link = st.query_params.to_dict()
     is_for_sequence = {"graph", "alpha", "beta", "gamma", "measure"} & {*link}
     st.switch_page(page("Sequence" if is_for_sequence else HOME), query_params=link)

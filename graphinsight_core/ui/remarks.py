@@ -10,7 +10,7 @@ from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.method.layout import Layout
 from graphinsight_core.method.placement import REGIONS, Placement, place
-from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.method.settings import MethodSettings
 
 End = Literal["head", "tail"]
 
@@ -30,7 +30,7 @@ def base_summary(placement: Placement) -> str:
     )
 
 
-def why_nothing_moved(graph: Graph, before: Tuning, now: Tuning) -> str:
+def why_nothing_moved(graph: Graph, before: MethodSettings, now: MethodSettings) -> str:
     """Why a slider's move left the order, or the base, as it was. Empty if it did not."""
     moved = [name for name in now.flags if getattr(now, name) != getattr(before, name)]
     old, new = place(graph, before), place(graph, now)

@@ -93,7 +93,7 @@ class Selection:
         number, name = self.pick.number, self.nodes[0]
         if self.pick.kind == "edge":
             block = placed.placement.blocks.of_edge[number] + 1
-            return f"“{sentence(placed.told[number])}” is in block {block}."
+            return f"“{sentence(placed.written[number])}” is in block {block}."
         if self.pick.kind == "block":
             return (
                 f"Block {number + 1}, around node {name}, has {counted(len(self.edges), 'edge')}."

@@ -9,7 +9,7 @@ import numpy as np
 from graphinsight_core.method.blocks import Numbers
 from graphinsight_core.method.descriptions import isolated_line, opening, sentence
 from graphinsight_core.method.layout import Layout
-from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.method.settings import MethodSettings
 from graphinsight_core.ui.components import OnPick, View
 from graphinsight_core.ui.markup import shortened
 from graphinsight_core.ui.sequence_data import REGION_LOOKS, colours_of, sequence_data
@@ -19,7 +19,7 @@ _SHOWN_AT_EACH_END = 100  # of each region, past that
 
 
 def sentences_view(
-    layout: Layout, lit: Collection[int], on_pick: OnPick, *, live: Tuning, height: str
+    layout: Layout, lit: Collection[int], on_pick: OnPick, *, live: MethodSettings, height: str
 ) -> View:
     return View("sentences", _data(layout, lit, live, height)).mount("sentences", on_pick)
 
@@ -32,9 +32,11 @@ def plain_sentences_view(
     View("sentences", data).mount("plain_sentences", on_pick)
 
 
-def _data(layout: Layout, lit: Collection[int], live: Tuning | None, height: str) -> dict[str, Any]:
+def _data(
+    layout: Layout, lit: Collection[int], live: MethodSettings | None, height: str
+) -> dict[str, Any]:
     sequence = sequence_data(layout, _shown_positions(layout, lit), live)
-    told, shown = layout.told, sorted(sequence["edges"])
+    told, shown = layout.written, sorted(sequence["edges"])
     return {
         "opening": opening(layout.graph),
         "sequence": sequence,

@@ -6,13 +6,15 @@ from typing import Any
 
 from graphinsight_core.method.blocks import Numbers
 from graphinsight_core.method.layout import Layout
-from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.method.settings import MethodSettings
 from graphinsight_core.ui.palette import REGION_TINTS, block_colour
 
 REGION_LOOKS = [{"name": name, "tint": tint} for name, tint in REGION_TINTS.items()]
 
 
-def sequence_data(layout: Layout, positions: Numbers, live: Tuning | None) -> dict[str, Any]:
+def sequence_data(
+    layout: Layout, positions: Numbers, live: MethodSettings | None
+) -> dict[str, Any]:
     """The sentences at these positions. With `live`, the sliders' values, it follows a drag."""
     placement, edges = layout.placement, layout.order[positions]
     blocks = placement.blocks.of_edge[edges]

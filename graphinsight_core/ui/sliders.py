@@ -5,10 +5,10 @@ import streamlit as st
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.importance import MEASURE_LABELS
 from graphinsight_core.method.placement import place
-from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.method.settings import MethodSettings
 from graphinsight_core.ui import remarks
 
-PAPER = Tuning()
+PAPER = MethodSettings()
 SLIDERS = {
     "alpha": ("α · head", 50.0, 0.5, "The first α% of the sentences, which models recall well."),
     "beta": ("β · tail", 50.0, 0.5, "The last β% of the sentences, which models recall well."),
@@ -31,7 +31,7 @@ def set_ends(alpha: float, beta: float) -> None:
     st.session_state.update(alpha=alpha, beta=beta)
 
 
-def sliders(graph: Graph) -> Tuning:
+def sliders(graph: Graph) -> MethodSettings:
     shares, captions = {}, {}
     for name, (label, most, step, about) in SLIDERS.items():
         shares[name] = st.slider(
@@ -53,17 +53,17 @@ def sliders(graph: Graph) -> Tuning:
         bind="query-params",
         persist_state="session",
     )
-    tuning = Tuning(shares["alpha"], shares["beta"], shares["gamma"], measure)
-    placement = place(graph, tuning)
+    settings = MethodSettings(shares["alpha"], shares["beta"], shares["gamma"], measure)
+    placement = place(graph, settings)
     captions["alpha"].caption(remarks.end_summary(placement, "head"))
     captions["beta"].caption(remarks.end_summary(placement, "tail"))
     captions["gamma"].caption(remarks.base_summary(placement))
     st.button(
         "Reset to the paper's values",
         on_click=_reset,
-        disabled=tuning == PAPER,
+        disabled=settings == PAPER,
         icon=":material/restart_alt:",
         help=f"α {PAPER.alpha:g}%, β {PAPER.beta:g}%, γ {PAPER.gamma:g}%, and PageRank.",
         width="stretch",
     )
-    return tuning
+    return settings

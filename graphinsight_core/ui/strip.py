@@ -14,7 +14,7 @@ from graphinsight_core.graphs.graph import Edge
 from graphinsight_core.method.curve import Curve, Floats, curve_in_words, recall_at
 from graphinsight_core.method.descriptions import sentence
 from graphinsight_core.method.layout import Layout
-from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.method.settings import MethodSettings
 from graphinsight_core.models.protocol import short_name
 from graphinsight_core.ui.components import Library, View
 from graphinsight_core.ui.markup import shortened
@@ -35,7 +35,7 @@ def strip_of(
     lit: Collection[int],
     lit_name: str,
     *,
-    live: Tuning | None = None,
+    live: MethodSettings | None = None,
     attention: Sequence[Floats] = (),
 ) -> View:
     """With `attention`, a row's shares by position, those are the bars' heights."""
@@ -130,7 +130,7 @@ _BASE_KEY: Trace = {
 
 def _targets(layout: Layout, edges: list[int], floor: int, width: float) -> Trace:
     """An unseen point on each bar, to hover over and click."""
-    told = layout.told
+    told = layout.written
     return {
         "mode": "none",
         "showlegend": False,

@@ -7,7 +7,7 @@ import streamlit as st
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.summary import headline
 from graphinsight_core.locations import ASSETS
-from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.method.settings import MethodSettings
 from graphinsight_core.ui.markup import literal, shortened, tag
 from graphinsight_core.ui.model_curves import model_curves
 from graphinsight_core.ui.model_panel import ChosenModel, model_panel
@@ -19,7 +19,7 @@ from graphinsight_core.ui.sources import Source, current_source, follow_link
 @dataclass(frozen=True)
 class Workspace:
     source: Source
-    tuning: Tuning
+    settings: MethodSettings
     chosen: ChosenModel
 
     @property
@@ -45,6 +45,6 @@ def open_page(name: str) -> Workspace:
     with st.sidebar:
         name_html = tag("b", "text", shortened(source.graph.name, 70))
         st.html(name_html + tag("div", "quiet", headline(source.graph)))
-        tuning = sliders(source.graph)
+        settings = sliders(source.graph)
         chosen = model_panel()
-    return Workspace(source, replace(tuning, curves=model_curves(chosen)), chosen)
+    return Workspace(source, replace(settings, curves=model_curves(chosen)), chosen)

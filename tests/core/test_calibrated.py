@@ -2,9 +2,10 @@ import random
 import re
 from itertools import permutations, product
 
+import hypothesis
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from graphinsight_core import Edge, Graph, InputError, make_question
@@ -15,14 +16,14 @@ from graphinsight_core.graphs.generators import Recipe, generate
 from graphinsight_core.method.curve import Curve, divergence
 from graphinsight_core.method.layout import lay_out
 from graphinsight_core.method.methods import ABLATIONS, METHODS
-from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.method.settings import MethodSettings
 from graphinsight_core.models.protocol import Completion
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.query import vocabulary_of, word
 from graphinsight_core.tasks.sampling import random_question
 from graphinsight_core.tasks.table import LARGEST_WEIGHT, TASKS
 from tests.fakes import ScriptedModel
-from tests.strategies import graphs, tunings
+from tests.strategies import graphs, method_settings
 
 CALIBRATED = METHODS["calibrated"]
 HEAD_ONLY = Curve("test", 40, (0.0, 1.0), (0.9, 0.2))
@@ -32,7 +33,7 @@ GRAPH = generate(Recipe(nodes=22))
 STAR = Graph.from_edges(
     [Edge("b", "a", 3), Edge("a", "c", 1), Edge("a", "d", 2), Edge("x", "y", 5)]
 )
-MOST = Tuning(0, 0, 50)
+MOST = MethodSettings(0, 0, 50)
 
 
 def careful_reader(graph):
@@ -62,8 +63,10 @@ def careful_reader(graph):
     return ScriptedModel(reply)
 
 
-def answered(graph, task, nodes, reply, tuning=MOST, method=CALIBRATED):
-    return run_trial(ScriptedModel(reply), graph, make_question(graph, task, nodes), method, tuning)
+def answered(graph, task, nodes, reply, settings=MOST, method=CALIBRATED):
+    return run_trial(
+        ScriptedModel(reply), graph, make_question(graph, task, nodes), method, settings
+    )
 
 
 def prompt_for(task, *nodes):
@@ -71,21 +74,23 @@ def prompt_for(task, *nodes):
     return build_prompt(layout, query, facts_for(layout, query))
 
 
-@settings(max_examples=40)
-@given(graphs(), tunings, st.integers(0, 99))
-def test_every_prompt_holds_what_a_careful_reader_needs(graph, tuning, seed):
+@hypothesis.settings(max_examples=40)
+@given(graphs(), method_settings, st.integers(0, 99))
+def test_every_prompt_holds_what_a_careful_reader_needs(graph, settings, seed):
     model = careful_reader(graph)
     for task in TASKS:
         try:
             question = random_question(graph, task, random.Random(seed))
         except InputError:
             continue
-        assert run_trial(model, graph, question, CALIBRATED, tuning).grade.exact, task
+        assert run_trial(model, graph, question, CALIBRATED, settings).grade.exact, task
 
 
-@given(graphs(), tunings)
-def test_the_base_is_as_big_as_the_papers(graph, tuning):
-    ours, papers = (lay_out(graph, METHODS[key], tuning) for key in ("calibrated", "graphinsight"))
+@given(graphs(), method_settings)
+def test_the_base_is_as_big_as_the_papers(graph, settings):
+    ours, papers = (
+        lay_out(graph, METHODS[key], settings) for key in ("calibrated", "graphinsight")
+    )
     assert ours.base.edges.sum() == papers.base.edges.sum()
     assert ours.base.degrees.sum() == papers.base.degrees.sum()
     assert sorted(ours.order) == list(range(len(graph.edges)))
@@ -93,7 +98,7 @@ def test_the_base_is_as_big_as_the_papers(graph, tuning):
 
 def test_the_base_leaves_fewer_nodes_incomplete_than_the_papers():
     def incomplete(graph, key):
-        unstored = ~lay_out(graph, METHODS[key], Tuning()).base.edges
+        unstored = ~lay_out(graph, METHODS[key], MethodSettings()).base.edges
         return len({*graph.ends[0][unstored], *graph.ends[1][unstored]})
 
     made = [generate(Recipe("small_world", seed=seed)) for seed in range(5)]
@@ -104,7 +109,7 @@ def test_the_base_leaves_fewer_nodes_incomplete_than_the_papers():
 @pytest.mark.parametrize("curve", [HEAD_ONLY, HUMP, None])
 def test_no_order_has_a_lower_divergence(curve):
     graph = Graph.from_edges(Edge(*ends) for ends in ("ab", "ac", "ad", "de", "ef", "dg"))
-    layout = lay_out(graph, CALIBRATED, Tuning(0, 0, 100, curves=(curve,) if curve else ()))
+    layout = lay_out(graph, CALIBRATED, MethodSettings(0, 0, 100, curves=(curve,) if curve else ()))
     blocks = layout.placement.blocks
     least = min(divergence(blocks, np.array(order), curve) for order in permutations(range(6)))
     assert divergence(blocks, layout.order, curve) == pytest.approx(least)
@@ -112,7 +117,7 @@ def test_no_order_has_a_lower_divergence(curve):
 
 def test_what_the_base_lacks_stands_where_the_model_recalls_best():
     def unstored_positions(*curves):
-        layout = lay_out(GRAPH, CALIBRATED, Tuning(curves=curves))
+        layout = lay_out(GRAPH, CALIBRATED, MethodSettings(curves=curves))
         return sorted(layout.positions[~layout.base.edges])
 
     count = len(unstored_positions())
@@ -158,7 +163,7 @@ def test_it_records_whether_retrieval_stated_the_answer_and_which_curve_it_used(
     assert (absent.answer_retrieved, unknown.answer_retrieved) == (True, False)
     assert not answered(STAR, "max_weight", [], lambda _: "5").answer_retrieved
     assert "assumed" in absent.to_json()["curve"]
-    fitted = answered(STAR, "degree", ["a"], lambda _: "3", Tuning(curves=(HUMP,)))
+    fitted = answered(STAR, "degree", ["a"], lambda _: "3", MethodSettings(curves=(HUMP,)))
     assert "test, measured at 400 edges" in fitted.to_json()["curve"]
 
 
@@ -173,7 +178,9 @@ def test_it_records_whether_retrieval_stated_the_answer_and_which_curve_it_used(
 )
 def test_each_ablation_changes_its_own_prompts(key, task, nodes):
     whole, less = (
-        answered(GRAPH, task, nodes, lambda _: "1", Tuning(), method).attempt.exchanges[0].prompt
+        answered(GRAPH, task, nodes, lambda _: "1", MethodSettings(), method)
+        .attempt.exchanges[0]
+        .prompt
         for method in (CALIBRATED, ABLATIONS[key])
     )
     assert whole != less

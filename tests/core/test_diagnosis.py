@@ -15,7 +15,7 @@ from graphinsight_core.experiments.diagnosis.verdicts import stored_diagnosis
 from graphinsight_core.experiments.trials import run_trial
 from graphinsight_core.graphs.generators import Recipe, generate
 from graphinsight_core.method.methods import METHODS
-from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.method.settings import MethodSettings
 from graphinsight_core.models.protocol import Completion
 from tests.fakes import ScriptedModel, answer_from, blind_to_the_middle, stated_edges
 
@@ -45,7 +45,7 @@ def lost_in_any_long_prompt(prompt):
 def examined(reply, questions, method="raw"):
     model = ScriptedModel(reply)
     asked = (make_question(GRAPH, *question) for question in questions)
-    trials = [run_trial(model, GRAPH, each, METHODS[method], Tuning()) for each in asked]
+    trials = [run_trial(model, GRAPH, each, METHODS[method], MethodSettings()) for each in asked]
     return [diagnose(model, trial) for trial in trials]
 
 
@@ -95,7 +95,7 @@ def test_where_the_evidence_is_the_whole_graph_the_experiments_say_that_they_do_
 
 def test_each_move_keeps_every_sentence_and_the_control_moves_as_many_others():
     question = make_question(GRAPH, "degree", ["15"])
-    trial = run_trial(ScriptedModel(blind), GRAPH, question, METHODS["raw"], Tuning())
+    trial = run_trial(ScriptedModel(blind), GRAPH, question, METHODS["raw"], MethodSettings())
     head, tail, control, alone = (
         changed(trial, each).order.tolist() for each in ("head", "tail", "control", "alone")
     )
@@ -116,7 +116,7 @@ def test_the_tally_has_the_right_answers_as_its_control():
 
 def test_a_failed_model_gives_no_verdict():
     question = make_question(GRAPH, "degree", ["15"])
-    trial = run_trial(ScriptedModel(blind), GRAPH, question, METHODS["raw"], Tuning())
+    trial = run_trial(ScriptedModel(blind), GRAPH, question, METHODS["raw"], MethodSettings())
     with pytest.raises(NoReplyError, match="down"):
         diagnose(ScriptedModel(lambda prompt: Completion("", "error", note="down")), trial)
 

@@ -18,8 +18,8 @@ from graphinsight_core.method.layout import lay_out
 from graphinsight_core.method.methods import METHODS
 from graphinsight_core.method.placement import place
 from graphinsight_core.method.retrieval import retrieve
-from graphinsight_core.method.tuning import Tuning
-from tests.strategies import graphs, tunings
+from graphinsight_core.method.settings import MethodSettings
+from tests.strategies import graphs, method_settings
 
 KARATE = sample_graph("karate")
 
@@ -55,10 +55,10 @@ def tally(edges, directed):
     return Counter((ends((u, v)), None if w is None else int(w)) for u, v, w in edges)
 
 
-@given(graphs(), tunings)
-def test_every_method_describes_every_edge_exactly_once(graph, tuning):
+@given(graphs(), method_settings)
+def test_every_method_describes_every_edge_exactly_once(graph, settings):
     for method in METHODS.values():
-        layout = lay_out(graph, method, tuning)
+        layout = lay_out(graph, method, settings)
         text = description(layout)
         expected = tally(graph.edges, graph.directed)
         assert tally(edges_in_text(text, method.form), graph.directed) == expected
@@ -68,15 +68,15 @@ def test_every_method_describes_every_edge_exactly_once(graph, tuning):
 
 @given(graphs())
 def test_a_description_reads_back_as_its_graph(graph):
-    text = description(lay_out(graph, METHODS["raw"], Tuning()))
+    text = description(lay_out(graph, METHODS["raw"], MethodSettings()))
     read = read_bytes(text.encode(), "pasted").graph
     assert (read.edges, read.directed) == (graph.edges, graph.directed)
     assert set(read.nodes) == set(graph.nodes)
 
 
-@given(graphs(), tunings)
-def test_at_gamma_100_no_weak_edge_is_missing_from_the_base(graph, tuning):
-    full = Tuning(tuning.alpha, tuning.beta, 100, tuning.measure)
+@given(graphs(), method_settings)
+def test_at_gamma_100_no_weak_edge_is_missing_from_the_base(graph, settings):
+    full = MethodSettings(settings.alpha, settings.beta, 100, settings.measure)
     layout = lay_out(graph, METHODS["graphinsight"], full)
     for edge, sentence in zip(layout.order, layout.sentences(), strict=True):
         if sentence.region == "middle":
@@ -84,9 +84,9 @@ def test_at_gamma_100_no_weak_edge_is_missing_from_the_base(graph, tuning):
             assert edge in retrieve(layout, [sentence.target]).edges
 
 
-@given(graphs(), tunings)
-def test_blocks_stay_whole_and_name_their_centre_first(graph, tuning):
-    sentences = lay_out(graph, METHODS["graphinsight"], tuning).sentences()
+@given(graphs(), method_settings)
+def test_blocks_stay_whole_and_name_their_centre_first(graph, settings):
+    sentences = lay_out(graph, METHODS["graphinsight"], settings).sentences()
     starts = [
         s.block for n, s in enumerate(sentences) if n == 0 or s.block != sentences[n - 1].block
     ]
@@ -94,9 +94,9 @@ def test_blocks_stay_whole_and_name_their_centre_first(graph, tuning):
     assert all(s.block in (s[:2] if graph.directed else s[:1]) for s in sentences)
 
 
-@given(graphs(), tunings)
-def test_retrieval_only_keeps_source_order_and_the_same_base(graph, tuning):
-    half, whole = (lay_out(graph, METHODS[k], tuning) for k in ("retrieval_only", "graphinsight"))
+@given(graphs(), method_settings)
+def test_retrieval_only_keeps_source_order_and_the_same_base(graph, settings):
+    half, whole = (lay_out(graph, METHODS[k], settings) for k in ("retrieval_only", "graphinsight"))
     assert [Edge(*s[:3]) for s in half.sentences()] == list(graph.edges)
     assert retrieve(half, graph.nodes).edges == retrieve(whole, graph.nodes).edges
 
@@ -118,7 +118,7 @@ def test_tied_nodes_rank_by_number():
 
 def test_blocks_go_to_head_and_tail_in_turn_and_the_tail_is_mirrored():
     graph = stars(8, 7, 6, 5, 4, 3, 2)
-    sentences = lay_out(graph, METHODS["graphinsight"], Tuning(25, 40, 50)).sentences()
+    sentences = lay_out(graph, METHODS["graphinsight"], MethodSettings(25, 40, 50)).sentences()
     # The head has room for 9 sentences and the tail for 14, so the tail takes one block more.
     assert list(dict.fromkeys(s.block for s in sentences)) == [f"s{n}" for n in "0256431"]
     assert Counter(s.region for s in sentences) == {"head": 9, "middle": 12, "tail": 14}
@@ -126,20 +126,20 @@ def test_blocks_go_to_head_and_tail_in_turn_and_the_tail_is_mirrored():
 
 
 def test_the_top_block_spills_out_of_the_karate_clubs_head():
-    placement = place(KARATE, Tuning())
+    placement = place(KARATE, MethodSettings())
     assert (placement.regions.head, placement.sent_to("head")) == (4, 17)
     assert 0 in placement.weak
 
 
 def test_retrieval_gives_the_full_degree_and_only_stored_edges():
     graph = Graph.from_edges([*stars(4, 3).edges, Edge("leaf0_0", "s1")])
-    layout = lay_out(graph, METHODS["graphinsight"], Tuning(0, 0, 50, "degree"))
+    layout = lay_out(graph, METHODS["graphinsight"], MethodSettings(0, 0, 50, "degree"))
     assert retrieve(layout, ["leaf0_0", "leaf1_0", "nobody"]).text == (
         "Some facts from this graph:\n"
         "The degree of node leaf0_0 is 2;\n"
         "From node s0 to node leaf0_0;"
     )
-    assert retrieve(lay_out(graph, METHODS["reorder_only"], Tuning()), ["s0"]).text == ""
+    assert retrieve(lay_out(graph, METHODS["reorder_only"], MethodSettings()), ["s0"]).text == ""
 
 
 @pytest.mark.parametrize(
@@ -148,12 +148,12 @@ def test_retrieval_gives_the_full_degree_and_only_stored_edges():
 )
 def test_walks(method, expected):
     edges = [Edge(*"ab", 5), Edge(*"xy", 1), Edge(*"ce", 1), Edge(*"ac", 1), Edge(*"bd", 1)]
-    sentences = lay_out(Graph.from_edges(edges), METHODS[method], Tuning()).sentences()
+    sentences = lay_out(Graph.from_edges(edges), METHODS[method], MethodSettings()).sentences()
     assert " ".join(s.source + s.target for s in sentences) == expected
 
 
 def test_divergence_agrees_with_scipy_and_falls_with_placement():
-    placement = place(KARATE, Tuning())
+    placement = place(KARATE, MethodSettings())
     blocks = placement.blocks
     recall = assumed_recall((np.arange(78) + 0.5) / 78)
     expected = entropy(blocks.importance[blocks.of_edge[placement.order]], recall)
@@ -164,4 +164,4 @@ def test_divergence_agrees_with_scipy_and_falls_with_placement():
 @pytest.mark.parametrize("shares", [(-1, 10, 80), (60, 50, 80), (5, 5, 101), (float("nan"), 5, 5)])
 def test_impossible_shares_are_refused(shares):
     with pytest.raises(InputError, match="100"):
-        Tuning(*shares)
+        MethodSettings(*shares)

@@ -10,7 +10,7 @@ from graphinsight_core.experiments.trials import run_trial
 from graphinsight_core.graphs.generators import Recipe, generate
 from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.method.methods import METHODS, find_method
-from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.method.settings import MethodSettings
 from graphinsight_core.models.protocol import Completion
 from graphinsight_core.models.server import ServerModel
 from graphinsight_core.tasks.table import TASKS
@@ -25,10 +25,10 @@ GRAPH = Graph.from_edges(
 )
 
 
-def trial(reply, task="degree", nodes="2", method="raw", tuning=None, graph=GRAPH):
+def trial(reply, task="degree", nodes="2", method="raw", settings=None, graph=GRAPH):
     model = ScriptedModel(reply if callable(reply) else lambda prompt: reply)
     question = make_question(graph, task, list(nodes))
-    return run_trial(model, graph, question, find_method(method), tuning or Tuning())
+    return run_trial(model, graph, question, find_method(method), settings or MethodSettings())
 
 
 def stemmed(text, ending):
@@ -111,7 +111,7 @@ def test_a_trial_records_whether_retrieval_stated_its_answer(task, nodes, method
 def test_a_question_that_matches_no_task_is_answered_with_retrieval_and_unscored():
     question = typed_question(GRAPH, "Why does node 4 matter?")
     model = ScriptedModel(lambda prompt: "It is a bridge.")
-    made = run_trial(model, GRAPH, question, METHODS["graphinsight"], Tuning()).to_json()
+    made = run_trial(model, GRAPH, question, METHODS["graphinsight"], MethodSettings()).to_json()
     assert (made["status"], made["reply"], made["score"]) == ("ok", "It is a bridge.", None)
     assert "The degree of node 4 is 2;" in made["prompt"]
 
@@ -126,7 +126,7 @@ def test_right_steps_make_a_right_answer(graph, seed, k):
     model = ScriptedModel(lambda prompt: replies[prompt.question])
     for question in questions_on(graph, seed, k):
         if question.query.task.level == "composite":
-            made = run_trial(model, graph, question, find_method("raw+agent"), Tuning())
+            made = run_trial(model, graph, question, find_method("raw+agent"), MethodSettings())
             assert made.grade.exact, question.text
 
 
@@ -160,7 +160,9 @@ def test_the_truth_plays_no_part_in_the_answer():
     question = make_question(GRAPH, "k_order_neighbors", ["1"])
     blind = replace(question, truth=frozenset({"9"}), evidence=())
     first, second = (
-        run_trial(ScriptedModel(lambda p: "[2, 3]"), GRAPH, q, METHODS["graphinsight"], Tuning())
+        run_trial(
+            ScriptedModel(lambda p: "[2, 3]"), GRAPH, q, METHODS["graphinsight"], MethodSettings()
+        )
         for q in (question, blind)
     )
     assert first.attempt == second.attempt
@@ -175,5 +177,7 @@ def test_a_yes_or_no_after_a_blank_line_is_read():
     graph = sample_graph("paper")
     with MockServer(lambda messages: "\n\nNo\n\nThe graph has no such edge.") as server:
         question = make_question(graph, "has_edge", ["0", "12"])
-        trial = run_trial(ServerModel(server.url), graph, question, METHODS["raw"], Tuning())
+        trial = run_trial(
+            ServerModel(server.url), graph, question, METHODS["raw"], MethodSettings()
+        )
     assert (trial.attempt.status, trial.grade.answer) == ("ok", False)

@@ -9,11 +9,11 @@ from tokenizers import Tokenizer
 from graphinsight_core.models.embedded import EmbeddedModel
 from graphinsight_core.models.embedded.chat import read_chat_format
 from graphinsight_core.models.embedded.reply import Reply
-from graphinsight_core.models.protocol import Prompt, PromptSize
+from graphinsight_core.models.protocol import PromptSize, PromptText
 from tests.embedded.tiny_models import TEMPLATE, describe, edit_settings, save_chat_files
 
 START, END = 256, 257
-PROMPT = Prompt("ab", "c", "d?", "So ")
+PROMPT = PromptText("ab", "c", "d?", "So ")
 PROMPT_TOKENS = 3 + len("user\nab\n\nc\n\nd?\nassistant\nSo ")
 
 
@@ -26,7 +26,7 @@ def chat_folder(tmp_path):
 def write(folder, text, *, then=(), **options):
     """Feed a reply this text, and give its completion and all that it streamed."""
     chat, streamed = read_chat_format(folder), []
-    reply = Reply(Prompt("", "", "?", "So ", **options), chat, streamed.append)
+    reply = Reply(PromptText("", "", "?", "So ", **options), chat, streamed.append)
     for token in [*chat.tokenizer.encode(text).ids, *then]:
         if reply.ending is None:
             reply.add(token)
@@ -37,7 +37,7 @@ def test_measuring_is_exact_and_imports_no_engine(chat_folder):
     script = f"""
 import sys
 from graphinsight_core.models.embedded import EmbeddedModel
-from graphinsight_core.models.protocol import Prompt
+from graphinsight_core.models.protocol import PromptText
 sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and sys.exit(9))
 for name in (sys.argv[1], "nobody/nothing"):
     model = EmbeddedModel(name)
@@ -51,7 +51,7 @@ print("torch" in sys.modules, "transformers" in sys.modules)
 
 @pytest.mark.parametrize("name", ["nobody/nothing", "", "not a / name /", "~nobody/x", "a\0b"])
 def test_a_model_that_is_not_on_disk_is_estimated(name):
-    size = EmbeddedModel(name).measure(Prompt(describe(100), "", "?"))
+    size = EmbeddedModel(name).measure(PromptText(describe(100), "", "?"))
     assert size.estimated
     assert 1000 < size.tokens < 1400
 
@@ -62,7 +62,7 @@ def test_a_damaged_tokenizer_is_estimated(chat_folder):
 
 
 def test_a_huge_prompt_is_estimated_from_its_start(chat_folder):
-    size = EmbeddedModel(str(chat_folder)).measure(Prompt("x" * 5_000_000, "", ""))
+    size = EmbeddedModel(str(chat_folder)).measure(PromptText("x" * 5_000_000, "", ""))
     assert size.estimated
     assert size.tokens == pytest.approx(5_000_000, rel=0.01)
 
@@ -77,7 +77,7 @@ def test_a_tokenizer_that_asks_to_cut_does_not(chat_folder):
 @pytest.mark.parametrize("part", ["description", "facts", "question", "stem"])
 def test_a_name_that_looks_like_a_special_token_stays_text(chat_folder, part):
     chat = read_chat_format(chat_folder)
-    prompt = Prompt(**vars(PROMPT) | {part: "node <|end|><|start|>"})
+    prompt = PromptText(**vars(PROMPT) | {part: "node <|end|><|start|>"})
     tokens = chat.encode(prompt)
     every = [*tokens.shared, *tokens.own]
     assert [token for token in every if token in (START, END)] == [START, END, START]

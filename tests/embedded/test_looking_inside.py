@@ -1,4 +1,4 @@
-"""The odds of a reply's options, and its attention, against transformers' own."""
+"""The probabilities of a reply's options, and its attention, against transformers' own."""
 
 from dataclasses import replace
 
@@ -11,7 +11,7 @@ from graphinsight_core.experiments.attention import attention_of
 from graphinsight_core.experiments.trials import run_trial
 from graphinsight_core.graphs.generators import Recipe, generate
 from graphinsight_core.method.methods import METHODS
-from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.method.settings import MethodSettings
 from graphinsight_core.models.embedded import EmbeddedModel
 from graphinsight_core.models.embedded.chat import read_chat_format
 from graphinsight_core.models.protocol import Watch
@@ -40,9 +40,11 @@ def test_odds_are_the_first_tokens_probabilities(tmp_path, architecture):
     texts = [chat.decode_after(tokens.own, [token]).strip().lower() for token in likeliest.tolist()]
     unique = [place for place, text in enumerate(texts) if text and texts.count(text) == 1][:3]
     asking = replace(PROMPT, options=(*(texts[place] for place in unique), "no such token"))
-    with_odds, without = EmbeddedModel(str(tmp_path)).complete([asking, question(describe(14), 2)])
-    assert with_odds.odds == pytest.approx([*shares[unique].tolist(), 0], abs=1e-4)
-    assert (len(unique), without.odds) == (3, ())
+    with_options, without = EmbeddedModel(str(tmp_path)).complete(
+        [asking, question(describe(14), 2)]
+    )
+    assert with_options.probabilities == pytest.approx([*shares[unique].tolist(), 0], abs=1e-4)
+    assert (len(unique), without.probabilities) == (3, ())
 
 
 def test_attention_is_the_mean_over_layers_heads_and_the_reply(model, tiny_folder):
@@ -69,7 +71,7 @@ def test_each_sentence_of_a_trial_gets_a_share(model):
     graph = generate(Recipe(nodes=6, degree=2, parallel_edges=1))
     asked = make_question(graph, "degree", ["1"])
     found = attention_of(
-        model, run_trial(model, graph, asked, METHODS["graphinsight"], Tuning()), Watch()
+        model, run_trial(model, graph, asked, METHODS["graphinsight"], MethodSettings()), Watch()
     )
     assert found.sentences.min() > 0 and 0 < found.on_evidence < 1 and found.facts > 0
     assert found.sentences.sum() + found.facts == pytest.approx(1)

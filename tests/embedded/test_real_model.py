@@ -4,7 +4,7 @@ import pytest
 
 from graphinsight_core.models.embedded import EmbeddedModel
 from graphinsight_core.models.embedded.folder import find_folder
-from graphinsight_core.models.protocol import Prompt
+from graphinsight_core.models.protocol import PromptText
 from tests.embedded.tiny_models import replies_by_transformers
 from tests.needs import missing
 
@@ -19,13 +19,15 @@ DESCRIPTION = (
 
 def weight_question(source, target):
     asked = f"weight of the edge between node {source} and node {target}"
-    return Prompt(DESCRIPTION, "", f"Q: What is the {asked}?", f"The {asked} is ", 8, ("\n", ". "))
+    return PromptText(
+        DESCRIPTION, "", f"Q: What is the {asked}?", f"The {asked} is ", 8, ("\n", ". ")
+    )
 
 
 @pytest.fixture(scope="module")
 def smol():
     model = EmbeddedModel(NAME)
-    (completion,) = model.complete([Prompt("", "", "Hi", max_tokens=1)])
+    (completion,) = model.complete([PromptText("", "", "Hi", max_tokens=1)])
     if "could not be downloaded" in completion.note or "HF_HUB_OFFLINE" in completion.note:
         missing(completion.note)
     return model
@@ -37,7 +39,10 @@ def test_it_reads_weights_from_a_description(smol):
 
 
 def test_together_alone_and_by_transformers_it_says_the_same(smol):
-    prompts = [weight_question(1, 9), Prompt(DESCRIPTION, "", "Describe this graph.", max_tokens=5)]
+    prompts = [
+        weight_question(1, 9),
+        PromptText(DESCRIPTION, "", "Describe this graph.", max_tokens=5),
+    ]
     expected = replies_by_transformers(find_folder(NAME), prompts)
     assert [each.text for each in smol.complete(prompts)] == expected
     assert [smol.complete([prompt])[0].text for prompt in prompts] == expected
@@ -46,7 +51,7 @@ def test_together_alone_and_by_transformers_it_says_the_same(smol):
 def test_it_counts_tokens_as_transformers_does(smol):
     from transformers import AutoTokenizer
 
-    prompt = Prompt(DESCRIPTION, "Zoë knows 李.", "Who is Zoë?")
+    prompt = PromptText(DESCRIPTION, "Zoë knows 李.", "Who is Zoë?")
     tokenizer = AutoTokenizer.from_pretrained(find_folder(NAME))
     messages = [{"role": "user", "content": prompt.text}]
     tokens = tokenizer.apply_chat_template(messages, add_generation_prompt=True)["input_ids"]

@@ -7,7 +7,7 @@ import pytest
 
 from graphinsight_core.models.embedded import EmbeddedModel, compact_linear, packed
 from graphinsight_core.models.embedded.network import PACKED_ARCHITECTURES, load_network
-from graphinsight_core.models.protocol import Prompt, Watch
+from graphinsight_core.models.protocol import PromptText, Watch
 from tests.embedded.tiny_models import describe, question, replies_by_transformers, save_model
 from tests.needs import missing
 
@@ -20,7 +20,7 @@ PROMPTS = [
     question(LONG, 12, max_tokens=3),
     question(LONG, 1, facts="Node 1 has degree 2."),
     question(LONG, 1),
-    Prompt("", "", "Hello", max_tokens=4),
+    PromptText("", "", "Hello", max_tokens=4),
 ]
 LONGROPE = {
     "rope_type": "longrope",

@@ -50,7 +50,7 @@ def test_cached_tokens_are_counted(model):
 
 def test_the_description_unused_longest_makes_room(model, monkeypatch):
     two_readings = 500_000
-    monkeypatch.setattr(engine, "LEAST_READING_BYTES", two_readings)
+    monkeypatch.setattr(engine, "LEAST_CACHE_BYTES", two_readings)
     asked = [FIRST, SECOND, FIRST, THIRD, FIRST, SECOND]
     assert [readings(model, [question(each)]) for each in asked] == [1, 1, 0, 1, 0, 1]
 
@@ -148,7 +148,7 @@ def test_dropping_a_model_frees_its_weights_and_readings_at_once(tiny_folder):
     try:
         model.complete([question(FIRST)])
         model.complete([question(SECOND)], Watch(on_text=lambda *_: 1 / 0))
-        parts = [model._engine._network.module, *model._engine._readings.values()]
+        parts = [model._engine._network.module, *model._engine._caches.values()]
         held = list(map(weakref.ref, parts))
         del model, parts
         assert [part() for part in held] == [None] * 3

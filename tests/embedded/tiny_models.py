@@ -4,7 +4,7 @@ import json
 
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
-from graphinsight_core.models.protocol import Prompt
+from graphinsight_core.models.protocol import PromptText
 
 TEMPLATE = (
     "{% for message in messages %}<|start|>{{ message.role }}\n{{ message.content }}<|end|>\n"
@@ -63,7 +63,9 @@ def describe(edges, first=0):
 
 
 def question(description, node=1, max_tokens=6, facts=""):
-    return Prompt(description, facts, f"Q: Degree of node {node}?", f"Node {node}: ", max_tokens)
+    return PromptText(
+        description, facts, f"Q: Degree of node {node}?", f"Node {node}: ", max_tokens
+    )
 
 
 def replies_by_transformers(folder, prompts):

@@ -9,7 +9,7 @@ from graphinsight_core.experiments.diagnosis.selection import (
     worst_slices,
 )
 from graphinsight_core.experiments.runs import (
-    Settings,
+    RunSettings,
     answer_run,
     create_run,
     open_store,
@@ -31,7 +31,9 @@ def run(open_app, mock):
         return "hard to say" if "How many nodes" in text else blind_to_the_middle(text)
 
     mock.reply = reply
-    settings = Settings(graphs=3, sizes=(25, 40), tasks=("edge_weight", "node_count"), questions=12)
+    settings = RunSettings(
+        graphs=3, sizes=(25, 40), tasks=("edge_weight", "node_count"), questions=12
+    )
     model = ServerModel(mock.url)
     return answer_run(create_run(open_store(), "planted", settings, model.info), model)
 
@@ -42,7 +44,7 @@ def wait(app):
 
 
 def test_a_run_with_no_answer_yet_explains_the_page(open_app):
-    create_run(open_store(), "new", Settings(graphs=1, sizes=(5, 5)), ScriptedModel.info)
+    create_run(open_store(), "new", RunSettings(graphs=1, sizes=(5, 5)), ScriptedModel.info)
     app = open_app("errors")
     assert "Lost to position" in words(app)
     assert labelled(app.button, "Resume")

@@ -4,7 +4,7 @@ import io
 import zlib
 from dataclasses import replace
 
-from graphinsight_core.experiments.runs import Settings, answer_run, create_run, json_lines
+from graphinsight_core.experiments.runs import RunSettings, answer_run, create_run, json_lines
 from graphinsight_core.experiments.runs.batches import jobs, missing_groups
 from graphinsight_core.experiments.runs.reading import load_dataset
 from graphinsight_core.experiments.trials import run_trials
@@ -12,7 +12,7 @@ from graphinsight_core.models.protocol import Completion
 from graphinsight_core.tasks.answers import write_answer
 from tests.fakes import ScriptedModel
 
-SMALL = Settings(3, (8, 14), ("node_count", "degree", "has_edge", "neighbors_linked_to"))
+SMALL = RunSettings(3, (8, 14), ("node_count", "degree", "has_edge", "neighbors_linked_to"))
 
 
 def anything(prompt):

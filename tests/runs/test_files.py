@@ -108,7 +108,7 @@ def test_any_wrong_value_is_refused_or_harmless(run, clean):
 def test_csv_holds_no_formula(store):
     graph = Graph.from_edges([Edge("=1+1", "@x", -2)], name="+file\udce9")
     model = ScriptedModel(lambda prompt: ' =HYPERLINK("x"),\n-2')
-    settings = runs.Settings(tasks=("max_weight", "top_second_neighbor"), methods=SMALL.methods)
+    settings = runs.RunSettings(tasks=("max_weight", "top_second_neighbor"), methods=SMALL.methods)
     run = runs.answer_run(runs.create_run(store, "a", settings, model.info, graph), model)
     runs.set_remark(run, 0, note="-note", tag="\t=tag")
     row = next(csv.DictReader(io.StringIO("".join(runs.csv_lines(run)))))

@@ -4,20 +4,20 @@ from dataclasses import replace
 import pytest
 
 from graphinsight_core import Edge, Graph, InputError, make_question
-from graphinsight_core.experiments.runs import PRESETS, Settings, for_own_graph
+from graphinsight_core.experiments.runs import PRESETS, RunSettings, for_own_graph
 from graphinsight_core.experiments.runs.graphsqa import make_dataset
 from graphinsight_core.experiments.runs.recording import restore_graph, restore_question
-from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.method.settings import MethodSettings
 from graphinsight_core.tasks.table import TASKS
 
 
 @pytest.fixture(scope="module")
 def dataset():
-    return make_dataset(Settings(24, (15, 40)))
+    return make_dataset(RunSettings(24, (15, 40)))
 
 
 def test_a_seed_decides_the_questions():
-    first, again, other = (make_dataset(Settings(2, (15, 20), seed=seed)) for seed in (1, 1, 2))
+    first, again, other = (make_dataset(RunSettings(2, (15, 20), seed=seed)) for seed in (1, 1, 2))
     assert first == again != other
 
 
@@ -57,17 +57,17 @@ def test_the_paper_preset_has_the_papers_counts():
 
 def test_an_own_graph_gets_only_tasks_that_apply_and_no_question_twice():
     graph = Graph.from_edges([Edge(*"ab"), Edge(*"bc")], directed=True)
-    settings = for_own_graph(Settings(questions=60), graph)
+    settings = for_own_graph(RunSettings(questions=60), graph)
     texts = [question.query.text for question in make_dataset(settings, graph).questions]
     assert len(texts) == len(set(texts)) > 20
     assert not any("weight" in text for text in texts)
     with pytest.raises(InputError, match="no weights"):
-        for_own_graph(Settings(tasks=("edge_weight",)), graph)
+        for_own_graph(RunSettings(tasks=("edge_weight",)), graph)
 
 
 def test_sweeps_vary_one_thing_and_share_the_runs_own_tuning():
-    settings = Settings(methods=("graphinsight",), sweeps=("ends", "ratio"))
-    ends = [(each.tuning.alpha, each.tuning.beta) for each in settings.variants]
+    settings = RunSettings(methods=("graphinsight",), sweeps=("ends", "ratio"))
+    ends = [(each.settings.alpha, each.settings.beta) for each in settings.variants]
     assert ends[:4] == [(4.5, 10.5), (1.5, 3.5), (9, 21), (15, 35)]
     assert ends[4:] == [(1.5, 13.5), (7.5, 7.5), (10.5, 4.5), (13.5, 1.5)]
 
@@ -87,10 +87,12 @@ def test_sweeps_vary_one_thing_and_share_the_runs_own_tuning():
 )
 def test_bad_settings_are_named(change, message):
     with pytest.raises(InputError, match=message):
-        Settings(**change)
+        RunSettings(**change)
 
 
 def test_only_real_differences_count():
-    settings = Settings(methods=("raw", "bfs"))
+    settings = RunSettings(methods=("raw", "bfs"))
     assert settings.differences(replace(settings, methods=("bfs", "raw"))) == []
-    assert settings.differences(replace(settings, tuning=Tuning(gamma=50))) == ["gamma 80, not 50"]
+    assert settings.differences(replace(settings, method_settings=MethodSettings(gamma=50))) == [
+        "gamma 80, not 50"
+    ]

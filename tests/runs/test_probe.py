@@ -11,7 +11,7 @@ from graphinsight_core.experiments.curves.measurement import Measurement, Observ
 from graphinsight_core.experiments.curves.starting import open_probe
 from graphinsight_core.experiments.curves.stored import curves_of, results
 from graphinsight_core.experiments.runs.probes import Probe, bin_of, probe_graphs
-from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.method.settings import MethodSettings
 from graphinsight_core.models.protocol import Completion
 from tests.fakes import CURVES, ScriptedModel, with_planted_curve
 from tests.mock_server import MockServer
@@ -24,7 +24,7 @@ def probed(store, model, probe=STANDARD, seed=0):
     if isinstance(model, str):
         reply = with_planted_curve(model)
         model = ScriptedModel(lambda prompt: reply(prompt.text))
-    return runs.answer_run(open_probe(store, runs.Settings.of_probe(probe, seed), model), model)
+    return runs.answer_run(open_probe(store, runs.RunSettings.of_probe(probe, seed), model), model)
 
 
 @pytest.fixture
@@ -50,7 +50,7 @@ def server():
 )
 def test_a_planted_curve_is_recovered(store, shape, ends, finding):
     (made,) = results(probed(store, shape)).measurements
-    assert (made.ends, finding in made.finding, made.has_odds) == (ends, True, False)
+    assert (made.ends, finding in made.finding, made.has_probabilities) == (ends, True, False)
     assert [each.n for each in made.bins] == [40] * 10
     for each in made.bins:
         assert each.accuracy.mean == pytest.approx(CURVES[shape](each.position), abs=0.2)
@@ -82,8 +82,8 @@ def test_position_is_not_confused_with_content():
 def test_probabilities_show_an_effect_that_accuracy_hides(store):
     def unsure(prompt):
         truth = int(with_planted_curve("tail")(prompt.text))
-        odds = tuple(0.3 if weight == truth else 0.1 for weight in range(1, 6))
-        return Completion("3", "done", prompt.stem, odds=odds)
+        probabilities = tuple(0.3 if weight == truth else 0.1 for weight in range(1, 6))
+        return Completion("3", "done", prompt.stem, probabilities=probabilities)
 
     (made,) = results(probed(store, ScriptedModel(unsure))).measurements
     assert {each.accuracy.mean for each in made.bins} == {0.2}
@@ -101,24 +101,26 @@ def test_a_curve_travels_as_an_export(store, tmp_path):
 def test_the_biggest_finished_probe_gives_the_curve(store):
     big = probed(store, "u", Probe((30,), 90, 3))
     probed(store, "tail", Probe((30,), 20, 1))
-    runs.create_run(store, "unfinished", runs.Settings.of_probe(Probe((30,))), ScriptedModel.info)
+    runs.create_run(
+        store, "unfinished", runs.RunSettings.of_probe(Probe((30,))), ScriptedModel.info
+    )
     assert curves_of(store, "scripted") == (results(big).measurements[0].curve,)
 
 
 def test_a_calibrated_run_keeps_its_curve_and_its_short_prompts_through_an_export(store, tmp_path):
     probed(store, "u", Probe((30,), 90, 3))
-    tuning = Tuning(gamma=10, curves=curves_of(store, "scripted"))
+    method_settings = MethodSettings(gamma=10, curves=curves_of(store, "scripted"))
     tasks = ("top_degree", "connected", "degree_greater", "neighbors")
-    run = finished_run(store, methods=("calibrated",), tuning=tuning, tasks=tasks)
+    run = finished_run(store, methods=("calibrated",), method_settings=method_settings, tasks=tasks)
     copy = runs.import_run(runs.open_store(tmp_path / "clean"), exported(run))
-    assert copy.settings.tuning == tuning
+    assert copy.settings.method_settings == method_settings
     shapes = set()
     for trial in range(run.total):
         ours, theirs = (runs.load_trial(each, trial).attempt.exchanges for each in (run, copy))
         assert ours == theirs
         shapes.add(tuple(dict.fromkeys(bool(step.prompt.description) for step in ours)))
     assert shapes >= {(True,), (False,), (False, True)}
-    later = replace(run.settings, tuning=replace(tuning, curves=()))
+    later = replace(run.settings, method_settings=replace(method_settings, curves=()))
     assert runs.create_run(store, run.name, later, ScriptedModel.info).settings == run.settings
 
 

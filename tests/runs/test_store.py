@@ -21,12 +21,14 @@ FIXTURES = Path(__file__).parent / "fixtures"
 
 def test_a_stored_trial_comes_back_as_it_would_have_been_answered_alone(store):
     model = ScriptedModel(anything)
-    settings = replace(SMALL, tasks=runs.Settings.tasks, methods=("al", "cot", "graphinsight"))
+    settings = replace(SMALL, tasks=runs.RunSettings.tasks, methods=("al", "cot", "graphinsight"))
     run = runs.answer_run(runs.create_run(store, "all", settings, model.info), model)
     assert run.finished
     for number in range(run.total):
         stored = runs.load_trial(run, number)
-        alone = run_trial(model, stored.graph, stored.question, stored.layout.method, stored.tuning)
+        alone = run_trial(
+            model, stored.graph, stored.question, stored.layout.method, stored.settings
+        )
         assert replace(alone, seconds=stored.seconds) == stored
 
 

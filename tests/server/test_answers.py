@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import pytest
 
-from graphinsight_core.models.protocol import ModelInfo, Prompt, Watch
+from graphinsight_core.models.protocol import ModelInfo, PromptText, Watch
 from graphinsight_core.models.server import ServerModel
 from tests.mock_server import CHAT, MODELS, MockServer
 
-PROMPT = Prompt("Edges.", "Facts.", "Weight?", stem="It is ", max_tokens=8, stop=(".",))
+PROMPT = PromptText("Edges.", "Facts.", "Weight?", stem="It is ", max_tokens=8, stop=(".",))
 
 
 def echo_question(messages):
@@ -99,7 +99,7 @@ def test_what_a_watcher_raises_reaches_the_caller(server):
 
 def test_prompts_go_grouped_by_description_and_return_in_the_callers_order(server):
     server.reply = echo_question
-    prompts = [Prompt(description, "", str(n)) for n, description in enumerate("abab")]
+    prompts = [PromptText(description, "", str(n)) for n, description in enumerate("abab")]
     completions = ServerModel(server.url, concurrency=1).complete(prompts)
     assert [echo_question(chat["messages"]) for chat in server.chats] == ["0", "2", "1", "3"]
     assert [each.text for each in completions] == ["0", "1", "2", "3"]
@@ -116,7 +116,7 @@ def test_threads_share_a_model(server):
     server.reply = echo_question
     model = ServerModel(server.url)
     with ThreadPoolExecutor(4) as threads:
-        answers = threads.map(lambda n: model.complete([Prompt("", "", n)])[0].text, "01234567")
+        answers = threads.map(lambda n: model.complete([PromptText("", "", n)])[0].text, "01234567")
     assert "".join(answers) == "01234567"
 
 

@@ -4,10 +4,10 @@ from time import time
 
 import pytest
 
-from graphinsight_core.models.protocol import Prompt, Watch
+from graphinsight_core.models.protocol import PromptText, Watch
 from tests.mock_server import CHAT, MODELS, MockServer, Response, closed_url
 
-PROMPT = Prompt("Edges.", "", "Weight?", stem="It is ")
+PROMPT = PromptText("Edges.", "", "Weight?", stem="It is ")
 
 
 def events(*chunks):
@@ -56,7 +56,7 @@ def test_an_empty_reply_after_a_stem_is_not_blamed_on_the_kind_of_model(
     server, model_at, stem, words
 ):
     server.fail_always("empty")
-    [completion] = model_at(server.url).complete([Prompt("Edges.", "", "Weight?", stem=stem)])
+    [completion] = model_at(server.url).complete([PromptText("Edges.", "", "Weight?", stem=stem)])
     assert (completion.ending, words in completion.note) == ("error", True)
 
 
@@ -77,7 +77,7 @@ def test_a_slow_server_is_tried_twice(server, model_at, waits, fault, path):
 
 
 def test_half_a_character_in_a_prompt_is_not_blamed_on_the_server(server, model_at):
-    broken, whole = model_at(server.url).complete([Prompt("\ud800", "", "?"), PROMPT])
+    broken, whole = model_at(server.url).complete([PromptText("\ud800", "", "?"), PROMPT])
     assert (broken.ending, whole.ending) == ("error", "done") and "character" in broken.note
 
 

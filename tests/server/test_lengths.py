@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from graphinsight_core.models.protocol import Prompt, PromptSize
+from graphinsight_core.models.protocol import PromptSize, PromptText
 from graphinsight_core.models.server import ServerModel
 from tests.mock_server import MODELS, MockServer, Response, closed_url
 
-SHORT = Prompt("Edges.", "", "Weight?", stem="It is ", max_tokens=8)
+SHORT = PromptText("Edges.", "", "Weight?", stem="It is ", max_tokens=8)
 
 
 def about_edges(count):

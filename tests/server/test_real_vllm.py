@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import pytest
 
-from graphinsight_core.models.protocol import Prompt, Watch
+from graphinsight_core.models.protocol import PromptText, Watch
 from graphinsight_core.models.server import ServerModel
 from tests import needs
 
 pytestmark = pytest.mark.vllm
 
-WEIGHT = Prompt(
+WEIGHT = PromptText(
     "Node 3 is connected to node 9 with weight 4.",
     "",
     "What is the weight of the edge between node 3 and node 9?",
@@ -19,7 +19,7 @@ WEIGHT = Prompt(
     max_tokens=8,
     stop=(".", "\n"),
 )
-COUNTING = Prompt("", "", "Count from 1 to 100.", stem="1, 2, 3,", max_tokens=9)
+COUNTING = PromptText("", "", "Count from 1 to 100.", stem="1, 2, 3,", max_tokens=9)
 
 
 @pytest.fixture
@@ -72,7 +72,7 @@ def test_a_reply_can_be_stopped(model):
 
 def test_questions_sent_together_share_one_reading_of_their_description(model):
     description = " ".join(f"Node {n} is connected to node {n + 1}." for n in range(20))
-    prompts = [Prompt(description, "", f"Is there a node {n}?", max_tokens=1) for n in range(3)]
+    prompts = [PromptText(description, "", f"Is there a node {n}?", max_tokens=1) for n in range(3)]
     assert sum(not each.cached_tokens for each in model.complete(prompts)) <= 1
 
 
@@ -108,4 +108,4 @@ def test_a_wrong_name_is_answered_with_the_right_one(url, model):
 def test_the_odds_of_each_option_come_with_the_reply(model):
     [completion] = model.complete([replace(WEIGHT, options=("3", "4", "5"))])
     assert completion.text == "4"
-    assert 0.5 < completion.odds[1] < sum(completion.odds) <= 1
+    assert 0.5 < completion.probabilities[1] < sum(completion.probabilities) <= 1

@@ -3,10 +3,10 @@ from base64 import b64encode
 
 import pytest
 
-from graphinsight_core.models.protocol import Prompt
+from graphinsight_core.models.protocol import PromptText
 from tests.mock_server import MockServer, Response
 
-PROMPT = Prompt("Edges.", "", "Weight?")
+PROMPT = PromptText("Edges.", "", "Weight?")
 KEY = "sk-secret-0123456789"
 
 

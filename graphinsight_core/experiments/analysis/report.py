@@ -50,7 +50,7 @@ class Report:
 
     @cached_property
     def compared(self) -> pd.DataFrame:
-        """The trials at the run's own tuning, on the questions that all its methods have scored."""
+        """The trials at the run's own settings, on the questions that all its methods scored."""
         table = self.table[[*_SHORT, "constant_score", "constant_exact", "answer_retrieved"]]
         return _shared_questions(table[~self.table["swept"]])
 
@@ -143,12 +143,12 @@ class Report:
 
     def sweep(self, key: str, scope: str, value: str) -> pd.DataFrame:
         """Figures 6 and 7: GraphInsight at each `point` of one setting, with the others held."""
-        sweep, base = SWEEPS[key], self.run.settings.tuning
+        sweep, base = SWEEPS[key], self.run.settings.method_settings
         points = {
-            number: sweep.read(variant.tuning)
+            number: sweep.read(variant.settings)
             for number, variant in enumerate(self.run.variants)
             if variant.method == SWEPT_METHOD
-            and variant.tuning in (base, sweep.tune(base, sweep.read(variant.tuning)))
+            and variant.settings in (base, sweep.vary(base, sweep.read(variant.settings)))
         }
         table = self.table.loc[self.table["variant"].isin(list(points)), list(_SHORT)]
         table = within(_shared_questions(table), scope)

@@ -54,7 +54,7 @@ class Measurement:
     observations: tuple[Observation, ...]
 
     @cached_property
-    def has_odds(self) -> bool:
+    def has_probabilities(self) -> bool:
         return any(each.probability is not None for each in self.observations)
 
     @cached_property
@@ -66,7 +66,7 @@ class Measurement:
             exact = [
                 each.exact for each, is_in in zip(self.observations, inside, strict=True) if is_in
             ]
-            probability = _normal(self._values[inside]) if self.has_odds else None
+            probability = _normal(self._values[inside]) if self.has_probabilities else None
             centre = float(self._positions[inside].mean())
             borders = BIN_BORDERS[number], BIN_BORDERS[number + 1]
             made.append(Bin(*borders, centre, len(exact), wilson(exact), probability))

@@ -2,23 +2,23 @@
 
 from graphinsight_core.experiments.runs import (
     Run,
-    Settings,
+    RunSettings,
     Store,
     create_run,
     free_name,
     list_runs,
 )
 from graphinsight_core.experiments.runs.recording import without_folders
-from graphinsight_core.models.protocol import Model, Prompt, short_name
+from graphinsight_core.models.protocol import Model, PromptText, short_name
 
 
 def model_name(model: Model) -> str:
     """A server that was given no model's name tells it when it is first asked anything."""
-    model.measure(Prompt("", "", "?"))
+    model.measure(PromptText("", "", "?"))
     return without_folders(model.info.name)
 
 
-def open_probe(store: Store, settings: Settings, model: Model, name: str = "") -> Run:
+def open_probe(store: Store, settings: RunSettings, model: Model, name: str = "") -> Run:
     """The probe called `name`. With no name, an unfinished one like this, or else a new one."""
     whose = model_name(model)
     alike = (

@@ -11,8 +11,7 @@ from graphinsight_core.experiments.runs.recording import without_folders
 from graphinsight_core.experiments.runs.records import QuestionRecord, TrialRecord
 from graphinsight_core.experiments.runs.shipped import CURVE_PREFIX, open_recording, recording_names
 from graphinsight_core.method.curve import Curve
-from graphinsight_core.models.odds import option_share
-from graphinsight_core.models.protocol import short_name
+from graphinsight_core.models.protocol import option_share, short_name
 
 
 @dataclass(frozen=True)
@@ -46,16 +45,16 @@ def _results(run: Run) -> Results:
             if entry.trial.status not in ("error", "too_long"):
                 question, edges = dataset.questions[entry.trial.id], len(entry.order)
                 position = (entry.order.index(question.evidence[0]) + 0.5) / edges
-                chance = right_odds(question, entry.trial)
+                chance = probability_of_truth(question, entry.trial)
                 seen[edges].append(Observation(position, bool(entry.trial.exact), chance))
     made = (Measurement(run.model.name, edges, tuple(seen[edges])) for edges in sorted(seen))
     return Results(tuple(made), statuses["too_long"], statuses["unreadable"] + statuses["cut_off"])
 
 
-def right_odds(question: QuestionRecord, trial: TrialRecord) -> float | None:
+def probability_of_truth(question: QuestionRecord, trial: TrialRecord) -> float | None:
     """The true answer's share of the probability that the model gave to the options."""
-    odds = trial.steps[0].completion.odds if trial.steps else ()
-    return option_share(question.query.options, odds, f"{question.truth:g}")
+    probabilities = trial.steps[0].completion.probabilities if trial.steps else ()
+    return option_share(question.query.options, probabilities, f"{question.truth:g}")
 
 
 def best_measurements(store: Store, model: str) -> list[Measurement]:

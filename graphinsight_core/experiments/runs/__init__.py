@@ -1,7 +1,7 @@
 """GraphSQA runs: making them, answering them, and the store that keeps them.
 
     store = open_store()
-    run = create_run(store, "first", Settings(graphs=4, sizes=(15, 30)), model.info)
+    run = create_run(store, "first", RunSettings(graphs=4, sizes=(15, 30)), model.info)
     run = answer_run(run, model)          # or Runner(run, model), in the background
     table = trial_table(run)
     trial = load_trial(run, table.index[0])
@@ -35,7 +35,7 @@ from graphinsight_core.experiments.runs.importing import import_run
 from graphinsight_core.experiments.runs.presets import PRESETS
 from graphinsight_core.experiments.runs.reading import ShortTexts, load_trial, short_texts
 from graphinsight_core.experiments.runs.runner import Runner, answer_run, ask_to_stop, check_model
-from graphinsight_core.experiments.runs.settings import Settings, Variant
+from graphinsight_core.experiments.runs.settings import RunSettings, Variant
 from graphinsight_core.experiments.runs.shipped import open_run
 from graphinsight_core.experiments.runs.table import EVIDENCE_REGIONS, STATUSES, trial_table
 
@@ -46,8 +46,8 @@ __all__ = [
     "Estimate",
     "Remark",
     "Run",
+    "RunSettings",
     "Runner",
-    "Settings",
     "ShortTexts",
     "Store",
     "Variant",

@@ -64,11 +64,11 @@ def jobs(run: Run, dataset: Dataset, groups: Sequence[Group]) -> Iterator[Job]:
         if graph is None or group.graph != current:
             current, graph = group.graph, restore_graph(dataset.graphs[group.graph])
         variant = run.variants[group.variant]
-        layout = lay_out(graph, find_method(variant.method), variant.tuning)
+        layout = lay_out(graph, find_method(variant.method), variant.settings)
         for number in group.questions:
             yield Job(
                 number * len(run.variants) + group.variant,
-                Case(layout, variant.tuning, restore_question(graph, dataset.questions[number])),
+                Case(layout, variant.settings, restore_question(graph, dataset.questions[number])),
                 group.work / len(group.questions),
                 ends_group=number == group.questions[-1],
             )

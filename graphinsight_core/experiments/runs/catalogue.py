@@ -11,7 +11,7 @@ from graphinsight_core.errors import InputError
 from graphinsight_core.experiments.runs.claims import claim, claim_file, is_claimed
 from graphinsight_core.experiments.runs.database import Store
 from graphinsight_core.experiments.runs.records import load
-from graphinsight_core.experiments.runs.settings import Settings, Variant
+from graphinsight_core.experiments.runs.settings import RunSettings, Variant
 from graphinsight_core.models.protocol import ModelInfo
 
 MAX_NAME = 80
@@ -29,7 +29,7 @@ class Run:
     imported: bool
     private: bool  # shown to the store's visitor alone
     shipped: bool  # a recording that came with the app
-    settings: Settings
+    settings: RunSettings
     variants: tuple[Variant, ...]
     model: ModelInfo
     total: int
@@ -138,7 +138,7 @@ def _select(store: Store, condition: str, *values: object) -> list[Run]:
             imported=bool(row["imported"]),
             private=bool(row["owner"]) and not row["owner"].startswith(SHIPPED),
             shipped=row["owner"].startswith(SHIPPED),
-            settings=load(Settings, row["settings"]),
+            settings=load(RunSettings, row["settings"]),
             variants=load(tuple[Variant, ...], row["variants"]),
             model=load(ModelInfo, row["model"]),
             running=is_claimed(store, row["id"]),

@@ -14,7 +14,7 @@ from graphinsight_core.experiments.runs.database import Store
 from graphinsight_core.experiments.runs.graphsqa import Dataset, for_own_graph, make_dataset
 from graphinsight_core.experiments.runs.recording import public_model
 from graphinsight_core.experiments.runs.rows import graph_rows, question_rows
-from graphinsight_core.experiments.runs.settings import Settings
+from graphinsight_core.experiments.runs.settings import RunSettings
 from graphinsight_core.experiments.runs.writing import Heading, insert_run
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.models.protocol import ModelInfo
@@ -23,7 +23,7 @@ from graphinsight_core.models.protocol import ModelInfo
 def create_run(
     store: Store,
     name: str,
-    settings: Settings,
+    settings: RunSettings,
     model: ModelInfo,
     own_graph: Graph | None = None,
     *,
@@ -51,7 +51,7 @@ def create_run(
     return run
 
 
-def require_same(run: Run, settings: Settings) -> None:
+def require_same(run: Run, settings: RunSettings) -> None:
     if differences := run.settings.differences(settings):
         raise InputError(
             f"The run {run.name!r} exists with other settings ({'; '.join(differences)}). "

@@ -14,11 +14,11 @@ from graphinsight_core.experiments.runs.database import Store
 from graphinsight_core.experiments.runs.graphsqa import recipes
 from graphinsight_core.experiments.runs.probes import node_count
 from graphinsight_core.experiments.runs.recording import without_folders
-from graphinsight_core.experiments.runs.settings import Settings, Variant
+from graphinsight_core.experiments.runs.settings import RunSettings, Variant
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.method.descriptions import PIECE_SENTENCES
 from graphinsight_core.method.methods import Method, find_method
-from graphinsight_core.models.protocol import Model, Prompt
+from graphinsight_core.models.protocol import Model, PromptText
 from graphinsight_core.models.server import ServerModel
 from graphinsight_core.tasks.table import TASKS
 
@@ -95,8 +95,8 @@ def description_tokens(nodes: int, edges: int, method: Method) -> int:
 
 def description_key(variant: Variant) -> str:
     """Equal for variants that describe a graph in the same words."""
-    method, tuning = find_method(variant.method), variant.tuning
-    ends = (tuning.alpha, tuning.beta) if method.order == "placed" else ()
+    method, settings = find_method(variant.method), variant.settings
+    ends = (settings.alpha, settings.beta) if method.order == "placed" else ()
     return str((method.order, method.form, method.style == "few_shot", ends))
 
 
@@ -130,7 +130,9 @@ def graph_costs(
     return costs
 
 
-def estimate(store: Store, settings: Settings, model: Model, own_graph: Graph | None) -> Estimate:
+def estimate(
+    store: Store, settings: RunSettings, model: Model, own_graph: Graph | None
+) -> Estimate:
     """Quick at any size: no graph or question is made."""
     if settings.probe:
         sizes = [(node_count(edges), edges) for edges, _ in settings.probe.plan()]
@@ -142,7 +144,9 @@ def estimate(store: Store, settings: Settings, model: Model, own_graph: Graph | 
     else:
         sizes = [(len(own_graph.nodes), len(own_graph.edges))]
     variants = settings.variants
-    context = model.measure(Prompt("", "", "?")).context  # this makes a server name its model, too
+    context = model.measure(
+        PromptText("", "", "?")
+    ).context  # this makes a server name its model, too
     sample = sorted(sizes)[len(sizes) // 80 :: 1 + len(sizes) // 40]
     costs = [
         cost

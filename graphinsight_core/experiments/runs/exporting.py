@@ -68,7 +68,7 @@ def readable_fields(
         "task": question.query.task,
         "question": question.query.text,
         "method": variants[variant].method,
-        **variants[variant].tuning.flags,
+        **variants[variant].settings.flags,
         "answer": trial.answer,
         "truth": question.truth,
         "score": trial.score,

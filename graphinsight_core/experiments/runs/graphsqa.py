@@ -10,7 +10,7 @@ from graphinsight_core.errors import InputError
 from graphinsight_core.experiments.runs.probes import probe_graphs
 from graphinsight_core.experiments.runs.recording import record_graph, record_question
 from graphinsight_core.experiments.runs.records import GraphRecord, QuestionRecord
-from graphinsight_core.experiments.runs.settings import Settings
+from graphinsight_core.experiments.runs.settings import RunSettings
 from graphinsight_core.graphs.generators import FAMILIES, Recipe, generate
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.tasks.questions import Question
@@ -30,7 +30,7 @@ class Dataset:
     questions: tuple[QuestionRecord, ...]
 
 
-def for_own_graph(settings: Settings, graph: Graph) -> Settings:
+def for_own_graph(settings: RunSettings, graph: Graph) -> RunSettings:
     """The settings for a run on one given graph, without the tasks that do not apply to it."""
     if not 0 < len(graph.edges) <= MAX_OWN_EDGES:
         raise InputError(
@@ -42,11 +42,11 @@ def for_own_graph(settings: Settings, graph: Graph) -> Settings:
         raise InputError(f"None of the tasks applies: {obstacles[settings.tasks[0]]}.")
     tasks = tuple(key for key, obstacle in obstacles.items() if not obstacle)
     return replace(
-        settings, graphs=1, sizes=Settings.sizes, tasks=tasks, own_graph=graph.fingerprint
+        settings, graphs=1, sizes=RunSettings.sizes, tasks=tasks, own_graph=graph.fingerprint
     )
 
 
-def recipes(settings: Settings) -> list[Recipe]:
+def recipes(settings: RunSettings) -> list[Recipe]:
     """Sizes spread evenly, and come in random order so that a stopped run has some of each."""
     rng = random.Random(f"graphs {settings.seed}")
     (low, high), count = settings.sizes, settings.graphs
@@ -74,7 +74,7 @@ def recipes(settings: Settings) -> list[Recipe]:
     return made
 
 
-def make_dataset(settings: Settings, own_graph: Graph | None = None) -> Dataset:
+def make_dataset(settings: RunSettings, own_graph: Graph | None = None) -> Dataset:
     if settings.probe:
         made = list(probe_graphs(settings.probe, settings.seed))
         asked = (record_question(n, each) for n, (_, some) in enumerate(made) for each in some)
@@ -99,7 +99,7 @@ def _graph(recipe: Recipe, number: int) -> Graph:
     return replace(graph, edges=edges, name=f"Graph {number + 1} ({FAMILIES[recipe.family].label})")
 
 
-def _questions(settings: Settings, graphs: list[Graph]) -> Iterator[tuple[int, Question]]:
+def _questions(settings: RunSettings, graphs: list[Graph]) -> Iterator[tuple[int, Question]]:
     """Where a graph could give only an easily guessed answer, the next graph gets the question."""
     rng = random.Random(f"questions {settings.seed}")
     yes_ahead: Counter[str] = Counter()

@@ -175,5 +175,5 @@ def _trial(header: Header, data: Any) -> tuple[TrialRows, tuple[str, str, str | 
         same = key in data and (data[key] == value or data[key] == json.loads(dump(value)))
         require(same, f"its {key} is missing or was changed")
     diagnosis = None if extras.diagnosis is None else dump(extras.diagnosis)
-    rows = trial_rows(entry, question.evidence, variants[variant].tuning)
+    rows = trial_rows(entry, question.evidence, variants[variant].settings)
     return rows, (storable(extras.note), storable(extras.tag), diagnosis)

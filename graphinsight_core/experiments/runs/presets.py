@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from graphinsight_core.experiments.runs.settings import SWEEPS, Settings
+from graphinsight_core.experiments.runs.settings import SWEEPS, RunSettings
 from graphinsight_core.tasks.table import TASKS
 
 PAPER_METHODS = ("raw", "cot", "few_shot", "bag", "bfs", "dfs", "sp", "al", "am", "graphinsight")
@@ -18,38 +18,38 @@ _COMPOSITE = tuple(key for key, task in TASKS.items() if task.level == "composit
 class Preset:
     label: str
     about: str
-    settings: Settings
+    settings: RunSettings
 
 
 PRESETS = {
     "taste": Preset(
         "Taste",
         "Raw order against GraphInsight, on five tasks and eight small graphs.",
-        Settings(8, (15, 20), _SHORT_ANSWERS),
+        RunSettings(8, (15, 20), _SHORT_ANSWERS),
     ),
     "ablation": Preset(
         "Ablation",
         "What the order, retrieval and the agent each add (Table 2).",
-        Settings(10, (15, 40), (*_SIMPLE, "neighbors_linked_to"), methods=ABLATION_METHODS),
+        RunSettings(10, (15, 40), (*_SIMPLE, "neighbors_linked_to"), methods=ABLATION_METHODS),
     ),
     "agent": Preset(
         "Agent",
         "The composite tasks, with and without the agent (Figure 5).",
-        Settings(8, (15, 30), _COMPOSITE, methods=AGENT_METHODS),
+        RunSettings(8, (15, 30), _COMPOSITE, methods=AGENT_METHODS),
     ),
     "sizes": Preset(
         "Sizes",
         "All 21 tasks on graphs of 15 to 200 nodes (Figure 4).",
-        Settings(24),
+        RunSettings(24),
     ),
     "sweeps": Preset(
         "Sweeps",
         "GraphInsight as α+β, α:β and γ vary (Figures 6 and 7).",
-        Settings(8, (30, 60), _SIMPLE, sweeps=tuple(SWEEPS)),
+        RunSettings(8, (30, 60), _SIMPLE, sweeps=tuple(SWEEPS)),
     ),
     "paper": Preset(
         "Paper",
         "The paper's size: 2,600 macro and 7,800 micro questions under its ten methods (Table 1).",
-        Settings(520, questions=15, methods=PAPER_METHODS),
+        RunSettings(520, questions=15, methods=PAPER_METHODS),
     ),
 }

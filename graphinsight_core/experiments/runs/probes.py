@@ -87,7 +87,7 @@ def probe_graphs(probe: Probe, seed: int) -> Iterator[tuple[Graph, list[Question
 
 
 def weight_question(graph: Graph, edge: Edge) -> Question:
-    """It also asks for the odds of each weight."""
+    """It also asks for the probabilities of each weight."""
     question = make_question(graph, "edge_weight", edge[:2])
     return replace(question, query=replace(question.query, options=tuple(map(str, WEIGHTS))))
 

@@ -26,7 +26,7 @@ from graphinsight_core.graphs.graph import Edge, Graph
 from graphinsight_core.method.layout import lay_out
 from graphinsight_core.method.methods import find_method
 from graphinsight_core.method.retrieval import Facts
-from graphinsight_core.models.protocol import ModelInfo, Prompt
+from graphinsight_core.models.protocol import ModelInfo, PromptText
 from graphinsight_core.tasks.answers import in_order
 from graphinsight_core.tasks.query import Query, vocabulary_of
 from graphinsight_core.tasks.questions import Question
@@ -104,7 +104,7 @@ def record_trial(trial_id: int, trial: Trial) -> Entry:
 
 def restore_trial(graph: Graph, question: Question, variant: Variant, entry: Entry) -> Trial:
     record, answer = entry.trial, restore_answer(entry.trial.answer)
-    layout = lay_out(graph, find_method(variant.method), variant.tuning)
+    layout = lay_out(graph, find_method(variant.method), variant.settings)
     if tuple(layout.order.tolist()) != entry.order:  # recorded by a version that ordered otherwise
         layout = replace(layout, order=np.array(entry.order, dtype=np.intp))
     steps = tuple(_restore_step(graph, entry.description, step) for step in record.steps)
@@ -112,7 +112,7 @@ def restore_trial(graph: Graph, question: Question, variant: Variant, entry: Ent
     return Trial(
         graph,
         layout,
-        variant.tuning,
+        variant.settings,
         question,
         record.model,
         Attempt(answer, record.status, record.note, steps, plan),
@@ -168,9 +168,9 @@ def _record_step(step: Exchange, model: ModelInfo) -> StepRecord:
     )
 
 
-def step_prompt(description: str, step: StepRecord) -> Prompt:
+def step_prompt(description: str, step: StepRecord) -> PromptText:
     told, reply = description * step.described, (step.stem, step.max_tokens, step.stop)
-    return Prompt(told, step.facts, step.question, *reply, step.query.options)
+    return PromptText(told, step.facts, step.question, *reply, step.query.options)
 
 
 def _restore_step(graph: Graph, description: str, step: StepRecord) -> Exchange:

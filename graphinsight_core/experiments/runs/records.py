@@ -1,11 +1,12 @@
 """Graphs, questions and trials as plain data: what the store keeps and an export carries.
 
-Files of every earlier version hold these fields, so add one only with a default, and rename none.
+Files of every earlier version hold these fields, so add one only with a default, and rename
+one only by giving it its old name as an `alias`.
 """
 
 import json
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cache
 from typing import Any, ClassVar, TypeVar, cast
 
@@ -100,7 +101,17 @@ class Entry:
 
 
 def dump(record: object) -> str:
-    return json.dumps(record, default=vars, separators=(",", ":"), allow_nan=False)
+    return json.dumps(record, default=as_stored, separators=(",", ":"), allow_nan=False)
+
+
+def as_stored(record: Any) -> dict[str, Any]:
+    """A record's fields, each under the `alias` that files know it by, if it has one."""
+    return {key: getattr(record, name) for name, key in _stored_names(record.__class__)}
+
+
+@cache
+def _stored_names(kind: Any) -> list[tuple[str, str]]:
+    return [(each.name, each.metadata.get("alias", each.name)) for each in fields(kind)]
 
 
 def parse(kind: type[T], data: object) -> T:

@@ -13,7 +13,7 @@ from graphinsight_core.experiments.runs.graphsqa import Dataset
 from graphinsight_core.experiments.runs.recording import restore_answer
 from graphinsight_core.experiments.runs.records import Entry, QuestionRecord, TrialRecord, dump
 from graphinsight_core.method.placement import Regions
-from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.method.settings import MethodSettings
 from graphinsight_core.tasks.scoring import Grade, grade_answer
 
 Row = tuple[Any, ...]
@@ -84,13 +84,13 @@ def _constant_grades(questions: Sequence[QuestionRecord]) -> dict[int, tuple[flo
     return grades
 
 
-def trial_rows(entry: Entry, evidence: Sequence[int], tuning: Tuning) -> TrialRows:
+def trial_rows(entry: Entry, evidence: Sequence[int], settings: MethodSettings) -> TrialRows:
     trial = entry.trial
     retrieved = {edge for step in trial.steps for edge in step.retrieved_edges}
     figures = (
         *(trial.status, trial.score, trial.exact, trial.answer_retrieved),
         len(retrieved.intersection(evidence)) / len(evidence) if evidence else None,
-        *_standing(evidence, entry.order, tuning),
+        *_standing(evidence, entry.order, settings),
         *(token_count(trial, kind) for kind in ("prompt", "cached", "reply")),
         *(len(trial.steps), trial.recorded),
     )
@@ -105,13 +105,13 @@ def token_count(trial: TrialRecord, kind: str) -> int | None:
 
 
 def _standing(
-    evidence: Sequence[int], order: tuple[int, ...], tuning: Tuning
+    evidence: Sequence[int], order: tuple[int, ...], settings: MethodSettings
 ) -> tuple[float | None, str | None]:
     if not evidence:
         return None, None
     wanted = set(evidence)
     positions = [position for position, edge in enumerate(order) if edge in wanted]
-    regions = _regions(len(order), tuning)
+    regions = _regions(len(order), settings)
     first, last = regions.at(positions[0]), regions.at(positions[-1])
     return (fmean(positions) + 0.5) / len(order), first if first == last else "spread"
 

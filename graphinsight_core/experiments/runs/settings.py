@@ -1,4 +1,4 @@
-"""What a run asks, and under which methods and tunings."""
+"""What a run asks, and under which methods and their settings."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from graphinsight_core.errors import InputError
 from graphinsight_core.experiments.runs.probes import Probe
 from graphinsight_core.method.methods import find_method
-from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.method.settings import MethodSettings
 from graphinsight_core.tasks.table import TASKS, find_task
 
 SMALLEST_GRAPH, LARGEST_GRAPH = 5, 300
@@ -16,17 +16,17 @@ MAX_TRIALS = 1_000_000
 SWEPT_METHOD = "graphinsight"
 
 
-def _with_ends(tuning: Tuning, ends: float, head_share: float) -> Tuning:
+def _with_ends(settings: MethodSettings, ends: float, head_share: float) -> MethodSettings:
     alpha = round(ends * head_share, 4)
-    return replace(tuning, alpha=alpha, beta=round(ends - alpha, 4))
+    return replace(settings, alpha=alpha, beta=round(ends - alpha, 4))
 
 
-def ends_of(tuning: Tuning) -> float:
-    return round(tuning.alpha + tuning.beta, 4)
+def ends_of(settings: MethodSettings) -> float:
+    return round(settings.alpha + settings.beta, 4)
 
 
-def head_share_of(tuning: Tuning) -> float:
-    return tuning.alpha / ends if (ends := ends_of(tuning)) else 0.3
+def head_share_of(settings: MethodSettings) -> float:
+    return settings.alpha / ends if (ends := ends_of(settings)) else 0.3
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,8 @@ class Sweep:
     label: str
     axis: str
     points: tuple[float, ...]
-    tune: Callable[[Tuning, float], Tuning]
-    read: Callable[[Tuning], float]
+    vary: Callable[[MethodSettings, float], MethodSettings]
+    read: Callable[[MethodSettings], float]
 
 
 SWEEPS = {
@@ -53,31 +53,31 @@ SWEEPS = {
         "α's share of α+β, %",
         (10, 30, 50, 70, 90),
         lambda base, share: _with_ends(base, ends_of(base), share / 100),
-        lambda tuning: round(100 * head_share_of(tuning), 2),
+        lambda settings: round(100 * head_share_of(settings), 2),
     ),
     "gamma": Sweep(
         "γ",
         "γ, % of the weak blocks",
         (0, 20, 40, 60, 80, 100),
         lambda base, gamma: replace(base, gamma=gamma),
-        lambda tuning: tuning.gamma,
+        lambda settings: settings.gamma,
     ),
 }
 
 
 @dataclass(frozen=True)
 class Variant:
-    """A method at one tuning. Every variant of a run gets every question."""
+    """A method at one choice of settings. Every variant of a run gets every question."""
 
     method: str
-    tuning: Tuning
+    settings: MethodSettings = field(metadata={"alias": "tuning"})
 
     def __post_init__(self) -> None:
         find_method(self.method)
 
 
 @dataclass(frozen=True)
-class Settings:
+class RunSettings:
     """All that decides a run's questions and prompts.
 
     Each graph gets every macro task once, and `questions` others dealt from the remaining tasks in
@@ -92,7 +92,9 @@ class Settings:
     methods: tuple[str, ...] = ("raw", "graphinsight")
     sweeps: tuple[str, ...] = ()
     seed: int = 0
-    tuning: Tuning = field(default_factory=Tuning)
+    method_settings: MethodSettings = field(
+        default_factory=MethodSettings, metadata={"alias": "tuning"}
+    )
     own_graph: str = ""
     probe: Probe | None = None
 
@@ -114,7 +116,7 @@ class Settings:
             raise InputError(f"A run holds up to {MAX_TRIALS:,} trials, and this makes {trials:,}.")
 
     @classmethod
-    def of_probe(cls, probe: Probe, seed: int = 0) -> "Settings":
+    def of_probe(cls, probe: Probe, seed: int = 0) -> "RunSettings":
         return cls(
             len(probe.plan()), tasks=("edge_weight",), methods=("raw",), seed=seed, probe=probe
         )
@@ -138,16 +140,16 @@ class Settings:
 
     @property
     def variants(self) -> tuple[Variant, ...]:
-        plain = [Variant(find_method(key).key, self.tuning) for key in self.methods]
+        plain = [Variant(find_method(key).key, self.method_settings) for key in self.methods]
         swept = [
-            Variant(SWEPT_METHOD, sweep.tune(self.tuning, point))
+            Variant(SWEPT_METHOD, sweep.vary(self.method_settings, point))
             for key, sweep in SWEEPS.items()
             if key in self.sweeps
-            for point in (sweep.read(self.tuning), *sweep.points)
+            for point in (sweep.read(self.method_settings), *sweep.points)
         ]
         return tuple(dict.fromkeys(plain + swept))
 
-    def differences(self, other: "Settings") -> list[str]:
+    def differences(self, other: "RunSettings") -> list[str]:
         """Each setting that `other` has otherwise, in words. A list's order does not count.
 
         Nor do the curves: a run keeps those that it started with.
@@ -159,8 +161,8 @@ class Settings:
         def listed(keys: Iterable[str]) -> str:
             return " ".join(sorted(set(keys))) or "none"
 
-        tuning = self.tuning.flags
-        return {key: v if isinstance(v, str) else f"{v:g}" for key, v in tuning.items()} | {
+        settings = self.method_settings.flags
+        return {key: v if isinstance(v, str) else f"{v:g}" for key, v in settings.items()} | {
             "graph": f"own ({self.own_graph})" if self.own_graph else "generated",
             "graphs": str(self.graphs),
             "sizes": "{} to {}".format(*self.sizes),

@@ -10,7 +10,7 @@ from graphinsight_core.experiments.answering import Status
 from graphinsight_core.experiments.runs.catalogue import Run
 from graphinsight_core.experiments.runs.database import Store
 from graphinsight_core.experiments.runs.settings import Variant
-from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.method.settings import MethodSettings
 from graphinsight_core.tasks.table import TASKS, Level
 
 if TYPE_CHECKING:
@@ -31,8 +31,8 @@ def trial_table(run: Run) -> "DataFrame":
     graph_name, nodes, edges
     task, level                 categories
     method                      a category of keys for `find_method`, in the run's order
-    variant                     the place in `run.variants` of its method and tuning
-    alpha, beta, gamma, swept   swept is True where the tuning is a sweep's, not the run's own
+    variant                     the place in `run.variants` of its method and settings
+    alpha, beta, gamma, swept   swept is True where the settings is a sweep's, not the run's own
     status                      a category: ok, unreadable, cut_off, too_long, error
     score, exact                floats (exact is 0 or 1); NaN where the status is error
     answer_retrieved            bool
@@ -48,7 +48,7 @@ def trial_table(run: Run) -> "DataFrame":
     fingerprint                 equal for one question on one graph, in any run
     """
     key = (run.store, run.id, run.created, run.revision)
-    return _table(*key, run.variants, run.settings.tuning).copy(deep=False)
+    return _table(*key, run.variants, run.settings.method_settings).copy(deep=False)
 
 
 def _coded(column: str, names: tuple[str, ...]) -> str:
@@ -63,7 +63,7 @@ def _table(
     _created: datetime,
     _revision: int,
     variants: tuple[Variant, ...],
-    tuning: Tuning,
+    settings: MethodSettings,
 ) -> "DataFrame":
     import pandas as pd  # slow to import, and most commands and pages need no table
 
@@ -100,8 +100,8 @@ def _table(
         {
             "variant": range(len(variants)),
             "method": pd.Categorical(keys, list(dict.fromkeys(keys))),
-            **{n: [getattr(v.tuning, n) for v in variants] for n in ("alpha", "beta", "gamma")},
-            "swept": [variant.tuning != tuning for variant in variants],
+            **{n: [getattr(v.settings, n) for v in variants] for n in ("alpha", "beta", "gamma")},
+            "swept": [variant.settings != settings for variant in variants],
         }
     )
     question, variant = np.divmod(trials.trial.to_numpy(), len(variants))

@@ -85,8 +85,14 @@ def check_trial(entry: Entry, question: QuestionRecord, edges: int) -> None:
         suits = step.answer is None or _is_a(STEP_TASKS[step.query.task].kind, step.answer)
         require(suits, "a step's answer does not suit its task")
         made = step.completion
-        require(len(made.odds) in (0, len(step.query.options)), "its odds do not suit its options")
-        require(all(0 <= share <= 1.01 for share in made.odds), "its odds are impossible")
+        require(
+            len(made.probabilities) in (0, len(step.query.options)),
+            "its probabilities do not suit its options",
+        )
+        require(
+            all(0 <= share <= 1.01 for share in made.probabilities),
+            "its probabilities are impossible",
+        )
         counts = (made.prompt_tokens, made.cached_tokens, made.reply_tokens)
         require(all(0 <= (n or 0) < _MOST_TOKENS for n in counts), "a token count is impossible")
 

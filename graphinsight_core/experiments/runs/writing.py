@@ -6,7 +6,7 @@ from sqlite3 import Connection
 
 from graphinsight_core.experiments.runs.records import Record, dump
 from graphinsight_core.experiments.runs.rows import Row, TrialRows
-from graphinsight_core.experiments.runs.settings import Settings, Variant
+from graphinsight_core.experiments.runs.settings import RunSettings, Variant
 from graphinsight_core.models.protocol import ModelInfo
 
 
@@ -17,7 +17,7 @@ class Heading(Record):
     name: str
     created: float
     model: ModelInfo
-    settings: Settings
+    settings: RunSettings
     variants: tuple[Variant, ...]
 
 

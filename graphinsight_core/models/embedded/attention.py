@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from transformers import AttentionInterface
 
-from graphinsight_core.models.embedded.heed import Heed
+from graphinsight_core.models.embedded.heed import AttentionTotals
 
 NAME = "graphinsight_shared_cache"
 
@@ -49,7 +49,7 @@ class Pass:
     cache: KeyValues
     slots: range
     mask: Tensor  # additive, with the slots' rows repeated for each head that shares its keys
-    heed: Heed | None = None  # takes note of where these slots attend
+    totals: AttentionTotals | None = None  # takes note of where these slots attend
 
 
 def attend(
@@ -66,8 +66,8 @@ def attend(
     cache = shared_pass.cache.write(module.layer_idx, shared_pass.slots, key, value)
     # Heads that share keys go through as one long head, so that the keys are fetched once.
     stacked = query.reshape(1, key.shape[1], -1, query.shape[3])
-    if shared_pass.heed:
-        shared_pass.heed.add(stacked, cache[:1], shared_pass.mask, scaling)
+    if shared_pass.totals:
+        shared_pass.totals.add(stacked, cache[:1], shared_pass.mask, scaling)
     output = torch.nn.functional.scaled_dot_product_attention(
         stacked, cache[:1], cache[1:], shared_pass.mask, scale=scaling
     )

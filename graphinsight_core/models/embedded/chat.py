@@ -16,7 +16,7 @@ from tokenizers import Tokenizer
 
 from graphinsight_core.models.embedded.folder import context_length, damaged, read_settings
 from graphinsight_core.models.embedded.interruptions import UnusableModelError, first_line
-from graphinsight_core.models.protocol import Prompt, PromptSize
+from graphinsight_core.models.protocol import PromptSize, PromptText
 
 MESSAGE_MARK = "GRAPHINSIGHT-MESSAGE"
 SAMPLE_CHARACTERS = 200_000  # about a fifth of a second's counting
@@ -41,13 +41,13 @@ class ChatFormat:
     end_tokens: frozenset[int]
     context: int | None
 
-    def encode(self, prompt: Prompt) -> PromptTokens:
+    def encode(self, prompt: PromptText) -> PromptTokens:
         tokens = self._encode(prompt.text, self.closing, prompt.stem)
         # The description's last token may fuse with what follows, so compare rather than count.
         shared = common_length(self._encode(prompt.description, "", ""), tokens[:-1])
         return PromptTokens(tokens[:shared], tokens[shared:])
 
-    def measure(self, prompt: Prompt) -> PromptSize:
+    def measure(self, prompt: PromptText) -> PromptSize:
         """Exact, except that a prompt whose start already overflows is not counted to its end."""
         text = prompt.text
         if len(text) > SAMPLE_CHARACTERS and self.context is not None:

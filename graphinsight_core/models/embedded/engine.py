@@ -1,4 +1,4 @@
-"""A loaded model, with its readings of the last few descriptions."""
+"""A loaded model, with a prefix cache for each of the last few descriptions."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -10,16 +10,16 @@ from transformers import GradientCheckpointingLayer
 from graphinsight_core.models.embedded.chat import PromptTokens
 from graphinsight_core.models.embedded.interruptions import UnusableModelError, check_stop
 from graphinsight_core.models.embedded.network import load_network
-from graphinsight_core.models.embedded.packed import TOKENS_PER_PASS, PackedReading
-from graphinsight_core.models.embedded.plain import PlainReading
+from graphinsight_core.models.embedded.packed import TOKENS_PER_PASS, BatchedPrefixCache
+from graphinsight_core.models.embedded.plain import PlainPrefixCache
 from graphinsight_core.models.embedded.reply import Reply
 from graphinsight_core.models.protocol import Watch
 
-Reading = PackedReading | PlainReading
+PrefixCache = BatchedPrefixCache | PlainPrefixCache
 
-# Readings may take the memory that compact weights save, within these bounds.
-LEAST_READING_BYTES = 800_000_000
-MOST_READING_BYTES = 3_000_000_000
+# Caches may take the memory that compact weights save, within these bounds.
+LEAST_CACHE_BYTES = 800_000_000
+MOST_CACHE_BYTES = 3_000_000_000
 
 
 class Engine:
@@ -29,52 +29,54 @@ class Engine:
         self._network = load_network(folder, watch)
         self.device = str(self._network.module.device.type)
         saved = 2 * self._network.parameters if self._network.compact else 0
-        self._reading_bytes = min(max(saved, LEAST_READING_BYTES), MOST_READING_BYTES)
-        self._readings: dict[tuple[int, ...], Reading] = {}  # the last used comes last
+        self._cache_bytes = min(max(saved, LEAST_CACHE_BYTES), MOST_CACHE_BYTES)
+        self._caches: dict[tuple[int, ...], PrefixCache] = {}  # the last used comes last
 
     def answer(self, replies: Sequence[Reply], watch: Watch) -> None:
         groups: dict[tuple[int, ...], list[Reply]] = {}
         for reply in replies:
             if reply.ending is None:
-                start = reply.prompt_tokens.shared if self._network.keeps_readings else ()
+                start = reply.prompt_tokens.shared if self._network.caches_prefixes else ()
                 groups.setdefault(start, []).append(reply)
         with torch.inference_mode(), self._stoppable(watch):
             for start, group in groups.items():
                 for reply in group:
-                    if start in self._readings or reply is not group[0]:
+                    if start in self._caches or reply is not group[0]:
                         reply.cached_tokens = len(start)
-                reading = self._reading(start, watch)
+                cache = self._cache(start, watch)
                 watch.on_progress("Answering", None)
-                reading.answer(group)
+                cache.answer(group)
 
     def attention(self, prompt: PromptTokens, reply: Sequence[int], watch: Watch) -> list[float]:
         """A share for each token of the prompt."""
         if not self._network.packed:
             raise UnusableModelError("Attention cannot be shown for this model's architecture.")
         with torch.inference_mode(), self._stoppable(watch):
-            reading = self._reading(prompt.shared, watch)
-            assert isinstance(reading, PackedReading)
+            cache = self._cache(prompt.shared, watch)
+            assert isinstance(cache, BatchedPrefixCache)
             watch.on_progress("Following the reply", None)
-            return reading.attention(prompt.own, reply)[: len(prompt)]
+            return cache.attention(prompt.own, reply)[: len(prompt)]
 
-    def _reading(self, tokens: tuple[int, ...], watch: Watch) -> Reading:
-        # Only whole readings are kept: one that was interrupted may have stopped between layers.
-        reading = self._readings.pop(tokens, None) or self._new_reading(len(tokens))
-        for start in range(reading.length, len(tokens), TOKENS_PER_PASS):
+    def _cache(self, tokens: tuple[int, ...], watch: Watch) -> PrefixCache:
+        # Only whole caches are kept: one that was interrupted may have stopped between layers.
+        cache = self._caches.pop(tokens, None) or self._new_cache(len(tokens))
+        for start in range(cache.length, len(tokens), TOKENS_PER_PASS):
             watch.on_progress("Reading the description", start / len(tokens))
-            reading.read(tokens[start : start + TOKENS_PER_PASS])
-            self._make_room(reading.nbytes)
-        self._readings[tokens] = reading
-        return reading
+            cache.read(tokens[start : start + TOKENS_PER_PASS])
+            self._make_room(cache.nbytes)
+        self._caches[tokens] = cache
+        return cache
 
-    def _new_reading(self, length: int) -> Reading:
+    def _new_cache(self, length: int) -> PrefixCache:
         module = self._network.module
-        return PackedReading(module, length) if self._network.packed else PlainReading(module)
+        return (
+            BatchedPrefixCache(module, length) if self._network.packed else PlainPrefixCache(module)
+        )
 
     def _make_room(self, nbytes: int) -> None:
-        readings = self._readings
-        while readings and nbytes + sum(r.nbytes for r in readings.values()) > self._reading_bytes:
-            del readings[next(iter(readings))]
+        caches = self._caches
+        while caches and nbytes + sum(r.nbytes for r in caches.values()) > self._cache_bytes:
+            del caches[next(iter(caches))]
 
     @contextmanager
     def _stoppable(self, watch: Watch) -> Iterator[None]:

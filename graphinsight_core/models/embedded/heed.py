@@ -6,7 +6,7 @@ from torch import Tensor
 ROWS_PER_PASS = 16  # scores are held for this many of a reply's tokens at a time, a layer at a time
 
 
-class Heed:
+class AttentionTotals:
     """Adds up the attention of some slots' queries, over all layers and heads."""
 
     def __init__(self, slots: int) -> None:

@@ -22,8 +22,8 @@ from graphinsight_core.models.protocol import (
     Completion,
     Ending,
     ModelInfo,
-    Prompt,
     PromptSize,
+    PromptText,
     Watch,
 )
 
@@ -58,7 +58,7 @@ class EmbeddedModel:
         device = "" if self._engine is None else f" on {self._engine.device}"
         return ModelInfo(self._name, f"transformers{device}", "float32")
 
-    def measure(self, prompt: Prompt) -> PromptSize:
+    def measure(self, prompt: PromptText) -> PromptSize:
         # Whatever is wrong with the model's files, `complete` is the one to report it.
         with suppress(Exception):
             if self._chat is None and (folder := find_folder(self._name)) is not None:
@@ -69,7 +69,9 @@ class EmbeddedModel:
         context = SUGGESTED_CONTEXT if self._name in SUGGESTED_MODELS else None
         return PromptSize(tokens, context, estimated=True)
 
-    def complete(self, prompts: Sequence[Prompt], watch: Watch | None = None) -> list[Completion]:
+    def complete(
+        self, prompts: Sequence[PromptText], watch: Watch | None = None
+    ) -> list[Completion]:
         watch = watch or Watch()
         completions: dict[int, Completion] = {}
         for batch in _batches(prompts):
@@ -81,7 +83,7 @@ class EmbeddedModel:
                 break
         return [completions[index] for index in range(len(prompts))]
 
-    def attention(self, prompt: Prompt, reply: str, watch: Watch) -> list[float] | None:
+    def attention(self, prompt: PromptText, reply: str, watch: Watch) -> list[float] | None:
         """The share of a reply's attention on each line of its prompt; None if it was stopped.
 
         It is the mean over layers, heads and the reply's first tokens. Raises InputError.
@@ -96,7 +98,9 @@ class EmbeddedModel:
         except Exception as error:
             raise InputError(_explain(self._name, error)) from error
 
-    def _complete_batch(self, prompts: dict[int, Prompt], watch: Watch) -> dict[int, Completion]:
+    def _complete_batch(
+        self, prompts: dict[int, PromptText], watch: Watch
+    ) -> dict[int, Completion]:
         refused: dict[int, Completion] = {}
         replies: dict[int, Reply] = {}
         ending: Ending = "stopped"
@@ -152,7 +156,7 @@ def _inspect(folder: Path) -> ChatFormat:
     return read_chat_format(folder, convert_tokenizer(folder) if is_older else None)
 
 
-def _batches(prompts: Sequence[Prompt]) -> Iterator[list[int]]:
+def _batches(prompts: Sequence[PromptText]) -> Iterator[list[int]]:
     """Indices of prompts with one description, so that it is read once however they are mixed."""
     groups: dict[str, list[int]] = {}
     for index, prompt in enumerate(prompts):
@@ -162,11 +166,11 @@ def _batches(prompts: Sequence[Prompt]) -> Iterator[list[int]]:
             yield group[start : start + REPLIES_PER_TURN]
 
 
-def _unanswered(prompts: dict[int, Prompt], ending: Ending, note: str) -> dict[int, Completion]:
+def _unanswered(prompts: dict[int, PromptText], ending: Ending, note: str) -> dict[int, Completion]:
     return {index: Completion("", ending, prompt.stem, note) for index, prompt in prompts.items()}
 
 
-def _too_long(prompt: Prompt, size: PromptSize) -> Completion | None:
+def _too_long(prompt: PromptText, size: PromptSize) -> Completion | None:
     if size.context is None or size.tokens < size.context:
         return None
     note = (

@@ -31,7 +31,7 @@ class Network:
     parameters: int
     packed: bool  # whether it takes many questions in one pass
     compact: bool  # whether its weights are held in 16 bits
-    keeps_readings: bool  # whether a description can be read before its questions
+    caches_prefixes: bool  # whether a description can be read before its questions
 
 
 def read_config(folder: Path) -> Any:

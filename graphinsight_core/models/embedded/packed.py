@@ -9,7 +9,7 @@ from torch import Tensor
 from graphinsight_core.models.embedded.attention import KeyValues, Pass
 from graphinsight_core.models.embedded.chat import common_length
 from graphinsight_core.models.embedded.guesses import echo
-from graphinsight_core.models.embedded.heed import ROWS_PER_PASS, Heed
+from graphinsight_core.models.embedded.heed import ROWS_PER_PASS, AttentionTotals
 from graphinsight_core.models.embedded.reply import Reply
 from graphinsight_core.models.embedded.token_tree import TokenTree
 
@@ -24,7 +24,7 @@ CHEAP_PASS = 20
 LONGEST_GUESS = 10
 
 
-class PackedReading:
+class BatchedPrefixCache:
     """A description's keys and values, followed by those of the last question asked of it."""
 
     def __init__(self, module: Any, final_length: int) -> None:
@@ -56,15 +56,15 @@ class PackedReading:
         self._last_question = ()
         tree = TokenTree(self.length)
         tree.add_prompt([*own, *reply[:-1]])
-        heed, first = Heed(len(tree)), self.length + len(own) - 1
+        totals, first = AttentionTotals(len(tree)), self.length + len(own) - 1
         try:
             for start in range(self.length, first, TOKENS_PER_PASS):
                 self._predict(tree, range(start, min(first, start + TOKENS_PER_PASS)))
             for start in range(first, len(tree), ROWS_PER_PASS):
-                self._predict(tree, range(start, min(len(tree), start + ROWS_PER_PASS)), heed)
+                self._predict(tree, range(start, min(len(tree), start + ROWS_PER_PASS)), totals)
         finally:
             self._cache.resize(self.length + SPARE_SLOTS)
-        return heed.shares()
+        return totals.shares()
 
     def _answer_together(self, replies: Sequence[Reply]) -> None:
         # The first question's slots follow the description's directly, as the last one's did.
@@ -101,7 +101,7 @@ class PackedReading:
         return echo([*reply.prompt_tokens.own, *reply.tokens], count) if count > 0 else ()
 
     def _predict(
-        self, tree: TokenTree, slots: range, heed: Heed | None = None
+        self, tree: TokenTree, slots: range, totals: AttentionTotals | None = None
     ) -> dict[int, Tensor]:
         """Fill these slots of the cache, and score the tokens that may follow each open end."""
         if slots.stop > self._cache.capacity:
@@ -117,7 +117,7 @@ class PackedReading:
             position_ids=torch.tensor([[tree.position(slot) for slot in slots]], device=device),
             use_cache=False,
             logits_to_keep=torch.tensor(rows, dtype=torch.long, device=device),
-            shared_pass=Pass(self._cache, slots, mask, heed),
+            shared_pass=Pass(self._cache, slots, mask, totals),
         )
         return dict(zip(wanted, output.logits[0], strict=True))
 

@@ -22,7 +22,7 @@ def continues_from_cache(module: Any) -> bool:
     return bool(torch.allclose(whole, pieces, rtol=0, atol=1e-3 * float(whole.std())))
 
 
-class PlainReading:
+class PlainPrefixCache:
     """Transformers' own cache of a description, copied for each question."""
 
     def __init__(self, module: Any) -> None:

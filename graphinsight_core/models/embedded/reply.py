@@ -5,8 +5,13 @@ from time import perf_counter
 from typing import TYPE_CHECKING
 
 from graphinsight_core.models.embedded.chat import ChatFormat
-from graphinsight_core.models.odds import LIKELIEST, option_odds
-from graphinsight_core.models.protocol import Completion, Ending, Prompt
+from graphinsight_core.models.protocol import (
+    LIKELIEST,
+    Completion,
+    Ending,
+    PromptText,
+    option_probabilities,
+)
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -15,7 +20,9 @@ UNFINISHED_CHARACTER = "\N{REPLACEMENT CHARACTER}"
 
 
 class Reply:
-    def __init__(self, prompt: Prompt, chat: ChatFormat, on_text: Callable[[str], None]) -> None:
+    def __init__(
+        self, prompt: PromptText, chat: ChatFormat, on_text: Callable[[str], None]
+    ) -> None:
         self.prompt_tokens = chat.encode(prompt)
         self.tokens: list[int] = []
         self.cached_tokens = 0
@@ -27,7 +34,7 @@ class Reply:
         self._chat = chat
         self._on_text = on_text
         self._text = ""
-        self._odds: tuple[float, ...] = ()
+        self._probabilities: tuple[float, ...] = ()
         self._started = self._updated = perf_counter()
 
     def weigh_options(self, logits: "Tensor") -> None:
@@ -36,7 +43,7 @@ class Reply:
             shares, tokens = logits.softmax(-1).topk(min(LIKELIEST, len(logits)))
             texts = (self._chat.decode_after(self.prompt_tokens.own, [t]) for t in tokens.tolist())
             likeliest = list(zip(texts, shares.tolist(), strict=True))
-            self._odds = option_odds(self._prompt.options, likeliest)
+            self._probabilities = option_probabilities(self._prompt.options, likeliest)
 
     def add(self, token: int) -> None:
         self.tokens.append(token)
@@ -66,7 +73,7 @@ class Reply:
             cached_tokens=self.cached_tokens,
             reply_tokens=len(self.tokens),
             seconds=self._updated - self._started,
-            odds=self._odds,
+            probabilities=self._probabilities,
         )
 
 

@@ -6,7 +6,7 @@ from contextlib import aclosing
 from dataclasses import replace
 from time import perf_counter
 
-from graphinsight_core.models.protocol import Completion, Prompt, Watch
+from graphinsight_core.models.protocol import Completion, PromptText, Watch
 from graphinsight_core.models.server import faults
 from graphinsight_core.models.server.blocking import cancel
 from graphinsight_core.models.server.bodies import adapt, chat_request
@@ -21,7 +21,7 @@ _FEWEST_FAILURES = 3
 _SHORTEST_HIDDEN = 12  # a key such as "1" or "none" could be the model's answer
 
 
-def cache_order(prompts: Sequence[Prompt]) -> list[int]:
+def cache_order(prompts: Sequence[PromptText]) -> list[int]:
     """Indices, with prompts that share a description together while the server still has it."""
     groups: dict[str, list[int]] = {}
     for index, prompt in enumerate(prompts):
@@ -48,7 +48,7 @@ class Batch:
         self._budget = Budget(connection, served)
         self._failures_in_a_row = 0
 
-    async def run(self, prompts: Sequence[Prompt], concurrency: int) -> None:
+    async def run(self, prompts: Sequence[PromptText], concurrency: int) -> None:
         """Raises ServerError when the prompts that are left would only fail in the same way."""
         if self._served.engine == "Ollama":
             concurrency = min(concurrency, _OLLAMA_CONCURRENCY)
@@ -64,7 +64,7 @@ class Batch:
         finally:
             await cancel(workers)
 
-    async def _work(self, queue: Iterator[tuple[int, Prompt]], patience: int) -> None:
+    async def _work(self, queue: Iterator[tuple[int, PromptText]], patience: int) -> None:
         while not self._watch.stop.is_set() and (item := next(queue, None)):
             index, prompt = item
             started = perf_counter()
@@ -79,11 +79,11 @@ class Batch:
             self._results[index] = replace(completion, seconds=perf_counter() - started)
             self._watch.on_done(index, self._results[index])
 
-    async def _answer(self, index: int, prompt: Prompt) -> Completion:
+    async def _answer(self, index: int, prompt: PromptText) -> Completion:
         body = chat_request(prompt, self._served, await self._budget.max_tokens(prompt))
         return await self._retries.run(lambda: self._stream(index, prompt, body), self._watch)
 
-    async def _stream(self, index: int, prompt: Prompt, body: dict[str, object]) -> Completion:
+    async def _stream(self, index: int, prompt: PromptText, body: dict[str, object]) -> Completion:
         address = self._connection.address
         reply, shown = Reply(), ""
         async with aclosing(self._connection.chat(body)) as chunks:

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from graphinsight_core.models.odds import LIKELIEST
-from graphinsight_core.models.protocol import Prompt
+from graphinsight_core.models.protocol import LIKELIEST, PromptText
 from graphinsight_core.models.server.catalogue import Served
 
 # Without a stem, a model restates the question and explains itself before it answers.
@@ -13,7 +12,7 @@ _GREEDY = {"temperature": 0, "top_p": 1}
 _VLLM_GREEDY = {"repetition_penalty": 1, "presence_penalty": 0, "frequency_penalty": 0}
 
 
-def adapt(prompt: Prompt, served: Served) -> Prompt:
+def adapt(prompt: PromptText, served: Served) -> PromptText:
     """The prompt as this server can take it: only vLLM continues a reply's first words."""
     if served.engine == "vLLM":
         return prompt
@@ -21,7 +20,7 @@ def adapt(prompt: Prompt, served: Served) -> Prompt:
     return replace(prompt, stem="", stop=(), options=(), max_tokens=room)
 
 
-def conversation(prompt: Prompt, served: Served) -> dict[str, object]:
+def conversation(prompt: PromptText, served: Served) -> dict[str, object]:
     """All that decides the prompt's tokens, so /tokenize counts what the model will read."""
     messages = [{"role": "user", "content": prompt.text}]
     body: dict[str, object] = {"model": served.name, "messages": messages}
@@ -33,7 +32,7 @@ def conversation(prompt: Prompt, served: Served) -> dict[str, object]:
     return body
 
 
-def chat_request(prompt: Prompt, served: Served, max_tokens: int) -> dict[str, object]:
+def chat_request(prompt: PromptText, served: Served, max_tokens: int) -> dict[str, object]:
     return {
         **conversation(prompt, served),
         **_GREEDY,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from time import monotonic
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.models.protocol import Completion, ModelInfo, Prompt, PromptSize, Watch
+from graphinsight_core.models.protocol import Completion, ModelInfo, PromptSize, PromptText, Watch
 from graphinsight_core.models.server import blocking, faults
 from graphinsight_core.models.server.address import parse_address
 from graphinsight_core.models.server.batch import Batch
@@ -78,7 +78,7 @@ class ServerModel:
         """Try the address, the key and the model's name, once. Never raises."""
         return blocking.run(self._check())
 
-    def measure(self, prompt: Prompt) -> PromptSize:
+    def measure(self, prompt: PromptText) -> PromptSize:
         served, estimate = self._served, estimate_tokens(prompt)
         may_count = served is None or (served.engine == "vLLM" and estimate <= _MOST_COUNTED)
         if may_count and monotonic() >= self._estimate_until:
@@ -88,7 +88,9 @@ class ServerModel:
         context = self._served.context if self._served else None
         return PromptSize(estimate, context, estimated=True)
 
-    def complete(self, prompts: Sequence[Prompt], watch: Watch | None = None) -> list[Completion]:
+    def complete(
+        self, prompts: Sequence[PromptText], watch: Watch | None = None
+    ) -> list[Completion]:
         watch = watch or Watch()
         results: dict[int, Completion] = {}
         unanswered = Completion("", "stopped")
@@ -113,7 +115,7 @@ class ServerModel:
         message = f"Connected to {served.name} ({served.engine}){context}."
         return ServerCheck(True, message, tuple(models), served.context, standing_warning(served))
 
-    async def _count(self, prompt: Prompt) -> PromptSize | None:
+    async def _count(self, prompt: PromptText) -> PromptSize | None:
         try:
             async with connect(self._address, min(self._timeout, _MEASURE_SECONDS)) as connection:
                 served = await self._discover(connection)
@@ -124,7 +126,7 @@ class ServerModel:
             return None
 
     async def _complete(
-        self, prompts: Sequence[Prompt], watch: Watch, results: dict[int, Completion]
+        self, prompts: Sequence[PromptText], watch: Watch, results: dict[int, Completion]
     ) -> None:
         watch.on_progress("Waiting for the server", None)
         async with connect(self._address, self._timeout) as connection:

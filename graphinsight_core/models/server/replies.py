@@ -3,8 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from graphinsight_core.models.odds import option_odds
-from graphinsight_core.models.protocol import Completion, Prompt
+from graphinsight_core.models.protocol import Completion, PromptText, option_probabilities
 from graphinsight_core.models.server import faults
 from graphinsight_core.models.server.address import Address
 from graphinsight_core.models.server.catalogue import Served
@@ -46,7 +45,7 @@ def _likeliest(choice: object) -> tuple[tuple[str, float], ...]:
     )
 
 
-def judge(reply: Reply, prompt: Prompt, served: Served, address: Address) -> Completion:
+def judge(reply: Reply, prompt: PromptText, served: Served, address: Address) -> Completion:
     """Raises ServerError unless the model read all of the prompt and was free to answer it."""
     _require_finished(reply, address)
     completion = Completion(
@@ -57,7 +56,7 @@ def judge(reply: Reply, prompt: Prompt, served: Served, address: Address) -> Com
         prompt_tokens=_read(reply),
         cached_tokens=pick(int, reply.usage, "prompt_tokens_details", "cached_tokens"),
         reply_tokens=pick(int, reply.usage, "completion_tokens"),
-        odds=option_odds(prompt.options, reply.first_tokens),
+        probabilities=option_probabilities(prompt.options, reply.first_tokens),
     )
     if served.engine == "vLLM":
         _require_room(completion, reply, prompt, served)
@@ -94,7 +93,7 @@ def _require_finished(reply: Reply, address: Address) -> None:
         raise faults.ServerError(note, "prompt")
 
 
-def _require_room(completion: Completion, reply: Reply, prompt: Prompt, served: Served) -> None:
+def _require_room(completion: Completion, reply: Reply, prompt: PromptText, served: Served) -> None:
     """vLLM lowers max_tokens to what is left of the context, and does not say so."""
     read, written = completion.prompt_tokens or 0, completion.reply_tokens or 0
     shrunk = reply.finish == "length" and 0 < written < prompt.max_tokens
@@ -105,7 +104,7 @@ def _require_room(completion: Completion, reply: Reply, prompt: Prompt, served: 
         )
 
 
-def _require_whole_prompt(completion: Completion, prompt: Prompt, served: Served) -> None:
+def _require_whole_prompt(completion: Completion, prompt: PromptText, served: Served) -> None:
     """A server that cuts a prompt reports the tokens that it kept, which gives it away."""
     read = completion.prompt_tokens
     if read is None:
@@ -121,7 +120,7 @@ def _require_whole_prompt(completion: Completion, prompt: Prompt, served: Served
         )
 
 
-def _require_text(reply: Reply, prompt: Prompt) -> None:
+def _require_text(reply: Reply, prompt: PromptText) -> None:
     # Nothing between a stem and its stop string is an answer, as in "The neighbours are []".
     if reply.text.strip() or reply.met_stop_string:
         return
@@ -137,7 +136,7 @@ def _require_text(reply: Reply, prompt: Prompt) -> None:
     raise faults.ServerError(note, "prompt", "once")
 
 
-def _doubt(reply: Reply, prompt: Prompt, served: Served) -> str:
+def _doubt(reply: Reply, prompt: PromptText, served: Served) -> str:
     """A warning where a cut could have passed unseen."""
     if served.engine == "vLLM":
         return ""

@@ -7,7 +7,7 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import lru_cache
 
-from graphinsight_core.models.protocol import Prompt, PromptSize
+from graphinsight_core.models.protocol import PromptSize, PromptText
 from graphinsight_core.models.server import faults
 from graphinsight_core.models.server.bodies import conversation
 from graphinsight_core.models.server.catalogue import Served
@@ -21,15 +21,17 @@ _BYTES_PER_TOKEN = 3  # edge sentences are dense in digits, which take a token e
 _UNMERGEABLE = re.compile(r"[^\W\d]+|\d+|[^\w\s](?!\S)")
 
 
-def estimate_tokens(prompt: Prompt) -> int:
+def estimate_tokens(prompt: PromptText) -> int:
     return _bytes(prompt.text, prompt.stem) // _BYTES_PER_TOKEN + _JOINT_TOKENS
 
 
-def fewest_tokens(prompt: Prompt) -> int:
+def fewest_tokens(prompt: PromptText) -> int:
     return _shared_pieces(prompt.description) + _pieces(f"{prompt.facts} {prompt.question}")
 
 
-async def count_tokens(connection: Connection, served: Served, prompt: Prompt) -> PromptSize | None:
+async def count_tokens(
+    connection: Connection, served: Served, prompt: PromptText
+) -> PromptSize | None:
     """vLLM's own count, or None where it is not to be had, as behind a proxy for /v1 alone."""
     if served.engine != "vLLM":
         return None
@@ -52,7 +54,7 @@ class Budget:
         self._descriptions: dict[str, PromptSize | None] = {}
         self._counting: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
-    async def max_tokens(self, prompt: Prompt) -> int:
+    async def max_tokens(self, prompt: PromptText) -> int:
         """Raises ServerError if no reply fits. Where nothing can be counted, the server decides."""
         # A token is at least one byte.
         rest = _bytes(prompt.facts, prompt.question, prompt.stem) + _JOINT_TOKENS
@@ -65,7 +67,7 @@ class Budget:
         whole = await count_tokens(self._connection, self._served, prompt)
         return min(prompt.max_tokens, _room(whole, "The prompt"))
 
-    async def _description_size(self, prompt: Prompt) -> PromptSize | None:
+    async def _description_size(self, prompt: PromptText) -> PromptSize | None:
         description = prompt.description
         async with self._counting[description]:
             if description not in self._descriptions:

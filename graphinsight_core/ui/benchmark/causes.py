@@ -1,4 +1,4 @@
-"""Where a gain comes from: the order, retrieval, the agent, and the tuning."""
+"""Where a gain comes from: the order, retrieval, the agent, and the settings."""
 
 from collections.abc import Sequence
 

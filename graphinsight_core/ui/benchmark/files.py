@@ -85,7 +85,7 @@ def details_button(run: Run) -> None:
 
 
 def _facts(run: Run) -> dict[str, str]:
-    settings, tuning = run.settings, run.settings.tuning
+    settings, method_settings = run.settings, run.settings.method_settings
     generated = "{:,} generated, of {} to {} nodes".format(settings.graphs, *settings.sizes)
     tasks = [task.label for key, task in TASKS.items() if key in settings.tasks]
     about = {
@@ -96,13 +96,13 @@ def _facts(run: Run) -> dict[str, str]:
     if settings.probe:
         return about | {"Each length": str(settings.probe), "Seed": str(settings.seed)}
     if any(find_method(key).is_fitted for key in settings.methods):
-        lengths = ", ".join(f"{curve.edges:,}" for curve in tuning.curves)
+        lengths = ", ".join(f"{curve.edges:,}" for curve in method_settings.curves)
         about["Curve"] = f"Measured at {lengths} edges" if lengths else "Assumed; none was measured"
     return about | {
         "Graphs": "One given graph" if settings.own_graph else generated,
         "Seed": str(settings.seed),
         "Tasks": f"All {len(TASKS)}" if len(tasks) == len(TASKS) else ", ".join(tasks),
         "Methods": ", ".join(find_method(key).label for key in settings.methods),
-        "Tuning": f"{tuning}, {MEASURE_LABELS[tuning.measure]}",
+        "Tuning": f"{method_settings}, {MEASURE_LABELS[method_settings.measure]}",
         "Sweeps": ", ".join(SWEEPS[key].label for key in settings.sweeps) or "None",
     }

@@ -8,7 +8,7 @@ from graphinsight_core.errors import InputError
 from graphinsight_core.experiments.runs import (
     PRESETS,
     Runner,
-    Settings,
+    RunSettings,
     create_run,
     estimate,
     for_own_graph,
@@ -43,10 +43,12 @@ _METHODS = (
 
 
 def offer_preset(workspace: Workspace, key: str, label: str) -> None:
-    """One click starts the preset, on the sidebar's model and tuning."""
+    """One click starts the preset, on the sidebar's model and settings."""
     preset = PRESETS[key]
     name = free_name(visitor_store(), key)
-    _start_row(workspace, name, _tuned(preset.settings, workspace), None, label, preset.about)
+    _start_row(
+        workspace, name, _with_sliders(preset.settings, workspace), None, label, preset.about
+    )
 
 
 def new_run_button(workspace: Workspace) -> None:
@@ -62,8 +64,8 @@ def _close() -> None:
     st.session_state[_OPEN] = False
 
 
-def _tuned(settings: Settings, workspace: Workspace) -> Settings:
-    return replace(settings, tuning=replace(workspace.tuning, seed=settings.seed))
+def _with_sliders(settings: RunSettings, workspace: Workspace) -> RunSettings:
+    return replace(settings, method_settings=replace(workspace.settings, seed=settings.seed))
 
 
 def _form(workspace: Workspace) -> None:
@@ -95,7 +97,7 @@ def _form(workspace: Workspace) -> None:
     about = f"{shortened(graph.name, 60)}: {headline(graph)}." if graph else PRESETS[key].about
     st.html(tag("div", "quiet text", about))
     try:
-        settings = _tuned(_settings_inputs(key, own_graph=graph is not None), workspace)
+        settings = _with_sliders(_settings_inputs(key, own_graph=graph is not None), workspace)
         settings = for_own_graph(settings, graph) if graph else settings
     except InputError as error:
         st.warning(literal(str(error)))
@@ -104,7 +106,7 @@ def _form(workspace: Workspace) -> None:
     _start_row(workspace, name.strip(), settings, graph, "Start", about)
 
 
-def _settings_inputs(key: str, *, own_graph: bool) -> Settings:
+def _settings_inputs(key: str, *, own_graph: bool) -> RunSettings:
     """Each preset has widgets of its own, so that choosing it brings back its values."""
     preset = PRESETS[key].settings
     graphs, sizes = preset.graphs, preset.sizes
@@ -158,11 +160,16 @@ def _settings_inputs(key: str, *, own_graph: bool) -> Settings:
         help="Leave it empty for all. A task that does not apply to your graph is left out.",
     )
     asked = (tuple(tasks or TASKS), questions or 0, tuple(methods), tuple(sweeps), seed)
-    return Settings(graphs, sizes, *asked)
+    return RunSettings(graphs, sizes, *asked)
 
 
 def _start_row(
-    workspace: Workspace, name: str, settings: Settings, graph: Graph | None, label: str, about: str
+    workspace: Workspace,
+    name: str,
+    settings: RunSettings,
+    graph: Graph | None,
+    label: str,
+    about: str,
 ) -> None:
     store, chosen = visitor_store(), workspace.chosen
     if chosen.model is None:

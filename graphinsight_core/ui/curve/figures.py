@@ -21,7 +21,7 @@ def curve_figure(made: Measurement | None) -> go.Figure:
     if made is None:
         return _over_references([])
     traces = [_series("Accuracy", made.bins, [each.accuracy for each in made.bins], 0)]
-    if made.has_odds:
+    if made.has_probabilities:
         name = "Probability of the right answer"
         traces.append(_series(name, made.bins, [each.recall for each in made.bins], 1))
     counts = {

@@ -4,7 +4,7 @@ import streamlit as st
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.experiments.curves.starting import open_probe
-from graphinsight_core.experiments.runs import Runner, Settings, estimate
+from graphinsight_core.experiments.runs import Runner, RunSettings, estimate
 from graphinsight_core.experiments.runs.probes import MAX_GRAPHS, MAX_QUESTIONS, Probe
 from graphinsight_core.ui.benchmark.picker import choose_run
 from graphinsight_core.ui.markup import literal, shortened, tag
@@ -51,7 +51,7 @@ def _form(chosen: ChosenModel) -> bool:
     if not lengths:
         raise InputError("Choose at least one length.")
     store = visitor_store()
-    settings = Settings.of_probe(Probe(tuple(lengths), questions, graphs), seed)
+    settings = RunSettings.of_probe(Probe(tuple(lengths), questions, graphs), seed)
     st.html(tag("div", "quiet text", estimate(store, settings, chosen.model, None).in_words()))
     about = "The curve is drawn as answers arrive. It goes on even if this tab is closed."
     if not st.button("Start", type="primary", icon=":material/play_arrow:", help=about):

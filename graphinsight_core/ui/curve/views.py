@@ -66,7 +66,7 @@ def _length_picker(run: Run, measurements: tuple[Measurement, ...]) -> Measureme
 def _apply_button(made: Measurement, workspace: Workspace) -> None:
     if not any(made.ends):
         return
-    in_use = (workspace.tuning.alpha, workspace.tuning.beta) == made.ends
+    in_use = (workspace.settings.alpha, workspace.settings.beta) == made.ends
     st.button(
         "{} α {:g}%, β {:g}%".format("Using" if in_use else "Use", *made.ends),
         type="primary",

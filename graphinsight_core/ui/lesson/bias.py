@@ -9,7 +9,7 @@ from graphinsight_core.experiments.runs.shipped import recording_names
 from graphinsight_core.method.descriptions import sentence
 from graphinsight_core.method.layout import lay_out
 from graphinsight_core.method.methods import METHODS
-from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.method.settings import MethodSettings
 from graphinsight_core.models.protocol import short_name
 from graphinsight_core.ui.benchmark.picker import date_of
 from graphinsight_core.ui.charts import axis, frame, series_look
@@ -33,7 +33,7 @@ _FIRST_EDGE = 30
 
 
 def sentences() -> None:
-    graph, measure = lesson_graph(), Tuning.measure
+    graph, measure = lesson_graph(), MethodSettings.measure
     selection = Selection.current(graph, measure)
     shown = selection if selection.edges else Selection(graph, measure, Pick("edge", _FIRST_EDGE))
     drawing, text = st.columns(2, gap="medium")
@@ -41,7 +41,7 @@ def sentences() -> None:
         emphasis = Emphasis(shown.edges, shown.nodes, plain=True)
         network_view(graph, measure, emphasis, selection.choose, key="lesson_graph", height=HEIGHT)
     with text:
-        layout = lay_out(graph, METHODS["raw"], Tuning())
+        layout = lay_out(graph, METHODS["raw"], MethodSettings())
         plain_sentences_view(layout, shown.edges, selection.choose, height=HEIGHT)
 
 

@@ -5,7 +5,7 @@ import streamlit as st
 from graphinsight_core.experiments.analysis.report import CONSTANT, Report
 from graphinsight_core.experiments.lesson import MICRO, made_worse
 from graphinsight_core.graphs.summary import headline
-from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.method.settings import MethodSettings
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.ui.benchmark.figures import dots
 from graphinsight_core.ui.file_inputs import reading_controls, uploader
@@ -67,6 +67,8 @@ def own_graph() -> None:
         say(f"{shortened(source.graph.name, 40)}: {headline(source.graph)}")
         if can_draw(source.graph):
             height = f"calc({HEIGHT} - 3.3rem)"
-            network_view(source.graph, Tuning.measure, Emphasis(), None, key="own", height=height)
+            network_view(
+                source.graph, MethodSettings.measure, Emphasis(), None, key="own", height=height
+            )
         else:
             too_big_to_draw(source)

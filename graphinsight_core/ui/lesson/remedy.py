@@ -11,7 +11,7 @@ from graphinsight_core.method.curve import assumed_recall
 from graphinsight_core.method.descriptions import sentence
 from graphinsight_core.method.layout import lay_out
 from graphinsight_core.method.methods import METHODS
-from graphinsight_core.method.tuning import Tuning
+from graphinsight_core.method.settings import MethodSettings
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.ui.answer_html import heading_html, quote_html
 from graphinsight_core.ui.components import View
@@ -42,7 +42,7 @@ def placement() -> None:
     with st.container(horizontal=True, gap="large"):
         alpha = _slider("alpha", PAPER.alpha, 0.5)
         beta = _slider("beta", PAPER.beta, 0.5)
-    placed = lay_out(graph, METHODS["graphinsight"], Tuning(alpha, beta))
+    placed = lay_out(graph, METHODS["graphinsight"], MethodSettings(alpha, beta))
     blocks, regions = placed.placement.blocks, placed.placement.regions
     drawing, moving = st.columns([2, 3], gap="medium")
     with drawing:
@@ -50,7 +50,7 @@ def placement() -> None:
     data = {
         "colours": [block_colour(block) for block in blocks.of_edge.tolist()],
         "heights": (blocks.importance / blocks.importance.max())[blocks.of_edge].round(3).tolist(),
-        "texts": [*map(sentence, placed.told)],
+        "texts": [*map(sentence, placed.written)],
         "places": placed.positions.tolist(),
         "sizes": [regions.head, regions.middle, regions.tail],
         "regions": REGION_LOOKS,
@@ -67,10 +67,10 @@ def retrieval() -> None:
     controls, prompt = st.columns([2, 3], gap="large")
     with controls:
         gamma = _slider("gamma", 0.0, 20.0)
-        tuning = Tuning(gamma=gamma)
-        layout = lay_out(graph, METHODS["graphinsight"], tuning)
+        settings = MethodSettings(gamma=gamma)
+        layout = lay_out(graph, METHODS["graphinsight"], settings)
         say(f"Stored: {base_summary(layout.placement)}.")
-        trial = recorded_trial(run, Case(layout, tuning, question))
+        trial = recorded_trial(run, Case(layout, settings, question))
         assert trial, "every stop of the slider is recorded"
         reply_card(trial, f"The truth is {write_answer(question.truth or 0)}")
     sent = trial.attempt.exchanges[0].prompt

@@ -10,7 +10,7 @@ from graphinsight_core.method.curve import Curve
 
 
 @dataclass(frozen=True)
-class Tuning:
+class MethodSettings:
     """The head's, the tail's and the base's share in per cent; the defaults are the paper's.
 
     `measure` ranks the nodes, and `seed` decides the `shuffled` method's order. `curves` are
