@@ -24,14 +24,14 @@ from graphinsight_core.locations import APP_FOLDER, RECORDINGS
 from graphinsight_core.method.methods import METHODS
 from graphinsight_core.models.choice import ModelChoice, open_model
 from graphinsight_core.models.protocol import Model
-from graphinsight_core.tasks.questions import NODES_NEEDED, Question, make_question
-from graphinsight_core.tasks.sampling import random_question
-from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.tasks.questions import Question, make_question, random_question
+from graphinsight_core.tasks.table import GRAPHSQA, TASKS
+from graphinsight_core.tasks.task import NODES_NEEDED
 
 SMALL, LARGE = (f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("360M", "1.7B"))
-MICRO = tuple(key for key, task in TASKS.items() if task.level == "micro")
+MICRO = tuple(key for key in GRAPHSQA if TASKS[key].level == "micro")
 KARATE = sample_graph("karate")
-OTHERS = tuple(key for key in TASKS if key not in MICRO)
+OTHERS = tuple(key for key in GRAPHSQA if key not in MICRO)
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,8 @@ def _sliding_fact(u: str, v: str, places: Sequence[int]) -> Iterator[tuple[Graph
 def _first_questions() -> Iterator[tuple[Graph, Question]]:
     """Every task as the Ask page offers it: about the nodes that it opens on, and its own draw."""
     opening = random_question(KARATE, "edge_weight", random.Random(0)).query.nodes
-    for key, task in TASKS.items():
+    for key in GRAPHSQA:
+        task = TASKS[key]
         if task.level != "composite":
             yield KARATE, random_question(KARATE, key, random.Random(0))
         if task.subject != "graph":

@@ -8,8 +8,8 @@ from os import PathLike
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs import readers as _readers
 from graphinsight_core.graphs.graph import Edge, Graph
+from graphinsight_core.tasks.answers import Grade
 from graphinsight_core.tasks.questions import Question, make_question
-from graphinsight_core.tasks.scoring import Grade
 
 __all__ = ["Edge", "Grade", "Graph", "InputError", "Question", "make_question", "read_graph"]
 

@@ -6,7 +6,6 @@ from functools import partial
 import streamlit as st
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.experiments.agent import plan_for
 from graphinsight_core.experiments.comparison import Setup
 from graphinsight_core.method.layout import lay_out
 from graphinsight_core.ui.answer_download import comparison_download
@@ -39,7 +38,8 @@ with controls:
             setup = Setup(graph, question_picker(graph), settings, chosen.choice)
         except InputError as error:
             problem = str(error)
-    methods = method_picker(offer_agent=bool(setup and plan_for(setup.question.query)))
+    task = setup.question.query.task if setup else None
+    methods = method_picker(offer_agent=task is not None and task.level == "composite")
     if setup:
         question_view(setup)
     else:

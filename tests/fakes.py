@@ -6,8 +6,9 @@ from itertools import product
 
 from graphinsight_core.models.protocol import Completion, ModelInfo, PromptSize
 from graphinsight_core.tasks.answers import write_answer
+from graphinsight_core.tasks.micro import in_neighbors
 from graphinsight_core.tasks.query import vocabulary_of, word
-from graphinsight_core.tasks.table import IN_NEIGHBORS, TASKS
+from graphinsight_core.tasks.table import TASKS
 
 
 class ScriptedModel:
@@ -31,7 +32,7 @@ class ScriptedModel:
 def right_steps(graph):
     """The right reply to every question that the agent may put as a step."""
     asked = [(TASKS["has_edge"], pair) for pair in product(graph.nodes, repeat=2)]
-    asked += product((TASKS["neighbors"], TASKS["degree"], IN_NEIGHBORS), zip(graph.nodes))
+    asked += product((TASKS["neighbors"], TASKS["degree"], in_neighbors), zip(graph.nodes))
     return {
         f"Q: {word(vocabulary_of(graph), task, nodes).text}": write_answer(
             task.solve(graph, *nodes).truth

@@ -13,8 +13,7 @@ from graphinsight_core.method.methods import METHODS, find_method
 from graphinsight_core.models.choice import open_model
 from graphinsight_core.models.protocol import Watch
 from graphinsight_core.tasks.answers import write_answer
-from graphinsight_core.tasks.questions import Question, make_question
-from graphinsight_core.tasks.sampling import random_question
+from graphinsight_core.tasks.questions import Question, make_question, random_question
 from graphinsight_core.tasks.table import TASKS
 from graphinsight_core.tasks.typed import typed_question
 

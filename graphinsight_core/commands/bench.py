@@ -13,7 +13,7 @@ from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.readers import ReadOptions
 from graphinsight_core.method.methods import METHODS
 from graphinsight_core.method.settings import MethodSettings
-from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.tasks.table import GRAPHSQA
 
 if TYPE_CHECKING:  # the store is imported on use, so that other commands start without it
     from graphinsight_core.experiments.runs import RunSettings
@@ -30,7 +30,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--graphs", type=int, metavar="N", help="how many to generate (default 10)")
     add("--sizes", type=int, nargs=2, metavar=("LEAST", "MOST"), help="nodes (default 15 200)")
     add("--file", help="ask about this graph file or sample, rather than generated graphs")
-    add("--tasks", nargs="+", metavar="TASK", help=f"default: all of {', '.join(TASKS)}")
+    add("--tasks", nargs="+", metavar="TASK", help=f"default: all of {', '.join(GRAPHSQA)}")
     add("--questions", type=int, metavar="N", help="micro ones on a graph (default: one a task)")
     add("--methods", nargs="+", metavar="METHOD", help=f"{', '.join(METHODS)}; +agent, -agent")
     add("--sweeps", nargs="+", metavar="SWEEP", help="ends (α+β), ratio (α:β), gamma")

@@ -7,7 +7,6 @@ from time import perf_counter
 from typing import Literal, NamedTuple
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.experiments.agent import Plan, follow_plan
 from graphinsight_core.experiments.arrivals import arrivals
 from graphinsight_core.experiments.plans import plan_under
 from graphinsight_core.experiments.prompts import build_prompt, facts_for
@@ -16,8 +15,9 @@ from graphinsight_core.method.layout import Layout
 from graphinsight_core.method.retrieval import Facts
 from graphinsight_core.models.protocol import Completion, Model, PromptText, Watch
 from graphinsight_core.tasks.answers import Answer
-from graphinsight_core.tasks.query import Query
+from graphinsight_core.tasks.query import Query, follow
 from graphinsight_core.tasks.replies import read_reply
+from graphinsight_core.tasks.task import Plan
 
 Status = Literal["ok", "unreadable", "cut_off", "too_long", "error"]
 
@@ -167,32 +167,18 @@ def _next_move(
         return Attempt(None, "too_long", str(too_big))
 
 
-class _UnansweredError(Exception):
-    def __init__(self, queries: list[Query]) -> None:
-        self.queries = queries
-
-
 def _advance(
     plan: Plan, query: Query, steps: tuple[Exchange, ...], pieces: int
 ) -> Attempt | list[Query]:
-    """A plan is a pure function of its answers, so it is replayed until it lacks one."""
     # A server's failure comes first: it makes the whole attempt unscored rather than zero.
     for step in sorted(steps, key=lambda step: step.status != "error"):
         if step.status != "ok":
             where = "" if step.status == "error" else f"Step {steps.index(step) + 1}: "
             return Attempt(None, step.status, where + step.note, steps, plan)
-    known = {step.query: step.answer for step in steps}
-
-    def recall(queries: Sequence[Query]) -> list[Answer | None]:
-        if fresh := dict.fromkeys(each for each in queries if each not in known):
-            raise _UnansweredError(list(fresh))
-        return [known[each] for each in queries]
-
-    try:
-        answer = follow_plan(plan, query, recall, pieces)
-    except _UnansweredError as missing:
-        if (needed := len(steps) + len(missing.queries)) <= plan.most_steps:
-            return missing.queries
+    answer = follow(plan, query, {step.query: step.answer for step in steps}, pieces)
+    if isinstance(answer, list):
+        if (needed := len(steps) + len(answer)) <= plan.most_steps:
+            return answer
         note = f"The agent needed {needed} steps or more, and may take {plan.most_steps}."
         return Attempt(None, "cut_off", note, steps, plan)
     if answer is None:

@@ -10,7 +10,7 @@ from graphinsight_core.method.descriptions import (
     piece,
     unstored_description,
 )
-from graphinsight_core.method.focus import Need, focus
+from graphinsight_core.method.focus import focus
 from graphinsight_core.method.layout import Layout, lay_out
 from graphinsight_core.method.methods import METHODS
 from graphinsight_core.method.retrieval import Facts, retrieve
@@ -19,6 +19,8 @@ from graphinsight_core.models.protocol import Model, PromptSize, PromptText
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.query import Query
 from graphinsight_core.tasks.questions import make_question
+from graphinsight_core.tasks.replies import REPLY_FORMATS
+from graphinsight_core.tasks.task import Need
 
 REASONING_OPENERS = {
     "cot": "Let's think step by step.",
@@ -28,20 +30,6 @@ _ASK_FOR_FINAL_ANSWER = 'End with a line that starts with "Answer:".'
 _REASONING_TOKENS = 512
 _FREE_REPLY_TOKENS = 200
 _MAX_LIST_TOKENS = 1024
-_STOPS = {
-    "yes_no": (",", "."),  # not a blank line, which a model may put before its Yes or No
-    "number": (". ", "\n"),
-    "node": ("\n",),
-    "nodes": ("\n\n",),
-    "edges": ("\n\n",),
-}
-_NEEDS: dict[str, Need] = {
-    "edge_weight": "weight",
-    "has_edge": "link",
-    **dict.fromkeys(("degree", "is_leaf", "even_degree", "degree_greater"), "degrees"),
-    **dict.fromkeys(("neighbors", "has_common_neighbor"), "neighbors"),
-    "in_neighbors": "in_neighbors",
-}
 
 
 def facts_for(layout: Layout, query: Query) -> Facts:
@@ -51,7 +39,7 @@ def facts_for(layout: Layout, query: Query) -> Facts:
 
 def _need(layout: Layout, query: Query) -> Need | None:
     is_focused = layout.method.focus and layout.method.retrieval and not layout.pinned
-    return _NEEDS.get(query.task.key) if query.task and is_focused else None
+    return query.task.need if query.task and is_focused else None
 
 
 def build_prompt(layout: Layout, query: Query, facts: Facts) -> PromptText:
@@ -71,7 +59,7 @@ def build_prompt(layout: Layout, query: Query, facts: Facts) -> PromptText:
     if opener := REASONING_OPENERS.get(style):
         question = f"{question} {opener} {_ASK_FOR_FINAL_ANSWER}"
         return PromptText(told, facts.text, question, opener, _REASONING_TOKENS + room)
-    stops = _STOPS[query.task.kind] if query.task else ()
+    stops = REPLY_FORMATS[query.task.kind].stops if query.task else ()
     # A space belongs to the token of the word after it, though not to that of a number.
     is_word = query.task and query.task.kind == "node" and not query.nodes[0].isdecimal()
     stem = query.stem.rstrip() if is_word else query.stem

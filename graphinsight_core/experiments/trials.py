@@ -12,9 +12,8 @@ from graphinsight_core.method.layout import Layout, lay_out
 from graphinsight_core.method.methods import Method
 from graphinsight_core.method.settings import MethodSettings
 from graphinsight_core.models.protocol import Model, ModelInfo, Watch
-from graphinsight_core.tasks.answers import Answer, in_order
+from graphinsight_core.tasks.answers import Answer, Grade, in_order
 from graphinsight_core.tasks.questions import Question
-from graphinsight_core.tasks.scoring import Grade
 
 STATUS_LABELS = {
     "unreadable": "Unreadable",
@@ -22,7 +21,6 @@ STATUS_LABELS = {
     "too_long": "Too long",
     "error": "Model failed",
 }
-_DECIDED_BY_DEGREES = ("degree", "is_leaf", "even_degree", "degree_greater")
 
 
 @dataclass(frozen=True)
@@ -151,9 +149,9 @@ def _answer_retrieved(graph: Graph, question: Question, made: Attempt) -> bool:
         return False
     if query.task.kind == "yes_no" and all(step.facts.suffice for step in made.exchanges):
         return True
-    if query.task.key in _DECIDED_BY_DEGREES:
+    if query.task.need == "degrees":
         return set(query.nodes) <= degrees
-    if query.task.key == "top_degree" and isinstance(question.truth, frozenset):
+    if query.task.topic == "degree" and isinstance(question.truth, frozenset):
         return question.truth <= degrees
     if not edges or question.truth is False or question.truth == frozenset():
         return False

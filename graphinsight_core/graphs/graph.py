@@ -123,6 +123,9 @@ class Graph:
         """The edges that can be followed from a node."""
         return [n for n in self.incident[node] if not self.directed or self.edges[n].source == node]
 
+    def leaving_any(self, nodes: Iterable[str]) -> list[int]:
+        return [edge for node in nodes for edge in self.leaving(node)]
+
     def between(self, source: str, target: str) -> list[int]:
         return [n for n in self.leaving(source) if self.edges[n].other_end(source) == target]
 

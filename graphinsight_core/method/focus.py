@@ -1,14 +1,12 @@
 """Focused retrieval: only what a question needs from the base, in the question's own words."""
 
 from collections.abc import Callable, Sequence
-from typing import Literal
 
 from graphinsight_core.graphs.graph import Edge
 from graphinsight_core.method.descriptions import sentence
 from graphinsight_core.method.layout import Layout
 from graphinsight_core.method.retrieval import Facts, degree_line, facts_text, retrieve
-
-Need = Literal["weight", "link", "degrees", "neighbors", "in_neighbors"]
+from graphinsight_core.tasks.task import Need
 
 
 def focus(layout: Layout, need: Need, nodes: Sequence[str]) -> Facts:

@@ -1,5 +1,7 @@
-"""What an answer can be, and how it is written out."""
+"""What an answer can be, how it is written out, and its score (Appendix E) beside exact match."""
 
+import math
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from graphinsight_core.graphs.graph import format_number, name_order
@@ -40,3 +42,54 @@ def write_answer(answer: Answer | Pair) -> str:
             return f"[{', '.join(map(write_answer, in_order(answer)))}]"
         case _:
             return format_number(answer)
+
+
+@dataclass(frozen=True)
+class Grade:
+    """`answer` is None where none could be read. Both scores are None when it is unscored."""
+
+    answer: Answer | None
+    score: float | None
+    exact: bool | None
+    missed: frozenset[Any] = frozenset()  # nodes or edges of the truth that the answer lacks
+    invented: frozenset[Any] = frozenset()  # and those that it should not have
+
+
+def number_score(answer: float, truth: float) -> float:
+    """One minus the relative error (Equation 11).
+
+    >>> number_score(3, 4), number_score(0, 0), number_score(-1, 1)
+    (0.75, 1.0, 0.0)
+    """
+    if math.isclose(answer, truth, rel_tol=1e-15):
+        return 1.0
+    return max(0.0, 1 - abs(answer - truth) / max(abs(answer), abs(truth)))
+
+
+def grade_answer(answer: Answer | None, truth: Answer, ties: frozenset[Any]) -> Grade:
+    """Score against whichever of the equally true answers is nearest."""
+    if answer is None:
+        return Grade(None, 0.0, False)
+    if isinstance(truth, frozenset) and isinstance(answer, frozenset):
+        return _grade_set(answer, _nearest_set(answer, truth, ties))
+    if isinstance(truth, str) and answer not in {truth, *ties}:
+        return Grade(answer, 0.0, False, frozenset({truth}), frozenset({answer}))
+    if isinstance(truth, bool):
+        score = float(answer is truth)
+    elif isinstance(truth, int | float) and isinstance(answer, int | float):
+        score = max(number_score(answer, option) for option in {truth, *ties})
+    else:
+        score = float(answer in {truth, *ties})
+    return Grade(answer, score, score == 1)
+
+
+def _nearest_set(
+    answer: frozenset[Any], truth: frozenset[Any], ties: frozenset[Any]
+) -> frozenset[Any]:
+    chosen = in_order(ties & answer) + in_order(ties - answer)
+    return (truth - ties) | frozenset(chosen[: len(truth & ties)])
+
+
+def _grade_set(answer: frozenset[Any], truth: frozenset[Any]) -> Grade:
+    jaccard = len(answer & truth) / len(answer | truth) if answer or truth else 1.0
+    return Grade(answer, jaccard, answer == truth, truth - answer, answer - truth)

@@ -1,12 +1,14 @@
-"""A question without its truth: all that may reach whatever answers it."""
+"""A question without its truth, and the steps of a plan: all that may reach whatever answers."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
-from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.graphs.graph import Graph, name_order
+from graphinsight_core.tasks.answers import Answer
 from graphinsight_core.tasks.names import Names
-from graphinsight_core.tasks.table import Task
+from graphinsight_core.tasks.task import Cues, Plan, Task
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,10 @@ class Query:
     stem: str = ""
     options: tuple[str, ...] = ()  # answers whose probabilities are wanted
     piece: int | None = None  # where it is asked of one piece of the description, which
+
+    @property
+    def cues(self) -> Cues:
+        return self.task.cues if self.task else Cues()
 
     @property
     def arguments(self) -> tuple[str | int, ...]:
@@ -75,3 +81,48 @@ def conventions(vocabulary: Vocabulary, task: Task) -> list[str]:
         for_parallel_edges.get(task.topic) if vocabulary.parallel_edges else None,
     )
     return [note for note in notes if note]
+
+
+@dataclass(frozen=True)
+class Steps:
+    """A plan's tools. It has no graph to look at, so a wrong step makes a wrong answer."""
+
+    vocabulary: Vocabulary
+    # Puts a round of queries to the model, and gives the answer read from each reply.
+    ask_model: Callable[[Sequence[Query]], Sequence[Any]]
+    pieces: int  # how many the description has
+
+    def ask(self, task: Task, subjects: Iterable[Sequence[str]]) -> Sequence[Any]:
+        return self.ask_model([word(self.vocabulary, task, nodes) for nodes in subjects])
+
+    def of_each(self, task: Task, nodes: Iterable[str]) -> dict[str, Any]:
+        ordered = sorted(set(nodes), key=name_order)
+        return dict(zip(ordered, self.ask(task, ([node] for node in ordered)), strict=True))
+
+    def of_pieces(self, task: Task) -> Sequence[Any]:
+        query = word(self.vocabulary, task, ())
+        return self.ask_model([replace(query, piece=piece) for piece in range(self.pieces)])
+
+
+class _UnansweredError(Exception):
+    def __init__(self, queries: list[Query]) -> None:
+        self.queries = queries
+
+
+def follow(
+    plan: Plan, query: Query, known: Mapping[Query, Answer | None], pieces: int
+) -> Answer | list[Query] | None:
+    """The plan's answer, or the queries that it needs answered next.
+
+    A plan is a pure function of its answers, so it is replayed until it lacks one.
+    """
+
+    def recall(queries: Sequence[Query]) -> list[Answer | None]:
+        if fresh := dict.fromkeys(each for each in queries if each not in known):
+            raise _UnansweredError(list(fresh))
+        return [known[each] for each in queries]
+
+    try:
+        return plan.follow(Steps(query.vocabulary, recall, pieces), *query.arguments)
+    except _UnansweredError as missing:
+        return missing.queries

@@ -1,18 +1,25 @@
-"""A question with its truth and its evidence."""
+"""A question with its truth and its evidence, and random ones that are hard to guess."""
 
-from collections.abc import Sequence
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+from statistics import fmean
 from typing import Any
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Graph
-from graphinsight_core.tasks.answers import Answer
+from graphinsight_core.tasks.answers import Answer, Grade, grade_answer
 from graphinsight_core.tasks.query import Query, vocabulary_of, word
 from graphinsight_core.tasks.replies import read_reply
-from graphinsight_core.tasks.scoring import Grade, grade_answer
-from graphinsight_core.tasks.table import Task, find_task
+from graphinsight_core.tasks.table import find_task
+from graphinsight_core.tasks.task import NODES_NEEDED, Task
 
-NODES_NEEDED = {"graph": 0, "node": 1, "pair": 2, "edge": 2}
+_TRIES = 300
+_BASELINE_SAMPLE = 100
 
 
 @dataclass(frozen=True)
@@ -44,7 +51,7 @@ class Question:
 def make_question(
     graph: Graph, task: str, nodes: Sequence[str] = (), k: int | None = None
 ) -> Question:
-    """One of the 21 tasks, asked of a graph. `k` is ignored by a task that has none.
+    """One of the tasks, asked of a graph. `k` is ignored by a task that has none.
 
     >>> from graphinsight_core.graphs.samples import sample_graph
     >>> question = make_question(sample_graph("paper"), "degree", ["12"])
@@ -66,13 +73,72 @@ def make_question(
 
 
 def _check_nodes(graph: Graph, task: Task, nodes: Sequence[str]) -> None:
-    needed = NODES_NEEDED.get(task.subject)
-    if len(nodes) < 2 if needed is None else len(nodes) != needed:
+    if not task.takes(len(nodes)):
+        needed = NODES_NEEDED.get(task.subject)
         count = {None: "two or more nodes", 0: "no nodes", 1: "one node", 2: "two nodes"}[needed]
         raise InputError(f"The task {task.key} takes {count}, not {len(nodes)}.")
     for node in nodes:
         if node not in graph.index:
             raise InputError(f"The graph has no node {node!r}.")
     # The two ends of a self-loop are one node.
-    if len(set(nodes)) < len(nodes) and task.subject != "edge" and task.key != "has_edge":
+    if len(set(nodes)) < len(nodes) and task.subject != "edge" and task.need != "link":
         raise InputError(f"The task {task.key} takes different nodes.")
+
+
+def random_question(graph: Graph, task: str, rng: random.Random, k: int | None = None) -> Question:
+    """Yes and no are equally likely and empty sets are avoided, as far as the graph allows."""
+    chosen = find_task(task)
+    if chosen.subject == "graph" or chosen.obstacle(graph):
+        return make_question(graph, task, k=k)
+    unwanted = rng.random() < 0.5 if chosen.kind == "yes_no" else frozenset[str]()
+    question = None
+    for nodes in islice(_candidates(graph, chosen, rng), _TRIES):
+        with suppress(InputError):
+            question = make_question(graph, task, nodes, k)
+            if question.truth != unwanted:
+                break
+    if question is None:
+        raise InputError(f"No nodes were found in this graph that suit the task {task}.")
+    return question
+
+
+def _candidates(graph: Graph, task: Task, rng: random.Random) -> Iterator[Sequence[str]]:
+    if task.subject == "node":
+        yield from ([node] for node in rng.sample(graph.nodes, min(_TRIES, len(graph.nodes))))
+        return
+    size = min(3 if task.subject == "group" else 2, len(graph.nodes))
+    while True:
+        if task.subject == "edge":
+            yield rng.choice(graph.edges)[:2]
+            continue
+        # Nodes picked blindly are seldom related, so half are picked from one neighbourhood.
+        centre = rng.choice(graph.nodes)
+        near = sorted({centre, *graph.neighbors(centre)})
+        yield rng.sample(near if len(near) >= size and rng.random() < 0.5 else graph.nodes, size)
+
+
+@dataclass(frozen=True)
+class Constant:
+    answer: Answer
+    score: float
+    exact: float
+
+
+@lru_cache(maxsize=32)
+def best_constant_on(graph: Graph, task: str, k: int | None) -> Constant:
+    """The best constant answer to random questions of one task about one graph."""
+    rng = random.Random(0)
+    return best_constant([random_question(graph, task, rng, k) for _ in range(_BASELINE_SAMPLE)])
+
+
+def best_constant(questions: Sequence[Question]) -> Constant:
+    """Of the questions' true answers, the one that scores best when it is given to them all."""
+
+    def always(answer: Answer) -> Constant:
+        grades = [question.grade_answer(answer) for question in questions]
+        return Constant(
+            answer, fmean(g.score or 0 for g in grades), fmean(bool(g.exact) for g in grades)
+        )
+
+    truths = Counter(question.truth for question in questions if question.truth is not None)
+    return max(map(always, truths), key=lambda constant: constant.score)

@@ -12,7 +12,8 @@ from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.tasks.names import Names
 from graphinsight_core.tasks.query import Query, Vocabulary, conventions, vocabulary_of, word
 from graphinsight_core.tasks.questions import Question, make_question
-from graphinsight_core.tasks.table import TASKS, Task
+from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.tasks.task import Task
 
 _NUMBER_WORDS = {
     word: str(number)
@@ -34,37 +35,6 @@ _SAME_MEANING = (
     (r"\b(linked|adjacent|joined)\b", "connected"),
     (r"^\s*(q\s)?\s*((what|who|which) (is|are)|find|list|name|give me|tell me)?\b", ""),
 )
-_ENDS = r"(between @ and|from @ to) @"
-_EDGE = rf"((edge|link) )?({_ENDS}|@ @)"
-_GRAPH = r"(this )?(graph|network|it)"
-_ORDER = r"(?P<k>\d+) (order|hop) neighbors"
-
-# Other ways to ask, in the words that are left after `_plain`. @ is a node.
-_PARAPHRASES = {
-    "node_count": rf"how many nodes( are| does {_GRAPH} have)?|number of nodes",
-    "max_weight": r"highest (edge )?weight( of edges?)?",
-    "connected": rf"is {_GRAPH} (weakly )?connected",
-    "has_cycle": rf"(does {_GRAPH} (have|contain)|is|are) (directed )?cycles?",
-    "top_degree": r"(which |top )?(?P<k>\d+) nodes (by|(with|have) highest) degrees?",
-    "edge_weight": rf"(edge )?weight (of )?{_EDGE}",
-    "has_edge": rf"is (edge|link|direct connection) {_ENDS}"
-    r"|are @ and @ (directly connected|neighbors)|is @ directly connected to @",
-    "degree": r"degree of @|@ degree|how many edges does @ have",
-    "is_leaf": r"is @ leaf",
-    "even_degree": r"is (degree of @|@ degree) even",
-    "degree_greater": r"does @ have (higher|greater|larger) degree than @"
-    r"|is degree of @ (higher|greater|larger) than (that of |degree of )?@",
-    "neighbors": r"neighbors of @|@ neighbors|(which|what) nodes are directly connected to @",
-    "has_common_neighbor": r"do @ and @ (share|have common|share common) neighbors?"
-    r"|do @ and @ have neighbors? in common",
-    "is_complete": r"(do|are) (@ )+(and @ )?(form )?(clique|complete subgraph)",
-    "k_order_neighbors": rf"{_ORDER} of @",
-    "common_k_order_neighbors": rf"common {_ORDER} of @ and @",
-    "neighbors_linked_to": r"(which )?neighbors of @ (that )?are (directly )?connected to @",
-    "edge_common_neighbors": r"common neighbors of (edge @ @|@ and @)",
-    "connected_edges": r"(which )?edges (are )?(connected to|touch(ing)?) edge @ @",
-    "neighbor_pairs": r"connected pairs among (neighbors of @|@ neighbors)",
-}
 
 
 def typed_question(graph: Graph, text: str) -> Question:
@@ -82,7 +52,7 @@ def typed_question(graph: Graph, text: str) -> Question:
         asked = asked.replace(note, "")
     plain, nodes = _plain(asked, vocabulary.names)
     for task in TASKS.values():
-        patterns = (_own_wording(vocabulary, task, len(nodes)), _PARAPHRASES.get(task.key, "$."))
+        patterns = (_own_wording(vocabulary, task, len(nodes)), task.paraphrases)
         if match := next(filter(None, (re.fullmatch(p, plain) for p in patterns)), None):
             k = match.groupdict().get("k")
             try:

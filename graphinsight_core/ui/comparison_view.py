@@ -18,7 +18,7 @@ from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.method.layout import lay_out
 from graphinsight_core.method.methods import Method
 from graphinsight_core.tasks.answers import write_answer
-from graphinsight_core.tasks.sampling import best_constant_on
+from graphinsight_core.tasks.questions import best_constant_on
 from graphinsight_core.ui.answer_cards import answer_card, live_card, waiting_card
 from graphinsight_core.ui.answer_html import truth_in_words
 from graphinsight_core.ui.errors.why_wrong import why_wrong_live

@@ -8,9 +8,9 @@ import streamlit as st
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Graph, name_order
-from graphinsight_core.tasks.questions import NODES_NEEDED, Question, make_question
-from graphinsight_core.tasks.sampling import random_question
-from graphinsight_core.tasks.table import TASKS, Task
+from graphinsight_core.tasks.questions import Question, make_question, random_question
+from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.tasks.task import NODES_NEEDED, Task
 from graphinsight_core.tasks.typed import typed_question
 from graphinsight_core.ui.selection import Pick, Selection
 

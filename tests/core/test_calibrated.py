@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 from graphinsight_core import Edge, Graph, InputError, make_question
 from graphinsight_core.experiments.prompts import build_prompt, facts_for
-from graphinsight_core.experiments.runs.recording import STEP_TASKS
 from graphinsight_core.experiments.trials import run_trial
 from graphinsight_core.graphs.generators import Recipe, generate
 from graphinsight_core.method.curve import Curve, divergence
@@ -19,9 +18,10 @@ from graphinsight_core.method.methods import ABLATIONS, METHODS
 from graphinsight_core.method.settings import MethodSettings
 from graphinsight_core.models.protocol import Completion
 from graphinsight_core.tasks.answers import write_answer
+from graphinsight_core.tasks.macro import LARGEST_WEIGHT
 from graphinsight_core.tasks.query import vocabulary_of, word
-from graphinsight_core.tasks.sampling import random_question
-from graphinsight_core.tasks.table import LARGEST_WEIGHT, TASKS
+from graphinsight_core.tasks.questions import random_question
+from graphinsight_core.tasks.table import STEP_TASKS, TASKS
 from tests.fakes import ScriptedModel
 from tests.strategies import graphs, method_settings
 

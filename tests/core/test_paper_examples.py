@@ -5,7 +5,7 @@ import pytest
 
 import graphinsight_core as gi
 from graphinsight_core.graphs.samples import sample_graph
-from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.tasks.table import GRAPHSQA, TASKS
 
 FOLDER = Path(__file__).parents[1] / "fixtures" / "paper"
 EXAMPLES = json.loads((FOLDER / "answers.json").read_text())
@@ -23,8 +23,8 @@ def test_the_papers_answer_is_exact_and_a_wrong_one_is_not(example):
 
 
 def test_the_examples_cover_every_task_but_one():
-    assert set(TASKS) - {example["task"] for example in EXAMPLES} == {"common_k_order_neighbors"}
-    assert len(TASKS) == 21
+    assert set(GRAPHSQA) - {example["task"] for example in EXAMPLES} == {"common_k_order_neighbors"}
+    assert len(TASKS.keys() & GRAPHSQA) == 21
 
 
 def test_the_sample_is_the_papers_graph():

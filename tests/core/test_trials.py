@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graphinsight_core import Edge, Graph, make_question
-from graphinsight_core.experiments.agent import MAX_STEPS, PLANS
 from graphinsight_core.experiments.trials import run_trial
 from graphinsight_core.graphs.generators import Recipe, generate
 from graphinsight_core.graphs.samples import sample_graph
@@ -14,6 +13,7 @@ from graphinsight_core.method.settings import MethodSettings
 from graphinsight_core.models.protocol import Completion
 from graphinsight_core.models.server import ServerModel
 from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.tasks.task import MAX_STEPS
 from graphinsight_core.tasks.typed import typed_question
 from tests.core.test_truth import questions_on
 from tests.fakes import ScriptedModel, right_steps
@@ -117,7 +117,7 @@ def test_a_question_that_matches_no_task_is_answered_with_retrieval_and_unscored
 
 
 def test_every_composite_task_has_a_plan():
-    assert set(PLANS) == {key for key, task in TASKS.items() if task.level == "composite"}
+    assert {bool(task.plan) for task in TASKS.values() if task.level == "composite"} == {True}
 
 
 @given(graphs(), st.integers(0, 99), st.integers(1, 3))

@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import connected_components, shortest_path
 from graphinsight_core import Edge, Graph, InputError, make_question
 from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.tasks.answers import write_answer
-from graphinsight_core.tasks.sampling import best_constant, random_question
+from graphinsight_core.tasks.questions import best_constant, random_question
 from graphinsight_core.tasks.table import TASKS
 from tests.strategies import graphs
 

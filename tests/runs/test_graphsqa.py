@@ -8,7 +8,7 @@ from graphinsight_core.experiments.runs import PRESETS, RunSettings, for_own_gra
 from graphinsight_core.experiments.runs.graphsqa import make_dataset
 from graphinsight_core.experiments.runs.recording import restore_graph, restore_question
 from graphinsight_core.method.settings import MethodSettings
-from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.tasks.table import GRAPHSQA, TASKS
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +34,7 @@ def test_every_task_is_asked_as_often_and_no_constant_answers_it(dataset):
     truths = defaultdict(list)
     for question in dataset.questions:
         truths[question.query.task].append(question.truth)
-    assert {task: len(each) for task, each in truths.items()} == dict.fromkeys(TASKS, 24)
+    assert {task: len(each) for task, each in truths.items()} == dict.fromkeys(GRAPHSQA, 24)
     for task, each in truths.items():
         assert Counter(each).most_common(1)[0][1] <= 15, task
         assert each.count(()) <= 2, task
@@ -52,7 +52,7 @@ def test_the_paper_preset_has_the_papers_counts():
     tasks = [task for graph in range(paper.graphs) for task in paper.tasks_on(graph)]
     macro = sum(TASKS[task].level == "macro" for task in tasks)
     assert (macro, len(tasks) - macro, len(paper.variants)) == (2600, 7800, 10)
-    assert set(tasks) == set(TASKS)
+    assert set(tasks) == set(GRAPHSQA)
 
 
 def test_an_own_graph_gets_only_tasks_that_apply_and_no_question_twice():

@@ -10,7 +10,7 @@ from graphinsight_core.experiments.analysis.published import published
 from graphinsight_core.experiments.analysis.report import CONSTANT, Report
 from graphinsight_core.experiments.runs.presets import ABLATION_METHODS
 from graphinsight_core.models.protocol import Completion
-from graphinsight_core.tasks.sampling import best_constant
+from graphinsight_core.tasks.questions import best_constant
 from tests.fakes import ScriptedModel
 from tests.runs.helpers import SMALL, finished_run
 

@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from graphinsight_core.experiments.calibrated_plans import PIECE_PLANS
 from graphinsight_core.experiments.runs.catalogue import Run
 from graphinsight_core.experiments.runs.database import Store
 from graphinsight_core.experiments.runs.graphsqa import recipes
@@ -114,7 +113,7 @@ def graph_costs(
             planned = method.agent and TASKS[key].level == "composite"
             reply = _REPLIES["nodes" if planned else TASKS[key].kind]
             steps = times * (_AGENT_STEPS.get(key, 2) if planned else 1)
-            if method.pieces and key in PIECE_PLANS:
+            if method.pieces and TASKS[key].level == "macro" and TASKS[key].plan:
                 short += times * edges / PIECE_SENTENCES
                 replies += times * edges / PIECE_SENTENCES * reply
                 continue

@@ -13,8 +13,7 @@ from graphinsight_core.experiments.runs.records import GraphRecord, QuestionReco
 from graphinsight_core.experiments.runs.settings import RunSettings
 from graphinsight_core.graphs.generators import FAMILIES, Recipe, generate
 from graphinsight_core.graphs.graph import Graph
-from graphinsight_core.tasks.questions import Question
-from graphinsight_core.tasks.sampling import random_question
+from graphinsight_core.tasks.questions import Question, random_question
 from graphinsight_core.tasks.table import TASKS
 
 MAX_OWN_EDGES = 20_000  # some 300,000 tokens

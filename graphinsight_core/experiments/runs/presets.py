@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from graphinsight_core.experiments.runs.settings import SWEEPS, RunSettings
-from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.tasks.table import GRAPHSQA, TASKS
 
 PAPER_METHODS = ("raw", "cot", "few_shot", "bag", "bfs", "dfs", "sp", "al", "am", "graphinsight")
 ABLATION_METHODS = ("raw", "reorder_only", "retrieval_only", "graphinsight-agent", "graphinsight")
@@ -11,7 +11,7 @@ AGENT_METHODS = ("raw", "raw+agent", "graphinsight-agent", "graphinsight")
 _SIMPLE = ("node_count", "max_weight", "edge_weight", "degree", "neighbors")
 # A list takes a small model longer to write than the graph took to read.
 _SHORT_ANSWERS = ("node_count", "max_weight", "edge_weight", "has_edge", "degree")
-_COMPOSITE = tuple(key for key, task in TASKS.items() if task.level == "composite")
+_COMPOSITE = tuple(key for key in GRAPHSQA if TASKS[key].level == "composite")
 
 
 @dataclass(frozen=True)

@@ -27,13 +27,11 @@ from graphinsight_core.method.layout import lay_out
 from graphinsight_core.method.methods import find_method
 from graphinsight_core.method.retrieval import Facts
 from graphinsight_core.models.protocol import ModelInfo, PromptText
-from graphinsight_core.tasks.answers import in_order
+from graphinsight_core.tasks.answers import Grade, in_order
 from graphinsight_core.tasks.query import Query, vocabulary_of
 from graphinsight_core.tasks.questions import Question
-from graphinsight_core.tasks.scoring import Grade
-from graphinsight_core.tasks.table import IN_NEIGHBORS, NODES_NAMED, TASKS
+from graphinsight_core.tasks.table import STEP_TASKS
 
-STEP_TASKS = TASKS | {task.key: task for task in (IN_NEIGHBORS, NODES_NAMED)}
 _SNAPSHOT = re.compile(r"models--(.+?)--(.+?)[/\\]snapshots")
 
 

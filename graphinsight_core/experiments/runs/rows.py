@@ -14,7 +14,7 @@ from graphinsight_core.experiments.runs.recording import restore_answer
 from graphinsight_core.experiments.runs.records import Entry, QuestionRecord, TrialRecord, dump
 from graphinsight_core.method.placement import Regions
 from graphinsight_core.method.settings import MethodSettings
-from graphinsight_core.tasks.scoring import Grade, grade_answer
+from graphinsight_core.tasks.answers import Grade, grade_answer
 
 Row = tuple[Any, ...]
 # A set is seldom the answer twice, so trying more than the commonest costs time and gains little.

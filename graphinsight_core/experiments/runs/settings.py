@@ -7,7 +7,7 @@ from graphinsight_core.errors import InputError
 from graphinsight_core.experiments.runs.probes import Probe
 from graphinsight_core.method.methods import find_method
 from graphinsight_core.method.settings import MethodSettings
-from graphinsight_core.tasks.table import TASKS, find_task
+from graphinsight_core.tasks.table import GRAPHSQA, TASKS, find_task
 
 SMALLEST_GRAPH, LARGEST_GRAPH = 5, 300
 MAX_GRAPHS = 5000
@@ -87,7 +87,7 @@ class RunSettings:
 
     graphs: int = 10
     sizes: tuple[int, int] = (15, 200)
-    tasks: tuple[str, ...] = tuple(TASKS)
+    tasks: tuple[str, ...] = GRAPHSQA
     questions: int = 0
     methods: tuple[str, ...] = ("raw", "graphinsight")
     sweeps: tuple[str, ...] = ()
@@ -166,7 +166,7 @@ class RunSettings:
             "graph": f"own ({self.own_graph})" if self.own_graph else "generated",
             "graphs": str(self.graphs),
             "sizes": "{} to {}".format(*self.sizes),
-            "tasks": "all" if set(self.tasks) == set(TASKS) else listed(self.tasks),
+            "tasks": "all" if set(self.tasks) == set(GRAPHSQA) else listed(self.tasks),
             "questions a graph": str(self.per_graph),
             "methods": listed(find_method(key).key for key in self.methods),
             "sweeps": listed(self.sweeps),

@@ -11,7 +11,8 @@ from graphinsight_core.experiments.runs.catalogue import Run
 from graphinsight_core.experiments.runs.database import Store
 from graphinsight_core.experiments.runs.settings import Variant
 from graphinsight_core.method.settings import MethodSettings
-from graphinsight_core.tasks.table import TASKS, Level
+from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.tasks.task import Level
 
 if TYPE_CHECKING:
     from pandas import DataFrame

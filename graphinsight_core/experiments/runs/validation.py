@@ -5,12 +5,11 @@ from typing import Any
 
 from graphinsight_core.experiments.runs.catalogue import check_name
 from graphinsight_core.experiments.runs.graphsqa import MAX_OWN_EDGES, Dataset
-from graphinsight_core.experiments.runs.recording import STEP_TASKS
 from graphinsight_core.experiments.runs.records import Entry, GraphRecord, QuestionRecord
 from graphinsight_core.experiments.runs.settings import MAX_TRIALS
 from graphinsight_core.experiments.runs.writing import Heading
 from graphinsight_core.tasks.answers import Kind
-from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.tasks.table import STEP_TASKS, TASKS
 
 _LAST_DATE = 2**33  # in the year 2242
 _MOST_TOKENS = 2**32
@@ -58,8 +57,8 @@ def _check_question(question: QuestionRecord, nodes: frozenset[str], edges: int)
     query = question.query
     require(query.task in TASKS, f"no task is called {query.task[:40]!r}")
     task = TASKS[query.task]
-    counts = {"graph": [0], "node": [1], "group": range(2, len(nodes) + 1)}.get(task.subject, [2])
-    require(len(query.nodes) in counts and nodes >= {*query.nodes}, "a question's nodes are wrong")
+    suits = task.takes(len(query.nodes)) and nodes >= {*query.nodes}
+    require(suits, "a question's nodes are wrong")
     require((query.k is None) == (task.default_k is None), "a question's k is wrong")
     require(all(0 <= edge < edges for edge in question.evidence), "evidence is a missing edge")
     require(_is_a(task.kind, question.truth), "a true answer does not suit its task")

@@ -24,12 +24,6 @@ _NOT_A_VALUE = re.compile(
     rf"|\b(?:node|vertex|step) ?{NODE}|\bdeg(?:ree)?\({NODE}\)|\bdegree of {NODE}(?= is)|{MASK}",
     re.IGNORECASE,
 )
-_TOPICS = {
-    "node_count": r"nodes|vertices|total",
-    "max_weight": r"max|highest|largest|greatest|heaviest",
-    "degree": r"degree|total",
-    "edge_weight": r"weigh",
-}
 _STATED = re.compile(
     rf"(?:\b(?:is|are|be|equals?|equal to|(?:degree|weight|total)(?: of)?|has|weighs)|[=:])"
     rf"(?: exactly| therefore| thus)? ?({NUMBER})",
@@ -43,17 +37,15 @@ def read_number(passage: Passage, query: Query) -> float | None:
     statements = passage.statements()
     if bare := re.match(rf"({NUMBER})\.?(\n|$)", passage.text):
         return _finite(bare[1])
-    topic = _TOPICS[query.task.key if query.task else ""]
 
     def remoteness(statement: str) -> tuple[bool, ...]:
         named = passage.nodes_in(" ".join(re.findall(rf"(?i)\bnode ({NODE})", statement)))
         about_others = bool(named and query.nodes) and not set(query.nodes) <= set(named)
         in_passing = not (_STATED.search(statement) or _COUNTED.search(statement))
-        return not re.search(topic, statement, re.IGNORECASE), about_others, in_passing
+        return not re.search(query.cues.affirms, statement, re.IGNORECASE), about_others, in_passing
 
-    counts_nodes = topic == _TOPICS["node_count"]
     nearest_first = sorted(statements, key=remoteness)
-    values = (_value_in(text, passage.announced, counts_nodes) for text in nearest_first)
+    values = (_value_in(text, passage.announced, query.cues.counts_nodes) for text in nearest_first)
     return next((value for value in values if value is not None), None)
 
 

@@ -16,18 +16,6 @@ _NEGATION = re.compile(r"\b(not|no|never|neither|none|cannot|without|lacks?)\b|n
 _CLAUSE_END = re.compile(r"[,;:]|\b(?:because|since|but|as|so|which)\b", re.IGNORECASE)
 _SUPPOSITION = re.compile(r"\b(if|whether|let's|need to|to determine|to check)\b", re.IGNORECASE)
 
-# For a reply that says neither word: what affirms each task's question, and what denies it.
-_CLAIMS = {
-    "connected": (r"\bconnected\b(?! (to|comp))", r"disconnected|\bseparate|components"),
-    "has_cycle": (r"\bcycl", r"acyclic|cycle-free"),
-    "has_edge": (r"\b(connect|edge|link|adjacent)", r"(dis|un)connected"),
-    "is_leaf": (r"(?<!-)\bleaf", r"non-leaf"),
-    "even_degree": (r"\beven\b", r"\bodd\b"),
-    "has_common_neighbor": (r"\bcommon|\bshare", r"disjoint"),
-    "is_complete": (r"\bcomplete|clique", r"incomplete"),
-    "degree_greater": (r"greater|higher|larger|more", r"\bless|lower|smaller|fewer|equal|same"),
-}
-
 
 def read_verdict(passage: Passage, query: Query) -> bool | None:
     statements = passage.statements()
@@ -45,15 +33,14 @@ def read_verdict(passage: Passage, query: Query) -> bool | None:
 
 
 def _claim(statement: str, passage: Passage, query: Query) -> bool | None:
-    key = query.task.key if query.task else ""
-    affirms, denies = _CLAIMS[key]
+    cues = query.cues
     for clause in _CLAUSE_END.split(_CONCLUSION.split(statement)[-1].lower()):
-        denied = re.search(denies, clause)
-        if not (denied or re.search(affirms, clause)):
+        denied = re.search(cues.denies, clause)
+        if not (denied or re.search(cues.affirms, clause)):
             continue
         negated = bool(_NEGATION.search(clause))
         named = [node for node in passage.nodes_in(statement) if node in query.nodes]
-        if key == "degree_greater" and not re.search("equal|same", clause):
+        if cues.compares and not re.search("equal|same", clause):
             if named[:1] == [query.nodes[1]]:  # it compares them the other way round
                 return None if negated else bool(denied)
             if denied and negated:  # "not less" leaves equality open

@@ -11,7 +11,7 @@ from graphinsight_core.experiments.runs.settings import SWEEPS
 from graphinsight_core.graphs.importance import MEASURE_LABELS
 from graphinsight_core.method.methods import find_method
 from graphinsight_core.models.choice import is_locked
-from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.tasks.table import GRAPHSQA, TASKS
 from graphinsight_core.ui.benchmark.picker import choose_run
 from graphinsight_core.ui.markup import facts_html, literal
 from graphinsight_core.ui.navigation import page
@@ -101,7 +101,7 @@ def _facts(run: Run) -> dict[str, str]:
     return about | {
         "Graphs": "One given graph" if settings.own_graph else generated,
         "Seed": str(settings.seed),
-        "Tasks": f"All {len(TASKS)}" if len(tasks) == len(TASKS) else ", ".join(tasks),
+        "Tasks": f"All {len(tasks)}" if {*settings.tasks} == {*GRAPHSQA} else ", ".join(tasks),
         "Methods": ", ".join(find_method(key).label for key in settings.methods),
         "Tuning": f"{method_settings}, {MEASURE_LABELS[method_settings.measure]}",
         "Sweeps": ", ".join(SWEEPS[key].label for key in settings.sweeps) or "None",

@@ -24,7 +24,7 @@ from graphinsight_core.experiments.runs.settings import (
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.summary import headline
 from graphinsight_core.method.methods import ABLATIONS, METHODS, with_agent
-from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.tasks.table import GRAPHSQA, TASKS
 from graphinsight_core.ui.benchmark.picker import choose_run
 from graphinsight_core.ui.markup import literal, shortened, tag
 from graphinsight_core.ui.visitor import visitor_store
@@ -153,13 +153,13 @@ def _settings_inputs(key: str, *, own_graph: bool) -> RunSettings:
     tasks = st.multiselect(
         "Tasks",
         TASKS,
-        preset.tasks if len(preset.tasks) < len(TASKS) else (),
+        preset.tasks if preset.tasks != GRAPHSQA else (),
         format_func=lambda task: TASKS[task].label,
-        placeholder=f"All {len(TASKS)}",
+        placeholder=f"All {len(GRAPHSQA)}",
         key=f"tasks_{key}",
         help="Leave it empty for all. A task that does not apply to your graph is left out.",
     )
-    asked = (tuple(tasks or TASKS), questions or 0, tuple(methods), tuple(sweeps), seed)
+    asked = (tuple(tasks or GRAPHSQA), questions or 0, tuple(methods), tuple(sweeps), seed)
     return RunSettings(graphs, sizes, *asked)
 
 

@@ -1,0 +1,93 @@
+"""What a task is made of. Each is written whole, in macro.py, micro.py or composite.py."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.tasks.answers import Answer, Kind
+
+Level = Literal["macro", "micro", "composite"]
+# What a task is asked about: the whole graph, a node, any two, the ends of an edge, two or more.
+Subject = Literal["graph", "node", "pair", "edge", "group"]
+# What self-loops and parallel edges make unclear, so that the question has to explain it.
+Topic = Literal["", "degree", "cycle", "neighbors", "weight"]
+# The facts about a question's nodes that settle it.
+Need = Literal["weight", "link", "degrees", "neighbors", "in_neighbors"]
+
+MAX_STEPS = 64
+NODES_NEEDED = {"graph": 0, "node": 1, "pair": 2, "edge": 2}
+
+
+@dataclass(frozen=True)
+class Solution:
+    """The graph of the evidence alone has the same truth.
+
+    For a "no", the evidence is what a reader has to look through to be sure.
+    """
+
+    truth: Answer
+    evidence: Iterable[int]
+    ties: frozenset[str] | frozenset[float] = frozenset()  # these may stand in for one another
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A question as easier ones, whose answers code combines (section 4.3)."""
+
+    follow: Callable[..., Answer | None]  # takes `Steps`, the nodes, and k if there is one
+    about: str
+    most_steps: int = MAX_STEPS
+
+
+@dataclass(frozen=True)
+class Cues:
+    """Patterns that find a number or a verdict in a reply that does not give it plainly."""
+
+    affirms: str = "$."  # the words of the sentence that holds the number, or that mean yes
+    denies: str = "$."
+    counts_nodes: bool = False  # "7 nodes" is the answer
+    compares: bool = False  # the nodes' order in a sentence decides what it says
+
+
+@dataclass(frozen=True)
+class Task:
+    """In the texts, {degree} and {neighbors} gain "out-" on a directed graph."""
+
+    solve: Callable[..., Solution]  # takes the graph, the nodes, and k if there is one
+    label: str
+    level: Level
+    subject: Subject
+    kind: Kind
+    wording: str
+    stem: str = "The answer (Yes or No) is:"
+    directed_wording: str = ""
+    paraphrases: str = "$."  # a pattern of the words that typed.py leaves, with @ for a node
+    cues: Cues = field(default_factory=Cues)
+    topic: Topic = ""
+    need: Need | None = None
+    plan: Plan | None = None
+    default_k: int | None = None
+    needs_weights: bool = False
+
+    @property
+    def key(self) -> str:
+        return self.solve.__name__
+
+    def obstacle(self, graph: Graph) -> str:
+        """Why the task cannot be asked of a graph; empty if it can."""
+        if self.subject == "edge" and not graph.edges:
+            return "the graph has no edges"
+        if self.needs_weights and not graph.weighted:
+            return "the graph has no weights"
+        if self.subject in ("pair", "group") and len(graph.nodes) < 2:
+            return "the graph has only one node"
+        return ""
+
+    def takes(self, nodes: int) -> bool:
+        return nodes == NODES_NEEDED[self.subject] if self.subject in NODES_NEEDED else nodes >= 2
+
+
+def task(*entry: Any, **more: Any) -> Callable[[Callable[..., Solution]], Task]:
+    """Makes a task of the solver below it, whose name becomes its key."""
+    return lambda solve: Task(solve, *entry, **more)
