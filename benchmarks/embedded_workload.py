@@ -7,9 +7,9 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
+from graphinsight_core.encodings.lines import opening, sentence
 from graphinsight_core.graphs.generators import Recipe, generate
 from graphinsight_core.graphs.graph import Edge
-from graphinsight_core.method.descriptions import opening, sentence
 from graphinsight_core.models.protocol import PromptText
 
 PLAIN = "plain float32 transformers with a prefix cache"

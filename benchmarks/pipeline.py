@@ -16,17 +16,17 @@ import scipy.sparse  # noqa: F401  (networkx would import it while the clock run
 
 from benchmarks.harness import Result
 from graphinsight_core import read_graph
-from graphinsight_core.method.descriptions import description
-from graphinsight_core.method.layout import lay_out
-from graphinsight_core.method.methods import METHODS
-from graphinsight_core.method.settings import MethodSettings
+from graphinsight_core.methods.layout import lay_out
+from graphinsight_core.methods.prompts import description
+from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.methods.table import METHODS
 
 ROUNDS = 5
 Work = Callable[[Path], object]
 
 
 def ours(path: Path) -> str:
-    return description(lay_out(read_graph(path), METHODS["graphinsight"], MethodSettings()))
+    return description(lay_out(read_graph(path), METHODS["graphinsight"], MethodSettings())).text
 
 
 def peer(path: Path) -> object:

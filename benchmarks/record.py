@@ -21,7 +21,7 @@ from graphinsight_core.experiments.runs.shipped import CURVE_PREFIX, recording_f
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.locations import APP_FOLDER, RECORDINGS
-from graphinsight_core.method.methods import METHODS
+from graphinsight_core.methods.table import METHODS
 from graphinsight_core.models.choice import ModelChoice, open_model
 from graphinsight_core.models.protocol import Model
 from graphinsight_core.tasks.questions import Question, make_question, random_question

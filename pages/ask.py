@@ -7,7 +7,8 @@ import streamlit as st
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.experiments.comparison import Setup
-from graphinsight_core.method.layout import lay_out
+from graphinsight_core.methods.layout import lay_out
+from graphinsight_core.methods.table import agent
 from graphinsight_core.ui.answer_download import comparison_download
 from graphinsight_core.ui.attention_view import attention_view
 from graphinsight_core.ui.comparison_view import (
@@ -39,7 +40,7 @@ with controls:
         except InputError as error:
             problem = str(error)
     task = setup.question.query.task if setup else None
-    methods = method_picker(offer_agent=task is not None and task.level == "composite")
+    methods = method_picker(offer_agent=bool(task and agent(task)))
     if setup:
         question_view(setup)
     else:

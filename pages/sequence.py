@@ -3,9 +3,9 @@
 import streamlit as st
 
 from graphinsight_core.graphs.summary import headline
-from graphinsight_core.method.curve import divergence
-from graphinsight_core.method.layout import lay_out
-from graphinsight_core.method.methods import METHODS
+from graphinsight_core.methods.layout import lay_out
+from graphinsight_core.methods.placement import divergence
+from graphinsight_core.methods.table import METHODS
 from graphinsight_core.ui.download import download_button
 from graphinsight_core.ui.markup import tag, title
 from graphinsight_core.ui.network import Emphasis, can_draw, network_view

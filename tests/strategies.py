@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 
 from graphinsight_core import Edge, Graph
-from graphinsight_core.method.settings import MethodSettings
+from graphinsight_core.methods.settings import MethodSettings
 
 NAMES = ["0", "1", "2", "10", "12", "007", "Ann", "Anna", "Ann Lee", "b", "x_1", "Zürich"]
 

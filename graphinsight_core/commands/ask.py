@@ -8,8 +8,7 @@ from graphinsight_core.commands.output import complain, progress, say, say_json
 from graphinsight_core.errors import InputError
 from graphinsight_core.experiments.trials import Trial, run_trial
 from graphinsight_core.graphs.graph import Graph
-from graphinsight_core.method.curve import curve_in_words
-from graphinsight_core.method.methods import METHODS, find_method
+from graphinsight_core.methods.table import METHODS, find_method
 from graphinsight_core.models.choice import open_model
 from graphinsight_core.models.protocol import Watch
 from graphinsight_core.tasks.answers import write_answer
@@ -71,8 +70,8 @@ def _report(question: Question, trials: list[Trial]) -> None:
     for trial in trials:
         attempt = trial.attempt
         say(f"\n{trial.layout.method.key}: {trial.verdict}")
-        if trial.layout.method.is_fitted:
-            say(f"  Fitted to {curve_in_words(trial.layout.curve)}.")
+        if trial.layout.fitted_to:
+            say(f"  Fitted to {trial.layout.fitted_to}.")
         for step in attempt.exchanges:
             if step.completion.text:
                 say(f"  Reply:  {step.reply}")

@@ -11,8 +11,8 @@ from graphinsight_core.commands.runs import show_results
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.readers import ReadOptions
-from graphinsight_core.method.methods import METHODS
-from graphinsight_core.method.settings import MethodSettings
+from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.methods.table import METHODS
 from graphinsight_core.tasks.table import GRAPHSQA
 
 if TYPE_CHECKING:  # the store is imported on use, so that other commands start without it

@@ -4,10 +4,9 @@ from argparse import ArgumentParser, Namespace
 
 from graphinsight_core.commands import options
 from graphinsight_core.commands.output import complain, say, say_json
-from graphinsight_core.method.curve import curve_in_words
-from graphinsight_core.method.descriptions import description
-from graphinsight_core.method.layout import lay_out
-from graphinsight_core.method.methods import METHODS, find_method
+from graphinsight_core.methods.layout import lay_out
+from graphinsight_core.methods.prompts import description
+from graphinsight_core.methods.table import METHODS, find_method, need_curves
 from graphinsight_core.models.choice import open_model
 
 
@@ -21,15 +20,15 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     method, settings = find_method(arguments.method), options.method_settings(arguments)
     graph = options.reading(arguments).graph
-    if method.is_fitted:
+    if need_curves([method]):
         settings = options.with_curves(
             settings, [method.key], open_model(options.model_choice(arguments))
         )
     layout = lay_out(graph, method, settings)
-    if method.is_fitted:
-        complain(f"Fitted to {curve_in_words(layout.curve)}.")
+    if layout.fitted_to:
+        complain(f"Fitted to {layout.fitted_to}.")
     if arguments.json:
         say_json({"sentences": [sentence._asdict() for sentence in layout.sentences()]})
     else:
-        say(description(layout))
+        say(description(layout).text)
     return 0

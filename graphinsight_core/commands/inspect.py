@@ -5,8 +5,8 @@ from dataclasses import asdict
 
 from graphinsight_core.commands import options
 from graphinsight_core.commands.output import say, say_json
+from graphinsight_core.encodings.lines import sentence
 from graphinsight_core.graphs.summary import counted, headline, summarise
-from graphinsight_core.method.descriptions import sentence
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -8,8 +8,8 @@ from pathlib import Path
 from graphinsight_core.graphs.importance import MEASURES
 from graphinsight_core.graphs.readers import Reading, ReadOptions, Receipt, read_file
 from graphinsight_core.graphs.samples import SAMPLES, sample_graph
-from graphinsight_core.method.methods import find_method
-from graphinsight_core.method.settings import MethodSettings
+from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.methods.table import find_method, need_curves
 from graphinsight_core.models.choice import ModelChoice, configured_choice, with_server
 from graphinsight_core.models.protocol import Model
 
@@ -64,7 +64,7 @@ def method_settings(arguments: Namespace) -> MethodSettings:
 
 def with_curves(given: MethodSettings, methods: Sequence[str], model: Model) -> MethodSettings:
     """With the model's measured curves, if any of these methods is fitted to one."""
-    if not any(find_method(key).is_fitted for key in methods):
+    if not need_curves(map(find_method, methods)):
         return given
     from graphinsight_core.experiments.curves.starting import model_name
     from graphinsight_core.experiments.curves.stored import curves_of

@@ -8,12 +8,9 @@ from typing import Literal, NamedTuple
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.experiments.arrivals import arrivals
-from graphinsight_core.experiments.plans import plan_under
-from graphinsight_core.experiments.prompts import build_prompt, facts_for
-from graphinsight_core.method.descriptions import piece_count
-from graphinsight_core.method.layout import Layout
-from graphinsight_core.method.retrieval import Facts
-from graphinsight_core.models.protocol import Completion, Model, PromptText, Watch
+from graphinsight_core.methods.layout import Layout
+from graphinsight_core.methods.prompts import Prompt, build_prompt, piece_count
+from graphinsight_core.models.protocol import Completion, Model, Watch
 from graphinsight_core.tasks.answers import Answer
 from graphinsight_core.tasks.query import Query, follow
 from graphinsight_core.tasks.replies import read_reply
@@ -28,9 +25,7 @@ STOPPED = "Stopped before the answer was complete."
 class Exchange:
     """One prompt, its reply, and what was read from that."""
 
-    query: Query
-    facts: Facts
-    prompt: PromptText
+    prompt: Prompt
     completion: Completion
     answer: Answer | None
     status: Status
@@ -60,12 +55,6 @@ class Settled(NamedTuple):
     seconds: float
 
 
-class _Request(NamedTuple):
-    query: Query
-    facts: Facts
-    prompt: PromptText
-
-
 def attempts(
     model: Model, asked: Sequence[tuple[Layout, Query]], watch: Watch
 ) -> Iterator[list[Settled]]:
@@ -75,7 +64,7 @@ def attempts(
     """
     steps: list[tuple[Exchange, ...]] = [()] * len(asked)
     seconds = [0.0] * len(asked)
-    wanted: dict[int, list[_Request]] = {}
+    wanted: dict[int, list[Prompt]] = {}
 
     def move_on(places: Iterable[int]) -> Iterator[list[Settled]]:
         moves = {place: _next_move(*asked[place], steps[place]) for place in places}
@@ -86,39 +75,34 @@ def attempts(
     yield from move_on(range(len(asked)))
     sent = 0
     while wanted:
-        requests = dict(sorted(wanted.items()))
+        prompts = dict(sorted(wanted.items()))
         wanted.clear()
-        for answered, share in _round(model, requests, _counting_from(sent, watch)):
+        for answered, share in _round(model, prompts, _counting_from(sent, watch)):
             for place, made in answered.items():
                 steps[place] += made
                 seconds[place] += share * len(made)
             yield from move_on(answered)
-        sent += sum(map(len, requests.values()))
+        sent += sum(map(len, prompts.values()))
 
 
 def _round(
-    model: Model, requests: dict[int, list[_Request]], watch: Watch
+    model: Model, prompts: dict[int, list[Prompt]], watch: Watch
 ) -> Iterator[tuple[dict[int, tuple[Exchange, ...]], float]]:
     """Each place's exchanges once all are answered, with the seconds that a reply has taken."""
-    flat = [request for own in requests.values() for request in own]
-    bounds = pairwise(accumulate(map(len, requests.values()), initial=0))
-    waiting = {place: range(*span) for place, span in zip(requests, bounds, strict=True)}
+    flat = [prompt for own in prompts.values() for prompt in own]
+    bounds = pairwise(accumulate(map(len, prompts.values()), initial=0))
+    waiting = {place: range(*span) for place, span in zip(prompts, bounds, strict=True)}
     made: dict[int, Exchange] = {}
     started = perf_counter()
-    for came in arrivals(model, [request.prompt for request in flat], watch):
+    for came in arrivals(model, [prompt.as_text() for prompt in flat], watch):
         made |= {n: _exchange(flat[n], completion) for n, completion in came.items()}
         ready = [place for place, span in waiting.items() if all(n in made for n in span)]
         answered = {place: tuple(made[n] for n in waiting.pop(place)) for place in ready}
         yield answered, (perf_counter() - started) / len(made)
 
 
-def _request(layout: Layout, query: Query) -> _Request:
-    facts = facts_for(layout, query)
-    return _Request(query, facts, build_prompt(layout, query, facts))
-
-
-def _exchange(request: _Request, completion: Completion) -> Exchange:
-    return Exchange(*request, completion, *_read(request.query, completion))
+def _exchange(prompt: Prompt, completion: Completion) -> Exchange:
+    return Exchange(prompt, completion, *_read(prompt.query, completion))
 
 
 def _counting_from(first: int, watch: Watch) -> Watch:
@@ -151,18 +135,16 @@ def _has_an_end(text: str, answer: Answer | None) -> bool:
     return answer is not None and len(text.split()) > 1
 
 
-def _next_move(
-    layout: Layout, query: Query, steps: tuple[Exchange, ...]
-) -> Attempt | list[_Request]:
+def _next_move(layout: Layout, query: Query, steps: tuple[Exchange, ...]) -> Attempt | list[Prompt]:
     """The finished attempt, or what has to be asked next."""
-    plan = plan_under(layout.method, query)
+    plan = layout.method.plan_for(query)
     move: Attempt | list[Query]
     if plan:
         move = _advance(plan, query, steps, piece_count(layout))
     else:
         move = Attempt(steps[0].answer, steps[0].status, steps[0].note, steps) if steps else [query]
     try:
-        return move if isinstance(move, Attempt) else [_request(layout, each) for each in move]
+        return move if isinstance(move, Attempt) else [build_prompt(layout, each) for each in move]
     except InputError as too_big:  # a description too big even to be written
         return Attempt(None, "too_long", str(too_big))
 
@@ -175,7 +157,7 @@ def _advance(
         if step.status != "ok":
             where = "" if step.status == "error" else f"Step {steps.index(step) + 1}: "
             return Attempt(None, step.status, where + step.note, steps, plan)
-    answer = follow(plan, query, {step.query: step.answer for step in steps}, pieces)
+    answer = follow(plan, query, {step.prompt.query: step.answer for step in steps}, pieces)
     if isinstance(answer, list):
         if (needed := len(steps) + len(answer)) <= plan.most_steps:
             return answer

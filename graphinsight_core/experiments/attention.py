@@ -1,17 +1,17 @@
 """The attention that an answer paid to each sentence. It is a clue, and no proof."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
+from graphinsight_core.encodings.lines import Line
 from graphinsight_core.errors import InputError
 from graphinsight_core.experiments.answering import Exchange
 from graphinsight_core.experiments.job import Job
 from graphinsight_core.experiments.trials import Trial
-from graphinsight_core.method.curve import Floats
-from graphinsight_core.method.descriptions import sentence
+from graphinsight_core.methods.curve import Floats
 from graphinsight_core.models.embedded import EmbeddedModel
 from graphinsight_core.models.protocol import Watch
 
@@ -33,7 +33,7 @@ class Attention:
 
 def described_step(trial: Trial) -> Exchange | None:
     """The first reply that was given with edge sentences to look at."""
-    if trial.layout.method.form != "sentences":
+    if trial.layout.method.encoding.fixed_places:
         return None
     steps = trial.attempt.exchanges
     return next((step for step in steps if step.prompt.description and step.completion.text), None)
@@ -42,23 +42,23 @@ def described_step(trial: Trial) -> Exchange | None:
 def attention_of(model: EmbeddedModel, trial: Trial, watch: Watch) -> Attention | None:
     """None if there is no such reply, or the work was stopped. Raises InputError."""
     step = described_step(trial)
-    lines = model.attention(step.prompt, step.completion.text, watch) if step else None
-    if step is None or lines is None:
+    found = model.attention(step.prompt.as_text(), step.completion.text, watch) if step else None
+    if step is None or found is None:
         return None
-    layout, told = trial.layout, step.prompt.description.split("\n")
-    # A sentence is found by its text, from the end, since worked examples may come before.
-    shares_of = defaultdict(list)
-    for text, share in zip(told, lines, strict=False):
-        shares_of[text].append(share)
-    sentences = np.zeros(len(layout.order))
-    for position, edge in reversed(list(enumerate(layout.order.tolist()))):
-        if shares := shares_of[sentence(layout.written[edge])]:
-            sentences[position] = shares.pop()
-    facts = sum(lines[len(told) + 1 :][: len(step.prompt.facts.splitlines())])
+    shares, sentences = iter(found), np.zeros(len(trial.layout.order))
+
+    def share_on(line: Line) -> float:
+        return sum(islice(shares, 1 + line.text.count("\n")))  # a name may hold a line break
+
+    for line in step.prompt.description.lines():
+        sentences[trial.layout.positions[list(line.edges)]] += share_on(line) / (
+            len(line.edges) or 1
+        )
+    share_on(Line(""))  # between the sections
+    facts = sum(map(share_on, step.prompt.facts.section.lines()))
     total = float(sentences.sum() + facts) or 1.0
-    return Attention(
-        trial, trial.attempt.exchanges.index(step) + 1, sentences / total, facts / total
-    )
+    number = trial.attempt.exchanges.index(step) + 1
+    return Attention(trial, number, sentences / total, facts / total)
 
 
 class AttentionJob(Job):

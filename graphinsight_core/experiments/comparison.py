@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from graphinsight_core.experiments.job import STARTING, Job
 from graphinsight_core.experiments.trials import Trial, run_trial
 from graphinsight_core.graphs.graph import Graph
-from graphinsight_core.method.methods import Method
-from graphinsight_core.method.settings import MethodSettings
+from graphinsight_core.methods.layout import Method
+from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.models.choice import ModelChoice
 from graphinsight_core.models.protocol import Model
 from graphinsight_core.tasks.questions import Question

@@ -7,10 +7,8 @@ from typing import Any
 from graphinsight_core.errors import InputError
 from graphinsight_core.experiments.answering import STOPPED, Attempt, Exchange, attempts
 from graphinsight_core.graphs.graph import Graph
-from graphinsight_core.method.curve import curve_in_words
-from graphinsight_core.method.layout import Layout, lay_out
-from graphinsight_core.method.methods import Method
-from graphinsight_core.method.settings import MethodSettings
+from graphinsight_core.methods.layout import Layout, Method, lay_out
+from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.models.protocol import Model, ModelInfo, Watch
 from graphinsight_core.tasks.answers import Answer, Grade, in_order
 from graphinsight_core.tasks.questions import Question
@@ -28,7 +26,6 @@ class Case:
     """A question that is yet to be put."""
 
     layout: Layout
-    settings: MethodSettings
     question: Question
 
 
@@ -36,7 +33,6 @@ class Case:
 class Trial:
     graph: Graph
     layout: Layout
-    settings: MethodSettings
     question: Question
     model: ModelInfo
     attempt: Attempt
@@ -90,8 +86,8 @@ class Trial:
             "model": self.model.name,
             "engine": self.model.engine,
             "precision": self.model.precision,
-            **self.settings.flags,
-            "curve": curve_in_words(self.layout.curve) if self.layout.method.is_fitted else None,
+            **self.layout.settings.flags,
+            "curve": self.layout.fitted_to or None,
             **{f"{kind}_tokens": self.tokens(kind) for kind in ("prompt", "cached", "reply")},
             "seconds": round(self.seconds, 3),
         }
@@ -105,9 +101,7 @@ def run_trial(
     settings: MethodSettings,
     watch: Watch | None = None,
 ) -> Trial:
-    (ended,) = run_trials(
-        model, [Case(lay_out(graph, method, settings), settings, question)], watch
-    )
+    (ended,) = run_trials(model, [Case(lay_out(graph, method, settings), question)], watch)
     # Layouts are cached by content, so the layout's own graph may go by another name.
     return replace(ended[0], graph=graph)
 
@@ -131,11 +125,11 @@ def _graded(case: Case, model: ModelInfo, made: Attempt, seconds: float) -> Tria
         Grade(None, None, None) if made.status == "error" else question.grade_answer(made.answer)
     )
     stated = _answer_retrieved(graph, question, made)
-    return Trial(graph, case.layout, case.settings, question, model, made, grade, stated, seconds)
+    return Trial(graph, case.layout, question, model, made, grade, stated, seconds)
 
 
 def _retrieved_edges(made: Attempt) -> frozenset[int]:
-    return frozenset(edge for step in made.exchanges for edge in step.facts.edges)
+    return frozenset(edge for step in made.exchanges for edge in step.prompt.facts.edges)
 
 
 def _answer_retrieved(graph: Graph, question: Question, made: Attempt) -> bool:
@@ -144,10 +138,10 @@ def _answer_retrieved(graph: Graph, question: Question, made: Attempt) -> bool:
     They can state that something is absent only where the base knew them to suffice.
     """
     query, edges = question.query, _retrieved_edges(made)
-    degrees = {node for step in made.exchanges for node in step.facts.degrees}
+    degrees = {node for step in made.exchanges for node in step.prompt.facts.degrees}
     if query.task is None or not made.exchanges:
         return False
-    if query.task.kind == "yes_no" and all(step.facts.suffice for step in made.exchanges):
+    if query.task.kind == "yes_no" and all(step.prompt.facts.suffice for step in made.exchanges):
         return True
     if query.task.need == "degrees":
         return set(query.nodes) <= degrees
@@ -172,7 +166,7 @@ def plain_answer(answer: Answer | None) -> Any:
 
 def _step_json(step: Exchange) -> dict[str, Any]:
     return {
-        "question": step.query.text,
+        "question": step.prompt.query.text,
         "prompt": step.prompt.text,
         "reply": step.reply,
         "answer": plain_answer(step.answer),

@@ -6,9 +6,7 @@ import streamlit as st
 
 from graphinsight_core.experiments.trials import Trial
 from graphinsight_core.graphs.summary import counted
-from graphinsight_core.method.curve import curve_in_words
-from graphinsight_core.method.layout import Layout
-from graphinsight_core.method.methods import Method
+from graphinsight_core.methods.layout import Layout, Method
 from graphinsight_core.tasks.questions import Question
 from graphinsight_core.ui.answer_html import (
     evidence_in_words,
@@ -26,8 +24,8 @@ def waiting_card(layout: Layout, question: Question, status: str) -> None:
     facts = {"Method": layout.method.about}
     if question.truth is not None:
         facts["Evidence"] = evidence_in_words(layout, question)
-    if layout.method.is_fitted:
-        facts["Fitted to"] = curve_in_words(layout.curve)
+    if layout.fitted_to:
+        facts["Fitted to"] = layout.fitted_to
     st.html(heading_html(layout.method.label, status) + facts_html(facts))
 
 

@@ -19,11 +19,17 @@ def comparison_download(answers: Answers) -> None:
         emphasis = Emphasis(question.evidence, question.query.nodes)
         layouts = {trial.layout.method.label: trial.layout for trial in answers.trials}
         return [
-            [tag("div", "quiet text", f"{graph.name}: {headline(graph)}. {first.settings}.")],
+            [
+                tag(
+                    "div",
+                    "quiet text",
+                    f"{graph.name}: {headline(graph)}. {first.layout.settings}.",
+                )
+            ],
             [card_html(trial, answers.recorded) for trial in answers.trials],
             [strip_of(layouts, question.evidence, "Evidence")],
             [
-                network_of(graph, first.settings.measure, emphasis, "420px")
+                network_of(graph, first.layout.settings.measure, emphasis, "420px")
                 if can_draw(graph)
                 else None
             ],

@@ -2,12 +2,12 @@
 
 from html import escape
 
+from graphinsight_core.encodings.lines import Section
 from graphinsight_core.experiments.answering import Exchange
 from graphinsight_core.experiments.trials import Trial
 from graphinsight_core.graphs.summary import counted
-from graphinsight_core.method.curve import curve_in_words
-from graphinsight_core.method.descriptions import description, sentence
-from graphinsight_core.method.layout import Layout
+from graphinsight_core.methods.layout import Layout
+from graphinsight_core.methods.prompts import description, extent_in_words
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.questions import Question
 from graphinsight_core.ui.markup import facts_html, shortened, tag
@@ -27,8 +27,7 @@ def truth_in_words(question: Question) -> str:
 def evidence_in_words(layout: Layout, question: Question) -> str:
     if len(question.evidence) == len(layout.order) > 1:
         return "the whole description"
-    where = whereabouts(layout, question.evidence)
-    return where if layout.method.form == "sentences" else where.replace("sentence", "entry")
+    return whereabouts(layout, question.evidence)
 
 
 def heading_html(label: str, verdict: str) -> str:
@@ -83,42 +82,27 @@ def _facts(trial: Trial) -> dict[str, str]:
         facts |= {name: write_answer(items) for name, items in mistakes.items() if items}
     if question.truth is not None:
         facts["Evidence"] = evidence_in_words(layout, question)
-    if layout.method.retrieval:
+    if layout.base:
         stated = ", which state the answer" if trial.answer_retrieved else ""
-        degrees = {node for step in trial.attempt.exchanges for node in step.facts.degrees}
+        degrees = {node for step in trial.attempt.exchanges for node in step.prompt.facts.degrees}
         found = (
             f"{counted(len(trial.retrieved_edges), 'edge')} and {counted(len(degrees), 'degree')}"
         )
-        retrieved = any(step.facts.text for step in trial.attempt.exchanges)
+        retrieved = any(step.prompt.facts.section for step in trial.attempt.exchanges)
         facts["Retrieved"] = found + stated if retrieved else "nothing"
-    if layout.method.focus and trial.attempt.exchanges:
-        facts["Description"] = _described(trial)
+    prompts = [step.prompt for step in trial.attempt.exchanges]
+    if extent := extent_in_words(layout, prompts):
+        facts["Description"] = extent
         # Its place in the whole description says nothing of a prompt that had less.
-        if (
-            question.query.nodes
-            and description(layout) != trial.attempt.exchanges[0].prompt.description
-        ):
+        if question.query.nodes and prompts[0].description != description(layout):
             held = sum(map(layout.is_stored, question.evidence))
             facts["Evidence"] = f"{held:,} of {counted(len(question.evidence), 'edge')} in the base"
-    if layout.method.is_fitted:
-        facts["Fitted to"] = curve_in_words(layout.curve)
+    if layout.fitted_to:
+        facts["Fitted to"] = layout.fitted_to
     if (sent := trial.tokens("prompt")) and (written := trial.tokens("reply")):
         reused = f" ({cached:,} cached)" if (cached := trial.tokens("cached")) else ""
         facts["Tokens"] = f"{sent:,} in{reused}, {written:,} out"
     return facts
-
-
-def _described(trial: Trial) -> str:
-    """How much of the description the prompts held."""
-    steps, layout = trial.attempt.exchanges, trial.layout
-    if pieces := sum(step.query.piece is not None for step in steps):
-        return f"read in {counted(pieces, 'piece')}"
-    told = {step.prompt.description for step in steps} - {""}
-    if not told:
-        return "left out: the base held all that was needed"
-    if told == {description(layout)}:
-        return "read whole"
-    return f"cut to the {counted(int((~layout.base.edges).sum()), 'sentence')} that the base lacks"
 
 
 def _provenance(trial: Trial, recorded: str) -> str:
@@ -129,13 +113,21 @@ def _provenance(trial: Trial, recorded: str) -> str:
 
 
 def step_question(step: Exchange) -> str:
-    piece = step.query.piece
-    return step.query.text if piece is None else f"Of piece {piece + 1}: {step.query.text}"
+    piece = step.prompt.query.piece
+    return (
+        step.prompt.query.text
+        if piece is None
+        else f"Of piece {piece + 1}: {step.prompt.query.text}"
+    )
 
 
 def _step(number: int, step: Exchange) -> str:
     read = "nothing" if step.answer is None else write_answer(step.answer)
-    retrieved = f"; {counted(len(step.facts.edges), 'edge')} retrieved" if step.facts.edges else ""
+    retrieved = (
+        f"; {counted(len(step.prompt.facts.edges), 'edge')} retrieved"
+        if step.prompt.facts.edges
+        else ""
+    )
     return (
         tag("div", "text", f"{number}. {step_question(step)}")
         + quote_html(step.completion.stem, step.completion.text)
@@ -144,17 +136,21 @@ def _step(number: int, step: Exchange) -> str:
 
 
 def prompt_html(trial: Trial, step: Exchange) -> str:
-    evidence = {sentence(trial.layout.written[edge]) for edge in trial.question.evidence}
-
-    def underlined(text: str) -> str:
-        lines = text.split("\n")
-        return "\n".join(tag("span", "evidence", x) if x in evidence else escape(x) for x in lines)
-
-    prompt = step.prompt
-    told, given = (
-        underlined(shortened(prompt.description, _LONGEST_PROMPT)),
-        underlined(prompt.facts),
-    )
-    given = f"<mark>{given}</mark>" if step.facts.text else given  # else it is a piece, or empty
-    text = "\n\n".join(filter(None, [told, given, escape(prompt.question)]))
+    prompt, evidence = step.prompt, frozenset(trial.question.evidence)
+    parts = [_underlined(section, evidence) for section in (prompt.description, prompt.piece)]
+    if prompt.facts.section:
+        parts.append(f"<mark>{_underlined(prompt.facts.section, evidence)}</mark>")
+    text = "\n\n".join(filter(None, [*parts, escape(prompt.question)]))
     return f'<div class="gi-quote gi-prompt"><div class="gi-text">{text}</div></div>'
+
+
+def _underlined(section: Section, evidence: frozenset[int]) -> str:
+    lines, room = [], _LONGEST_PROMPT
+    for line in section.lines():
+        text = shortened(line.text, max(1, room))
+        lines.append(
+            escape(text) if evidence.isdisjoint(line.edges) else tag("span", "evidence", text)
+        )
+        if (room := room - len(line.text) - 1) < -1:
+            break
+    return "\n".join(lines)

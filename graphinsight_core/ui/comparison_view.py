@@ -15,8 +15,7 @@ from graphinsight_core.experiments.runs import Run
 from graphinsight_core.experiments.runs.shipped import open_recording
 from graphinsight_core.experiments.trials import Case, Trial
 from graphinsight_core.graphs.samples import sample_graph
-from graphinsight_core.method.layout import lay_out
-from graphinsight_core.method.methods import Method
+from graphinsight_core.methods.layout import Method, lay_out
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.questions import best_constant_on
 from graphinsight_core.ui.answer_cards import answer_card, live_card, waiting_card
@@ -116,7 +115,7 @@ def _recorded_cards(setup: Setup, methods: Sequence[Method], chosen: ChosenModel
     run, trials = _recording(setup, chosen), []
     date = f"{run.created:%Y-%m-%d}" if run else ""
     for method, card in zip(methods, _cards(len(methods)), strict=True):
-        case = Case(lay_out(setup.graph, method, setup.settings), setup.settings, setup.question)
+        case = Case(lay_out(setup.graph, method, setup.settings), setup.question)
         with card:
             if run and (trial := recorded_trial(run, case)):
                 trials.append(trial)

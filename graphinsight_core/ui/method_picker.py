@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from graphinsight_core.method.methods import METHODS, Method, with_agent
+from graphinsight_core.methods.layout import Method
+from graphinsight_core.methods.table import METHODS, with_agent
 
 _AGENT = {"As the method has it": None, "On for all": True, "Off for all": False}
 
@@ -19,7 +20,7 @@ def method_picker(*, offer_agent: bool) -> list[Method]:
             help="\n".join(f"- **{method.label}**: {method.about}" for method in METHODS.values()),
             persist_state="session",
         )
-        agent = None
+        on = None
         if offer_agent:
             about = (
                 "The agent breaks a composite task into micro questions. Any method can have it."
@@ -27,5 +28,5 @@ def method_picker(*, offer_agent: bool) -> list[Method]:
             switch = st.selectbox(
                 "Agent", _AGENT, key="agent", help=about, width=170, persist_state="session"
             )
-            agent = _AGENT[switch]
-    return [METHODS[key] if agent is None else with_agent(METHODS[key], agent) for key in keys]
+            on = _AGENT[switch]
+    return [METHODS[key] if on is None else with_agent(METHODS[key], on) for key in keys]

@@ -6,7 +6,7 @@ from graphinsight_core.errors import InputError
 from graphinsight_core.experiments.curves.starting import model_name
 from graphinsight_core.experiments.curves.stored import curves_of
 from graphinsight_core.experiments.runs import list_runs
-from graphinsight_core.method.curve import Curve
+from graphinsight_core.methods.curve import Curve
 from graphinsight_core.ui.model_panel import ChosenModel
 from graphinsight_core.ui.visitor import open_visitor_store
 

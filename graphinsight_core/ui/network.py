@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from pyvis.network import Network
 
+from graphinsight_core.encodings.lines import sentence
 from graphinsight_core.graphs.coordinates import coordinates
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.importance import MEASURE_LABELS, rank_nodes
 from graphinsight_core.graphs.summary import counted
-from graphinsight_core.method.blocks import find_blocks
-from graphinsight_core.method.descriptions import sentence
+from graphinsight_core.methods.placement import find_blocks
 from graphinsight_core.ui.components import Library, OnPick, View
 from graphinsight_core.ui.markup import shortened
 from graphinsight_core.ui.mistakes import mark_mistakes, mistake_legend

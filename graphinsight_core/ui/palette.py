@@ -1,6 +1,6 @@
 """One set of colours for every view. Each works on a light and on a dark page."""
 
-from graphinsight_core.method.placement import Region
+from graphinsight_core.methods.placement import Region
 
 # Okabe and Ito's colours for colour-blind readers, with a darker yellow that shows on white.
 BLOCK_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#c9bb2e")

@@ -5,7 +5,7 @@ import streamlit as st
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.parts import PART_LABELS, Part, comfortable_top
 from graphinsight_core.graphs.summary import headline
-from graphinsight_core.method.blocks import find_blocks
+from graphinsight_core.methods.placement import find_blocks
 from graphinsight_core.ui.markup import literal
 from graphinsight_core.ui.network import MAX_EDGES, MAX_NODES
 from graphinsight_core.ui.sources import Source, use_source

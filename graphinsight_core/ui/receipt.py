@@ -2,13 +2,16 @@
 
 import streamlit as st
 
-from graphinsight_core.experiments.prompts import description_size
+from graphinsight_core.encodings.lines import sentence
 from graphinsight_core.graphs.generators import FAMILIES, Recipe
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.samples import SAMPLES
 from graphinsight_core.graphs.summary import headline, summarise
-from graphinsight_core.method.descriptions import sentence
-from graphinsight_core.models.protocol import PromptSize
+from graphinsight_core.methods.layout import lay_out
+from graphinsight_core.methods.prompts import description
+from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.methods.table import METHODS
+from graphinsight_core.models.protocol import PromptSize, PromptText
 from graphinsight_core.ui.markup import facts_html, literal, shortened
 from graphinsight_core.ui.model_panel import ChosenModel
 from graphinsight_core.ui.sources import Source
@@ -59,7 +62,9 @@ def prompt_size(graph: Graph, chosen: ChosenModel) -> PromptSize | None:
     if chosen.model is None:
         return None
     if (graph, chosen.choice, chosen.model.info) not in st.session_state.get(_SIZE, {}):
-        size = description_size(chosen.model, graph)
+        # The least that a prompt about it takes: its sentences, with no question.
+        raw = description(lay_out(graph, METHODS["raw"], MethodSettings()))
+        size = chosen.model.measure(PromptText(raw.text, "", ""))
         st.session_state[_SIZE] = {(graph, chosen.choice, chosen.model.info): size}
     kept: dict[object, PromptSize] = st.session_state[_SIZE]
     return next(iter(kept.values()))

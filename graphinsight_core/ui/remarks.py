@@ -8,9 +8,9 @@ import numpy as np
 
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.summary import counted
-from graphinsight_core.method.layout import Layout
-from graphinsight_core.method.placement import REGIONS, Placement, place
-from graphinsight_core.method.settings import MethodSettings
+from graphinsight_core.methods.layout import Layout
+from graphinsight_core.methods.placement import REGIONS, Placement, place
+from graphinsight_core.methods.settings import MethodSettings
 
 End = Literal["head", "tail"]
 
@@ -58,11 +58,11 @@ def why_nothing_moved(graph: Graph, before: MethodSettings, now: MethodSettings)
 def whereabouts(layout: Layout, edges: Collection[int]) -> str:
     """Where some edges stand in a sequence, such as "2 in the head, 5 in the middle"."""
     positions = layout.positions[list(edges)].tolist()
-    regions = layout.placement.regions
+    regions, unit = layout.placement.regions, layout.method.encoding.unit
     if not positions:
-        return "no sentence"
+        return f"no {unit}"
     if len(positions) == 1:
-        place_in_text = f"sentence {positions[0] + 1:,} of {len(layout.order):,}"
+        place_in_text = f"{unit} {positions[0] + 1:,} of {len(layout.order):,}"
         return f"{place_in_text}, in the {regions.at(positions[0])}"
     tally = Counter(map(regions.at, positions))
     return ", ".join(f"{tally[region]:,} in the {region}" for region in REGIONS if tally[region])

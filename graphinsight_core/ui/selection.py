@@ -5,12 +5,12 @@ from typing import Literal
 
 import streamlit as st
 
+from graphinsight_core.encodings.lines import sentence
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.importance import MEASURE_LABELS, rank_nodes
 from graphinsight_core.graphs.summary import counted
-from graphinsight_core.method.blocks import find_blocks
-from graphinsight_core.method.descriptions import sentence
-from graphinsight_core.method.layout import Layout
+from graphinsight_core.methods.layout import Layout
+from graphinsight_core.methods.placement import find_blocks
 from graphinsight_core.ui.remarks import whereabouts
 
 _SELECTION = "selection"

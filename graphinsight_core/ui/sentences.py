@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from graphinsight_core.method.blocks import Numbers
-from graphinsight_core.method.descriptions import isolated_line, opening, sentence
-from graphinsight_core.method.layout import Layout
-from graphinsight_core.method.settings import MethodSettings
+from graphinsight_core.encodings.lines import Section, isolated_lines, opening, sentence
+from graphinsight_core.methods.layout import Layout
+from graphinsight_core.methods.placement import Numbers
+from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.ui.components import OnPick, View
 from graphinsight_core.ui.markup import shortened
 from graphinsight_core.ui.sequence_data import REGION_LOOKS, colours_of, sequence_data
@@ -36,12 +36,12 @@ def _data(
     layout: Layout, lit: Collection[int], live: MethodSettings | None, height: str
 ) -> dict[str, Any]:
     sequence = sequence_data(layout, _shown_positions(layout, lit), live)
-    told, shown = layout.written, sorted(sequence["edges"])
+    shown = sorted(sequence["edges"])
     return {
         "opening": opening(layout.graph),
         "sequence": sequence,
-        "texts": {edge: sentence(told[edge]) for edge in shown},
-        "closing": shortened(isolated_line(layout.graph), 2000),
+        "texts": {edge: sentence(layout.written[edge]) for edge in shown},
+        "closing": shortened(Section.of(*isolated_lines(layout.graph.isolated)).text, 2000),
         "colours": colours_of(sequence["blocks"]),
         "regions": REGION_LOOKS,
         "lit": sorted(set(lit).intersection(shown)),

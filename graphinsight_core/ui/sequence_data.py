@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import astuple
 from typing import Any
 
-from graphinsight_core.method.blocks import Numbers
-from graphinsight_core.method.layout import Layout
-from graphinsight_core.method.settings import MethodSettings
+from graphinsight_core.methods.layout import Layout
+from graphinsight_core.methods.placement import Numbers
+from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.ui.palette import REGION_TINTS, block_colour
 
 REGION_LOOKS = [{"name": name, "tint": tint} for name, tint in REGION_TINTS.items()]
@@ -19,12 +19,12 @@ def sequence_data(
     placement, edges = layout.placement, layout.order[positions]
     blocks = placement.blocks.of_edge[edges]
     is_whole = len(edges) == len(layout.order)
-    follows = live and is_whole and layout.method.order == "placed" and layout.method.retrieval
+    follows = live and is_whole and layout.follows_placement
     return {
         "regions": astuple(placement.regions),
         "edges": edges.tolist(),
         "blocks": blocks.tolist(),
-        "stored": (layout.base.edges[edges] & layout.method.retrieval).astype(int).tolist(),
+        "stored": layout.stored[edges].astype(int).tolist(),
         "positions": None if is_whole else positions.tolist(),
         "shares": (live.alpha, live.beta, live.gamma) if live and follows else None,
     }

@@ -4,8 +4,8 @@ import streamlit as st
 
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.importance import MEASURE_LABELS
-from graphinsight_core.method.placement import place
-from graphinsight_core.method.settings import MethodSettings
+from graphinsight_core.methods.placement import place
+from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.ui import remarks
 
 PAPER = MethodSettings()

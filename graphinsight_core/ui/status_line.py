@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from graphinsight_core.method.layout import Layout
-from graphinsight_core.method.settings import MethodSettings
+from graphinsight_core.methods.layout import Layout
+from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.ui.markup import tag
 from graphinsight_core.ui.navigation import page
 from graphinsight_core.ui.question_picker import prepare_question

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from graphinsight_core.encodings.lines import sentence
 from graphinsight_core.graphs.graph import Edge
-from graphinsight_core.method.curve import Curve, Floats, curve_in_words, recall_at
-from graphinsight_core.method.descriptions import sentence
-from graphinsight_core.method.layout import Layout
-from graphinsight_core.method.settings import MethodSettings
+from graphinsight_core.methods.curve import Curve, Floats, curve_in_words, recall_at
+from graphinsight_core.methods.layout import Layout
+from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.models.protocol import short_name
 from graphinsight_core.ui.components import Library, View
 from graphinsight_core.ui.markup import shortened
@@ -56,7 +56,7 @@ def strip_of(
         texts = zip(targets[row]["hovertext"], shares[positions].tolist(), strict=True)
         targets[row]["hovertext"] = [f"{text} {share:.1%}" for text, share in texts]
     curve = layouts[0].curve
-    has_base = any(layout.method.retrieval for layout in layouts)
+    has_base = any(layout.base for layout in layouts)
     data = {
         "rows": sequences,
         "colours": colours,
@@ -130,7 +130,6 @@ _BASE_KEY: Trace = {
 
 def _targets(layout: Layout, edges: list[int], floor: int, width: float) -> Trace:
     """An unseen point on each bar, to hover over and click."""
-    told = layout.written
     return {
         "mode": "none",
         "showlegend": False,
@@ -138,7 +137,7 @@ def _targets(layout: Layout, edges: list[int], floor: int, width: float) -> Trac
         "dx": width,
         "y": [floor + 0.25] * len(edges),
         "customdata": edges,
-        "hovertext": [_hover_text(told[edge]) for edge in edges],
+        "hovertext": [_hover_text(layout.written[edge]) for edge in edges],
         "hoverinfo": "text",
     }
 

@@ -7,7 +7,7 @@ import streamlit as st
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.summary import headline
 from graphinsight_core.locations import ASSETS
-from graphinsight_core.method.settings import MethodSettings
+from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.ui.markup import literal, shortened, tag
 from graphinsight_core.ui.model_curves import model_curves
 from graphinsight_core.ui.model_panel import ChosenModel, model_panel

@@ -9,13 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graphinsight_core import Edge, Graph, InputError, make_question
-from graphinsight_core.experiments.prompts import build_prompt, facts_for
 from graphinsight_core.experiments.trials import run_trial
 from graphinsight_core.graphs.generators import Recipe, generate
-from graphinsight_core.method.curve import Curve, divergence
-from graphinsight_core.method.layout import lay_out
-from graphinsight_core.method.methods import ABLATIONS, METHODS
-from graphinsight_core.method.settings import MethodSettings
+from graphinsight_core.methods.curve import Curve
+from graphinsight_core.methods.layout import lay_out
+from graphinsight_core.methods.placement import divergence
+from graphinsight_core.methods.prompts import build_prompt
+from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.methods.table import ABLATIONS, METHODS
 from graphinsight_core.models.protocol import Completion
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.macro import LARGEST_WEIGHT
@@ -71,7 +72,7 @@ def answered(graph, task, nodes, reply, settings=MOST, method=CALIBRATED):
 
 def prompt_for(task, *nodes):
     layout, query = lay_out(STAR, CALIBRATED, MOST), make_question(STAR, task, nodes).query
-    return build_prompt(layout, query, facts_for(layout, query))
+    return build_prompt(layout, query).as_text()
 
 
 @hypothesis.settings(max_examples=40)
@@ -180,7 +181,7 @@ def test_each_ablation_changes_its_own_prompts(key, task, nodes):
     whole, less = (
         answered(GRAPH, task, nodes, lambda _: "1", MethodSettings(), method)
         .attempt.exchanges[0]
-        .prompt
+        .prompt.as_text()
         for method in (CALIBRATED, ABLATIONS[key])
     )
     assert whole != less

@@ -14,8 +14,8 @@ from graphinsight_core.experiments.diagnosis.selection import flip_tally, verdic
 from graphinsight_core.experiments.diagnosis.verdicts import stored_diagnosis
 from graphinsight_core.experiments.trials import run_trial
 from graphinsight_core.graphs.generators import Recipe, generate
-from graphinsight_core.method.methods import METHODS
-from graphinsight_core.method.settings import MethodSettings
+from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.methods.table import METHODS
 from graphinsight_core.models.protocol import Completion
 from tests.fakes import ScriptedModel, answer_from, blind_to_the_middle, stated_edges
 

@@ -11,14 +11,14 @@ from graphinsight_core import Edge, Graph, InputError
 from graphinsight_core.graphs.importance import pagerank
 from graphinsight_core.graphs.readers import read_bytes
 from graphinsight_core.graphs.samples import sample_graph
-from graphinsight_core.method.blocks import find_blocks
-from graphinsight_core.method.curve import assumed_recall, divergence
-from graphinsight_core.method.descriptions import description
-from graphinsight_core.method.layout import lay_out
-from graphinsight_core.method.methods import METHODS
-from graphinsight_core.method.placement import place
-from graphinsight_core.method.retrieval import retrieve
-from graphinsight_core.method.settings import MethodSettings
+from graphinsight_core.methods.curve import assumed_recall
+from graphinsight_core.methods.layout import lay_out
+from graphinsight_core.methods.placement import divergence, find_blocks, place
+from graphinsight_core.methods.prompts import description
+from graphinsight_core.methods.retrieval import retrieve
+from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.methods.table import METHODS
+from graphinsight_core.tasks.query import Query, vocabulary_of
 from tests.strategies import graphs, method_settings
 
 KARATE = sample_graph("karate")
@@ -30,6 +30,10 @@ def stars(*sizes):
     return Graph.from_edges(edges)
 
 
+def facts_about(layout, nodes):
+    return retrieve(layout, Query(vocabulary_of(layout.graph), "", tuple(nodes)))
+
+
 def edges_in_text(text, form):
     """Reads a description back, with none of the code that wrote it."""
     lines = [line for line in text.splitlines()[1:] if not line.startswith("These nodes")]
@@ -37,7 +41,7 @@ def edges_in_text(text, form):
         pattern = r"From node (.+) to node (.+?)(?: with weight (\d+))?;"
         return [re.fullmatch(pattern, line).groups() for line in lines]
     rows = [line.removeprefix("Node ").rstrip(";").split(": ") for line in lines]
-    if form == "list":
+    if form == "al":
         entry = re.compile(r"(.+?)(?: \(weight (\d+)\))?")
         return [(u, *entry.fullmatch(e).groups()) for u, row in rows for e in row.split(", ")]
     blank, weighted = re.search(r"\((.) is no edge", text)[1], "weights" in text
@@ -59,16 +63,16 @@ def tally(edges, directed):
 def test_every_method_describes_every_edge_exactly_once(graph, settings):
     for method in METHODS.values():
         layout = lay_out(graph, method, settings)
-        text = description(layout)
+        text = description(layout).text
         expected = tally(graph.edges, graph.directed)
-        assert tally(edges_in_text(text, method.form), graph.directed) == expected
+        assert tally(edges_in_text(text, method.encoding.key), graph.directed) == expected
         assert tally((s[:3] for s in layout.sentences()), graph.directed) == expected
         assert all(f"node {node}" in text.splitlines()[-1] for node in graph.isolated)
 
 
 @given(graphs())
 def test_a_description_reads_back_as_its_graph(graph):
-    text = description(lay_out(graph, METHODS["raw"], MethodSettings()))
+    text = description(lay_out(graph, METHODS["raw"], MethodSettings())).text
     read = read_bytes(text.encode(), "pasted").graph
     assert (read.edges, read.directed) == (graph.edges, graph.directed)
     assert set(read.nodes) == set(graph.nodes)
@@ -81,7 +85,7 @@ def test_at_gamma_100_no_weak_edge_is_missing_from_the_base(graph, settings):
     for edge, sentence in zip(layout.order, layout.sentences(), strict=True):
         if sentence.region == "middle":
             assert sentence.stored
-            assert edge in retrieve(layout, [sentence.target]).edges
+            assert edge in facts_about(layout, [sentence.target]).edges
 
 
 @given(graphs(), method_settings)
@@ -98,7 +102,7 @@ def test_blocks_stay_whole_and_name_their_centre_first(graph, settings):
 def test_retrieval_only_keeps_source_order_and_the_same_base(graph, settings):
     half, whole = (lay_out(graph, METHODS[k], settings) for k in ("retrieval_only", "graphinsight"))
     assert [Edge(*s[:3]) for s in half.sentences()] == list(graph.edges)
-    assert retrieve(half, graph.nodes).edges == retrieve(whole, graph.nodes).edges
+    assert facts_about(half, graph.nodes).edges == facts_about(whole, graph.nodes).edges
 
 
 @given(graphs())
@@ -134,12 +138,15 @@ def test_the_top_block_spills_out_of_the_karate_clubs_head():
 def test_retrieval_gives_the_full_degree_and_only_stored_edges():
     graph = Graph.from_edges([*stars(4, 3).edges, Edge("leaf0_0", "s1")])
     layout = lay_out(graph, METHODS["graphinsight"], MethodSettings(0, 0, 50, "degree"))
-    assert retrieve(layout, ["leaf0_0", "leaf1_0", "nobody"]).text == (
+    assert facts_about(layout, ["leaf0_0", "leaf1_0", "nobody"]).section.text == (
         "Some facts from this graph:\n"
         "The degree of node leaf0_0 is 2;\n"
         "From node s0 to node leaf0_0;"
     )
-    assert retrieve(lay_out(graph, METHODS["reorder_only"], MethodSettings()), ["s0"]).text == ""
+    assert (
+        facts_about(lay_out(graph, METHODS["reorder_only"], MethodSettings()), ["s0"]).section.text
+        == ""
+    )
 
 
 @pytest.mark.parametrize(

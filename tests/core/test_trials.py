@@ -8,8 +8,8 @@ from graphinsight_core import Edge, Graph, make_question
 from graphinsight_core.experiments.trials import run_trial
 from graphinsight_core.graphs.generators import Recipe, generate
 from graphinsight_core.graphs.samples import sample_graph
-from graphinsight_core.method.methods import METHODS, find_method
-from graphinsight_core.method.settings import MethodSettings
+from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.methods.table import METHODS, find_method
 from graphinsight_core.models.protocol import Completion
 from graphinsight_core.models.server import ServerModel
 from graphinsight_core.tasks.table import TASKS
@@ -63,7 +63,7 @@ def test_direct_methods_share_a_stem_and_reasoning_methods_do_not():
 
 def test_worked_examples_come_from_another_graph_and_do_not_change_with_the_question():
     first, second = (
-        trial("3", task, "2", "few_shot").attempt.exchanges[0].prompt.description
+        trial("3", task, "2", "few_shot").attempt.exchanges[0].prompt.description.text
         for task in ("degree", "neighbors")
     )
     assert first == second
@@ -134,7 +134,7 @@ def test_a_wrong_step_makes_a_wrong_answer_and_each_step_has_its_own_retrieval()
     replies = right_steps(GRAPH) | {"Q: Who are the neighbors of node 2?": "[1, 5, 77]"}
     made = trial(lambda prompt: replies[prompt.question], "k_order_neighbors", "1", "graphinsight")
     assert made.grade.answer == {"5", "77"}
-    assert [step.facts.degrees for step in made.attempt.exchanges] == [("1",), ("2",)]
+    assert [step.prompt.facts.degrees for step in made.attempt.exchanges] == [("1",), ("2",)]
 
 
 def test_the_agent_is_a_switch():

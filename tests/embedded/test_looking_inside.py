@@ -10,8 +10,8 @@ from graphinsight_core import InputError, make_question
 from graphinsight_core.experiments.attention import attention_of
 from graphinsight_core.experiments.trials import run_trial
 from graphinsight_core.graphs.generators import Recipe, generate
-from graphinsight_core.method.methods import METHODS
-from graphinsight_core.method.settings import MethodSettings
+from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.methods.table import METHODS
 from graphinsight_core.models.embedded import EmbeddedModel
 from graphinsight_core.models.embedded.chat import read_chat_format
 from graphinsight_core.models.protocol import Watch

@@ -1,6 +1,6 @@
 import pytest
 
-from graphinsight_core.method.methods import METHODS
+from graphinsight_core.methods.table import METHODS
 from graphinsight_core.tasks.table import TASKS
 from tests.mock_server import MockServer
 from tests.pages.reading import ask, labelled, words

@@ -19,7 +19,7 @@ def anything(prompt):
     return "Yes" if "Yes or No" in prompt.stem else "[1, 3]" if prompt.stem.endswith("[") else "3"
 
 
-def reader(run, right=lambda case: 0.9 if case.layout.method.retrieval else 0.4):
+def reader(run, right=lambda case: 0.9 if case.layout.base else 0.4):
     """Knows the truth of the run's one-step trials, and tells it with the chance `right`."""
     with run.store.reading() as connection:
         dataset = load_dataset(connection, run)

@@ -7,7 +7,7 @@ from graphinsight_core import Edge, Graph, InputError, make_question
 from graphinsight_core.experiments.runs import PRESETS, RunSettings, for_own_graph
 from graphinsight_core.experiments.runs.graphsqa import make_dataset
 from graphinsight_core.experiments.runs.recording import restore_graph, restore_question
-from graphinsight_core.method.settings import MethodSettings
+from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.tasks.table import GRAPHSQA, TASKS
 
 

@@ -11,7 +11,7 @@ from graphinsight_core.experiments.curves.measurement import Measurement, Observ
 from graphinsight_core.experiments.curves.starting import open_probe
 from graphinsight_core.experiments.curves.stored import curves_of, results
 from graphinsight_core.experiments.runs.probes import Probe, bin_of, probe_graphs
-from graphinsight_core.method.settings import MethodSettings
+from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.models.protocol import Completion
 from tests.fakes import CURVES, ScriptedModel, with_planted_curve
 from tests.mock_server import MockServer

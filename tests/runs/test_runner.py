@@ -142,7 +142,7 @@ def test_stopping_keeps_what_was_finished_and_no_half_answer(store):
             return [Completion("1", "stopped")] * len(prompts)
 
     model = Stuck(anything)
-    run = created(store, model)
+    run = created(store, model, methods=("graphinsight", "raw"))
     runner = runs.Runner(run, model)
     until(lambda: runs.refreshed(run).done)
     with pytest.raises(InputError, match="Stop it first"):

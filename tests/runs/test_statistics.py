@@ -9,6 +9,7 @@ from graphinsight_core.experiments.analysis.pairs import verdict, wilcoxon_p
 from graphinsight_core.experiments.analysis.published import published
 from graphinsight_core.experiments.analysis.report import CONSTANT, Report
 from graphinsight_core.experiments.runs.presets import ABLATION_METHODS
+from graphinsight_core.methods.table import steps_that_add
 from graphinsight_core.models.protocol import Completion
 from graphinsight_core.tasks.questions import best_constant
 from tests.fakes import ScriptedModel
@@ -101,8 +102,8 @@ def test_sweeps_stay_out_of_the_main_table_and_out_of_each_other(report):
 
 
 def test_the_ablation_pairs_methods_that_differ_in_one_part(report):
-    assert report.steps_that_add("agent") == [("graphinsight-agent", "graphinsight")]
-    assert report.steps_that_add("order") == [
+    assert steps_that_add(report.definitions, "agent") == [("graphinsight-agent", "graphinsight")]
+    assert steps_that_add(report.definitions, "order") == [
         ("raw", "reorder_only"),
         ("retrieval_only", "graphinsight-agent"),
     ]

@@ -11,8 +11,8 @@ from graphinsight_core.experiments import runs
 from graphinsight_core.experiments.runs import database
 from graphinsight_core.experiments.trials import run_trial
 from graphinsight_core.graphs.samples import sample_graph
-from graphinsight_core.method.layout import lay_out
-from graphinsight_core.method.methods import METHODS
+from graphinsight_core.methods.layout import lay_out
+from graphinsight_core.methods.table import METHODS
 from tests.fakes import ScriptedModel
 from tests.runs.helpers import SMALL, anything, exported, finished_run
 
@@ -27,7 +27,7 @@ def test_a_stored_trial_comes_back_as_it_would_have_been_answered_alone(store):
     for number in range(run.total):
         stored = runs.load_trial(run, number)
         alone = run_trial(
-            model, stored.graph, stored.question, stored.layout.method, stored.settings
+            model, stored.graph, stored.question, stored.layout.method, stored.layout.settings
         )
         assert replace(alone, seconds=stored.seconds) == stored
 

@@ -10,7 +10,8 @@ from graphinsight_core.experiments.analysis.intervals import means, unit_of
 from graphinsight_core.experiments.analysis.pairs import against, differences
 from graphinsight_core.experiments.runs import STATUSES, Run, trial_table
 from graphinsight_core.experiments.runs.settings import SWEEPS, SWEPT_METHOD
-from graphinsight_core.method.methods import find_method
+from graphinsight_core.methods.layout import Method
+from graphinsight_core.methods.table import find_method
 
 CONSTANT = "constant"
 # As in the paper, "micro" takes in the composite tasks.
@@ -127,19 +128,9 @@ class Report:
     def composite(self) -> pd.DataFrame:
         return self.compared[self.compared["level"] == "composite"]
 
-    def steps_that_add(self, part: str) -> list[tuple[str, str]]:
-        """The pairs of the run's methods that differ only in one part, such as `retrieval`."""
-        parts = ("order", "form", "style", "retrieval", "agent", "focus", "steps", "pieces")
-        made_of = {key: {p: getattr(find_method(key), p) for p in parts} for key in self.methods}
-        orders = {"order": ("source", "placed"), "fit": ("placed", "fitted")}
-        off, on = orders.get(part, (False, True))
-        part = "order" if part in orders else part
-        return [
-            (without, added)
-            for without, less in made_of.items()
-            for added, more in made_of.items()
-            if less[part] == off and more == less | {part: on}
-        ]
+    @property
+    def definitions(self) -> list[Method]:
+        return [*map(find_method, self.methods)]
 
     def sweep(self, key: str, scope: str, value: str) -> pd.DataFrame:
         """Figures 6 and 7: GraphInsight at each `point` of one setting, with the others held."""

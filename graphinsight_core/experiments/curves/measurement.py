@@ -10,8 +10,8 @@ import numpy as np
 
 from graphinsight_core.experiments.curves.shape import SIGNIFICANT, effect_p, strong_ends
 from graphinsight_core.experiments.runs.probes import BIN_BORDERS, bin_of
-from graphinsight_core.method.blocks import Numbers
-from graphinsight_core.method.curve import Curve, Floats
+from graphinsight_core.methods.curve import Curve, Floats
+from graphinsight_core.methods.placement import Numbers
 
 _Z = 1.959964  # of a 95% interval
 FEWEST_QUESTIONS = 30  # below this, finding no effect says little

@@ -6,8 +6,8 @@ from itertools import product
 import numpy as np
 
 from graphinsight_core.experiments.runs.probes import BIN_BORDERS
-from graphinsight_core.method.blocks import Numbers
-from graphinsight_core.method.curve import Floats
+from graphinsight_core.methods.curve import Floats
+from graphinsight_core.methods.placement import Numbers
 
 SIGNIFICANT = 0.01
 _SHUFFLES = 999

@@ -10,7 +10,7 @@ from graphinsight_core.experiments.runs.reading import entries, load_dataset
 from graphinsight_core.experiments.runs.recording import without_folders
 from graphinsight_core.experiments.runs.records import QuestionRecord, TrialRecord
 from graphinsight_core.experiments.runs.shipped import CURVE_PREFIX, open_recording, recording_names
-from graphinsight_core.method.curve import Curve
+from graphinsight_core.methods.curve import Curve
 from graphinsight_core.models.protocol import option_share, short_name
 
 

@@ -1,13 +1,10 @@
 """The experiments: each changes where a trial's evidence stands, and nothing else."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-import numpy as np
-
 from graphinsight_core.experiments.trials import Trial
-from graphinsight_core.method.layout import Layout
+from graphinsight_core.methods.layout import Layout
 
 Experiment = Literal["unchanged", "head", "tail", "retrieved", "alone", "control"]
 EXPERIMENTS: dict[Experiment, str] = {
@@ -30,9 +27,9 @@ def obstacle(trial: Trial, experiment: Experiment) -> str:
     if len(evidence) == len(trial.graph.edges):
         return "the evidence is the whole graph"
     if experiment in ("head", "tail", "control"):
-        if trial.layout.method.form != "sentences":
+        if trial.layout.method.encoding.fixed_places:
             return "this format gives each edge a fixed place"
-        if all(step.facts.suffice for step in trial.attempt.exchanges):
+        if all(step.prompt.facts.suffice for step in trial.attempt.exchanges):
             return "the prompt had retrieved facts and no description"
     return ""
 
@@ -45,15 +42,14 @@ def changed(trial: Trial, experiment: Experiment, control_to_tail: bool = False)
         case "unchanged":
             return layout
         case "head" | "tail":
-            return _moved(layout, evidence, to_tail=experiment == "tail")
+            return layout.moved(evidence, to_tail=experiment == "tail")
         case "retrieved":
             return replace(layout, pinned=tuple(evidence))
         case "alone":
-            method = replace(layout.method, retrieval=False)
-            return replace(layout, method=method, order=np.array(evidence, dtype=np.intp))
+            return layout.with_only(evidence)
         case "control":
             decoys = _decoys(order[::-1] if control_to_tail else order, decisive)
-            return _moved(layout, decoys, to_tail=control_to_tail)
+            return layout.moved(decoys, to_tail=control_to_tail)
 
 
 def _decoys(order: list[int], evidence: set[int]) -> list[int]:
@@ -61,9 +57,3 @@ def _decoys(order: list[int], evidence: set[int]) -> list[int]:
     last = max(place for place, edge in enumerate(order) if edge in evidence)
     nearest_first = [*reversed(order[:last]), *order[last:]]
     return [edge for edge in nearest_first if edge not in evidence][: len(evidence)]
-
-
-def _moved(layout: Layout, edges: Sequence[int], *, to_tail: bool) -> Layout:
-    is_moved = np.isin(layout.order, edges)
-    moved, rest = layout.order[is_moved], layout.order[~is_moved]
-    return replace(layout, order=np.concatenate([rest, moved] if to_tail else [moved, rest]))

@@ -34,7 +34,7 @@ def diagnose(model: Model, trial: Trial, watch: Watch | None = None) -> Diagnosi
     def tried(experiments: Sequence[Experiment], control_to_tail: bool = False) -> list[Outcome]:
         possible = [each for each in experiments if not obstacle(trial, each)]
         layouts = (changed(trial, each, control_to_tail) for each in possible)
-        cases = [Case(layout, trial.settings, trial.question) for layout in layouts]
+        cases = [Case(layout, trial.question) for layout in layouts]
         ended = {
             place: _outcome(possible[place], answered)
             for finished in run_trials(model, cases, watch)

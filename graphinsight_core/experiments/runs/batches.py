@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from graphinsight_core.experiments.runs.catalogue import Run
-from graphinsight_core.experiments.runs.estimates import description_key, graph_costs
+from graphinsight_core.experiments.runs.estimates import run_costs
 from graphinsight_core.experiments.runs.graphsqa import Dataset
 from graphinsight_core.experiments.runs.recording import restore_graph, restore_question
 from graphinsight_core.experiments.trials import Case
-from graphinsight_core.method.layout import lay_out
-from graphinsight_core.method.methods import find_method
+from graphinsight_core.methods.layout import lay_out
+from graphinsight_core.methods.table import find_method
 
 
 @dataclass(frozen=True)
@@ -36,17 +36,16 @@ def missing_groups(run: Run, dataset: Dataset, scored: set[int]) -> list[Group]:
     on_graph = defaultdict(list)
     for number, question in enumerate(dataset.questions):
         on_graph[question.graph].append(number)
-    count = len(run.variants)
-    order = sorted(range(count), key=lambda variant: description_key(run.variants[variant]))
-    groups = []
-    for graph, questions in on_graph.items():
-        record, tasks = dataset.graphs[graph], [dataset.questions[q].query.task for q in questions]
-        costs = graph_costs(len(record.nodes), len(record.edges), tasks, run.variants)
-        for variant in order:
-            if left := tuple(q for q in questions if q * count + variant not in scored):
-                work = costs[variant].work * len(left) / len(questions)
-                groups.append(Group(graph, variant, left, work))
-    return groups
+    count, sizes = len(run.variants), [len(g.nodes) + len(g.edges) for g in dataset.graphs]
+    work = run_costs(run.settings, sizes, lambda n: restore_graph(dataset.graphs[n])).work
+    keys = [find_method(each.method).description_key(each.settings) for each in run.variants]
+    order = sorted(range(count), key=lambda variant: keys.index(keys[variant]))
+    return [
+        Group(graph, variant, left, work[graph, variant] * len(left) / len(questions))
+        for graph, questions in on_graph.items()
+        for variant in order
+        if (left := tuple(q for q in questions if q * count + variant not in scored))
+    ]
 
 
 def failures_last(run: Run, groups: Sequence[Group], failed_at: Mapping[int, int]) -> list[Group]:
@@ -68,7 +67,7 @@ def jobs(run: Run, dataset: Dataset, groups: Sequence[Group]) -> Iterator[Job]:
         for number in group.questions:
             yield Job(
                 number * len(run.variants) + group.variant,
-                Case(layout, variant.settings, restore_question(graph, dataset.questions[number])),
+                Case(layout, restore_question(graph, dataset.questions[number])),
                 group.work / len(group.questions),
                 ends_group=number == group.questions[-1],
             )

@@ -1,47 +1,58 @@
 """The tokens and time that a run will take.
 
 Work is counted in prompt tokens read afresh, since a description is read once for all its
-questions. A pace turns work into time, and is measured on earlier trials wherever there are any.
+questions. It is counted on the prompts of a few graphs, and drawn in straight lines between
+their sizes. A pace turns work into time, and is measured on earlier trials wherever there are any.
 """
 
-from collections import Counter
-from collections.abc import Sequence
+import math
+import random
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import chain
 
+import numpy as np
+
+from graphinsight_core.errors import InputError
 from graphinsight_core.experiments.runs.catalogue import Run
 from graphinsight_core.experiments.runs.database import Store
 from graphinsight_core.experiments.runs.graphsqa import recipes
-from graphinsight_core.experiments.runs.probes import node_count
+from graphinsight_core.experiments.runs.probes import Probe, probe_graphs
 from graphinsight_core.experiments.runs.recording import without_folders
 from graphinsight_core.experiments.runs.settings import RunSettings, Variant
+from graphinsight_core.graphs.generators import generate
 from graphinsight_core.graphs.graph import Graph
-from graphinsight_core.method.descriptions import PIECE_SENTENCES
-from graphinsight_core.method.methods import Method, find_method
+from graphinsight_core.methods.curve import Floats
+from graphinsight_core.methods.layout import Layout, lay_out
+from graphinsight_core.methods.prompts import Prompt, build_prompt, piece_count
+from graphinsight_core.methods.table import find_method
 from graphinsight_core.models.protocol import Model, PromptText
 from graphinsight_core.models.server import ServerModel
+from graphinsight_core.tasks.answers import Answer, write_answer
+from graphinsight_core.tasks.query import Query, follow
+from graphinsight_core.tasks.questions import Question, random_question
 from graphinsight_core.tasks.table import TASKS
 
 ASSUMED_EMBEDDED_PACE, ASSUMED_SERVER_PACE = 120.0, 5000.0
-# Rough sizes in tokens. Their errors cancel in a measured pace, which is counted the same way.
-_SENTENCE, _LIST_ENTRY, _EXAMPLES, _OPENING, _QUESTION, _FACTS = 16, 9, 290, 45, 45, 75
-_REPLIES = {"yes_no": 3, "number": 4, "node": 4, "nodes": 25, "edges": 60}
-_REASONING = 250
-_AGENT_STEPS = {
-    "top_second_neighbor": 14,
-    "common_k_order_neighbors": 9,
-    "k_order_neighbors": 5,
-    "neighbor_pairs": 5,
-    "is_complete": 3,
-}
-_WORK_PER_REPLY_TOKEN = 4
-_STILL_TOLD = 0.25  # the share of focused prompts that need the description
+_REPLY_WORK = 4  # of writing a token, against reading one
+_SAMPLE_CHARACTERS = 20_000
+# Rough sizes. Their errors cancel in a measured pace, which is counted the same way.
+_TEMPLATE_TOKENS, _REASONING_TOKENS = 30, 250
+_TOKEN = re.compile(
+    r"\d|[^\W\d]+| (?=\d)|[^\w ]"
+)  # a digit is a token, and so is a space before it
 
 
-@dataclass(frozen=True)
-class Cost:
-    prompt_tokens: float
-    reply_tokens: float
-    work: float
+@dataclass(frozen=True, eq=False)
+class Costs:
+    """What each graph's questions take under each variant, as [graph, variant]."""
+
+    tokens: Floats  # sent and received, before any cache
+    work: Floats
+    longest_description: float
 
 
 @dataclass(frozen=True)
@@ -61,7 +72,7 @@ class Estimate:
     questions: int
     trials: int
     tokens: int  # sent and received, before any cache
-    longest_description: int
+    longest_description: float
     context: int | None
     seconds: float
     pace: Pace
@@ -75,7 +86,7 @@ class Estimate:
         too_long = " Some prompts will be too long for the model, and will score 0."
         return (
             f"{self.questions:,} questions, {self.trials:,} trials, roughly {tokens:,.0f} tokens: "
-            f"{in_words(self.seconds)} ({self.pace.basis}).{too_long * self.overflows}"
+            f"{in_words(self.seconds)} ({self.pace.basis}).{too_long if self.overflows else ''}"
         )
 
 
@@ -85,84 +96,108 @@ def pace_key(model: Model) -> str:
     return f"{name} at {model.url}" if isinstance(model, ServerModel) else name
 
 
-def description_tokens(nodes: int, edges: int, method: Method) -> int:
-    by_form = {"sentences": _SENTENCE * edges, "list": _LIST_ENTRY * edges + 4 * nodes}
-    return (
-        _OPENING + by_form.get(method.form, 2 * nodes**2) + _EXAMPLES * (method.style == "few_shot")
-    )
+def _rehearsed(layout: Layout, question: Question) -> Iterator[tuple[Prompt, Answer | None]]:
+    """The prompts that a question takes if each is answered rightly, with those answers."""
+    graph, query = layout.graph, question.query
+    if (plan := layout.method.plan_for(query)) is None:
+        yield build_prompt(layout, query), question.truth
+        return
+    known: dict[Query, Answer | None] = {}
+    while isinstance(steps := follow(plan, query, known, piece_count(layout)), list):
+        if len(known) + len(steps) > plan.most_steps:
+            return
+        for prompt in (build_prompt(layout, step) for step in steps):
+            seen = [graph.edges[edge] for line in prompt.piece.lines() for edge in line.edges]
+            step = prompt.query
+            assert step.task
+            known[step] = step.task.solve(
+                Graph.from_edges(seen) if seen else graph, *step.arguments
+            ).truth
+            yield prompt, known[step]
 
 
-def description_key(variant: Variant) -> str:
-    """Equal for variants that describe a graph in the same words."""
-    method, settings = find_method(variant.method), variant.settings
-    ends = (settings.alpha, settings.beta) if method.order == "placed" else ()
-    return str((method.order, method.form, method.style == "few_shot", ends))
+def _tokens(text: str) -> float:
+    sample = text[:_SAMPLE_CHARACTERS]
+    return len(_TOKEN.findall(sample)) * len(text) / (len(sample) or 1)
 
 
-def graph_costs(
-    nodes: int, edges: int, tasks: Sequence[str], variants: Sequence[Variant]
-) -> list[Cost]:
-    """What each variant takes to answer all of one graph's questions."""
-    sharing = Counter(map(description_key, variants))
-    counts = Counter(tasks)
-    costs = []
-    for variant in variants:
-        method = find_method(variant.method)
-        prompts = short = replies = 0.0
-        for key, times in counts.items():
-            planned = method.agent and TASKS[key].level == "composite"
-            reply = _REPLIES["nodes" if planned else TASKS[key].kind]
-            steps = times * (_AGENT_STEPS.get(key, 2) if planned else 1)
-            if method.pieces and TASKS[key].level == "macro" and TASKS[key].plan:
-                short += times * edges / PIECE_SENTENCES
-                replies += times * edges / PIECE_SENTENCES * reply
-                continue
-            prompts += steps
-            replies += steps * (_REASONING if method.style in ("cot", "bag") else reply)
-        told = description_tokens(nodes, edges, method)
-        asked = prompts * (_QUESTION + _FACTS * method.retrieval)
-        asked += short * (_OPENING + _QUESTION + _SENTENCE * PIECE_SENTENCES)
-        work = told / sharing[description_key(variant)] + asked + _WORK_PER_REPLY_TOKEN * replies
-        costs.append(
-            Cost(prompts * told * (_STILL_TOLD if method.focus else 1) + asked, replies, work)
-        )
+def _question_costs(layout: Layout, questions: Sequence[Question]) -> Floats:
+    """Each one's tokens, its work less the description, and its longest description."""
+    costs, described = np.zeros((len(questions), 3)), cache(_tokens)
+    for cost, question in zip(costs, questions, strict=True):
+        for prompt, answer in _rehearsed(layout, question):
+            sent = prompt.as_text()
+            own = _TEMPLATE_TOKENS + _tokens(f"{sent.facts}\n\n{sent.question}{sent.stem}")
+            reply = 2 + _tokens(write_answer(answer or 0)) + (0 if sent.stop else _REASONING_TOKENS)
+            cost[:2] += described(sent.description) + own + reply, own + _REPLY_WORK * reply
+            cost[2] = max(cost[2], described(sent.description))
     return costs
+
+
+@lru_cache(maxsize=16)
+def _graph_costs(graph: Graph, tasks: tuple[str, ...], variants: tuple[Variant, ...]) -> Floats:
+    """Each variant's mean tokens and work a question, its description, and its share of that."""
+    questions, rng = {}, random.Random(0)
+    for task in dict.fromkeys(tasks):
+        with suppress(InputError):  # no nodes suit it
+            questions[task] = random_question(graph, task, rng)
+    layouts = [lay_out(graph, find_method(each.method), each.settings) for each in variants]
+    keys = [layout.method.description_key(layout.settings) for layout in layouts]
+    shares = np.array([tasks.count(task) for task in questions]) / len(tasks)
+    costs = []
+    for layout, key in zip(layouts, keys, strict=True):
+        try:
+            each = _question_costs(layout, list(questions.values()))
+            longest = each[:, 2].max(initial=0)
+            costs.append([*shares @ each[:, :2], longest / keys.count(key), longest])
+        except InputError:  # a description too big even to be written
+            costs.append([0, 0, 0, math.inf])
+    return np.array(costs)
+
+
+def run_costs(
+    settings: RunSettings, sizes: Sequence[int], graph_at: Callable[[int], Graph]
+) -> Costs:
+    """Only the smallest graph, a middling one and the largest are made; the others lie between."""
+    by_size = sorted({size: number for number, size in enumerate(sizes)}.items())
+    known = dict(by_size[place] for place in (0, len(by_size) // 2, -1))
+    dealt = [settings.tasks_on(number) for number in range(min(len(sizes), len(TASKS)))]
+    tasks, asked = tuple(chain(*dealt)), np.mean([*map(len, dealt)])
+    found = np.array([_graph_costs(graph_at(n), tasks, settings.variants) for n in known.values()])
+    tokens, work, shared = np.apply_along_axis(
+        lambda costs: np.interp(sizes, list(known), costs), 0, found[..., :3]
+    ).transpose(2, 0, 1)
+    return Costs(asked * tokens, asked * work + shared, float(found[..., 3].max()))
 
 
 def estimate(
     store: Store, settings: RunSettings, model: Model, own_graph: Graph | None
 ) -> Estimate:
-    """Quick at any size: no graph or question is made."""
-    if settings.probe:
-        sizes = [(node_count(edges), edges) for edges, _ in settings.probe.plan()]
-    elif own_graph is None:
-        sizes = [
-            (recipe.nodes, recipe.nodes * (1 if recipe.family == "tree" else 2))
-            for recipe in recipes(settings)
-        ]
+    """Quick at any size."""
+    if probe := settings.probe:
+        sizes, questions = (
+            [edges for edges, _ in probe.plan()],
+            probe.questions * len({*probe.edges}),
+        )
+        costs = run_costs(
+            settings, sizes, lambda n: next(probe_graphs(Probe((sizes[n],), 1, 1), 0))[0]
+        )
+    elif own_graph:
+        questions = settings.per_graph
+        costs = run_costs(settings, [len(own_graph.edges)], lambda _: own_graph)
     else:
-        sizes = [(len(own_graph.nodes), len(own_graph.edges))]
-    variants = settings.variants
-    context = model.measure(
-        PromptText("", "", "?")
-    ).context  # this makes a server name its model, too
-    sample = sorted(sizes)[len(sizes) // 80 :: 1 + len(sizes) // 40]
-    costs = [
-        cost
-        for number, size in enumerate(sample)
-        for cost in graph_costs(*size, settings.tasks_on(number), variants)
-    ]
-    scale, pace = len(sizes) / len(sample), _pace(store, pace_key(model))
-    methods = [find_method(variant.method) for variant in variants]
-    probe = settings.probe
-    questions = probe.questions * len({*probe.edges}) if probe else len(sizes) * settings.per_graph
+        planned, questions = recipes(settings), settings.graphs * settings.per_graph
+        sizes = [recipe.nodes * (2 if recipe.family == "tree" else 3) for recipe in planned]
+        costs = run_costs(settings, sizes, lambda number: generate(planned[number]))
+    context = model.measure(PromptText("", "", "?")).context  # a server then names its model, too
+    pace = _pace(store, pace_key(model))
     return Estimate(
         questions=questions,
-        trials=questions * len(variants),
-        tokens=round(scale * sum(cost.prompt_tokens + cost.reply_tokens for cost in costs)),
-        longest_description=max(description_tokens(*size, m) for size in {*sizes} for m in methods),
+        trials=questions * len(settings.variants),
+        tokens=round(costs.tokens.sum()),
+        longest_description=costs.longest_description,
         context=context,
-        seconds=scale * sum(cost.work for cost in costs) / pace.work_a_second,
+        seconds=float(costs.work.sum()) / pace.work_a_second,
         pace=pace,
     )
 

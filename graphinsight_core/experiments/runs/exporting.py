@@ -106,9 +106,9 @@ def json_lines(run: Run) -> Iterator[str]:
     header, trials = _contents(run)
     yield dump(header) + "\n"
     for entry, (note, tag, diagnosis) in trials:
-        told = (len(entry.description), checksum(entry.description), entry.order)
+        described = (len(entry.description), checksum(entry.description), entry.order)
         apart = "" if all(step.described for step in entry.trial.steps[:1]) else entry.description
-        extras = Extras(note, tag, json.loads(diagnosis or "null"), *told, entry.trial, apart)
+        extras = Extras(note, tag, json.loads(diagnosis or "null"), *described, entry.trial, apart)
         yield dump(readable_fields(header.dataset, run.variants, entry) | vars(extras)) + "\n"
 
 

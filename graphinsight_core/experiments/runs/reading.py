@@ -80,12 +80,12 @@ def entries(connection: Connection, run: Run, only: int | None = None) -> Iterat
     description = lru_cache(maxsize=64)(partial(_text, connection, run, str))
     order = lru_cache(maxsize=64)(partial(_text, connection, run, tuple[int, ...]))
     first, last = (0, run.total) if only is None else (only, only)
-    for record, told, ordered in connection.execute(
+    for record, described, ordered in connection.execute(
         "SELECT record, description, edge_order FROM details"
         " WHERE run = ? AND id BETWEEN ? AND ? ORDER BY id",
         (run.id, first, last),
     ):
-        yield Entry(_unpack(TrialRecord, record), description(told), order(ordered))
+        yield Entry(_unpack(TrialRecord, record), description(described), order(ordered))
 
 
 def _fits(run: Run, trial_id: int) -> bool:

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from graphinsight_core.encodings.lines import Line, Section
 from graphinsight_core.experiments.answering import Attempt, Exchange
-from graphinsight_core.experiments.plans import plan_under
 from graphinsight_core.experiments.runs.records import (
     Entry,
     GraphRecord,
@@ -23,9 +23,9 @@ from graphinsight_core.experiments.runs.settings import Variant
 from graphinsight_core.experiments.trials import Trial
 from graphinsight_core.graphs.generators import Recipe
 from graphinsight_core.graphs.graph import Edge, Graph
-from graphinsight_core.method.layout import lay_out
-from graphinsight_core.method.methods import find_method
-from graphinsight_core.method.retrieval import Facts
+from graphinsight_core.methods.layout import Extent, Facts, Layout, lay_out
+from graphinsight_core.methods.prompts import Prompt, ReplyRules, build_prompt
+from graphinsight_core.methods.table import find_method
 from graphinsight_core.models.protocol import ModelInfo, PromptText
 from graphinsight_core.tasks.answers import Grade, in_order
 from graphinsight_core.tasks.query import Query, vocabulary_of
@@ -96,7 +96,7 @@ def record_trial(trial_id: int, trial: Trial) -> Entry:
         seconds=round(trial.seconds, 4),
         steps=tuple(_record_step(step, trial.model) for step in made.exchanges),
     )
-    description = max((step.prompt.description for step in made.exchanges), default="")
+    description = max((step.prompt.description.text for step in made.exchanges), default="")
     return Entry(record, description, tuple(trial.layout.order.tolist()))
 
 
@@ -105,12 +105,11 @@ def restore_trial(graph: Graph, question: Question, variant: Variant, entry: Ent
     layout = lay_out(graph, find_method(variant.method), variant.settings)
     if tuple(layout.order.tolist()) != entry.order:  # recorded by a version that ordered otherwise
         layout = replace(layout, order=np.array(entry.order, dtype=np.intp))
-    steps = tuple(_restore_step(graph, entry.description, step) for step in record.steps)
-    plan = plan_under(layout.method, question.query) if record.by_agent else None
+    steps = tuple(_restore_step(layout, entry.description, step) for step in record.steps)
+    plan = layout.method.plan_for(question.query) if record.by_agent else None
     return Trial(
         graph,
         layout,
-        variant.settings,
         question,
         record.model,
         Attempt(answer, record.status, record.note, steps, plan),
@@ -152,34 +151,36 @@ def _restore_query(graph: Graph, record: QueryRecord) -> Query:
 
 
 def _record_step(step: Exchange, model: ModelInfo) -> StepRecord:
-    prompt = step.prompt
+    facts, sent = step.prompt.facts, step.prompt.as_text()
     return StepRecord(
-        _record_query(step.query),
-        step.facts.degrees,
-        step.facts.edges,
-        *(prompt.facts, prompt.question, prompt.stem, prompt.max_tokens, prompt.stop),
+        _record_query(step.prompt.query),
+        *(facts.degrees, facts.edges, sent.facts, sent.question, *step.prompt.reply),
         replace(step.completion, note=public_note(step.completion.note, model)),
         _record_answer(step.answer),
         step.status,
         public_note(step.note, model),
-        described=bool(prompt.description),
+        described=bool(sent.description),
     )
 
 
 def step_prompt(description: str, step: StepRecord) -> PromptText:
-    told, reply = description * step.described, (step.stem, step.max_tokens, step.stop)
-    return PromptText(told, step.facts, step.question, *reply, step.query.options)
+    parts = (description if step.described else "", step.facts, step.question)
+    return PromptText(*parts, step.stem, step.max_tokens, step.stop, step.query.options)
 
 
-def _restore_step(graph: Graph, description: str, step: StepRecord) -> Exchange:
-    return Exchange(
-        _restore_query(graph, step.query),
-        Facts(step.retrieved_degrees, step.retrieved_edges, step.facts, not step.described)
-        if step.query.piece is None
-        else Facts(),
-        step_prompt(description, step),
-        step.completion,
-        restore_answer(step.answer),
-        step.status,
-        step.note,
-    )
+def _restore_step(layout: Layout, description: str, step: StepRecord) -> Exchange:
+    """A store keeps text, so the prompt is built again for its lines to know their edges."""
+    prompt = build_prompt(layout, _restore_query(layout.graph, step.query))
+    sent = step_prompt(description, step)
+    if prompt.text != sent.text:  # worded otherwise then: what was sent stands, with no edges
+        extent: Extent = "whole" if step.described else "none"
+        facts = Facts(_plain(sent.facts), step.retrieved_degrees, step.retrieved_edges, extent)
+        prompt = Prompt(
+            prompt.query, _plain(sent.description), facts, Section(), sent.question, prompt.reply
+        )
+    prompt = replace(prompt, reply=ReplyRules(step.stem, step.max_tokens, step.stop))
+    return Exchange(prompt, step.completion, restore_answer(step.answer), step.status, step.note)
+
+
+def _plain(text: str) -> Section:
+    return Section.of(Line(text)) if text else Section()

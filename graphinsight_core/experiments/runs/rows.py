@@ -12,8 +12,8 @@ from typing import Any
 from graphinsight_core.experiments.runs.graphsqa import Dataset
 from graphinsight_core.experiments.runs.recording import restore_answer
 from graphinsight_core.experiments.runs.records import Entry, QuestionRecord, TrialRecord, dump
-from graphinsight_core.method.placement import Regions
-from graphinsight_core.method.settings import MethodSettings
+from graphinsight_core.methods.placement import Regions
+from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.tasks.answers import Grade, grade_answer
 
 Row = tuple[Any, ...]

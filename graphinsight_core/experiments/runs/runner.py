@@ -194,7 +194,7 @@ class Runner:
         rows, work = [], 0.0
         for job, trial in ended:
             entry = record_trial(job.trial_id, trial)
-            rows.append(trial_rows(entry, trial.question.evidence, trial.settings))
+            rows.append(trial_rows(entry, trial.question.evidence, trial.layout.settings))
             if entry.trial.status == "error":
                 self._failure = entry.trial.note
             else:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.experiments.runs.probes import Probe
-from graphinsight_core.method.methods import find_method
-from graphinsight_core.method.settings import MethodSettings
+from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.methods.table import find_method
 from graphinsight_core.tasks.table import GRAPHSQA, TASKS, find_task
 
 SMALLEST_GRAPH, LARGEST_GRAPH = 5, 300

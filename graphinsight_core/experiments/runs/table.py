@@ -10,7 +10,7 @@ from graphinsight_core.experiments.answering import Status
 from graphinsight_core.experiments.runs.catalogue import Run
 from graphinsight_core.experiments.runs.database import Store
 from graphinsight_core.experiments.runs.settings import Variant
-from graphinsight_core.method.settings import MethodSettings
+from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.tasks.table import TASKS
 from graphinsight_core.tasks.task import Level
 

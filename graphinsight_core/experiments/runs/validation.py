@@ -79,6 +79,9 @@ def check_trial(entry: Entry, question: QuestionRecord, edges: int) -> None:
     for step in trial.steps:
         require(step.query.task in STEP_TASKS, f"no task is called {step.query.task[:40]!r}")
         require(
+            STEP_TASKS[step.query.task].takes(len(step.query.nodes)), "a step's nodes are wrong"
+        )
+        require(
             all(0 <= edge < edges for edge in step.retrieved_edges), "it retrieves no real edge"
         )
         suits = step.answer is None or _is_a(STEP_TASKS[step.query.task].kind, step.answer)

@@ -12,7 +12,7 @@ from graphinsight_core.experiments.analysis.wording import (
     score_table,
 )
 from graphinsight_core.experiments.runs.settings import SWEEPS, SWEPT_METHOD
-from graphinsight_core.method.methods import find_method
+from graphinsight_core.methods.table import retrieving, steps_that_add
 from graphinsight_core.tasks.table import TASKS
 from graphinsight_core.ui.benchmark.figures import dots, lines, task_grid
 from graphinsight_core.ui.benchmark.scores import MEAN, both, scope_picker, value_picker
@@ -35,7 +35,7 @@ def _only(table: pd.DataFrame, steps: Sequence[tuple[str, str]]) -> pd.DataFrame
 
 
 def ablation(report: Report, workspace: Workspace) -> None:
-    added = [(part, step) for part in _PARTS for step in report.steps_that_add(part)]
+    added = [(part, step) for part in _PARTS for step in steps_that_add(report.definitions, part)]
     if not added:
         lack = "No two of this run's methods differ in just one part, such as retrieval."
         _offer(workspace, f"{lack} The ablation (the paper's Table 2) needs that.", "ablation")
@@ -54,7 +54,7 @@ def ablation(report: Report, workspace: Workspace) -> None:
 
 
 def agent(report: Report, workspace: Workspace) -> None:
-    steps = report.steps_that_add("agent")
+    steps = steps_that_add(report.definitions, "agent")
     if not steps or report.composite.empty:
         lack = "This run has no method both with and without the agent on composite tasks."
         _offer(workspace, f"{lack} The paper's Figure 5 needs that.", "agent")
@@ -92,13 +92,12 @@ def sweeps(report: Report, workspace: Workspace) -> None:
 
 
 def retrieval(report: Report, workspace: Workspace) -> None:
-    retrieving = [key for key in reversed(report.methods) if find_method(key).retrieval]
-    if not retrieving:
+    if not (keys := retrieving(report.definitions)):
         _offer(workspace, "None of this run's methods retrieves anything.", "ablation")
         return
     method = st.selectbox(
         "Split the questions by the retrieval of",
-        retrieving,
+        keys[::-1],
         format_func=method_label,
         help="Every method is then shown on the same two sets of questions.",
         width=300,

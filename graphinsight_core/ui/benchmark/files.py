@@ -9,7 +9,7 @@ from graphinsight_core.experiments.runs import Run, csv_lines, delete_run, impor
 from graphinsight_core.experiments.runs.exporting import as_bytes
 from graphinsight_core.experiments.runs.settings import SWEEPS
 from graphinsight_core.graphs.importance import MEASURE_LABELS
-from graphinsight_core.method.methods import find_method
+from graphinsight_core.methods.table import find_method, need_curves
 from graphinsight_core.models.choice import is_locked
 from graphinsight_core.tasks.table import GRAPHSQA, TASKS
 from graphinsight_core.ui.benchmark.picker import choose_run
@@ -95,7 +95,7 @@ def _facts(run: Run) -> dict[str, str]:
     }
     if settings.probe:
         return about | {"Each length": str(settings.probe), "Seed": str(settings.seed)}
-    if any(find_method(key).is_fitted for key in settings.methods):
+    if need_curves(map(find_method, settings.methods)):
         lengths = ", ".join(f"{curve.edges:,}" for curve in method_settings.curves)
         about["Curve"] = f"Measured at {lengths} edges" if lengths else "Assumed; none was measured"
     return about | {

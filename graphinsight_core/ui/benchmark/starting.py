@@ -23,7 +23,7 @@ from graphinsight_core.experiments.runs.settings import (
 )
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.summary import headline
-from graphinsight_core.method.methods import ABLATIONS, METHODS, with_agent
+from graphinsight_core.methods.table import RUN_METHODS
 from graphinsight_core.tasks.table import GRAPHSQA, TASKS
 from graphinsight_core.ui.benchmark.picker import choose_run
 from graphinsight_core.ui.markup import literal, shortened, tag
@@ -32,14 +32,6 @@ from graphinsight_core.ui.workspace import Workspace
 
 _OPEN = "new_run_open"
 _GENERATED, _OWN = "Generated graphs", "My current graph"
-_METHODS = (
-    METHODS
-    | ABLATIONS
-    | {
-        (switched := with_agent(method, not method.agent)).key: switched
-        for method in METHODS.values()
-    }
-)
 
 
 def offer_preset(workspace: Workspace, key: str, label: str) -> None:
@@ -143,9 +135,9 @@ def _settings_inputs(key: str, *, own_graph: bool) -> RunSettings:
         )
     methods = st.multiselect(
         "Methods",
-        _METHODS,
+        RUN_METHODS,
         preset.methods,
-        format_func=lambda method: _METHODS[method].label,
+        format_func=lambda method: RUN_METHODS[method].label,
         select_all=False,
         key=f"run_methods_{key}",
         help="Every method gets the same questions, at the sidebar's α, β and γ.",

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from graphinsight_core.experiments.curves.measurement import Bin, Estimate, Measurement
 from graphinsight_core.experiments.runs.probes import BIN_BORDERS, CHANCE
-from graphinsight_core.method.curve import assumed_recall
+from graphinsight_core.methods.curve import assumed_recall
 from graphinsight_core.models.protocol import short_name
 from graphinsight_core.ui.charts import SCORE_SCALE, Trace, axis, frame, series_look
 from graphinsight_core.ui.palette import NEUTRAL, REGION_TINTS

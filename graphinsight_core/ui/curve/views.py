@@ -10,7 +10,7 @@ from graphinsight_core.experiments.curves.stored import (
 )
 from graphinsight_core.experiments.runs import Run
 from graphinsight_core.experiments.runs.probes import CHANCE
-from graphinsight_core.method.curve import length_gap
+from graphinsight_core.methods.curve import length_gap
 from graphinsight_core.ui.charts import draw, draw_tall
 from graphinsight_core.ui.curve.figures import curve_figure, lengths_figure, models_figure
 from graphinsight_core.ui.markup import tag

@@ -36,7 +36,7 @@ def case_view(
     trial, row = load_trial(run, case), table.loc[case]
     same_question = table.index[(table.question == row.question) & ~table.swept]
     others = [load_trial(run, other) for other in same_question if other != case]
-    selection = Selection.current(trial.graph, trial.settings.measure)
+    selection = Selection.current(trial.graph, trial.layout.settings.measure)
     lit = trial.question.evidence if selection.pick == NOTHING else selection.edges
 
     recorded, network = f"{row.recorded:%Y-%m-%d}", None
@@ -58,7 +58,7 @@ def case_view(
         if can_draw(trial.graph):
             nodes, grade = selection.nodes or trial.question.query.nodes, trial.grade
             emphasis = Emphasis(lit, nodes, missed=grade.missed, invented=grade.invented)
-            measure = trial.settings.measure
+            measure = trial.layout.settings.measure
             network = network_view(
                 trial.graph, measure, emphasis, selection.choose, key="drawn", height=_HEIGHT
             )

@@ -3,13 +3,13 @@
 import plotly.graph_objects as go
 import streamlit as st
 
+from graphinsight_core.encodings.lines import sentence
 from graphinsight_core.experiments.curves.stored import results
 from graphinsight_core.experiments.lesson import SLIDING_FACT, Stop, sliding_fact
 from graphinsight_core.experiments.runs.shipped import recording_names
-from graphinsight_core.method.descriptions import sentence
-from graphinsight_core.method.layout import lay_out
-from graphinsight_core.method.methods import METHODS
-from graphinsight_core.method.settings import MethodSettings
+from graphinsight_core.methods.layout import lay_out
+from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.methods.table import METHODS
 from graphinsight_core.models.protocol import short_name
 from graphinsight_core.ui.benchmark.picker import date_of
 from graphinsight_core.ui.charts import axis, frame, series_look

@@ -5,7 +5,7 @@ import streamlit as st
 from graphinsight_core.experiments.analysis.report import CONSTANT, Report
 from graphinsight_core.experiments.lesson import MICRO, made_worse
 from graphinsight_core.graphs.summary import headline
-from graphinsight_core.method.settings import MethodSettings
+from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.ui.benchmark.figures import dots
 from graphinsight_core.ui.file_inputs import reading_controls, uploader

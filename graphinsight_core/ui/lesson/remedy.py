@@ -3,15 +3,15 @@
 import numpy as np
 import streamlit as st
 
+from graphinsight_core.encodings.lines import sentence
 from graphinsight_core.experiments.lesson import COMPOSITE, RETRIEVAL, worked_example
 from graphinsight_core.experiments.replay import recorded_trial
 from graphinsight_core.experiments.runs import load_trial
 from graphinsight_core.experiments.trials import Case
-from graphinsight_core.method.curve import assumed_recall
-from graphinsight_core.method.descriptions import sentence
-from graphinsight_core.method.layout import lay_out
-from graphinsight_core.method.methods import METHODS
-from graphinsight_core.method.settings import MethodSettings
+from graphinsight_core.methods.curve import assumed_recall
+from graphinsight_core.methods.layout import lay_out
+from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.methods.table import METHODS
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.ui.answer_html import heading_html, quote_html
 from graphinsight_core.ui.components import View
@@ -70,15 +70,15 @@ def retrieval() -> None:
         settings = MethodSettings(gamma=gamma)
         layout = lay_out(graph, METHODS["graphinsight"], settings)
         say(f"Stored: {base_summary(layout.placement)}.")
-        trial = recorded_trial(run, Case(layout, settings, question))
+        trial = recorded_trial(run, Case(layout, question))
         assert trial, "every stop of the slider is recorded"
         reply_card(trial, f"The truth is {write_answer(question.truth or 0)}")
     sent = trial.attempt.exchanges[0].prompt
-    opening, first, *rest = sent.description.splitlines()
-    facts = "".join(tag("div", "entering", line) for line in sent.facts.splitlines())
+    opening, first, *rest = (line.text for line in sent.description.lines())
+    facts = "".join(tag("div", "entering", line.text) for line in sent.facts.section.lines())
     with prompt:
-        told = tag("div", "told", f"{opening}\n{first}\n… and {len(rest)} more sentences")
-        parts = told + facts + tag("div", "asked", sent.question)
+        described = tag("div", "described", f"{opening}\n{first}\n… and {len(rest)} more sentences")
+        parts = described + facts + tag("div", "asked", sent.question)
         st.html(f'{tag("div", "label", "The prompt")}<div class="gi-sheet gi-text">{parts}</div>')
     credit(run, "A picked question, whose answer retrieval states outright; step 7 has the rates.")
 
@@ -108,8 +108,8 @@ def agent() -> None:
             )
             st.html(f'<div class="gi-big">{heading_html(answer, trial.verdict)}</div>')
     with drawing:
-        edges = [edge for step in steps[:shown] for edge in step.facts.edges]
-        asked = steps[shown - 1].query.nodes if shown <= len(steps) else (node,)
+        edges = [edge for step in steps[:shown] for edge in step.prompt.facts.edges]
+        asked = steps[shown - 1].prompt.query.nodes if shown <= len(steps) else (node,)
         emphasis = Emphasis(edges, asked, plain=True)
         network_view(
             trial.graph,

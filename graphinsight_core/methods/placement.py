@@ -1,4 +1,4 @@
-"""Where the blocks go (Equation 4), and which of them the base keeps (Equations 5 and 6)."""
+"""A graph's blocks (Algorithm 1), where they go (Equation 4), and which the base keeps."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,11 +8,50 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphinsight_core.graphs.graph import Graph
-from graphinsight_core.method.blocks import Blocks, Numbers, find_blocks
-from graphinsight_core.method.settings import MethodSettings, share_of
+from graphinsight_core.graphs.importance import Scores, rank_nodes
+from graphinsight_core.methods.curve import Curve, sentence_recall
+from graphinsight_core.methods.settings import MethodSettings, share_of
 
+Numbers = NDArray[np.intp]
 Region = Literal["head", "middle", "tail"]
 REGIONS: tuple[Region, ...] = ("head", "middle", "tail")
+
+
+@dataclass(frozen=True, eq=False)
+class Blocks:
+    """Blocks are numbered from 0 by falling importance. Every edge is in exactly one."""
+
+    centres: tuple[str, ...]
+    importance: Scores
+    sizes: Numbers
+    of_edge: Numbers
+
+    def __len__(self) -> int:
+        return len(self.centres)
+
+    def edges(self, block: int) -> list[int]:
+        return [int(edge) for edge in np.flatnonzero(self.of_edge == block)]
+
+
+@lru_cache(maxsize=8)
+def find_blocks(graph: Graph, measure: str = "pagerank") -> Blocks:
+    """By falling importance, each node takes all its unused edges.
+
+    So an edge belongs to whichever of its ends ranks higher.
+
+    >>> from graphinsight_core.graphs.samples import sample_graph
+    >>> blocks = find_blocks(sample_graph("karate"))
+    >>> blocks.centres[:2], blocks.sizes[:2].tolist()
+    (('33', '0'), [17, 16])
+    """
+    scores, ranking = rank_nodes(graph, measure)
+    rank = np.argsort(ranking)
+    sources, targets = graph.ends
+    owner_ranks, of_edge, sizes = np.unique(
+        np.minimum(rank[sources], rank[targets]), return_inverse=True, return_counts=True
+    )
+    owners = ranking[owner_ranks]
+    return Blocks(tuple(graph.nodes[n] for n in owners.tolist()), scores[owners], sizes, of_edge)
 
 
 @dataclass(frozen=True)
@@ -88,3 +127,14 @@ def _deal(sizes: list[int], regions: Regions) -> tuple[tuple[int, ...], tuple[in
         room[end] -= size
         turn = 1 - end
     return tuple(ends[0]), tuple(ends[1])
+
+
+def divergence(blocks: Blocks, order: Numbers, curve: Curve | None = None) -> float:
+    """KL(Φ ‖ Ψ) in nats (Equation 2): 0 when importance lies just where recall does."""
+    importance = blocks.importance[blocks.of_edge[order]]
+    if not importance.any():
+        importance = np.ones(len(order))
+    recall = sentence_recall(len(order), curve)
+    phi, psi = importance / importance.sum(), recall / recall.sum()
+    held = phi > 0
+    return float((phi[held] * np.log(phi[held] / psi[held])).sum())

@@ -1,4 +1,4 @@
-"""A model's recall Ψ along a description, and how far importance Φ is from it (Equation 2)."""
+"""A model's recall Ψ along a description: measured, or assumed."""
 
 import math
 from collections.abc import Sequence
@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.method.blocks import Blocks, Numbers
 
 Floats = NDArray[np.float64]
 
@@ -68,14 +67,3 @@ def curve_in_words(curve: Curve | None) -> str:
     if curve is None:
         return "the assumed U-curve, since none is measured for this model"
     return f"the curve of {curve.model}, measured at {curve.edges:,} edges"
-
-
-def divergence(blocks: Blocks, order: Numbers, curve: Curve | None = None) -> float:
-    """KL(Φ ‖ Ψ) in nats: 0 when importance lies just where recall does."""
-    importance = blocks.importance[blocks.of_edge[order]]
-    if not importance.any():
-        importance = np.ones(len(order))
-    recall = sentence_recall(len(order), curve)
-    phi, psi = importance / importance.sum(), recall / recall.sum()
-    held = phi > 0
-    return float((phi[held] * np.log(phi[held] / psi[held])).sum())

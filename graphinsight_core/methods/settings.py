@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.importance import MEASURES
-from graphinsight_core.method.curve import Curve
+from graphinsight_core.methods.curve import Curve
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,0 @@
-"""How a graph is put to a model: blocks, placement, retrieval and descriptions."""

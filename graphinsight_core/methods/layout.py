@@ -1,0 +1,187 @@
+"""The parts of a method, and a graph as a method lays it out."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphinsight_core.encodings.lines import Line, Section
+from graphinsight_core.encodings.table import SENTENCES, Encoding
+from graphinsight_core.graphs.graph import Edge, Graph
+from graphinsight_core.methods.curve import Curve, curve_in_words, nearest_curve
+from graphinsight_core.methods.placement import Numbers, Placement, Region, place
+from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.tasks.query import Query
+from graphinsight_core.tasks.task import Plan, Task
+
+Planner = Callable[[Task], Plan | None]
+# How much of the description a prompt needs beside its retrieved facts.
+Extent = Literal["whole", "unstored", "none"]
+
+
+@dataclass(frozen=True)
+class Order:
+    arrange: Callable[[Graph, MethodSettings], Sequence[int] | Numbers]  # the edge at each position
+    settings_used: tuple[str, ...] = ()
+    # An undirected graph's edges, each with its ends in the order that the text names them.
+    orient: Callable[[Graph, MethodSettings], Sequence[Edge]] = lambda graph, settings: graph.edges
+
+
+@dataclass(frozen=True, eq=False)
+class RetrievalBase:
+    edges: NDArray[np.bool_]  # for each edge, whether it is held
+    degrees: NDArray[np.bool_]  # for each node
+
+
+@dataclass(frozen=True)
+class Facts:
+    section: Section = field(default_factory=Section)
+    degrees: tuple[str, ...] = ()  # the nodes whose degree is stated
+    edges: tuple[int, ...] = ()
+    extent: Extent = "whole"
+
+    @property
+    def suffice(self) -> bool:
+        """Whether the base knows that the description has nothing to add to them."""
+        return self.extent == "none"
+
+
+@dataclass(frozen=True)
+class Retriever:
+    choose_base: Callable[[Graph, MethodSettings], RetrievalBase]
+    look_up: Callable[["Layout", Query], Facts]
+
+
+@dataclass(frozen=True)
+class Style:
+    preface: Callable[[Graph], Sequence[Line]] = lambda graph: ()  # comes before the description
+    opener: str = ""  # starts a reply that reasons before it answers
+
+
+@dataclass(frozen=True)
+class Method:
+    """Two methods are the same if their `parts` are, whatever they are called."""
+
+    key: str
+    label: str
+    about: str
+    order: Order
+    encoding: Encoding = SENTENCES
+    retriever: Retriever | None = None
+    planners: tuple[Planner, ...] = ()
+    style: Style = field(default_factory=Style)
+
+    @property
+    def parts(self) -> tuple[object, ...]:
+        return self.order, self.encoding, self.retriever, frozenset(self.planners), self.style
+
+    @property
+    def settings_used(self) -> tuple[str, ...]:
+        """The fields of `MethodSettings` that can change this method's prompts."""
+        for_base = ("alpha", "beta", "gamma", "measure") if self.retriever else ()
+        return tuple(dict.fromkeys((*for_base, *self.order.settings_used)))
+
+    def description_key(self, settings: MethodSettings) -> Hashable:
+        """Equal for methods that describe any one graph in the same words."""
+        used = tuple(getattr(settings, name) for name in self.order.settings_used)
+        return self.order, used, self.encoding, self.style.preface
+
+    def plan_for(self, query: Query) -> Plan | None:
+        plans = (planner(query.task) for planner in self.planners if query.task)
+        return next(filter(None, plans), None)
+
+
+class Sentence(NamedTuple):
+    """An edge as it is written, with its block's centre, its region and whether it is stored."""
+
+    source: str
+    target: str
+    weight: float | None
+    block: str
+    region: Region
+    stored: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    graph: Graph
+    method: Method
+    settings: MethodSettings
+    order: Numbers  # the edge at each position
+    pinned: tuple[int, ...] = ()  # for experiments: these edges are retrieved for any question
+
+    @cached_property
+    def placement(self) -> Placement:
+        """Gives every method the same blocks and regions."""
+        return place(self.graph, self.settings)
+
+    @cached_property
+    def positions(self) -> Numbers:
+        """The position of each edge."""
+        return np.argsort(self.order)
+
+    @cached_property
+    def written(self) -> Sequence[Edge]:
+        """The graph's edges, each with its ends in the order that the text names them."""
+        graph = self.graph
+        return graph.edges if graph.directed else self.method.order.orient(graph, self.settings)
+
+    @cached_property
+    def base(self) -> RetrievalBase | None:
+        retriever = self.method.retriever
+        return retriever.choose_base(self.graph, self.settings) if retriever else None
+
+    @cached_property
+    def stored(self) -> NDArray[np.bool_]:
+        """For each edge, whether the base holds it."""
+        return self.base.edges if self.base else np.zeros(len(self.graph.edges), dtype=np.bool_)
+
+    @property
+    def curve(self) -> Curve | None:
+        """The model's, at the length most like this one."""
+        return nearest_curve(self.settings.curves, len(self.graph.edges))
+
+    @property
+    def fitted_to(self) -> str:
+        """The curve that the order follows, in words; empty if it follows none."""
+        return curve_in_words(self.curve) if "curves" in self.method.settings_used else ""
+
+    @property
+    def follows_placement(self) -> bool:
+        """Whether it has a base, and the paper's order."""
+        return self.base is not None and self.order is self.placement.order
+
+    def is_stored(self, edge: int) -> bool:
+        return bool(self.stored[edge])
+
+    def has_degree(self, node: str) -> bool:
+        place = self.graph.index.get(node)
+        return bool(self.base and place is not None and self.base.degrees[place])
+
+    def sentences(self) -> list[Sentence]:
+        blocks, regions = self.placement.blocks, self.placement.regions
+        sentences = []
+        for position, edge in enumerate(self.order.tolist()):
+            centre, region = blocks.centres[blocks.of_edge[edge]], regions.at(position)
+            source, target, weight = self.written[edge]
+            sentences.append(Sentence(source, target, weight, centre, region, self.is_stored(edge)))
+        return sentences
+
+    def moved(self, edges: Sequence[int], *, to_tail: bool) -> "Layout":
+        is_moved = np.isin(self.order, edges)
+        moved, rest = self.order[is_moved], self.order[~is_moved]
+        return replace(self, order=np.concatenate([rest, moved] if to_tail else [moved, rest]))
+
+    def with_only(self, edges: Sequence[int]) -> "Layout":
+        """Describes these edges and no other, and retrieves nothing."""
+        method = replace(self.method, retriever=None)
+        return replace(self, method=method, order=np.array(edges, dtype=np.intp))
+
+
+@lru_cache(maxsize=8)
+def lay_out(graph: Graph, method: Method, settings: MethodSettings) -> Layout:
+    order = np.asarray(method.order.arrange(graph, settings), dtype=np.intp)
+    return Layout(graph, method, settings, order)

@@ -1,0 +1,161 @@
+"""From a layout and a query to a prompt: description, retrieved facts, question."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from heapq import nlargest
+from itertools import chain
+from typing import NamedTuple
+
+from graphinsight_core.encodings.lines import Line, Section, opening, sentence
+from graphinsight_core.graphs.graph import Edge, Graph
+from graphinsight_core.graphs.summary import counted
+from graphinsight_core.methods.layout import Extent, Facts, Layout
+from graphinsight_core.methods.placement import Numbers
+from graphinsight_core.methods.retrieval import focused, retrieve
+from graphinsight_core.models.protocol import PromptText
+from graphinsight_core.tasks.answers import write_answer
+from graphinsight_core.tasks.query import Query
+from graphinsight_core.tasks.questions import make_question
+from graphinsight_core.tasks.replies import REPLY_FORMATS
+
+PIECE_SENTENCES = 4
+_ASK_FOR_FINAL_ANSWER = 'End with a line that starts with "Answer:".'
+_SHORT_TOKENS, _FREE_REPLY_TOKENS, _REASONING_TOKENS, _MAX_LIST_TOKENS = 32, 200, 512, 1024
+
+
+class ReplyRules(NamedTuple):
+    stem: str
+    max_tokens: int
+    stop: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Prompt:
+    query: Query = field(repr=False)
+    description: Section
+    facts: Facts
+    # In the facts' place: a model answers prompts together only if they share a description.
+    piece: Section
+    question: str
+    reply: ReplyRules
+
+    def as_text(self) -> PromptText:
+        """All that a model gets."""
+        parts = self.description.text, (self.piece or self.facts.section).text, self.question
+        return PromptText(*parts, *self.reply, self.query.options)
+
+    @property
+    def text(self) -> str:
+        return self.as_text().text
+
+    @property
+    def stem(self) -> str:
+        return self.reply.stem
+
+
+def build_prompt(layout: Layout, query: Query) -> Prompt:
+    """Raises InputError for a description too big even to be written."""
+    facts, opener = retrieve(layout, query), layout.method.style.opener
+    question = f"Q: {query.text} {opener} {_ASK_FOR_FINAL_ANSWER}" if opener else f"Q: {query.text}"
+    reply = reply_rules(query, layout.graph, opener)
+    if facts.extent != "whole" and query.task and query.task.need == "link":
+        # The stem names Yes first, and a small model leans to whichever is first. Without it, a
+        # reply may take a whole sentence to come to the point.
+        reply = ReplyRules("", _FREE_REPLY_TOKENS, (".",))
+    if query.piece is not None:
+        return Prompt(query, Section(), facts, _piece(layout, query.piece), question, reply)
+    return Prompt(query, _prefaced(layout, facts.extent), facts, Section(), question, reply)
+
+
+def reply_rules(query: Query, graph: Graph, opener: str) -> ReplyRules:
+    """They cannot see the method, but for the opener of one that reasons first."""
+    room = _answer_tokens(query, graph)
+    if opener:
+        return ReplyRules(opener, _REASONING_TOKENS + room)
+    if query.task is None:
+        return ReplyRules(query.stem, room)
+    # A space belongs to the token of the word after it, though not to that of a number.
+    is_word = query.task.kind == "node" and not (query.nodes or graph.nodes)[0].isdecimal()
+    stem = query.stem.rstrip() if is_word else query.stem
+    return ReplyRules(stem, room, REPLY_FORMATS[query.task.kind].stops)
+
+
+def _answer_tokens(query: Query, graph: Graph) -> int:
+    """Room for any sensible answer, judged from the names alone."""
+    if query.task is None:
+        return _FREE_REPLY_TOKENS
+    if not (mentions := REPLY_FORMATS[query.task.kind].mentions):
+        return _SHORT_TOKENS
+    lengths = [len(name) + 4 for name in query.vocabulary.names]  # as in "node 12, "
+    if query.piece is not None:
+        longest = nlargest(2 * PIECE_SENTENCES + len(graph.isolated), lengths)
+        return min(_MAX_LIST_TOKENS, sum(longest))
+    return min(_MAX_LIST_TOKENS, _SHORT_TOKENS + mentions * sum(lengths))
+
+
+@lru_cache(maxsize=8)
+def description(layout: Layout) -> Section:
+    return _encoded(layout, layout.order, layout.graph.isolated)
+
+
+def piece_count(layout: Layout) -> int:
+    return max(1, math.ceil(len(layout.order) / PIECE_SENTENCES))
+
+
+def _piece(layout: Layout, number: int) -> Section:
+    """A part of the description so short that it has no weak middle."""
+    edges = layout.order[number * PIECE_SENTENCES :][:PIECE_SENTENCES]
+    is_last = number == piece_count(layout) - 1
+    return _encoded(layout, edges, layout.graph.isolated if is_last else ())
+
+
+@lru_cache(maxsize=16)
+def _prefaced(layout: Layout, extent: Extent) -> Section:
+    if extent == "none":
+        return Section()
+    if extent == "whole":
+        body = description(layout)
+    else:
+        body = _encoded(layout, layout.order[~layout.stored[layout.order]], layout.graph.isolated)
+    preface = layout.method.style.preface(layout.graph)
+    return Section.written_by(lambda: chain(preface, body.lines())) if preface else body
+
+
+def _encoded(layout: Layout, order: Numbers, isolated: Sequence[str]) -> Section:
+    def lines() -> Iterable[Line]:
+        written = layout.written
+        numbered = ((number, written[number]) for number in order.tolist())
+        return layout.method.encoding.write(layout.graph, numbered, isolated)
+
+    return Section.written_by(lines)
+
+
+def extent_in_words(layout: Layout, prompts: Sequence[Prompt]) -> str:
+    """How much of the description these prompts held; empty for a method that never cuts it."""
+    if not (prompts and layout.method.retriever and layout.method.retriever.look_up is focused):
+        return ""
+    if pieces := sum(bool(prompt.piece) for prompt in prompts):
+        return f"read in {counted(pieces, 'piece')}"
+    sent = {prompt.description for prompt in prompts if prompt.description}
+    if not sent:
+        return "left out: the base held all that was needed"
+    if sent == {description(layout)}:
+        return "read whole"
+    return f"cut to the {counted(int((~layout.stored).sum()), 'sentence')} that the base lacks"
+
+
+def worked_examples(graph: Graph) -> list[Line]:
+    """The same examples for every task, so that the text before the question can be cached."""
+    ends = {"PQ": 2, "PR": 5, "QR": 1, "RS": 3, "ST": 4}
+    edges = (Edge(uv[0], uv[1], weight if graph.weighted else None) for uv, weight in ends.items())
+    other = Graph.from_edges(edges, directed=graph.directed)
+    asked = [("node_count", ""), ("has_edge", "PS"), ("has_edge", "RS"), ("degree", "R")]
+    asked += [("edge_weight", "PR")] if graph.weighted else []
+    texts = ["Here is an example.", opening(other), *map(sentence, other.edges)]
+    for task, nodes in (*asked, ("neighbors", "P"), ("neighbor_pairs", "P")):
+        question = make_question(other, task, list(nodes))
+        assert question.truth is not None
+        texts += [f"Q: {question.text}", f"A: {write_answer(question.truth)}"]
+    return [Line(text) for text in (*texts, "", "Now answer about the next graph only.", "")]

@@ -1,0 +1,161 @@
+"""The table of methods, each composed of parts, and the methods that differ in just one."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import product
+
+from graphinsight_core.encodings.table import ENCODINGS, SENTENCES, Encoding
+from graphinsight_core.errors import InputError
+from graphinsight_core.methods.layout import Method, Retriever, Style
+from graphinsight_core.methods.orders import (
+    BY_ROW_AND_COLUMN,
+    FITTED,
+    OUR_ORDERS,
+    PAPERS_ORDERS,
+    PLACED,
+    SOURCE,
+)
+from graphinsight_core.methods.prompts import worked_examples
+from graphinsight_core.methods.retrieval import by_nodes, compact_base, focused, papers_base
+from graphinsight_core.tasks.task import Plan, Task
+
+
+def agent(task: Task) -> Plan | None:
+    return task.plan if task.level == "composite" else None
+
+
+def _easier_steps(task: Task) -> Plan | None:
+    return task.plan if task.level == "micro" else None
+
+
+def _pieces(task: Task) -> Plan | None:
+    return task.plan if task.level == "macro" else None
+
+
+def with_encoding(method: Method, encoding: Encoding) -> Method:
+    if encoding.fixed_places and method.order not in (SOURCE, BY_ROW_AND_COLUMN):
+        raise InputError(
+            f"The encoding {encoding.key} gives each edge a fixed place, "
+            f"so it cannot follow the order of {method.key}."
+        )
+    order = BY_ROW_AND_COLUMN if encoding.fixed_places else method.order
+    return replace(method, encoding=encoding, order=order)
+
+
+def _by_key(methods: Iterable[Method]) -> dict[str, Method]:
+    return {method.key: method for method in methods}
+
+
+_PAPERS_RETRIEVER = Retriever(papers_base, by_nodes)
+# fmt: off
+_METHODS = (
+    Method("raw", "Raw order", "Edges as the source gave them.", SOURCE),
+    Method(
+        "graphinsight", "GraphInsight",
+        "Top blocks at both ends, retrieval for the middle, and the agent.",
+        PLACED, retriever=_PAPERS_RETRIEVER, planners=(agent,),
+    ),
+    Method(
+        "calibrated", "Calibrated",
+        "Fitted to the model's curve, with focused retrieval, easier steps and reading in pieces.",
+        FITTED, retriever=Retriever(compact_base, focused),
+        planners=(agent, _easier_steps, _pieces),
+    ),
+    Method("reorder_only", "Reorder only", "GraphInsight's order alone.", PLACED),
+    Method(
+        "retrieval_only", "Retrieval only", "Raw order with the same base.",
+        SOURCE, retriever=_PAPERS_RETRIEVER,
+    ),
+    Method(
+        "cot", "Chain of thought", "Raw order; the model reasons first.",
+        SOURCE, style=Style(opener="Let's think step by step."),
+    ),
+    Method(
+        "few_shot", "Few-shot", "Raw order, after examples on another graph.",
+        SOURCE, style=Style(worked_examples),
+    ),
+    Method(
+        "bag", "Build a graph", "Raw order; the model rebuilds the graph first.",
+        SOURCE, style=Style(opener="Let's construct a graph with the nodes and edges first."),
+    ),
+    *PAPERS_ORDERS,
+    *(
+        with_encoding(Method(each.key, each.label, each.about, SOURCE), each)
+        for each in ENCODINGS.values() if each is not SENTENCES
+    ),
+    *OUR_ORDERS,
+)
+# fmt: on
+METHODS = _by_key(_METHODS)
+
+
+def without(method: Method, part: str) -> Method:
+    """The method less one part, under the same name; the method itself if it has none such."""
+    retriever = method.retriever
+    match part:
+        case "order" if method.order is PLACED:
+            return replace(method, order=SOURCE)
+        case "retrieval":
+            return replace(method, retriever=None)
+        case "fit" if method.order is FITTED and retriever:
+            papers = replace(retriever, choose_base=papers_base)
+            return replace(method, order=PLACED, retriever=papers)
+        case "focus" if retriever:
+            return replace(method, retriever=replace(retriever, look_up=by_nodes))
+    dropped = {"agent": agent, "steps": _easier_steps, "pieces": _pieces}.get(part)
+    return replace(method, planners=tuple(p for p in method.planners if p is not dropped))
+
+
+def _ablation(part: str, words: str) -> Method:
+    key, label = f"calibrated-{part}", f"Calibrated without {words}"
+    less = without(METHODS["calibrated"], part)
+    return replace(less, key=key, label=label, about=f"An ablation: {label.lower()}.")
+
+
+_ABLATED = {"fit": "the fit", "focus": "focus", "steps": "easier steps", "pieces": "pieces"}
+ABLATIONS = _by_key(map(_ablation, _ABLATED, _ABLATED.values()))
+
+
+def with_agent(method: Method, on: bool) -> Method:
+    if on == (agent in method.planners):
+        return method
+    suffix, words = ("+agent", "with") if on else ("-agent", "without")
+    switched = (
+        replace(method, planners=(agent, *method.planners)) if on else without(method, "agent")
+    )
+    return replace(switched, key=method.key + suffix, label=f"{method.label} {words} the agent")
+
+
+# What a run is offered: also each method with its agent switched.
+RUN_METHODS = (
+    METHODS | ABLATIONS | _by_key(with_agent(m, agent not in m.planners) for m in _METHODS)
+)
+
+
+def find_method(key: str) -> Method:
+    """A method by its key; "+agent" or "-agent" after the key switches the agent.
+
+    >>> [agent in find_method(key).planners for key in ("raw+agent", "graphinsight-agent")]
+    [True, False]
+    """
+    plain = key.removesuffix("+agent").removesuffix("-agent")
+    if (method := METHODS.get(plain) or ABLATIONS.get(plain)) is None:
+        raise InputError(f"No method is called {key!r}: {', '.join(METHODS)}.")
+    return method if plain == key else with_agent(method, key.endswith("+agent"))
+
+
+def steps_that_add(methods: Sequence[Method], part: str) -> list[tuple[str, str]]:
+    """The keys of each pair of these methods whose second is the first with this part added."""
+    return [
+        (less.key, more.key)
+        for less, more in product(methods, repeat=2)
+        if less.parts == without(more, part).parts != more.parts
+    ]
+
+
+def retrieving(methods: Iterable[Method]) -> list[str]:
+    return [method.key for method in methods if method.retriever]
+
+
+def need_curves(methods: Iterable[Method]) -> bool:
+    return any("curves" in method.settings_used for method in methods)
