@@ -16,9 +16,11 @@ from statistics import median
 from time import perf_counter
 
 from benchmarks.harness import Result
-from graphinsight_core.experiments.runs import PRESETS, answer_run, create_run, open_store
+from graphinsight_core.evaluation.runs import answer_run, create_run
 from graphinsight_core.locations import APP_FOLDER
 from graphinsight_core.models.protocol import Completion, ModelInfo, PromptSize, PromptText
+from graphinsight_core.records.settings import PRESETS
+from graphinsight_core.store.database import open_store
 
 PAGES = ("benchmark", "errors")
 GRAPHS = {"warm-up": 2, "small": 5, "big": 520}  # a graph makes 200 trials

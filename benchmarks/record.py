@@ -10,20 +10,32 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from graphinsight_core.commands.running import answer
-from graphinsight_core.experiments import lesson, runs
-from graphinsight_core.experiments.curves.stored import curves_of
-from graphinsight_core.experiments.diagnosis.inquiry import diagnose
-from graphinsight_core.experiments.runs.exporting import as_bytes
-from graphinsight_core.experiments.runs.graphsqa import Dataset
-from graphinsight_core.experiments.runs.probes import Probe
-from graphinsight_core.experiments.runs.recording import record_graph, record_question
-from graphinsight_core.experiments.runs.shipped import CURVE_PREFIX, recording_file
+from graphinsight_core.evaluation.diagnosis import diagnose
+from graphinsight_core.evaluation.probe import curves_of
+from graphinsight_core.evaluation.replay import load_trial
+from graphinsight_core.evaluation.runs import create_run
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.locations import APP_FOLDER, RECORDINGS
 from graphinsight_core.methods.table import METHODS
 from graphinsight_core.models.choice import ModelChoice, open_model
 from graphinsight_core.models.protocol import Model
+from graphinsight_core.records.format import Dataset, record_graph, record_question
+from graphinsight_core.records.settings import Probe, RunSettings
+from graphinsight_core.store.database import Store, open_store
+from graphinsight_core.store.exports import as_bytes, json_lines
+from graphinsight_core.store.recordings import (
+    COMPOSITE_RUN,
+    CURVE_PREFIX,
+    FIRST_QUESTIONS_RUN,
+    MICRO_RUN,
+    RETRIEVAL_RUN,
+    SLIDING_FACT_RUN,
+    recording_file,
+)
+from graphinsight_core.store.remarks import get_diagnosis, set_diagnosis
+from graphinsight_core.store.runs import Run, delete_run
+from graphinsight_core.store.table import trial_table
 from graphinsight_core.tasks.questions import Question, make_question, random_question
 from graphinsight_core.tasks.table import GRAPHSQA, TASKS
 from graphinsight_core.tasks.task import NODES_NEEDED
@@ -37,7 +49,7 @@ OTHERS = tuple(key for key in GRAPHSQA if key not in MICRO)
 @dataclass(frozen=True)
 class Recording:
     model: str
-    settings: runs.RunSettings
+    settings: RunSettings
     dataset: Dataset | None = None  # in place of the one that the settings give
     diagnosed_edges: int = 0  # raw order's weights are diagnosed, on graphs up to this size
 
@@ -46,9 +58,7 @@ def _on_karate(asked: Sequence[tuple[Graph, Question]], *methods: str, **more: A
     graphs = list(dict.fromkeys(graph for graph, _ in asked))
     questions = tuple(record_question(graphs.index(graph), each) for graph, each in asked)
     tasks = tuple(dict.fromkeys(each.query.task for each in questions))
-    settings = runs.RunSettings(
-        1, tasks=tasks, methods=methods, own_graph=KARATE.fingerprint, **more
-    )
+    settings = RunSettings(1, tasks=tasks, methods=methods, own_graph=KARATE.fingerprint, **more)
     return Recording(SMALL, settings, Dataset(tuple(map(record_graph, graphs)), questions))
 
 
@@ -76,14 +86,14 @@ def _first_questions() -> Iterator[tuple[Graph, Question]]:
 # The curves come first, since `calibrated` is fitted to them. Seeds under 100 are for tuning.
 PLAN = {
     f"{CURVE_PREFIX}SmolLM2-360M-Instruct": Recording(
-        SMALL, runs.RunSettings.of_probe(Probe((100, 50, 25), 400, 8), seed=100)
+        SMALL, RunSettings.of_probe(Probe((100, 50, 25), 400, 8), seed=100)
     ),
     f"{CURVE_PREFIX}SmolLM2-1.7B-Instruct": Recording(
-        LARGE, runs.RunSettings.of_probe(Probe((100,), 200, 4), seed=100)
+        LARGE, RunSettings.of_probe(Probe((100,), 200, 4), seed=100)
     ),
-    lesson.MICRO: Recording(
+    MICRO_RUN: Recording(
         SMALL,
-        runs.RunSettings(
+        RunSettings(
             *(13, (15, 45), MICRO, 24),
             methods=(
                 *("raw", "reorder_only", "graphinsight", "calibrated"),
@@ -93,39 +103,37 @@ PLAN = {
         ),
         diagnosed_edges=55,
     ),
-    lesson.COMPOSITE: Recording(
+    COMPOSITE_RUN: Recording(
         SMALL,
-        runs.RunSettings(
+        RunSettings(
             *(12, (15, 30), OTHERS),
             methods=("graphinsight", "calibrated", "calibrated-fit", "calibrated-pieces"),
             seed=102,
         ),
     ),
     "recorded-360M-every-method": Recording(
-        SMALL, runs.RunSettings(4, (10, 25), methods=tuple(METHODS), seed=104), diagnosed_edges=60
+        SMALL, RunSettings(4, (10, 25), methods=tuple(METHODS), seed=104), diagnosed_edges=60
     ),
     "recorded-1.7B-micro": Recording(
         LARGE,
-        runs.RunSettings(
+        RunSettings(
             *(6, (15, 25), MICRO),
             methods=("raw", "reorder_only", "retrieval_only", "graphinsight", "calibrated"),
             seed=103,
         ),
     ),
-    lesson.SLIDING_FACT: _on_karate(
-        [*_sliding_fact("2", "8", (0, 2, 12, 26, 39, 52, 66, 77))], "raw"
-    ),
-    lesson.RETRIEVAL: _on_karate(
+    SLIDING_FACT_RUN: _on_karate([*_sliding_fact("2", "8", (0, 2, 12, 26, 39, 52, 66, 77))], "raw"),
+    RETRIEVAL_RUN: _on_karate(
         [(KARATE, make_question(KARATE, "degree", ["13"]))], "graphinsight", sweeps=("gamma",)
     ),
-    lesson.FIRST_QUESTIONS: _on_karate(
+    FIRST_QUESTIONS_RUN: _on_karate(
         list(dict.fromkeys(_first_questions())),
         *("raw", "graphinsight", "calibrated"),
     ),
 }
 
 
-def record(store: runs.Store, name: str) -> None:
+def record(store: Store, name: str) -> None:
     planned = PLAN[name]
     model, settings = open_model(ModelChoice(planned.model)), planned.settings
     if not settings.probe:
@@ -133,22 +141,22 @@ def record(store: runs.Store, name: str) -> None:
             settings.method_settings, seed=settings.seed, curves=curves_of(store, planned.model)
         )
         settings = replace(settings, method_settings=method_settings)
-    run = runs.create_run(store, name, settings, model.info, dataset=planned.dataset)
+    run = create_run(store, name, settings, model.info, dataset=planned.dataset)
     run = answer(run, model, concurrency=32)
     if not run.finished:
         sys.exit(run.problem)
     _diagnose(run, model, planned.diagnosed_edges)
     RECORDINGS.mkdir(exist_ok=True)
-    recording_file(name).write_bytes(as_bytes(runs.json_lines(run), compressed=True))
-    runs.delete_run(run)
+    recording_file(name).write_bytes(as_bytes(json_lines(run), compressed=True))
+    delete_run(run)
 
 
-def _diagnose(run: runs.Run, model: Model, most_edges: int) -> None:
+def _diagnose(run: Run, model: Model, most_edges: int) -> None:
     """A whole slice, so that no verdict is picked, and its right answers are the control."""
-    table = runs.trial_table(run).query("method == 'raw' and task == 'edge_weight'")
+    table = trial_table(run).query("method == 'raw' and task == 'edge_weight'")
     for case in table.index[table.edges <= most_edges]:
-        if runs.get_diagnosis(run, case) is None:
-            runs.set_diagnosis(run, case, asdict(diagnose(model, runs.load_trial(run, case))))
+        if get_diagnosis(run, case) is None:
+            set_diagnosis(run, case, asdict(diagnose(model, load_trial(run, case))))
 
 
 if __name__ == "__main__":
@@ -156,4 +164,4 @@ if __name__ == "__main__":
         sys.exit(f"No recording is called {min(unknown)}: {', '.join(PLAN)}.")
     for each in sys.argv[1:] or [name for name in PLAN if not recording_file(name).exists()]:
         print(f"Recording {each}", flush=True)
-        record(runs.open_store(APP_FOLDER / ".recordings"), each)
+        record(open_store(APP_FOLDER / ".recordings"), each)

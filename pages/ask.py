@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.experiments.comparison import Setup
+from graphinsight_core.evaluation.comparison import Setup
 from graphinsight_core.methods.layout import lay_out
 from graphinsight_core.methods.table import agent
 from graphinsight_core.ui.answer_download import comparison_download

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from graphinsight_core.experiments.runs.shipped import CURVE_PREFIX
+from graphinsight_core.store.recordings import CURVE_PREFIX
 from graphinsight_core.ui.benchmark import provenance, run_picker
 from graphinsight_core.ui.benchmark.files import details_button, export_button, import_button
 from graphinsight_core.ui.benchmark.progress import progress_view

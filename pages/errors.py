@@ -2,9 +2,10 @@
 
 import streamlit as st
 
+from graphinsight_core.analysis.errors import narrowed
 from graphinsight_core.errors import InputError
-from graphinsight_core.experiments.diagnosis.selection import narrowed
-from graphinsight_core.experiments.runs import Remark, remarks, trial_table
+from graphinsight_core.store.remarks import Remark, remarks
+from graphinsight_core.store.table import trial_table
 from graphinsight_core.ui.benchmark import provenance, run_picker
 from graphinsight_core.ui.benchmark.progress import progress_view
 from graphinsight_core.ui.errors.case_list import case_table, stepper, with_outcome

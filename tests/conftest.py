@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from graphinsight_core.experiments.runs import shipped
+from graphinsight_core.store import recordings
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
@@ -25,4 +25,4 @@ def no_personal_settings():
 def no_recordings(request, monkeypatch, tmp_path):
     """Taking them into each new store is slow, so only the tests that are marked have them."""
     if not request.node.get_closest_marker("recordings"):
-        monkeypatch.setattr(shipped, "RECORDINGS", tmp_path / "no recordings")
+        monkeypatch.setattr(recordings, "RECORDINGS", tmp_path / "no recordings")

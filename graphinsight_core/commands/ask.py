@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from graphinsight_core.commands import options
 from graphinsight_core.commands.output import complain, progress, say, say_json
 from graphinsight_core.errors import InputError
-from graphinsight_core.experiments.trials import Trial, run_trial
+from graphinsight_core.evaluation.trials import Trial, run_trial
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.methods.table import METHODS, find_method
 from graphinsight_core.models.choice import open_model

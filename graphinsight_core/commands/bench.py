@@ -2,21 +2,24 @@
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from graphinsight_core.commands import options
 from graphinsight_core.commands.output import complain, say
 from graphinsight_core.commands.running import add_concurrency, answer, chosen_model
 from graphinsight_core.commands.runs import show_results
 from graphinsight_core.errors import InputError
+from graphinsight_core.evaluation.datasets import for_own_graph
+from graphinsight_core.evaluation.estimates import estimate, progress_in_words
+from graphinsight_core.evaluation.runs import create_run
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.readers import ReadOptions
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import METHODS
+from graphinsight_core.records.settings import PRESETS, RunSettings
+from graphinsight_core.store.database import open_store
+from graphinsight_core.store.runs import find_run
 from graphinsight_core.tasks.table import GRAPHSQA
-
-if TYPE_CHECKING:  # the store is imported on use, so that other commands start without it
-    from graphinsight_core.experiments.runs import RunSettings
 
 _PLAN_FLAGS = ("graphs", "sizes", "tasks", "questions", "methods", "sweeps", "seed")
 _METHOD_FLAGS = tuple(MethodSettings().flags)
@@ -42,23 +45,22 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from graphinsight_core.experiments import runs
 
-    store, graph = runs.open_store(), _own_graph(arguments)
-    settings, current = _settings(arguments, graph), runs.find_run(store, arguments.name)
+    store, graph = open_store(), _own_graph(arguments)
+    settings, current = _settings(arguments, graph), find_run(store, arguments.name)
     model = chosen_model(arguments)
     if arguments.estimate and current and not settings:
-        say(runs.progress_in_words(current))
+        say(progress_in_words(current))
         return 0
     if current is None or arguments.estimate:
-        settings = settings or runs.RunSettings()
-        say(runs.estimate(store, settings, model, graph).in_words())
+        settings = settings or RunSettings()
+        say(estimate(store, settings, model, graph).in_words())
         if arguments.estimate:
             return 0
     if settings:
         method_settings = options.with_curves(settings.method_settings, settings.methods, model)
         settings = replace(settings, method_settings=method_settings)
-        current = runs.create_run(store, arguments.name, settings, model.info, graph)
+        current = create_run(store, arguments.name, settings, model.info, graph)
     assert current
     current = answer(current, model, arguments.concurrency)
     show_results(current)
@@ -78,9 +80,8 @@ def _own_graph(arguments: Namespace) -> Graph | None:
     return options.reading(arguments).graph
 
 
-def _settings(arguments: Namespace, graph: Graph | None) -> "RunSettings | None":
+def _settings(arguments: Namespace, graph: Graph | None) -> RunSettings | None:
     """None if no flag says anything about them."""
-    from graphinsight_core.experiments import runs
 
     def given(flags: tuple[str, ...]) -> dict[str, Any]:
         values = {flag: getattr(arguments, flag) for flag in flags}
@@ -91,8 +92,8 @@ def _settings(arguments: Namespace, graph: Graph | None) -> "RunSettings | None"
     plan, method_settings, preset = given(_PLAN_FLAGS), given(_METHOD_FLAGS), arguments.preset
     if not (plan or method_settings or preset or graph):
         return None
-    if preset and preset not in runs.PRESETS:
-        raise InputError(f"No preset is called {preset!r}: {', '.join(runs.PRESETS)}.")
-    base = runs.PRESETS[preset].settings if preset else runs.RunSettings()
+    if preset and preset not in PRESETS:
+        raise InputError(f"No preset is called {preset!r}: {', '.join(PRESETS)}.")
+    base = PRESETS[preset].settings if preset else RunSettings()
     settings = replace(base, method_settings=MethodSettings(**method_settings), **plan)
-    return runs.for_own_graph(settings, graph) if graph else settings
+    return for_own_graph(settings, graph) if graph else settings

@@ -1,19 +1,15 @@
 """A probe's results, for the terminal."""
 
-from typing import TYPE_CHECKING
-
+from graphinsight_core.analysis.curves import Measurement
 from graphinsight_core.commands.output import say
-
-if TYPE_CHECKING:  # the store is imported on use, so that other commands start without it
-    from graphinsight_core.experiments.curves.measurement import Measurement
-    from graphinsight_core.experiments.runs import Run
+from graphinsight_core.evaluation.datasets import CHANCE
+from graphinsight_core.evaluation.probe import results
+from graphinsight_core.store.runs import Run
 
 _BAR = 25  # characters, at a recall of 1
 
 
-def show_curves(run: "Run") -> None:
-    from graphinsight_core.experiments.curves.stored import results
-    from graphinsight_core.experiments.runs.probes import CHANCE
+def show_curves(run: Run) -> None:
 
     found = results(run)
     for made in found.measurements:
@@ -33,7 +29,7 @@ def show_curves(run: "Run") -> None:
     say(f"Stored as {run.name}.")
 
 
-def curve_json(made: "Measurement") -> dict[str, object]:
+def curve_json(made: Measurement) -> dict[str, object]:
     bins = [
         {"start": each.start, "end": each.end, "n": each.n}
         | dict(zip(("accuracy", "low", "high"), each.accuracy, strict=True))

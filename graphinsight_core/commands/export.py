@@ -3,6 +3,10 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
+from graphinsight_core.store.database import open_store
+from graphinsight_core.store.exports import csv_lines, json_lines
+from graphinsight_core.store.recordings import open_run
+
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="a stored run")
@@ -10,10 +14,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from graphinsight_core.experiments import runs
 
-    chosen = runs.open_run(runs.open_store(), arguments.name)
-    lines = runs.csv_lines(chosen) if arguments.csv else runs.json_lines(chosen)
+    chosen = open_run(open_store(), arguments.name)
+    lines = csv_lines(chosen) if arguments.csv else json_lines(chosen)
     # As bytes, so that the file is UTF-8 with the same line endings whatever the console uses.
     sys.stdout.buffer.writelines(line.encode() for line in lines)
     return 0

@@ -6,6 +6,8 @@ from pathlib import Path
 from graphinsight_core.commands.output import say
 from graphinsight_core.commands.runs import headline
 from graphinsight_core.errors import InputError
+from graphinsight_core.store.database import open_store
+from graphinsight_core.store.imports import import_run
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -14,11 +16,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from graphinsight_core.experiments import runs
 
     try:
         with arguments.file.open("rb") as file:
-            imported = runs.import_run(runs.open_store(), file, arguments.name)
+            imported = import_run(open_store(), file, arguments.name)
     except OSError as error:
         raise InputError(f"{arguments.file} cannot be read: {error.strerror or error}.") from error
     say(headline(imported))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 
+from graphinsight_core.evaluation.probe import curves_of, model_name
 from graphinsight_core.graphs.importance import MEASURES
 from graphinsight_core.graphs.readers import Reading, ReadOptions, Receipt, read_file
 from graphinsight_core.graphs.samples import SAMPLES, sample_graph
@@ -12,6 +13,7 @@ from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import find_method, need_curves
 from graphinsight_core.models.choice import ModelChoice, configured_choice, with_server
 from graphinsight_core.models.protocol import Model
+from graphinsight_core.store.database import open_store
 
 
 def add_file(parser: ArgumentParser) -> None:
@@ -66,9 +68,6 @@ def with_curves(given: MethodSettings, methods: Sequence[str], model: Model) -> 
     """With the model's measured curves, if any of these methods is fitted to one."""
     if not need_curves(map(find_method, methods)):
         return given
-    from graphinsight_core.experiments.curves.starting import model_name
-    from graphinsight_core.experiments.curves.stored import curves_of
-    from graphinsight_core.experiments.runs import open_store
 
     return replace(given, curves=curves_of(open_store(), model_name(model)))
 

@@ -1,16 +1,16 @@
 """Measure where in a description a model recalls facts, and suggest α and β."""
 
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
 from graphinsight_core.commands import options
 from graphinsight_core.commands.curves import curve_json, show_curves
 from graphinsight_core.commands.output import complain, say_json
 from graphinsight_core.commands.running import add_concurrency, answer, chosen_model
 from graphinsight_core.errors import InputError
-
-if TYPE_CHECKING:  # the store is imported on use, so that other commands start without it
-    from graphinsight_core.experiments.runs import Run
+from graphinsight_core.evaluation.probe import open_probe, results
+from graphinsight_core.records.settings import Probe, RunSettings
+from graphinsight_core.store.database import open_store
+from graphinsight_core.store.runs import Run
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -27,13 +27,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from graphinsight_core.experiments import runs
-    from graphinsight_core.experiments.curves.starting import open_probe
-    from graphinsight_core.experiments.runs.probes import Probe
 
     probe = Probe(tuple(arguments.edges), arguments.questions, arguments.graphs)
-    settings, model = runs.RunSettings.of_probe(probe, arguments.seed), chosen_model(arguments)
-    current = open_probe(runs.open_store(), settings, model, arguments.name)
+    settings, model = RunSettings.of_probe(probe, arguments.seed), chosen_model(arguments)
+    current = open_probe(open_store(), settings, model, arguments.name)
     current = answer(current, model, arguments.concurrency)
     if not current.finished:
         complain(f"{current.problem or 'The probe was stopped.'} The same command resumes it.")
@@ -42,8 +39,7 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
-def _report(current: "Run", arguments: Namespace) -> None:
-    from graphinsight_core.experiments.curves.stored import results
+def _report(current: Run, arguments: Namespace) -> None:
 
     measured = results(current)
     found = {made.edges: made for made in measured.measurements}

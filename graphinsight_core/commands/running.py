@@ -1,17 +1,16 @@
 """Answering a stored run from the terminal."""
 
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
 from graphinsight_core.commands import options
 from graphinsight_core.commands.output import complain, progress
 from graphinsight_core.errors import InputError
+from graphinsight_core.evaluation.estimates import progress_in_words
+from graphinsight_core.evaluation.runs import Runner, check_model
 from graphinsight_core.models.choice import open_model
 from graphinsight_core.models.protocol import Model
 from graphinsight_core.models.server import ServerModel
-
-if TYPE_CHECKING:  # the store is imported on use, so that other commands start without it
-    from graphinsight_core.experiments.runs import Run
+from graphinsight_core.store.runs import Run, refreshed
 
 
 def add_concurrency(parser: ArgumentParser) -> None:
@@ -28,17 +27,16 @@ def chosen_model(arguments: Namespace) -> Model:
     return ServerModel(choice.server, choice.model, choice.api_key, concurrency=concurrency)
 
 
-def answer(current: "Run", model: Model, concurrency: int) -> "Run":
-    from graphinsight_core.experiments import runs
+def answer(current: Run, model: Model, concurrency: int) -> Run:
 
     if current.finished:
-        runs.check_model(current, model)
+        check_model(current, model)
         return current
-    runner = runs.Runner(current, model, concurrency)
+    runner = Runner(current, model, concurrency)
     try:
         with progress() as report:
             while not runner.wait(0.5):
-                report(runs.progress_in_words(runs.refreshed(current), brief=True), None)
+                report(progress_in_words(refreshed(current), brief=True), None)
     except KeyboardInterrupt:
         runner.stop()
         runner.wait()

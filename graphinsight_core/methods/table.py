@@ -87,6 +87,7 @@ _METHODS = (
 )
 # fmt: on
 METHODS = _by_key(_METHODS)
+PAPER_METHODS = ("raw", "cot", "few_shot", "bag", "bfs", "dfs", "sp", "al", "am", "graphinsight")
 
 
 def without(method: Method, part: str) -> Method:

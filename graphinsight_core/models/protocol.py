@@ -1,10 +1,13 @@
 """What the rest of the program knows of a language model."""
 
+import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath, PureWindowsPath
 from threading import Event
 from typing import Literal, Protocol
 
+_SNAPSHOT = re.compile(r"models--(.+?)--(.+?)[/\\]snapshots")
 Ending = Literal["done", "cut_off", "too_long", "error", "stopped"]
 LIKELIEST = 20  # first tokens; the most that vLLM gives by default
 
@@ -121,3 +124,24 @@ def option_share(
     if not any(probabilities):
         return None
     return dict(zip(options, probabilities, strict=False)).get(option, 0.0) / sum(probabilities)
+
+
+def without_folders(name: str) -> str:
+    """A name that is a path on someone's computer loses all but its last part.
+
+    >>> without_folders("/home/ann/models/tiny/"), without_folders("HuggingFaceTB/SmolLM2")
+    ('tiny', 'HuggingFaceTB/SmolLM2')
+    """
+    path = PureWindowsPath(name)  # it reads both kinds of slash
+    if not (path.is_absolute() or PurePosixPath(name).is_absolute() or name.startswith("~")):
+        return name
+    cached = _SNAPSHOT.search(name)
+    return "/".join(cached.groups()) if cached else path.name
+
+
+def public_model(model: ModelInfo) -> ModelInfo:
+    return replace(model, name=without_folders(model.name))
+
+
+def public_note(note: str, model: ModelInfo) -> str:
+    return note and note.replace(model.name, without_folders(model.name))

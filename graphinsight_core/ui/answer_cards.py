@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 import streamlit as st
 
-from graphinsight_core.experiments.trials import Trial
+from graphinsight_core.evaluation.trials import Trial
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.methods.layout import Layout, Method
 from graphinsight_core.tasks.questions import Question

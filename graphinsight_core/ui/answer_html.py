@@ -3,8 +3,8 @@
 from html import escape
 
 from graphinsight_core.encodings.lines import Section
-from graphinsight_core.experiments.answering import Exchange
-from graphinsight_core.experiments.trials import Trial
+from graphinsight_core.evaluation.answering import Exchange
+from graphinsight_core.evaluation.trials import Trial
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.methods.layout import Layout
 from graphinsight_core.methods.prompts import description, extent_in_words

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from graphinsight_core.experiments.attention import Attention, AttentionJob, described_step
-from graphinsight_core.experiments.runs.recording import without_folders
-from graphinsight_core.experiments.trials import Trial
+from graphinsight_core.evaluation.attention import Attention, AttentionJob, described_step
+from graphinsight_core.evaluation.trials import Trial
 from graphinsight_core.models.embedded import EmbeddedModel
-from graphinsight_core.models.protocol import Model
+from graphinsight_core.models.protocol import Model, without_folders
 from graphinsight_core.ui.job_progress import follow_job
 from graphinsight_core.ui.markup import facts_html, literal, tag
 from graphinsight_core.ui.strip import strip_of
@@ -34,8 +33,8 @@ def attention_view(model: Model | None, trials: Sequence[Trial]) -> None:
         job = None
     if job and job.running:
         follow_job(job, lambda: (job.activity[1] or 0.0, job.activity[0]), key="attention")
-    elif job and job.found:
-        _draw(job.found)
+    elif job and job.results:
+        _draw(job.results)
     else:
         about = "Has the model read each prompt and reply again, and shows where it looked."
         if st.button("Show attention", icon=":material/visibility:", help=about):

@@ -8,14 +8,13 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.experiments.comparison import Comparison, Setup
-from graphinsight_core.experiments.lesson import FIRST_QUESTIONS
-from graphinsight_core.experiments.replay import recorded_trial
-from graphinsight_core.experiments.runs import Run
-from graphinsight_core.experiments.runs.shipped import open_recording
-from graphinsight_core.experiments.trials import Case, Trial
+from graphinsight_core.evaluation.comparison import Comparison, Setup
+from graphinsight_core.evaluation.replay import recorded_trial
+from graphinsight_core.evaluation.trials import Case, Trial
 from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.methods.layout import Method, lay_out
+from graphinsight_core.store.recordings import FIRST_QUESTIONS_RUN, open_recording
+from graphinsight_core.store.runs import Run
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.questions import best_constant_on
 from graphinsight_core.ui.answer_cards import answer_card, live_card, waiting_card
@@ -108,7 +107,7 @@ def answers_view(setup: Setup | None, methods: Sequence[Method], chosen: ChosenM
         _comparison_cards(comparison, setup)
 
     follow()
-    return Answers() if was_running else Answers(comparison.trials)
+    return Answers() if was_running else Answers(comparison.results)
 
 
 def _recorded_cards(setup: Setup, methods: Sequence[Method], chosen: ChosenModel) -> Answers:
@@ -133,13 +132,13 @@ def _recording(setup: Setup, chosen: ChosenModel) -> Run | None:
     """The one about the first sample, if that is the graph and its model is the chosen one."""
     if chosen.model and setup.graph == sample_graph(FIRST_SAMPLE):
         with suppress(InputError):  # a live answer needs no store
-            run = open_recording(open_visitor_store(), FIRST_QUESTIONS)
+            run = open_recording(open_visitor_store(), FIRST_QUESTIONS_RUN)
             return run if run and run.model.name == chosen.model.info.name else None
     return None
 
 
 def _comparison_cards(comparison: Comparison, now: Setup | None) -> None:
-    asked, trials = comparison.setup, comparison.trials
+    asked, trials = comparison.setup, comparison.results
     if now is None or (now.graph, now.question) != (asked.graph, asked.question):
         st.html(tag("div", "text", f"Asked earlier, of {asked.graph.name}: {asked.question.text}"))
     cards = _cards(len(comparison.methods))

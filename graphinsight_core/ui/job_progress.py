@@ -1,10 +1,11 @@
 """Following model work that goes on in the background."""
 
 from collections.abc import Callable
+from typing import Any
 
 import streamlit as st
 
-from graphinsight_core.experiments.job import Job
+from graphinsight_core.evaluation.job import Job
 from graphinsight_core.ui.markup import literal
 
 
@@ -17,7 +18,7 @@ def progress_row(share: float, text: str, stop: Callable[[], None], key: str) ->
 
 @st.fragment(run_every=0.5)
 def follow_job(
-    job: Job,
+    job: Job[Any],
     progress: Callable[[], tuple[float, str]],
     *,
     key: str,

@@ -3,10 +3,9 @@
 import streamlit as st
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.experiments.curves.starting import model_name
-from graphinsight_core.experiments.curves.stored import curves_of
-from graphinsight_core.experiments.runs import list_runs
+from graphinsight_core.evaluation.probe import curves_of, model_name
 from graphinsight_core.methods.curve import Curve
+from graphinsight_core.store.runs import list_runs
 from graphinsight_core.ui.model_panel import ChosenModel
 from graphinsight_core.ui.visitor import open_visitor_store
 

@@ -5,8 +5,8 @@ import secrets
 import streamlit as st
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.experiments.runs import Store, open_store
 from graphinsight_core.models.choice import is_locked
+from graphinsight_core.store.database import Store, open_store
 from graphinsight_core.ui.markup import literal
 
 _VISITOR = "visitor"

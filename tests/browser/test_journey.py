@@ -6,8 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from graphinsight_core.experiments.diagnosis.changes import EXPERIMENTS
-from graphinsight_core.experiments.diagnosis.verdicts import VERDICTS
+from graphinsight_core.evaluation.diagnosis import EXPERIMENTS, VERDICTS
 from tests.browser.driving import (
     ask,
     button,

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graphinsight_core import Edge, Graph, InputError, make_question
-from graphinsight_core.experiments.trials import run_trial
+from graphinsight_core.evaluation.trials import run_trial
 from graphinsight_core.graphs.generators import Recipe, generate
 from graphinsight_core.methods.curve import Curve
 from graphinsight_core.methods.layout import lay_out

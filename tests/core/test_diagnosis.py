@@ -8,11 +8,15 @@ from dataclasses import asdict
 import pytest
 
 from graphinsight_core import make_question
-from graphinsight_core.experiments.diagnosis.changes import changed
-from graphinsight_core.experiments.diagnosis.inquiry import NoReplyError, diagnose
-from graphinsight_core.experiments.diagnosis.selection import flip_tally, verdict_tally
-from graphinsight_core.experiments.diagnosis.verdicts import stored_diagnosis
-from graphinsight_core.experiments.trials import run_trial
+from graphinsight_core.evaluation.diagnosis import (
+    NoReplyError,
+    changed,
+    diagnose,
+    flip_tally,
+    stored_diagnosis,
+    verdict_tally,
+)
+from graphinsight_core.evaluation.trials import run_trial
 from graphinsight_core.graphs.generators import Recipe, generate
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import METHODS

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graphinsight_core import Edge, Graph, make_question
-from graphinsight_core.experiments.trials import run_trial
+from graphinsight_core.evaluation.trials import run_trial
 from graphinsight_core.graphs.generators import Recipe, generate
 from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.methods.settings import MethodSettings

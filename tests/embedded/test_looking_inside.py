@@ -7,8 +7,8 @@ import torch
 from transformers import AutoModelForCausalLM
 
 from graphinsight_core import InputError, make_question
-from graphinsight_core.experiments.attention import attention_of
-from graphinsight_core.experiments.trials import run_trial
+from graphinsight_core.evaluation.attention import attention_of
+from graphinsight_core.evaluation.trials import run_trial
 from graphinsight_core.graphs.generators import Recipe, generate
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import METHODS

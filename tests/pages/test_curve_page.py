@@ -3,8 +3,9 @@ import time
 
 import pytest
 
-from graphinsight_core.experiments import runs
-from graphinsight_core.experiments.runs.shipped import recording_names
+from graphinsight_core.store.database import open_store
+from graphinsight_core.store.recordings import recording_names
+from graphinsight_core.store.runs import list_runs
 from tests.fakes import with_planted_curve
 from tests.pages.reading import ask, labelled, words
 
@@ -16,7 +17,7 @@ def measured(open_app, mock, shape):
     assert "has no curve yet" in words(app)
     labelled(app.button, "Start").click().run()
     deadline = time.monotonic() + 60
-    while any(run.running for run in runs.list_runs(runs.open_store())):
+    while any(run.running for run in list_runs(open_store())):
         assert time.monotonic() < deadline
         time.sleep(0.05)
     return app.run()

@@ -1,22 +1,19 @@
 import pytest
 from scipy.stats import binomtest
 
-from graphinsight_core.experiments.diagnosis.selection import (
+from graphinsight_core.analysis.errors import (
     Filters,
     accuracy_by_position,
     narrowed,
     outcomes,
     worst_slices,
 )
-from graphinsight_core.experiments.runs import (
-    RunSettings,
-    answer_run,
-    create_run,
-    open_store,
-    remarks,
-    trial_table,
-)
+from graphinsight_core.evaluation.runs import answer_run, create_run
 from graphinsight_core.models.server import ServerModel
+from graphinsight_core.records.settings import RunSettings
+from graphinsight_core.store.database import open_store
+from graphinsight_core.store.remarks import remarks
+from graphinsight_core.store.table import trial_table
 from tests.fakes import ScriptedModel, blind_to_the_middle
 from tests.mock_server import MockServer
 from tests.pages.reading import ask, labelled, words

@@ -1,6 +1,6 @@
 import pytest
 
-from graphinsight_core.experiments.runs import open_store
+from graphinsight_core.store.database import open_store
 
 
 @pytest.fixture

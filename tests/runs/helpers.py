@@ -4,11 +4,12 @@ import io
 import zlib
 from dataclasses import replace
 
-from graphinsight_core.experiments.runs import RunSettings, answer_run, create_run, json_lines
-from graphinsight_core.experiments.runs.batches import jobs, missing_groups
-from graphinsight_core.experiments.runs.reading import load_dataset
-from graphinsight_core.experiments.trials import run_trials
+from graphinsight_core.evaluation.runs import answer_run, create_run, missing_groups, pending
+from graphinsight_core.evaluation.trials import run_trials
 from graphinsight_core.models.protocol import Completion
+from graphinsight_core.records.settings import RunSettings
+from graphinsight_core.store.exports import json_lines
+from graphinsight_core.store.trials import load_dataset
 from graphinsight_core.tasks.answers import write_answer
 from tests.fakes import ScriptedModel
 
@@ -21,9 +22,8 @@ def anything(prompt):
 
 def reader(run, right=lambda case: 0.9 if case.layout.base else 0.4):
     """Knows the truth of the run's one-step trials, and tells it with the chance `right`."""
-    with run.store.reading() as connection:
-        dataset = load_dataset(connection, run)
-    cases = [job.case for job in jobs(run, dataset, missing_groups(run, dataset, set()))]
+    dataset = load_dataset(run)
+    cases = [job.case for job in pending(run, dataset, missing_groups(run, dataset))]
     known = {}
     for ended in run_trials(ScriptedModel(anything), cases):
         for place, trial in ended.items():

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from graphinsight_core.cli import main
-from graphinsight_core.experiments import runs
+from graphinsight_core.store.runs import list_runs
 from tests.mock_server import MockServer
 
 FIRST = "bench first --graphs 2 --sizes 8 12 --tasks degree has_edge --methods raw bfs --seed 3"
@@ -63,7 +63,7 @@ def test_bad_input_gets_one_line(call, line, message):
 
 def test_an_estimate_starts_nothing(call, server, store):
     assert "10,400 questions, 104,000 trials" in call("bench big --preset paper --estimate")[1]
-    assert (runs.list_runs(store), server.chats) == ([], [])
+    assert (list_runs(store), server.chats) == ([], [])
 
 
 def test_a_run_on_a_file_keeps_the_graph_but_not_its_path(call, tmp_path):
@@ -87,7 +87,7 @@ def test_a_failing_server_exits_with_1(call, server):
 
 def test_the_store_and_other_commands_load_no_heavy_library():
     code = (
-        "import sys, graphinsight_core.cli, graphinsight_core.experiments.runs;"
+        "import sys, graphinsight_core.cli, graphinsight_core.evaluation.runs;"
         "print({'pandas', 'scipy', 'pydantic'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

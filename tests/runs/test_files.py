@@ -8,7 +8,15 @@ import pandas as pd
 import pytest
 
 from graphinsight_core import Edge, Graph, InputError
-from graphinsight_core.experiments import runs
+from graphinsight_core.evaluation.replay import load_trial
+from graphinsight_core.evaluation.runs import answer_run, create_run
+from graphinsight_core.records.settings import RunSettings
+from graphinsight_core.store.database import open_store
+from graphinsight_core.store.exports import csv_lines
+from graphinsight_core.store.imports import import_run
+from graphinsight_core.store.remarks import set_diagnosis, set_remark
+from graphinsight_core.store.runs import get_run, list_runs
+from graphinsight_core.store.table import trial_table
 from tests.fakes import ScriptedModel
 from tests.runs.helpers import SMALL, exported, finished_run
 
@@ -20,7 +28,7 @@ def run(store):
 
 @pytest.fixture
 def clean(tmp_path):
-    return runs.open_store(tmp_path / "clean")
+    return open_store(tmp_path / "clean")
 
 
 def as_file(lines):
@@ -31,18 +39,18 @@ def as_file(lines):
     "send", [bytes, gzip.compress, lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n")]
 )
 def test_an_import_is_the_same_run(run, clean, send):
-    runs.set_remark(run, 2, note="Ünï\ncode", tag="t")
-    runs.set_diagnosis(run, 5, {"replies": ["3"]})
-    imported = runs.import_run(clean, io.BytesIO(send(exported(run).read())))
+    set_remark(run, 2, note="Ünï\ncode", tag="t")
+    set_diagnosis(run, 5, {"replies": ["3"]})
+    imported = import_run(clean, io.BytesIO(send(exported(run).read())))
     assert (imported.imported, imported.finished, imported.created) == (True, True, run.created)
     assert exported(imported).read() == exported(run).read()
-    assert runs.load_trial(imported, 7) == runs.load_trial(run, 7)
-    pd.testing.assert_frame_equal(runs.trial_table(imported), runs.trial_table(run))
+    assert load_trial(imported, 7) == load_trial(run, 7)
+    pd.testing.assert_frame_equal(trial_table(imported), trial_table(run))
 
 
 def test_a_line_has_the_fields_that_ask_prints(run):
     for number, line in enumerate([*map(json.loads, exported(run))][1:]):
-        printed = runs.load_trial(run, number).to_json()
+        printed = load_trial(run, number).to_json()
         for key in ("graph", "task", "question", "method", "prompt", "reply", "answer", "truth"):
             assert line[key] == printed[key]
         for key in ("score", "exact", "status", "answer_retrieved"):
@@ -50,8 +58,8 @@ def test_a_line_has_the_fields_that_ask_prints(run):
 
 
 def test_a_name_in_use_is_not_overwritten(run, store):
-    assert runs.import_run(store, exported(run)).name == "small-2"
-    assert runs.get_run(store, "small") == run
+    assert import_run(store, exported(run)).name == "small-2"
+    assert get_run(store, "small") == run
 
 
 @pytest.mark.parametrize(
@@ -74,8 +82,8 @@ def test_a_damaged_file_is_refused_whole(run, clean, spoil, message):
     lines = [*map(json.loads, exported(run))]
     spoil(lines)
     with pytest.raises(InputError, match=message):
-        runs.import_run(clean, as_file(lines))
-    assert runs.list_runs(clean) == []
+        import_run(clean, as_file(lines))
+    assert list_runs(clean) == []
 
 
 @pytest.mark.parametrize("send", [bytes, gzip.compress])
@@ -83,7 +91,7 @@ def test_a_file_cut_anywhere_is_refused(run, clean, send):
     whole = send(exported(run).read())
     for end in range(1, len(whole) - 2, len(whole) // 15):
         with pytest.raises(InputError):
-            runs.import_run(clean, io.BytesIO(whole[:end]))
+            import_run(clean, io.BytesIO(whole[:end]))
 
 
 def test_any_wrong_value_is_refused_or_harmless(run, clean):
@@ -96,21 +104,21 @@ def test_any_wrong_value_is_refused_or_harmless(run, clean):
             key = rng.choice(list(parent) if isinstance(parent, dict) else range(len(parent)))
         parent[key] = rng.choice([None, -1, 10**400, 1.5, "\ud800", "", [], [[]], {}, True])
         try:
-            imported = runs.import_run(clean, as_file(lines))
+            imported = import_run(clean, as_file(lines))
         except InputError as error:
             assert "\n" not in str(error)
         else:
-            assert runs.load_trial(imported, 7).to_json()
+            assert load_trial(imported, 7).to_json()
             assert exported(imported).read()
-            assert len(runs.trial_table(imported)) == 16
+            assert len(trial_table(imported)) == 16
 
 
 def test_csv_holds_no_formula(store):
     graph = Graph.from_edges([Edge("=1+1", "@x", -2)], name="+file\udce9")
     model = ScriptedModel(lambda prompt: ' =HYPERLINK("x"),\n-2')
-    settings = runs.RunSettings(tasks=("max_weight", "top_second_neighbor"), methods=SMALL.methods)
-    run = runs.answer_run(runs.create_run(store, "a", settings, model.info, graph), model)
-    runs.set_remark(run, 0, note="-note", tag="\t=tag")
-    row = next(csv.DictReader(io.StringIO("".join(runs.csv_lines(run)))))
+    settings = RunSettings(tasks=("max_weight", "top_second_neighbor"), methods=SMALL.methods)
+    run = answer_run(create_run(store, "a", settings, model.info, graph), model)
+    set_remark(run, 0, note="-note", tag="\t=tag")
+    row = next(csv.DictReader(io.StringIO("".join(csv_lines(run)))))
     assert (row["graph"], row["note"], row["tag"]) == ("'+file?", "'-note", "'\t=tag")
     assert (row["reply"], row["truth"]) == ('\' =HYPERLINK("x"),\n-2', "-2")

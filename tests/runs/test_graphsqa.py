@@ -4,10 +4,10 @@ from dataclasses import replace
 import pytest
 
 from graphinsight_core import Edge, Graph, InputError, make_question
-from graphinsight_core.experiments.runs import PRESETS, RunSettings, for_own_graph
-from graphinsight_core.experiments.runs.graphsqa import make_dataset
-from graphinsight_core.experiments.runs.recording import restore_graph, restore_question
+from graphinsight_core.evaluation.datasets import for_own_graph, make_dataset
 from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.records.format import restore_graph, restore_question
+from graphinsight_core.records.settings import PRESETS, RunSettings
 from graphinsight_core.tasks.table import GRAPHSQA, TASKS
 
 

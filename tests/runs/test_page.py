@@ -4,11 +4,13 @@ from dataclasses import replace
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from graphinsight_core.experiments import runs
-from graphinsight_core.experiments.runs.presets import ABLATION_METHODS
+from graphinsight_core.evaluation.runs import answer_run, create_run
 from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.locations import APP_FOLDER
 from graphinsight_core.models.protocol import Completion
+from graphinsight_core.records.settings import ABLATION_METHODS
+from graphinsight_core.store.database import open_store
+from graphinsight_core.store.runs import get_run, list_runs
 from graphinsight_core.ui.benchmark.views import VIEWS
 from tests.fakes import ScriptedModel
 from tests.mock_server import MockServer
@@ -45,7 +47,7 @@ def text(app):
 
 def wait_for_runs(app, store):
     deadline = time.monotonic() + 60
-    while any(run.running for run in runs.list_runs(store)):
+    while any(run.running for run in list_runs(store)):
         assert time.monotonic() < deadline
         time.sleep(0.05)
     app.run()
@@ -83,7 +85,7 @@ def test_every_view_draws_or_says_what_it_needs(store, changes, undrawn):
 
 
 def test_until_there_is_an_answer_it_shows_the_paper(store):
-    runs.create_run(store, "a", SMALL, ScriptedModel.info)
+    create_run(store, "a", SMALL, ScriptedModel.info)
     app = visit()
     assert "not measured here" in text(app)
     assert app.get("plotly_chart")
@@ -94,7 +96,7 @@ def test_every_view_copes_with_a_run_that_has_barely_begun(store):
     down = Completion("", "error", note="down")
     model = ScriptedModel(lambda prompt: down if prompt.facts or "How many" in prompt.text else "3")
     settings = replace(SMALL, graphs=1, methods=ABLATION_METHODS, sweeps=("gamma",))
-    assert runs.answer_run(runs.create_run(store, "a", settings, whole.model), model).done > 0
+    assert answer_run(create_run(store, "a", settings, whole.model), model).done > 0
     for view in VIEWS:
         app = visit(view=view)
         assert app.info or app.get("plotly_chart"), view
@@ -114,7 +116,7 @@ def test_the_link_and_the_picker_choose_the_run(store):
 
 
 def test_a_failed_run_says_why_and_resumes(store, server):
-    runs.create_run(store, "a", replace(SMALL, graphs=2), ScriptedModel.info)
+    create_run(store, "a", replace(SMALL, graphs=2), ScriptedModel.info)
     server.fail_always(401)
     app = visit()
     click(app, "Resume")
@@ -123,7 +125,7 @@ def test_a_failed_run_says_why_and_resumes(store, server):
     server.fail_always(None)
     click(app, "Resume")
     wait_for_runs(app, store)
-    assert (runs.get_run(store, "a").finished, len(app.error)) == (True, 0)
+    assert (get_run(store, "a").finished, len(app.error)) == (True, 0)
 
 
 def test_the_form_refuses_a_name_that_has_other_settings(store):
@@ -144,7 +146,7 @@ def test_in_a_classroom_a_run_on_ones_own_graph_is_not_shown_to_others(store, mo
     app.session_state["run_source"] = "My current graph"
     labelled(app.run().number_input, "Micro questions a graph").set_value(2)
     click(app, "Start")
-    wait_for_runs(app, runs.open_store(visitor=app.session_state["visitor"]))
+    wait_for_runs(app, open_store(visitor=app.session_state["visitor"]))
     assert labelled(app.selectbox, "Run").options == ["taste", "lecture"]
     assert "run" not in app.query_params
     assert labelled(visit(run="taste").selectbox, "Run").options == ["lecture"]
@@ -152,13 +154,13 @@ def test_in_a_classroom_a_run_on_ones_own_graph_is_not_shown_to_others(store, mo
 
 @pytest.mark.recordings
 def test_importing_and_deleting(store, tmp_path):
-    whole = exported(finished_run(runs.open_store(tmp_path / "theirs"), "<b>*theirs*")).read()
+    whole = exported(finished_run(open_store(tmp_path / "theirs"), "<b>*theirs*")).read()
     app = visit()
     app.file_uploader[0].set_value(("run.jsonl", whole[:-40], "application/jsonl")).run()
-    assert ("damaged" in app.error[0].value, runs.list_runs(store)) == (True, [])
+    assert ("damaged" in app.error[0].value, list_runs(store)) == (True, [])
     app.file_uploader[0].set_value(("run.jsonl", whole, "application/jsonl")).run()
     assert labelled(app.run().selectbox, "Run").value == "<b>*theirs*"
     assert "imported from a file" in text(app)
     app.checkbox[0].check().run()
     click(app, "Delete for good")
-    assert runs.list_runs(store) == []
+    assert list_runs(store) == []

@@ -5,14 +5,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from graphinsight_core.analysis.curves import Measurement, Observation, bin_of
 from graphinsight_core.cli import main
-from graphinsight_core.experiments import runs
-from graphinsight_core.experiments.curves.measurement import Measurement, Observation
-from graphinsight_core.experiments.curves.starting import open_probe
-from graphinsight_core.experiments.curves.stored import curves_of, results
-from graphinsight_core.experiments.runs.probes import Probe, bin_of, probe_graphs
+from graphinsight_core.evaluation.datasets import probe_graphs
+from graphinsight_core.evaluation.probe import curves_of, open_probe, results
+from graphinsight_core.evaluation.replay import load_trial
+from graphinsight_core.evaluation.runs import answer_run, create_run
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.models.protocol import Completion
+from graphinsight_core.records.settings import Probe, RunSettings
+from graphinsight_core.store.database import open_store
+from graphinsight_core.store.imports import import_run
+from graphinsight_core.store.runs import list_runs
 from tests.fakes import CURVES, ScriptedModel, with_planted_curve
 from tests.mock_server import MockServer
 from tests.runs.helpers import exported, finished_run
@@ -24,7 +28,7 @@ def probed(store, model, probe=STANDARD, seed=0):
     if isinstance(model, str):
         reply = with_planted_curve(model)
         model = ScriptedModel(lambda prompt: reply(prompt.text))
-    return runs.answer_run(open_probe(store, runs.RunSettings.of_probe(probe, seed), model), model)
+    return answer_run(open_probe(store, RunSettings.of_probe(probe, seed), model), model)
 
 
 @pytest.fixture
@@ -92,8 +96,8 @@ def test_probabilities_show_an_effect_that_accuracy_hides(store):
 
 
 def test_a_curve_travels_as_an_export(store, tmp_path):
-    run, clean = probed(store, "u", Probe((20, 40), 60, 2)), runs.open_store(tmp_path / "clean")
-    assert results(runs.import_run(clean, exported(run))) == results(run)
+    run, clean = probed(store, "u", Probe((20, 40), 60, 2)), open_store(tmp_path / "clean")
+    assert results(import_run(clean, exported(run))) == results(run)
     assert [curve.edges for curve in curves_of(clean, "scripted")] == [20, 40]
     assert curves_of(clean, "another model") == ()
 
@@ -101,9 +105,7 @@ def test_a_curve_travels_as_an_export(store, tmp_path):
 def test_the_biggest_finished_probe_gives_the_curve(store):
     big = probed(store, "u", Probe((30,), 90, 3))
     probed(store, "tail", Probe((30,), 20, 1))
-    runs.create_run(
-        store, "unfinished", runs.RunSettings.of_probe(Probe((30,))), ScriptedModel.info
-    )
+    create_run(store, "unfinished", RunSettings.of_probe(Probe((30,))), ScriptedModel.info)
     assert curves_of(store, "scripted") == (results(big).measurements[0].curve,)
 
 
@@ -112,16 +114,16 @@ def test_a_calibrated_run_keeps_its_curve_and_its_short_prompts_through_an_expor
     method_settings = MethodSettings(gamma=10, curves=curves_of(store, "scripted"))
     tasks = ("top_degree", "connected", "degree_greater", "neighbors")
     run = finished_run(store, methods=("calibrated",), method_settings=method_settings, tasks=tasks)
-    copy = runs.import_run(runs.open_store(tmp_path / "clean"), exported(run))
+    copy = import_run(open_store(tmp_path / "clean"), exported(run))
     assert copy.settings.method_settings == method_settings
     shapes = set()
     for trial in range(run.total):
-        ours, theirs = (runs.load_trial(each, trial).attempt.exchanges for each in (run, copy))
+        ours, theirs = (load_trial(each, trial).attempt.exchanges for each in (run, copy))
         assert ours == theirs
         shapes.add(tuple(dict.fromkeys(bool(step.prompt.description) for step in ours)))
     assert shapes >= {(True,), (False,), (False, True)}
     later = replace(run.settings, method_settings=replace(method_settings, curves=()))
-    assert runs.create_run(store, run.name, later, ScriptedModel.info).settings == run.settings
+    assert create_run(store, run.name, later, ScriptedModel.info).settings == run.settings
 
 
 def test_the_command_measures_and_other_commands_use_its_curve(call, server):
@@ -145,7 +147,7 @@ def test_a_failed_probe_is_resumed_and_a_finished_one_is_measured_anew(call, ser
     assert call(line)[0] == 1
     server.fail_always(None)
     assert call(line)[0] == call(line)[0] == 0
-    assert [run.finished for run in runs.list_runs(store)] == [True, True]
+    assert [run.finished for run in list_runs(store)] == [True, True]
 
 
 def test_a_probe_counts_what_it_left_out_and_what_it_could_not_read(call, server):

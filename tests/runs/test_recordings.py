@@ -8,16 +8,25 @@ import pytest
 
 from benchmarks.record import PLAN, SMALL
 from graphinsight_core.cli import main
-from graphinsight_core.experiments import lesson, runs
-from graphinsight_core.experiments.curves.stored import best_measurements
-from graphinsight_core.experiments.replay import Replay, recorded_trial
-from graphinsight_core.experiments.runs import shipped
-from graphinsight_core.experiments.runs.batches import jobs, missing_groups
-from graphinsight_core.experiments.runs.graphsqa import make_dataset
-from graphinsight_core.experiments.runs.reading import entries, load_dataset
-from graphinsight_core.experiments.runs.shipped import SUFFIX, open_recording
+from graphinsight_core.evaluation.datasets import make_dataset
+from graphinsight_core.evaluation.probe import best_measurements
+from graphinsight_core.evaluation.replay import Replay, recorded_trial
+from graphinsight_core.evaluation.runs import missing_groups, pending
 from graphinsight_core.locations import RECORDINGS
 from graphinsight_core.models.choice import ModelChoice, open_model
+from graphinsight_core.store import recordings
+from graphinsight_core.store.database import open_store
+from graphinsight_core.store.recordings import (
+    MICRO_RUN,
+    RETRIEVAL_RUN,
+    SLIDING_FACT_RUN,
+    SUFFIX,
+    open_recording,
+    open_run,
+)
+from graphinsight_core.store.remarks import remarks, set_remark
+from graphinsight_core.store.runs import list_runs
+from graphinsight_core.store.trials import entries, load_dataset
 from tests.needs import missing
 
 pytestmark = pytest.mark.recordings
@@ -25,7 +34,7 @@ pytestmark = pytest.mark.recordings
 
 @pytest.fixture(scope="module")
 def kept(tmp_path_factory):
-    return runs.open_store(tmp_path_factory.mktemp("recordings"))
+    return open_store(tmp_path_factory.mktemp("recordings"))
 
 
 def test_the_files_are_those_of_the_plan_and_are_small():
@@ -39,11 +48,9 @@ def test_the_code_still_builds_the_recorded_prompts(kept, name):
     run, planned = open_recording(kept, name), PLAN[name]
     assert (run.finished, run.model.name) == (True, planned.model)
     assert not run.settings.differences(planned.settings)
-    with kept.reading() as connection:
-        dataset = load_dataset(connection, run)
-        stored = {entry.trial.id: entry.trial for entry in entries(connection, run)}
+    dataset, stored = load_dataset(run), {entry.trial.id: entry.trial for entry in entries(run)}
     assert dataset == (planned.dataset or make_dataset(planned.settings))
-    for job in jobs(run, dataset, missing_groups(run, dataset, set())):
+    for job in pending(run, dataset, missing_groups(run, dataset)):
         again, record = recorded_trial(run, job.case), stored[job.trial_id]
         assert again, (
             f"trial {job.trial_id} takes another prompt now: `make recordings ARGS={name}`"
@@ -53,7 +60,7 @@ def test_the_code_still_builds_the_recorded_prompts(kept, name):
 
 @pytest.mark.model
 def test_the_model_gives_the_recorded_answers_live(kept):
-    replies = Replay(open_recording(kept, lesson.MICRO)).replies
+    replies = Replay(open_recording(kept, MICRO_RUN)).replies
     rng, brief = random.Random(0), [p for p, made in replies.items() if made.reply_tokens < 12]
     shared = Counter(p.description for p in brief if p.description.count("\n") > 12)
     shortest = min((text for text, prompts in shared.items() if prompts >= 4), key=len)
@@ -73,24 +80,24 @@ def test_the_small_models_head_stands_well_above_its_middle(kept):
 
 
 def test_a_recording_keeps_notes_and_stays_apart_from_ones_own_runs(store, capsys):
-    run = open_recording(store, lesson.RETRIEVAL)
-    runs.set_remark(run, 0, note="mine")
-    again = runs.open_run(store, lesson.RETRIEVAL)
-    assert (again.id, again.shipped, runs.remarks(again)[0].note) == (run.id, True, "mine")
-    assert runs.list_runs(store) == []
+    run = open_recording(store, RETRIEVAL_RUN)
+    set_remark(run, 0, note="mine")
+    again = open_run(store, RETRIEVAL_RUN)
+    assert (again.id, again.shipped, remarks(again)[0].note) == (run.id, True, "mine")
+    assert list_runs(store) == []
     assert (main(["export", run.name]), main(["runs", run.name, "--delete"])) == (0, 2)
     assert len(capsys.readouterr().out.splitlines()) == 1 + run.total
     assert main(["runs"]) == 0
-    assert lesson.MICRO in capsys.readouterr().out
+    assert MICRO_RUN in capsys.readouterr().out
 
 
 def test_notes_on_a_recording_outlast_a_release_that_replaces_it(store, monkeypatch, tmp_path):
-    old = open_recording(store, lesson.RETRIEVAL)
-    runs.set_remark(old, 0, note="mine")
-    shutil.copy(RECORDINGS / (lesson.SLIDING_FACT + SUFFIX), tmp_path / (old.name + SUFFIX))
-    monkeypatch.setattr(shipped, "RECORDINGS", tmp_path)
+    old = open_recording(store, RETRIEVAL_RUN)
+    set_remark(old, 0, note="mine")
+    shutil.copy(RECORDINGS / (SLIDING_FACT_RUN + SUFFIX), tmp_path / (old.name + SUFFIX))
+    monkeypatch.setattr(recordings, "RECORDINGS", tmp_path)
     new = open_recording(store, old.name)
-    (kept,) = runs.list_runs(store)
-    assert (new.shipped, new.settings.tasks, runs.remarks(new)) == (True, ("edge_weight",), {})
+    (kept,) = list_runs(store)
+    assert (new.shipped, new.settings.tasks, remarks(new)) == (True, ("edge_weight",), {})
     assert (kept.name, kept.done) == (f"{old.name}-earlier", old.done)
-    assert runs.remarks(kept)[0].note == "mine"
+    assert remarks(kept)[0].note == "mine"

@@ -12,9 +12,16 @@ import pytest
 
 from graphinsight_core import InputError
 from graphinsight_core.cli import main
-from graphinsight_core.experiments import runs
+from graphinsight_core.evaluation.estimates import estimate
+from graphinsight_core.evaluation.replay import load_trial
+from graphinsight_core.evaluation.runs import Runner, answer_run, ask_to_stop, create_run
 from graphinsight_core.models.protocol import Completion, ModelInfo
 from graphinsight_core.models.server import ServerModel
+from graphinsight_core.records.settings import PRESETS
+from graphinsight_core.store.database import open_store
+from graphinsight_core.store.imports import import_run
+from graphinsight_core.store.runs import delete_run, get_run, list_runs, refreshed
+from graphinsight_core.store.table import trial_table
 from tests.fakes import ScriptedModel
 from tests.mock_server import MockServer, closed_url
 from tests.runs.helpers import SMALL, anything, exported
@@ -40,7 +47,7 @@ def trials_of(run):
 
 
 def created(store, model, name="a", **changes):
-    return runs.create_run(store, name, replace(SMALL, **changes), model.info)
+    return create_run(store, name, replace(SMALL, **changes), model.info)
 
 
 def test_a_run_killed_on_a_flaky_server_resumes_with_no_trial_lost_or_doubled(store):
@@ -57,16 +64,16 @@ def test_a_run_killed_on_a_flaky_server_resumes_with_no_trial_lost_or_doubled(st
         process = bench("killed", server.url)
         try:
             assert stuck.wait(60)
-            until(lambda: runs.get_run(store, "killed").done >= 28)  # all but the two spoilt
-            run = runs.get_run(store, "killed")
+            until(lambda: get_run(store, "killed").done >= 28)  # all but the two spoilt
+            run = get_run(store, "killed")
             assert run.running
             with pytest.raises(InputError, match="already running"):
-                runs.Runner(run, ServerModel(server.url))
+                Runner(run, ServerModel(server.url))
         finally:
             process.kill()
             process.wait()
             released.set()
-    run = runs.refreshed(run)
+    run = refreshed(run)
     before = [trial for trial in trials_of(run) if trial["status"] != "error"]
     assert (run.running, run.done) == (False, len(before))
     assert 28 <= run.done < run.total
@@ -74,7 +81,7 @@ def test_a_run_killed_on_a_flaky_server_resumes_with_no_trial_lost_or_doubled(st
     with MockServer(lambda messages: "4") as server:
         assert main(["bench", "killed", *BENCH.split(), "--server", server.url]) == 0
         asked = Counter(chat["messages"][0]["content"] for chat in server.chats)
-    after = trials_of(runs.refreshed(run))
+    after = trials_of(refreshed(run))
     assert [trial["record"]["id"] for trial in after] == list(range(60))
     assert all(trial in after for trial in before)
     assert asked == Counter(trial["prompt"] for trial in after if trial not in before)
@@ -85,35 +92,35 @@ def test_runs_in_processes_and_threads_share_a_new_store(tmp_path, monkeypatch):
 
     def in_a_thread(name):
         model = ScriptedModel(anything)
-        return runs.answer_run(created(runs.open_store(), model, name), model)
+        return answer_run(created(open_store(), model, name), model)
 
     with MockServer() as server, ThreadPoolExecutor() as pool:
         processes = [bench(name, server.url) for name in "ab"]
         until(lambda: server.chats)
         list(pool.map(in_a_thread, "cde"))
         assert [process.wait(60) for process in processes] == [0, 0]
-    stored = {run.name: len(trials_of(run)) for run in runs.list_runs(runs.open_store())}
+    stored = {run.name: len(trials_of(run)) for run in list_runs(open_store())}
     assert stored == {"a": 60, "b": 60, "c": 24, "d": 24, "e": 24}
 
 
 def test_a_dead_server_ends_the_run_with_its_message(store):
     model = ServerModel(closed_url(), retries=0)
-    run = runs.answer_run(created(store, model, graphs=20), model)
+    run = answer_run(created(store, model, graphs=20), model)
     assert (run.state, run.done, run.failed) == ("failed", 0, 8)
     assert model.url.removesuffix("/v1").removeprefix("http://") in run.problem
-    assert runs.trial_table(run)["score"].isna().all()
-    run = runs.answer_run(run, ScriptedModel(anything))
+    assert trial_table(run)["score"].isna().all()
+    run = answer_run(run, ScriptedModel(anything))
     assert (run.state, run.failed, run.problem, run.model.name) == ("finished", 0, "", "scripted")
 
 
 def test_failures_get_a_second_go_and_resuming_asks_only_for_them(store):
     calls = count()
     model = ScriptedModel(lambda p: DOWN if next(calls) == 1 or "How many" in p.text else "3")
-    run = runs.answer_run(created(store, model), model)
+    run = answer_run(created(store, model), model)
     assert (run.done, run.failed) == (18, 6)
     assert "It is down." in run.problem
     model = ScriptedModel(anything)
-    assert runs.answer_run(run, model).finished
+    assert answer_run(run, model).finished
     assert len(model.prompts) == 6
 
 
@@ -121,16 +128,16 @@ def test_prompts_that_always_fail_do_not_keep_a_resumed_run_from_the_rest(store)
     model = ScriptedModel(lambda prompt: DOWN if "matrix" in prompt.description else "3")
     run = created(store, model, graphs=2, tasks=("degree",), questions=8, methods=("am", "raw"))
     for _ in range(3):
-        run = runs.answer_run(run, model)
+        run = answer_run(run, model)
     assert run.done == run.failed == run.total / 2
 
 
 @pytest.mark.parametrize("reply", ["9" * 400, "1e999", "nan", "\ud800\x00", ""])
 def test_any_reply_can_be_stored_and_carried(store, reply):
     model = ScriptedModel(lambda prompt: reply)
-    run = runs.answer_run(created(store, model, graphs=1), model)
+    run = answer_run(created(store, model, graphs=1), model)
     assert run.finished
-    assert runs.load_trial(runs.import_run(store, exported(run)), 0).to_json()["reply"] == reply
+    assert load_trial(import_run(store, exported(run)), 0).to_json()["reply"] == reply
 
 
 def test_stopping_keeps_what_was_finished_and_no_half_answer(store):
@@ -143,26 +150,26 @@ def test_stopping_keeps_what_was_finished_and_no_half_answer(store):
 
     model = Stuck(anything)
     run = created(store, model, methods=("graphinsight", "raw"))
-    runner = runs.Runner(run, model)
-    until(lambda: runs.refreshed(run).done)
+    runner = Runner(run, model)
+    until(lambda: refreshed(run).done)
     with pytest.raises(InputError, match="Stop it first"):
-        runs.delete_run(run)
-    runs.ask_to_stop(run)
+        delete_run(run)
+    ask_to_stop(run)
     assert runner.wait(60)
-    run = runs.refreshed(run)
+    run = refreshed(run)
     assert (run.state, run.done, run.failed) == ("stopped", 3, 0)  # the agent was halfway
-    assert runs.answer_run(run, ScriptedModel(anything)).finished
+    assert answer_run(run, ScriptedModel(anything)).finished
 
 
 def test_another_model_cannot_add_to_a_run(store):
     model = ScriptedModel(lambda prompt: DOWN if "How many" in prompt.text else "3")
-    run = runs.answer_run(created(store, model), model)
+    run = answer_run(created(store, model), model)
     other = ScriptedModel(anything)
     other.info = ModelInfo("another", "a test")
     with pytest.raises(InputError, match="answered by scripted"):
-        runs.answer_run(run, other)
+        answer_run(run, other)
     other.info = ModelInfo("scripted", "a test", "int8")
-    after = runs.answer_run(run, other)
+    after = answer_run(run, other)
     assert (after.done, "int8" in after.problem) == (run.done, True)
 
 
@@ -176,7 +183,7 @@ def test_a_description_is_asked_about_in_one_stretch_and_agents_go_in_lockstep(s
 
     model, methods = Counting(anything), ("raw+agent", "graphinsight", "retrieval_only+agent")
     run = created(store, model, tasks=("k_order_neighbors",), questions=5, methods=methods)
-    assert runs.answer_run(run, model).finished
+    assert answer_run(run, model).finished
     stretches = [text for text, _ in groupby(prompt.description for prompt in model.prompts)]
     assert len(stretches) == len(set(stretches)) == 3 * 2
     assert len(calls) == 3 * 3 * 2  # graphs, methods, rings
@@ -184,9 +191,9 @@ def test_a_description_is_asked_about_in_one_stretch_and_agents_go_in_lockstep(s
 
 def test_an_estimate_is_an_assumption_until_the_model_is_timed(store):
     model = ScriptedModel(anything)
-    assert "assuming 120 tokens a second" in runs.estimate(store, SMALL, model, None).in_words()
-    runs.answer_run(created(store, model), model)
-    found = runs.estimate(store, runs.PRESETS["paper"].settings, model, None)
+    assert "assuming 120 tokens a second" in estimate(store, SMALL, model, None).in_words()
+    answer_run(created(store, model), model)
+    found = estimate(store, PRESETS["paper"].settings, model, None)
     assert (found.pace.measured, found.trials, found.overflows) == (True, 104_000, True)
 
 
@@ -195,7 +202,7 @@ def test_no_secret_or_folder_is_stored_or_exported(store):
         server.fail(400)
         url = server.url.replace("//", "//ann:hunter2@")
         model = ServerModel(url, "/home/ann/tiny", "sk-secret-key")
-        run = runs.answer_run(created(store, model), model)
+        run = answer_run(created(store, model), model)
     assert (run.finished, run.model.name) == (True, "tiny")
     kept = b"".join(file.read_bytes() for file in store.home.glob("runs.*")) + exported(run).read()
     assert not [secret for secret in (b"sk-secret", b"hunter2", b"/home/ann") if secret in kept]

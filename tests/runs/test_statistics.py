@@ -3,14 +3,16 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from graphinsight_core.experiments import runs
-from graphinsight_core.experiments.analysis.intervals import means
-from graphinsight_core.experiments.analysis.pairs import verdict, wilcoxon_p
-from graphinsight_core.experiments.analysis.published import published
-from graphinsight_core.experiments.analysis.report import CONSTANT, Report
-from graphinsight_core.experiments.runs.presets import ABLATION_METHODS
+from graphinsight_core.analysis.published import published
+from graphinsight_core.analysis.report import CONSTANT, Report
+from graphinsight_core.analysis.statistics import means, verdict, wilcoxon_p
+from graphinsight_core.evaluation.replay import load_trial
+from graphinsight_core.evaluation.runs import answer_run, create_run
 from graphinsight_core.methods.table import steps_that_add
 from graphinsight_core.models.protocol import Completion
+from graphinsight_core.records.settings import ABLATION_METHODS
+from graphinsight_core.store.database import open_store
+from graphinsight_core.store.table import trial_table
 from graphinsight_core.tasks.questions import best_constant
 from tests.fakes import ScriptedModel
 from tests.runs.helpers import SMALL, finished_run
@@ -22,8 +24,8 @@ def interval(graphs, scores):
 
 
 @pytest.fixture(scope="module")
-def report(tmp_path_factory):
-    store = runs.open_store(tmp_path_factory.mktemp("home"))
+def run(tmp_path_factory):
+    store = open_store(tmp_path_factory.mktemp("home"))
     tasks = ("node_count", "degree", "edge_weight", "has_edge")
     changes = {
         "graphs": 9,
@@ -31,7 +33,12 @@ def report(tmp_path_factory):
         "methods": ABLATION_METHODS,
         "sweeps": ("gamma", "ends"),
     }
-    return Report(finished_run(store, **changes))
+    return finished_run(store, **changes)
+
+
+@pytest.fixture(scope="module")
+def report(run):
+    return Report(run.heading, trial_table(run))
 
 
 def test_the_interval_is_students_on_the_graphs_means():
@@ -87,10 +94,10 @@ def test_a_runs_paired_difference_agrees_with_scipy(report):
     assert found["broke"] == (exact["graphinsight"] < exact["raw"]).sum()
 
 
-def test_the_constant_is_the_best_one_of_each_task(report):
+def test_the_constant_is_the_best_one_of_each_task(run, report):
     found = report.by_task("score").query(f"method == '{CONSTANT}'").set_index("task")["mean"]
     for task, rows in report.compared.query("method == 'raw'").groupby("task", observed=True):
-        questions = [runs.load_trial(report.run, trial).question for trial in rows.index]
+        questions = [load_trial(run, trial).question for trial in rows.index]
         assert found[task] == pytest.approx(best_constant(questions).score)
 
 
@@ -112,17 +119,17 @@ def test_the_ablation_pairs_methods_that_differ_in_one_part(report):
 def test_a_failed_trial_takes_its_question_from_every_method_and_is_not_wrong(store):
     down = Completion("", "error", note="down")
     model = ScriptedModel(lambda p: down if p.facts and "Q: What is the degree" in p.text else "3")
-    run = runs.answer_run(runs.create_run(store, "a", SMALL, model.info), model)
-    counts = Report(run).by_scope("score").query("scope == 'Overall'")["n"]
+    run = answer_run(create_run(store, "a", SMALL, model.info), model)
+    counts = (
+        Report(run.heading, trial_table(run)).by_scope("score").query("scope == 'Overall'")["n"]
+    )
     assert run.failed
     assert set(counts) == {12 - run.failed}
 
 
 def test_two_runs_are_paired_only_on_the_same_questions(store):
-    first, same, other = (
-        Report(finished_run(store, name, seed=seed))
-        for name, seed in zip("abc", (0, 0, 1), strict=True)
-    )
+    runs = (finished_run(store, name, seed=seed) for name, seed in {"a": 0, "b": 0, "c": 1}.items())
+    first, same, other = (Report(run.heading, trial_table(run)) for run in runs)
     assert first.versus_run(same, "score")[["mean", "n"]].values.tolist() == [[0, 12], [0, 12]]
     assert first.versus_run(other, "score") is None
 

@@ -7,12 +7,28 @@ from pathlib import Path
 import pytest
 
 from graphinsight_core import InputError
-from graphinsight_core.experiments import runs
-from graphinsight_core.experiments.runs import database
-from graphinsight_core.experiments.trials import run_trial
+from graphinsight_core.evaluation import replay
+from graphinsight_core.evaluation.replay import load_trial
+from graphinsight_core.evaluation.runs import answer_run, create_run
+from graphinsight_core.evaluation.trials import run_trial
 from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.methods.layout import lay_out
 from graphinsight_core.methods.table import METHODS
+from graphinsight_core.records.settings import RunSettings
+from graphinsight_core.store import database
+from graphinsight_core.store.database import open_store
+from graphinsight_core.store.imports import import_run
+from graphinsight_core.store.remarks import (
+    Remark,
+    diagnoses,
+    get_diagnosis,
+    remarks,
+    set_diagnosis,
+    set_remark,
+)
+from graphinsight_core.store.runs import delete_run, find_run, list_runs
+from graphinsight_core.store.table import trial_table
+from graphinsight_core.store.trials import short_texts
 from tests.fakes import ScriptedModel
 from tests.runs.helpers import SMALL, anything, exported, finished_run
 
@@ -21,11 +37,11 @@ FIXTURES = Path(__file__).parent / "fixtures"
 
 def test_a_stored_trial_comes_back_as_it_would_have_been_answered_alone(store):
     model = ScriptedModel(anything)
-    settings = replace(SMALL, tasks=runs.RunSettings.tasks, methods=("al", "cot", "graphinsight"))
-    run = runs.answer_run(runs.create_run(store, "all", settings, model.info), model)
+    settings = replace(SMALL, tasks=RunSettings.tasks, methods=("al", "cot", "graphinsight"))
+    run = answer_run(create_run(store, "all", settings, model.info), model)
     assert run.finished
     for number in range(run.total):
-        stored = runs.load_trial(run, number)
+        stored = load_trial(run, number)
         alone = run_trial(
             model, stored.graph, stored.question, stored.layout.method, stored.layout.settings
         )
@@ -34,17 +50,17 @@ def test_a_stored_trial_comes_back_as_it_would_have_been_answered_alone(store):
 
 def test_a_trial_keeps_its_order_though_the_method_has_changed_since(store, monkeypatch):
     run = finished_run(store)
-    before = runs.load_trial(run, 1).layout.order.tolist()
-    monkeypatch.setattr(runs.recording, "lay_out", lambda g, m, t: lay_out(g, METHODS["raw"], t))
-    assert runs.load_trial(run, 1).layout.order.tolist() == before != sorted(before)
+    before = load_trial(run, 1).layout.order.tolist()
+    monkeypatch.setattr(replay, "lay_out", lambda g, m, t: lay_out(g, METHODS["raw"], t))
+    assert load_trial(run, 1).layout.order.tolist() == before != sorted(before)
 
 
 def test_the_table_says_where_the_evidence_stood(store):
     run = finished_run(store, tasks=("node_count", "edge_weight", "neighbors"), questions=8)
-    table = runs.trial_table(run)
+    table = trial_table(run)
     assert table.groupby("question").size().eq(2).all()
     for row in table.itertuples():
-        trial = runs.load_trial(run, row.trial)
+        trial = load_trial(run, row.trial)
         evidence = [*trial.question.evidence]
         positions = trial.layout.positions[evidence]
         regions = {trial.layout.placement.regions.at(position) for position in positions}
@@ -53,59 +69,59 @@ def test_the_table_says_where_the_evidence_stood(store):
         assert row.evidence_retrieved == len(trial.retrieved_edges & {*evidence}) / row.evidence
         assert (row.score, row.method) == (trial.grade.score, trial.layout.method.key)
         assert row.whole_graph == (row.task == "node_count")
-    texts = runs.short_texts(run, table.index[:1])[0]
+    texts = short_texts(run, table.index[:1])[0]
     assert texts.nodes == ()
     assert texts.truth == str(table["nodes"][0])
 
 
 def test_the_table_follows_the_run_and_a_readers_changes_stay_its_own(store):
     model = ScriptedModel(anything)
-    run = runs.create_run(store, "a", SMALL, model.info)
-    assert runs.trial_table(run).empty
-    run = runs.answer_run(run, model)
-    table = runs.trial_table(run)
+    run = create_run(store, "a", SMALL, model.info)
+    assert trial_table(run).empty
+    run = answer_run(run, model)
+    table = trial_table(run)
     table["mine"] = 1
-    assert len(runs.trial_table(run)) == run.total
-    assert "mine" not in runs.trial_table(run)
+    assert len(trial_table(run)) == run.total
+    assert "mine" not in trial_table(run)
 
 
 def test_notes_tags_and_diagnoses_are_set_apart(store):
     run = finished_run(store)
-    runs.set_remark(run, 3, note="odd")
-    runs.set_remark(run, 3, tag="count")
-    runs.set_diagnosis(run, 4, {"verdict": "unstable"})
-    assert runs.remarks(run) == {3: runs.Remark("odd", "count")}
-    assert runs.diagnoses(run) == {4: runs.get_diagnosis(run, 4)} == {4: {"verdict": "unstable"}}
-    runs.set_diagnosis(run, 4, None)
-    assert runs.get_diagnosis(run, 4) is None
+    set_remark(run, 3, note="odd")
+    set_remark(run, 3, tag="count")
+    set_diagnosis(run, 4, {"verdict": "unstable"})
+    assert remarks(run) == {3: Remark("odd", "count")}
+    assert diagnoses(run) == {4: get_diagnosis(run, 4)} == {4: {"verdict": "unstable"}}
+    set_diagnosis(run, 4, None)
+    assert get_diagnosis(run, 4) is None
     with pytest.raises(InputError, match="no trial 999"):
-        runs.set_remark(run, 999, note="x")
+        set_remark(run, 999, note="x")
 
 
 def test_a_name_with_other_settings_is_refused(store):
     run = finished_run(store)
-    assert runs.create_run(store, "small", SMALL, run.model) == run
+    assert create_run(store, "small", SMALL, run.model) == run
     with pytest.raises(InputError, match=r"other settings \(graphs 3, not 4\)"):
-        runs.create_run(store, "small", replace(SMALL, graphs=4), run.model)
+        create_run(store, "small", replace(SMALL, graphs=4), run.model)
 
 
 def test_a_visitors_own_graph_and_imports_are_theirs_alone(store):
-    ann, bob = (runs.open_store(visitor=name) for name in ("ann", "bob"))
+    ann, bob = (open_store(visitor=name) for name in ("ann", "bob"))
     shared = finished_run(ann, "shared")
     finished_run(ann, "mine", sample_graph("paper"))
-    runs.import_run(ann, exported(shared), "brought")
-    assert [run.name for run in runs.list_runs(ann)] == ["brought", "mine", "shared"]
+    import_run(ann, exported(shared), "brought")
+    assert [run.name for run in list_runs(ann)] == ["brought", "mine", "shared"]
     for other in (bob, store):
-        assert [run.name for run in runs.list_runs(other)] == ["shared"]
-        assert runs.find_run(other, "mine") is None
+        assert [run.name for run in list_runs(other)] == ["shared"]
+        assert find_run(other, "mine") is None
     assert finished_run(bob, "mine", sample_graph("karate")).finished
 
 
 def test_deleting_a_run_leaves_nothing_of_it_and_all_of_the_others(store):
     kept, gone = finished_run(store, "kept"), finished_run(store, "gone")
     before = exported(kept).read()
-    runs.delete_run(gone)
-    assert runs.list_runs(store) == [kept]
+    delete_run(gone)
+    assert list_runs(store) == [kept]
     assert exported(kept).read() == before
     with store.reading() as connection:
         for table in ("graphs", "questions", "trials", "texts", "details"):
@@ -118,10 +134,10 @@ def test_a_newer_or_damaged_store_is_refused_and_left_alone(store):
     with closing(sqlite3.connect(store.file)) as connection:
         connection.execute("PRAGMA user_version = 99")
     with pytest.raises(InputError, match="format 99, from a newer GraphInsight"):
-        runs.open_store()
+        open_store()
     store.file.write_text("not a database" * 20)
     with pytest.raises(InputError, match="cannot be used"):
-        runs.open_store()
+        open_store()
     assert store.file.read_text() == "not a database" * 20
 
 
@@ -130,14 +146,14 @@ def test_the_first_formats_still_open(tmp_path, monkeypatch, later):
     """The fixtures were written by format 1, and are never to be made again."""
     monkeypatch.setattr(database, "MIGRATIONS", database.MIGRATIONS + later)
     shutil.copy(FIXTURES / "store_1.sqlite", tmp_path / "runs.sqlite")
-    store = runs.open_store(tmp_path)
+    store = open_store(tmp_path)
     with (FIXTURES / "export_1.jsonl").open("rb") as file:
-        runs.import_run(store, file)
-    imported, stored = runs.list_runs(store)
+        import_run(store, file)
+    imported, stored = list_runs(store)
     for run in (imported, stored):
-        trial = runs.load_trial(run, 3)
-        assert (run.done, run.total, len(runs.trial_table(run))) == (4, 4, 4)
+        trial = load_trial(run, 3)
+        assert (run.done, run.total, len(trial_table(run))) == (4, 4, 4)
         assert [step.reply for step in trial.attempt.exchanges] == ["[1, 3]", "[1, 3]"]
         assert trial.attempt.exchanges[0].prompt.text.startswith("This is an undirected graph")
-        assert runs.remarks(run) == {3: runs.Remark("A note", "a tag")}
-        assert runs.diagnoses(run) == {3: {"any": ["JSON"]}}
+        assert remarks(run) == {3: Remark("A note", "a tag")}
+        assert diagnoses(run) == {3: {"any": ["JSON"]}}

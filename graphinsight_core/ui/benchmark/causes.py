@@ -5,14 +5,10 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from graphinsight_core.experiments.analysis.report import Report, method_label, within
-from graphinsight_core.experiments.analysis.wording import (
-    VALUE_LABELS,
-    difference_table,
-    score_table,
-)
-from graphinsight_core.experiments.runs.settings import SWEEPS, SWEPT_METHOD
+from graphinsight_core.analysis.report import Report, method_label, within
+from graphinsight_core.analysis.wording import VALUE_LABELS, difference_table, score_table
 from graphinsight_core.methods.table import retrieving, steps_that_add
+from graphinsight_core.records.settings import SWEEPS, SWEPT_METHOD
 from graphinsight_core.tasks.table import TASKS
 from graphinsight_core.ui.benchmark.figures import dots, lines, task_grid
 from graphinsight_core.ui.benchmark.scores import MEAN, both, scope_picker, value_picker

@@ -3,17 +3,19 @@
 import pandas as pd
 import streamlit as st
 
-from graphinsight_core.experiments.analysis.published import MODELS, published
-from graphinsight_core.experiments.analysis.report import CONSTANT, SCOPES, Report, method_label
-from graphinsight_core.experiments.analysis.wording import VALUE_LABELS, difference_table
-from graphinsight_core.experiments.runs import list_runs, open_run
-from graphinsight_core.experiments.runs.shipped import recording_names
+from graphinsight_core.analysis.published import MODELS, published
+from graphinsight_core.analysis.report import CONSTANT, SCOPES, Report, method_label
+from graphinsight_core.analysis.wording import VALUE_LABELS, difference_table
+from graphinsight_core.store.recordings import open_run, recording_names
+from graphinsight_core.store.runs import list_runs
+from graphinsight_core.store.table import trial_table
 from graphinsight_core.ui.benchmark.figures import dots
 from graphinsight_core.ui.benchmark.picker import provenance
 from graphinsight_core.ui.benchmark.scores import MEAN, value_picker
 from graphinsight_core.ui.benchmark.tables import show_table
 from graphinsight_core.ui.charts import draw
 from graphinsight_core.ui.markup import shortened, tag
+from graphinsight_core.ui.visitor import visitor_store
 from graphinsight_core.ui.workspace import Workspace
 
 _PUBLISHED = (
@@ -49,8 +51,8 @@ def paper(report: Report | None, workspace: Workspace) -> None:
 
 
 def other_run(report: Report, workspace: Workspace) -> None:
-    run = report.run
-    own = [each.name for each in list_runs(run.store, probes=False) if each.done]
+    run, store = report.run, visitor_store()
+    own = [each.name for each in list_runs(store, probes=False) if each.done]
     others = [
         name for name in dict.fromkeys(own + recording_names(curves=False)) if name != run.name
     ]
@@ -62,9 +64,10 @@ def other_run(report: Report, workspace: Workspace) -> None:
         return
     with st.container(horizontal=True):
         about = "With the same graphs, tasks and seed, two runs are paired question by question."
-        other = Report(open_run(run.store, st.selectbox("Against", others, help=about, width=260)))
+        chosen = open_run(store, st.selectbox("Against", others, help=about, width=260))
         value = value_picker()
-    st.html(tag("div", "quiet text", f"The other run. {provenance(other.run)}."))
+    other = Report(chosen.heading, trial_table(chosen))
+    st.html(tag("div", "quiet text", f"The other run. {provenance(chosen)}."))
     series: dict[str, pd.DataFrame] = {
         f"{which}: {shortened(each.run.model.name, 50)}": each.by_scope(value)
         for which, each in (("This run", report), ("The other", other))

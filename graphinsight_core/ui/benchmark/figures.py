@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from graphinsight_core.experiments.analysis.report import CONSTANT, method_label
+from graphinsight_core.analysis.report import CONSTANT, method_label
 from graphinsight_core.tasks.table import TASKS
 from graphinsight_core.ui.charts import SCORE_SCALE, Trace, axis, frame, series_look
 from graphinsight_core.ui.palette import NEUTRAL

@@ -5,12 +5,13 @@ import re
 import streamlit as st
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.experiments.runs import Run, csv_lines, delete_run, import_run, json_lines
-from graphinsight_core.experiments.runs.exporting import as_bytes
-from graphinsight_core.experiments.runs.settings import SWEEPS
 from graphinsight_core.graphs.importance import MEASURE_LABELS
 from graphinsight_core.methods.table import find_method, need_curves
 from graphinsight_core.models.choice import is_locked
+from graphinsight_core.records.settings import SWEEPS
+from graphinsight_core.store.exports import as_bytes, csv_lines, json_lines
+from graphinsight_core.store.imports import import_run
+from graphinsight_core.store.runs import Run, delete_run
 from graphinsight_core.tasks.table import GRAPHSQA, TASKS
 from graphinsight_core.ui.benchmark.picker import choose_run
 from graphinsight_core.ui.markup import facts_html, literal

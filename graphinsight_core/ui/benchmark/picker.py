@@ -2,9 +2,8 @@
 
 import streamlit as st
 
-from graphinsight_core.experiments.lesson import MICRO
-from graphinsight_core.experiments.runs import Run
-from graphinsight_core.experiments.runs.shipped import open_run, run_names
+from graphinsight_core.store.recordings import MICRO_RUN, open_run, run_names
+from graphinsight_core.store.runs import Run
 from graphinsight_core.ui.markup import literal, shortened
 from graphinsight_core.ui.visitor import visitor_store
 
@@ -23,7 +22,7 @@ def choose_run(name: str, *, curves: bool = False) -> None:
     st.session_state[f"chosen_{_kind(curves)}"] = name
 
 
-def run_picker(width: int = 260, *, curves: bool = False, fallback: str = MICRO) -> Run:
+def run_picker(width: int = 260, *, curves: bool = False, fallback: str = MICRO_RUN) -> Run:
     """Draw the choice of a run or a probe.
 
     At first it is the newest, or else the recording `fallback`. The choice holds across pages,

@@ -5,13 +5,9 @@ from time import monotonic
 import streamlit as st
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.experiments.runs import (
-    Run,
-    Runner,
-    ask_to_stop,
-    progress_in_words,
-    refreshed,
-)
+from graphinsight_core.evaluation.estimates import progress_in_words
+from graphinsight_core.evaluation.runs import Runner, ask_to_stop
+from graphinsight_core.store.runs import Run, refreshed
 from graphinsight_core.ui.job_progress import progress_row
 from graphinsight_core.ui.markup import literal
 from graphinsight_core.ui.model_panel import ChosenModel

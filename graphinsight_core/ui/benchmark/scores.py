@@ -3,15 +3,15 @@
 import pandas as pd
 import streamlit as st
 
-from graphinsight_core.experiments.analysis.report import CONSTANT, Report, method_label
-from graphinsight_core.experiments.analysis.wording import (
+from graphinsight_core.analysis.report import CONSTANT, Report, method_label
+from graphinsight_core.analysis.wording import (
     VALUE_LABELS,
     default_baseline,
     difference_table,
     finding,
     score_table,
 )
-from graphinsight_core.experiments.trials import STATUS_LABELS
+from graphinsight_core.records.format import STATUS_LABELS
 from graphinsight_core.ui.benchmark.figures import cost_figure, dots, lines, task_grid
 from graphinsight_core.ui.benchmark.tables import show_table
 from graphinsight_core.ui.charts import draw, draw_tall

@@ -5,25 +5,22 @@ from dataclasses import replace
 import streamlit as st
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.experiments.runs import (
-    PRESETS,
-    Runner,
-    RunSettings,
-    create_run,
-    estimate,
-    for_own_graph,
-    free_name,
-)
-from graphinsight_core.experiments.runs.settings import (
-    LARGEST_GRAPH,
-    MAX_GRAPHS,
-    MAX_QUESTIONS,
-    SMALLEST_GRAPH,
-    SWEEPS,
-)
+from graphinsight_core.evaluation.datasets import for_own_graph
+from graphinsight_core.evaluation.estimates import estimate
+from graphinsight_core.evaluation.runs import Runner, create_run
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.summary import headline
 from graphinsight_core.methods.table import RUN_METHODS
+from graphinsight_core.records.settings import (
+    LARGEST_GRAPH,
+    MAX_GRAPHS,
+    MAX_QUESTIONS,
+    PRESETS,
+    SMALLEST_GRAPH,
+    SWEEPS,
+    RunSettings,
+)
+from graphinsight_core.store.runs import free_name
 from graphinsight_core.tasks.table import GRAPHSQA, TASKS
 from graphinsight_core.ui.benchmark.picker import choose_run
 from graphinsight_core.ui.markup import literal, shortened, tag

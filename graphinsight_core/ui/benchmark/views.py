@@ -5,8 +5,9 @@ from functools import lru_cache
 
 import streamlit as st
 
-from graphinsight_core.experiments.analysis.report import Report
-from graphinsight_core.experiments.runs import Run
+from graphinsight_core.analysis.report import Report
+from graphinsight_core.store.runs import Run
+from graphinsight_core.store.table import trial_table
 from graphinsight_core.ui.benchmark import causes, comparisons, scores
 from graphinsight_core.ui.workspace import Workspace
 
@@ -23,7 +24,10 @@ VIEWS: dict[str, Callable[[Report, Workspace], None]] = {
     "Another run": comparisons.other_run,
 }
 
-_report = lru_cache(maxsize=4)(Report)
+
+@lru_cache(maxsize=4)
+def _report(run: Run) -> Report:
+    return Report(run.heading, trial_table(run))
 
 
 def results_view(run: Run, workspace: Workspace) -> None:

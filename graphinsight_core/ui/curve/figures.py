@@ -6,8 +6,8 @@ from html import escape
 import numpy as np
 import plotly.graph_objects as go
 
-from graphinsight_core.experiments.curves.measurement import Bin, Estimate, Measurement
-from graphinsight_core.experiments.runs.probes import BIN_BORDERS, CHANCE
+from graphinsight_core.analysis.curves import BIN_BORDERS, Bin, Interval, Measurement
+from graphinsight_core.evaluation.datasets import CHANCE
 from graphinsight_core.methods.curve import assumed_recall
 from graphinsight_core.models.protocol import short_name
 from graphinsight_core.ui.charts import SCORE_SCALE, Trace, axis, frame, series_look
@@ -90,7 +90,7 @@ def _over_references(traces: list[Trace], y_title: str = "Recall, with 95% inter
     return go.Figure([{"type": "scatter"} | each for each in [*traces, *references]], layout)
 
 
-def _series(name: str, bins: Sequence[Bin], values: Sequence[Estimate], number: int) -> Trace:
+def _series(name: str, bins: Sequence[Bin], values: Sequence[Interval], number: int) -> Trace:
     look = series_look(number)
     above, below = [v.high - v.mean for v in values], [v.mean - v.low for v in values]
     return {
@@ -110,5 +110,5 @@ def _span(start: float, end: float) -> str:
     return f"{100 * start:g}–{100 * end:g}%"
 
 
-def _details(each: Bin, value: Estimate) -> str:
+def _details(each: Bin, value: Interval) -> str:
     return f"{_span(each.start, each.end)}: {value}<br>{each.n:,} questions"

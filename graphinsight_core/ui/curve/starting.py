@@ -3,9 +3,15 @@
 import streamlit as st
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.experiments.curves.starting import open_probe
-from graphinsight_core.experiments.runs import Runner, RunSettings, estimate
-from graphinsight_core.experiments.runs.probes import MAX_GRAPHS, MAX_QUESTIONS, Probe
+from graphinsight_core.evaluation.estimates import estimate
+from graphinsight_core.evaluation.probe import open_probe
+from graphinsight_core.evaluation.runs import Runner
+from graphinsight_core.records.settings import (
+    MAX_PROBE_GRAPHS,
+    MAX_PROBE_QUESTIONS,
+    Probe,
+    RunSettings,
+)
 from graphinsight_core.ui.benchmark.picker import choose_run
 from graphinsight_core.ui.markup import literal, shortened, tag
 from graphinsight_core.ui.model_panel import ChosenModel
@@ -41,9 +47,11 @@ def _form(chosen: ChosenModel) -> bool:
     )
     with st.container(horizontal=True):
         about = "More give narrower intervals. 200 show a strong effect."
-        questions = st.number_input("Questions a length", 1, MAX_QUESTIONS, 200, 50, help=about)
+        questions = st.number_input(
+            "Questions a length", 1, MAX_PROBE_QUESTIONS, 200, 50, help=about
+        )
         about = "Each is a new random graph in a new random order. Reading them takes most time."
-        graphs = st.number_input("Graphs a length", 1, MAX_GRAPHS, 4, help=about)
+        graphs = st.number_input("Graphs a length", 1, MAX_PROBE_GRAPHS, 4, help=about)
         about = "The same seed gives the same graphs and questions."
         seed = st.number_input("Seed", 0, 2**32, 0, help=about)
     if chosen.model is None:

@@ -2,15 +2,11 @@
 
 import streamlit as st
 
-from graphinsight_core.experiments.curves.measurement import Measurement
-from graphinsight_core.experiments.curves.stored import (
-    best_measurements,
-    measured_models,
-    results,
-)
-from graphinsight_core.experiments.runs import Run
-from graphinsight_core.experiments.runs.probes import CHANCE
+from graphinsight_core.analysis.curves import Measurement
+from graphinsight_core.evaluation.datasets import CHANCE
+from graphinsight_core.evaluation.probe import best_measurements, measured_models, results
 from graphinsight_core.methods.curve import length_gap
+from graphinsight_core.store.runs import Run
 from graphinsight_core.ui.charts import draw, draw_tall
 from graphinsight_core.ui.curve.figures import curve_figure, lengths_figure, models_figure
 from graphinsight_core.ui.markup import tag

@@ -5,10 +5,12 @@ from collections.abc import Collection, Mapping, Sequence
 import pandas as pd
 import streamlit as st
 
-from graphinsight_core.experiments.analysis.report import method_label
-from graphinsight_core.experiments.diagnosis.selection import OUTCOMES, outcomes
-from graphinsight_core.experiments.diagnosis.verdicts import VERDICTS, Diagnosis
-from graphinsight_core.experiments.runs import Remark, Run, short_texts
+from graphinsight_core.analysis.errors import OUTCOMES, outcomes
+from graphinsight_core.analysis.report import method_label
+from graphinsight_core.evaluation.diagnosis import VERDICTS, Diagnosis
+from graphinsight_core.store.remarks import Remark
+from graphinsight_core.store.runs import Run
+from graphinsight_core.store.trials import short_texts
 from graphinsight_core.tasks.table import TASKS
 from graphinsight_core.ui.markup import shortened, tag
 

@@ -3,11 +3,12 @@
 import pandas as pd
 import streamlit as st
 
-from graphinsight_core.experiments.diagnosis.inquiry import can_explain
-from graphinsight_core.experiments.diagnosis.verdicts import Diagnosis
-from graphinsight_core.experiments.runs import Remark, Run, load_trial, set_remark
-from graphinsight_core.experiments.trials import Trial
+from graphinsight_core.evaluation.diagnosis import Diagnosis, can_explain
+from graphinsight_core.evaluation.replay import load_trial
+from graphinsight_core.evaluation.trials import Trial
 from graphinsight_core.graphs.summary import headline
+from graphinsight_core.store.remarks import Remark, set_remark
+from graphinsight_core.store.runs import Run
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.ui.answer_cards import answer_card
 from graphinsight_core.ui.answer_html import card_html

@@ -6,9 +6,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from graphinsight_core.experiments.analysis.report import method_label
-from graphinsight_core.experiments.diagnosis.selection import Filters
-from graphinsight_core.experiments.runs import EVIDENCE_REGIONS, Remark, Run
+from graphinsight_core.analysis.errors import Filters
+from graphinsight_core.analysis.report import method_label
+from graphinsight_core.store.remarks import Remark
+from graphinsight_core.store.runs import Run
+from graphinsight_core.store.table import EVIDENCE_REGIONS
 from graphinsight_core.tasks.table import TASKS
 
 _RETRIEVED = {"Either": None, "Yes": True, "No": False}

@@ -7,15 +7,11 @@ from functools import partial
 import streamlit as st
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.experiments.diagnosis.inquiry import Inquiry
-from graphinsight_core.experiments.diagnosis.verdicts import Diagnosis, stored_diagnosis
-from graphinsight_core.experiments.runs import (
-    Run,
-    check_model,
-    diagnoses,
-    load_trial,
-    set_diagnosis,
-)
+from graphinsight_core.evaluation.diagnosis import Diagnosis, Inquiry, stored_diagnosis
+from graphinsight_core.evaluation.replay import load_trial
+from graphinsight_core.evaluation.runs import check_model
+from graphinsight_core.store.remarks import diagnoses, set_diagnosis
+from graphinsight_core.store.runs import Run
 from graphinsight_core.ui.markup import literal
 from graphinsight_core.ui.model_panel import ChosenModel
 

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from graphinsight_core.experiments.analysis.report import method_label
-from graphinsight_core.experiments.diagnosis.selection import accuracy_by_position, worst_slices
+from graphinsight_core.analysis.errors import accuracy_by_position, worst_slices
+from graphinsight_core.analysis.report import method_label
 from graphinsight_core.tasks.table import TASKS
 from graphinsight_core.ui.benchmark.figures import leading_methods, lines
 from graphinsight_core.ui.benchmark.tables import show_table

@@ -6,14 +6,10 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from graphinsight_core.experiments.diagnosis.selection import (
-    flip_tally,
-    sample_cases,
-    verdict_tally,
-)
-from graphinsight_core.experiments.diagnosis.verdicts import VERDICTS, Diagnosis
-from graphinsight_core.experiments.runs import Run
+from graphinsight_core.analysis.errors import sample_cases
+from graphinsight_core.evaluation.diagnosis import VERDICTS, Diagnosis, flip_tally, verdict_tally
 from graphinsight_core.graphs.summary import counted
+from graphinsight_core.store.runs import Run
 from graphinsight_core.ui.benchmark.tables import show_table
 from graphinsight_core.ui.charts import draw
 from graphinsight_core.ui.errors.inquiries import is_busy, start_inquiry

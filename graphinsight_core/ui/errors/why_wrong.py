@@ -5,10 +5,15 @@ from html import escape
 
 import streamlit as st
 
-from graphinsight_core.experiments.diagnosis.changes import EXPERIMENTS
-from graphinsight_core.experiments.diagnosis.inquiry import Inquiry, can_explain
-from graphinsight_core.experiments.diagnosis.verdicts import VERDICTS, Diagnosis, Outcome
-from graphinsight_core.experiments.trials import Trial
+from graphinsight_core.evaluation.diagnosis import (
+    EXPERIMENTS,
+    VERDICTS,
+    Diagnosis,
+    Inquiry,
+    Outcome,
+    can_explain,
+)
+from graphinsight_core.evaluation.trials import Trial
 from graphinsight_core.models.protocol import Model
 from graphinsight_core.ui.job_progress import follow_job
 from graphinsight_core.ui.markup import literal, shortened, tag
@@ -31,24 +36,26 @@ def why_wrong_live(model: Model, trial: Trial) -> None:
         return
     key = trial.layout.method.key
     kept = st.session_state.setdefault(_LIVE, {})
-    examined, inquiry, found = kept.get(key, (None, None, {}))
-    if examined is not trial:
-        if inquiry:
-            inquiry.stop()
-        inquiry, found = None, {}
-    if found:
-        st.html(diagnosis_html(found[0], trial))
+    examined, inquiry = kept.get(key, (None, None))
+    if inquiry and examined is not trial:
+        inquiry.stop()
+        inquiry = None
+    if inquiry and inquiry.results:
+        st.html(diagnosis_html(inquiry.results[0], trial))
     elif not inquiry_progress(inquiry, key) and why_wrong_button(f"why_{key}"):
-        kept[key] = (trial, Inquiry(model, [0], lambda _: trial, found.__setitem__), found)
+        kept[key] = (trial, Inquiry(model, [0], lambda _: trial))
         st.rerun()
 
 
 def inquiry_progress(inquiry: Inquiry | None, key: str) -> bool:
     """Follows an inquiry, or says why it ended early. True while it is under way."""
     if inquiry and inquiry.running:
-        drawn = inquiry.done
+        drawn = len(inquiry.results)
         follow_job(
-            inquiry, lambda: _progress(inquiry), key=key, has_news=lambda: inquiry.done != drawn
+            inquiry,
+            lambda: _progress(inquiry),
+            key=key,
+            has_news=lambda: len(inquiry.results) != drawn,
         )
         return True
     if inquiry and inquiry.problem:
@@ -57,10 +64,10 @@ def inquiry_progress(inquiry: Inquiry | None, key: str) -> bool:
 
 
 def _progress(inquiry: Inquiry) -> tuple[float, str]:
-    (doing, share), total = inquiry.activity, len(inquiry.cases)
+    (doing, share), done, total = inquiry.activity, len(inquiry.results), len(inquiry.cases)
     if total == 1:
         return share or 0.0, f"Experimenting: {doing}"
-    return inquiry.done / total, f"Case {min(inquiry.done + 1, total)} of {total}: {doing}"
+    return done / total, f"Case {min(done + 1, total)} of {total}: {doing}"
 
 
 def diagnosis_html(diagnosis: Diagnosis, trial: Trial) -> str:

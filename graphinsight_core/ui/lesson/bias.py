@@ -4,24 +4,25 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from graphinsight_core.encodings.lines import sentence
-from graphinsight_core.experiments.curves.stored import results
-from graphinsight_core.experiments.lesson import SLIDING_FACT, Stop, sliding_fact
-from graphinsight_core.experiments.runs.shipped import recording_names
+from graphinsight_core.evaluation.probe import results
 from graphinsight_core.methods.layout import lay_out
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import METHODS
 from graphinsight_core.models.protocol import short_name
+from graphinsight_core.store.recordings import SLIDING_FACT_RUN, recording_names
 from graphinsight_core.ui.benchmark.picker import date_of
 from graphinsight_core.ui.charts import axis, frame, series_look
 from graphinsight_core.ui.curve.figures import models_figure
 from graphinsight_core.ui.lesson.parts import (
     HEIGHT,
+    Stop,
     credit,
     draw_large,
     lesson_graph,
     recording,
     reply_card,
     say,
+    sliding_fact,
 )
 from graphinsight_core.ui.markup import tag
 from graphinsight_core.ui.network import Emphasis, network_view
@@ -46,7 +47,7 @@ def sentences() -> None:
 
 
 def one_fact() -> None:
-    run = recording(SLIDING_FACT)
+    run = recording(SLIDING_FACT_RUN)
     stops = {stop.sentence: stop for stop in sliding_fact(run)}
     first = stops[min(stops)].trial
     fact, total = sentence(first.graph.edges[first.question.evidence[0]]), len(first.graph.edges)

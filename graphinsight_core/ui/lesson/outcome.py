@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from graphinsight_core.experiments.analysis.report import CONSTANT, Report
-from graphinsight_core.experiments.lesson import MICRO, made_worse
+from graphinsight_core.analysis.report import CONSTANT, Report
 from graphinsight_core.graphs.summary import headline
 from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.store.recordings import MICRO_RUN
+from graphinsight_core.store.table import trial_table
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.ui.benchmark.figures import dots
 from graphinsight_core.ui.file_inputs import reading_controls, uploader
@@ -13,6 +14,7 @@ from graphinsight_core.ui.lesson.parts import (
     HEIGHT,
     credit,
     draw_large,
+    made_worse,
     recording,
     reply_card,
     say,
@@ -32,8 +34,8 @@ _NEXT = {
 
 
 def gains() -> None:
-    run = recording(MICRO)
-    report = Report(run)
+    run = recording(MICRO_RUN)
+    report = Report(run.heading, trial_table(run))
     picture, case = st.columns([3, 2], gap="large")
     with picture:
         exact = report.by_scope("exact").query("scope == 'Micro' and method in @_SHOWN")

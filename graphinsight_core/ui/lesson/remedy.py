@@ -4,14 +4,13 @@ import numpy as np
 import streamlit as st
 
 from graphinsight_core.encodings.lines import sentence
-from graphinsight_core.experiments.lesson import COMPOSITE, RETRIEVAL, worked_example
-from graphinsight_core.experiments.replay import recorded_trial
-from graphinsight_core.experiments.runs import load_trial
-from graphinsight_core.experiments.trials import Case
+from graphinsight_core.evaluation.replay import load_trial, recorded_trial
+from graphinsight_core.evaluation.trials import Case
 from graphinsight_core.methods.curve import assumed_recall
 from graphinsight_core.methods.layout import lay_out
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import METHODS
+from graphinsight_core.store.recordings import COMPOSITE_RUN, RETRIEVAL_RUN
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.ui.answer_html import heading_html, quote_html
 from graphinsight_core.ui.components import View
@@ -21,6 +20,7 @@ from graphinsight_core.ui.lesson.parts import (
     recording,
     reply_card,
     say,
+    worked_example,
 )
 from graphinsight_core.ui.markup import tag
 from graphinsight_core.ui.network import Emphasis, network_view
@@ -62,7 +62,7 @@ def placement() -> None:
 
 
 def retrieval() -> None:
-    run = recording(RETRIEVAL)
+    run = recording(RETRIEVAL_RUN)
     question, graph = load_trial(run, 0).question, lesson_graph()
     controls, prompt = st.columns([2, 3], gap="large")
     with controls:
@@ -84,7 +84,7 @@ def retrieval() -> None:
 
 
 def agent() -> None:
-    run = recording(COMPOSITE)
+    run = recording(COMPOSITE_RUN)
     trial, rate, count = worked_example(run, "calibrated")
     steps, (node,) = trial.attempt.exchanges, trial.question.query.nodes
     words, drawing = st.columns([3, 2], gap="large")

@@ -1,0 +1,1 @@
+"""Tables and statistics from trials. All but `curves` import pandas, which is slow."""

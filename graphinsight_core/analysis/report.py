@@ -1,0 +1,171 @@
+"""The paper's analyses of one run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from graphinsight_core.analysis.statistics import against, differences, means, unit_of
+from graphinsight_core.methods.layout import Method
+from graphinsight_core.methods.table import find_method
+from graphinsight_core.records.format import STATUSES, Heading
+from graphinsight_core.records.settings import SWEEPS, SWEPT_METHOD
+
+CONSTANT = "constant"
+# As in the paper, "micro" takes in the composite tasks.
+SCOPES = {
+    "Overall": ("macro", "micro", "composite"),
+    "Macro": ("macro",),
+    "Micro": ("micro", "composite"),
+}
+_SIZE_BANDS = 5
+_SHORT = ("question", "graph", "nodes", "task", "level", "method", "variant", "score", "exact")
+
+
+def method_label(key: str) -> str:
+    return "Best constant" if key == CONSTANT else find_method(key).label
+
+
+def within(table: pd.DataFrame, scope: str) -> pd.DataFrame:
+    return table if scope == "Overall" else table[table["level"].isin(SCOPES[scope])]
+
+
+def _shared_questions(table: pd.DataFrame) -> pd.DataFrame:
+    """Means are comparable only over the questions that every variant in the table has scored."""
+    scored = table[table["score"].notna()]
+    counts = scored["question"].value_counts()
+    return scored[scored["question"].isin(counts.index[counts == scored["variant"].nunique()])]
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """Each table has a `method` column, and what `means` or `differences` gives for `value`."""
+
+    run: Heading
+    table: pd.DataFrame  # a row a trial, as the store's `trial_table` gives it
+
+    @cached_property
+    def compared(self) -> pd.DataFrame:
+        """The trials at the run's own settings, on the questions that all its methods scored."""
+        table = self.table[[*_SHORT, "constant_score", "constant_exact", "answer_retrieved"]]
+        return _shared_questions(table[~self.table["swept"]])
+
+    @cached_property
+    def methods(self) -> list[str]:
+        return list(self.compared["method"].cat.remove_unused_categories().cat.categories)
+
+    @cached_property
+    def unit(self) -> str:
+        return unit_of(self.compared)
+
+    @cached_property
+    def _with_constant(self) -> pd.DataFrame:
+        compared = self.compared
+        method = compared["method"].cat.add_categories(CONSTANT)
+        once = compared.drop_duplicates("question")
+        constant = once.assign(
+            method=pd.Categorical([CONSTANT] * len(once), method.cat.categories),
+            score=once["constant_score"],
+            exact=once["constant_exact"].astype(float),
+        )
+        return pd.concat([compared.assign(method=method), constant])
+
+    @property
+    def scopes(self) -> list[str]:
+        """The widest first. Macro or micro tasks alone make no "Overall"."""
+        return ["Overall"] * (len(self.parts) > 1) + self.parts
+
+    @cached_property
+    def parts(self) -> list[str]:
+        levels = set(self.compared["level"].unique())
+        return [scope for scope in ("Macro", "Micro") if levels & {*SCOPES[scope]}]
+
+    def _means(self, table: pd.DataFrame, by: Sequence[str], value: str) -> pd.DataFrame:
+        return means(table, [*by, "method"], value, unit=self.unit)
+
+    def by_scope(self, value: str) -> pd.DataFrame:
+        """Table 1."""
+        table = self._with_constant[["method", "level", self.unit, value]]
+        parts = (self._means(within(table, s), [], value).assign(scope=s) for s in self.scopes)
+        return pd.concat(parts, ignore_index=True)
+
+    def by_task(self, value: str) -> pd.DataFrame:
+        return self._means(self._with_constant, ["task"], value)
+
+    def by_size(self, scope: str, value: str) -> pd.DataFrame:
+        """Figure 4. Graphs are banded by their nodes, and a band's `size` is its graphs' mean."""
+        sizes = self.compared.groupby("graph")["nodes"].first()
+        count = max(2, min(_SIZE_BANDS, len(sizes) // 3))
+        bands = (sizes.rank(method="min") - 1) * count // len(sizes)
+        table = within(self._with_constant, scope)
+        centres = sizes.groupby(bands).transform("mean").round(1)
+        return self._means(table.assign(size=table["graph"].map(centres)), ["size"], value)
+
+    def versus(self, baseline: str, scope: str, value: str) -> pd.DataFrame:
+        """Every other method against one, question by question."""
+        table = within(self.compared[list(_SHORT)], scope)
+        is_baseline = table["method"] == baseline
+        pairs = against(table[~is_baseline], table[is_baseline], ["question"])
+        return differences(pairs, "method", value)
+
+    def gains(
+        self, steps: Sequence[tuple[str, str]], table: pd.DataFrame, value: str
+    ) -> pd.DataFrame:
+        """The differences for each (baseline, method) of `steps`, whose place is in `step`."""
+        of = dict(iter(table[list(_SHORT)].groupby("method", observed=True)))
+        pairs = [
+            against(of[method], of[baseline], ["question"]).assign(step=step)
+            for step, (baseline, method) in enumerate(steps)
+        ]
+        return differences(pd.concat(pairs), "step", value)
+
+    @property
+    def composite(self) -> pd.DataFrame:
+        return self.compared[self.compared["level"] == "composite"]
+
+    @property
+    def definitions(self) -> list[Method]:
+        return [*map(find_method, self.methods)]
+
+    def sweep(self, key: str, scope: str, value: str) -> pd.DataFrame:
+        """Figures 6 and 7: GraphInsight at each `point` of one setting, with the others held."""
+        sweep, base = SWEEPS[key], self.run.settings.method_settings
+        points = {
+            number: sweep.read(variant.settings)
+            for number, variant in enumerate(self.run.variants)
+            if variant.method == SWEPT_METHOD
+            and variant.settings in (base, sweep.vary(base, sweep.read(variant.settings)))
+        }
+        table = self.table.loc[self.table["variant"].isin(list(points)), list(_SHORT)]
+        table = within(_shared_questions(table), scope)
+        return means(table.assign(point=table["variant"].map(points)), ["point"], value)
+
+    def by_retrieval(self, method: str, value: str) -> pd.DataFrame:
+        """All methods, split by whether `method`'s retrieval `stated` the question's answer."""
+        own = self.compared[self.compared["method"] == method]
+        table = self._with_constant
+        stated = table["question"].isin(own.loc[own["answer_retrieved"], "question"])
+        return self._means(table.assign(stated=stated), ["stated"], value)
+
+    def costs(self) -> pd.DataFrame:
+        """Each method's mean tokens and prompts a question."""
+        columns = ["prompt_tokens", "cached_tokens", "reply_tokens", "steps"]
+        table = self.table.loc[self.compared.index, ["method", *columns]]
+        return table.groupby("method", observed=True).mean().reset_index()
+
+    def statuses(self) -> pd.DataFrame:
+        """How many of each method's stored trials have each status."""
+        table = self.table.loc[~self.table["swept"], ["method", "status"]]
+        counts = table.groupby(["method", "status"], observed=True).size().unstack(fill_value=0)
+        return counts.reindex(columns=list(STATUSES), fill_value=0)
+
+    def versus_run(self, other: "Report", value: str) -> pd.DataFrame | None:
+        """Each method against itself in another run, on the questions of both; None if none are."""
+        ours, theirs = (
+            each.table.loc[~each.table["swept"], [*_SHORT, "fingerprint"]].astype({"method": str})
+            for each in (self, other)
+        )
+        pairs = against(ours, theirs, ["fingerprint", "method"])
+        pairs["method"] = pd.Categorical(pairs["method"], self.table["method"].cat.categories)
+        return differences(pairs, "method", value) if len(pairs) else None

@@ -1,0 +1,187 @@
+"""A run's graphs and questions: GraphSQA, regenerated from a seed, or those of a probe."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain, cycle, islice, zip_longest
+
+import networkx as nx
+
+from graphinsight_core.analysis.curves import bin_of
+from graphinsight_core.errors import InputError
+from graphinsight_core.graphs.generators import FAMILIES, Recipe, generate
+from graphinsight_core.graphs.graph import Edge, Graph
+from graphinsight_core.records.format import Dataset, record_graph, record_question
+from graphinsight_core.records.settings import MAX_OWN_EDGES, Probe, RunSettings
+from graphinsight_core.tasks.questions import Question, make_question, random_question
+from graphinsight_core.tasks.table import TASKS
+
+# Those rich in triangles take turns with the rest, which cannot answer every composite task.
+_CYCLIC = ("communities", "barabasi_albert", "small_world", "erdos_renyi", "cliques", "grid")
+_DRAWS = 6
+_MOST_AHEAD = 3
+WEIGHTS = (1, 2, 3, 4, 5)
+CHANCE = 1 / len(WEIGHTS)
+
+
+def for_own_graph(settings: RunSettings, graph: Graph) -> RunSettings:
+    """The settings for a run on one given graph, without the tasks that do not apply to it."""
+    if not 0 < len(graph.edges) <= MAX_OWN_EDGES:
+        raise InputError(
+            f"A run takes a graph of 1 to {MAX_OWN_EDGES:,} edges, and this one has "
+            f"{len(graph.edges):,}. Choose a part of it on the Graph page."
+        )
+    obstacles = {key: TASKS[key].obstacle(graph) for key in settings.tasks}
+    if all(obstacles.values()):
+        raise InputError(f"None of the tasks applies: {obstacles[settings.tasks[0]]}.")
+    tasks = tuple(key for key, obstacle in obstacles.items() if not obstacle)
+    return replace(
+        settings, graphs=1, sizes=RunSettings.sizes, tasks=tasks, own_graph=graph.fingerprint
+    )
+
+
+def recipes(settings: RunSettings) -> list[Recipe]:
+    """Sizes spread evenly, and come in random order so that a stopped run has some of each."""
+    rng = random.Random(f"graphs {settings.seed}")
+    (low, high), count = settings.sizes, settings.graphs
+    sizes = [round(low + (high - low) * step / max(1, count - 1)) for step in range(count)]
+    rng.shuffle(sizes)
+    # Only a forest has no cycle, so that question is balanced only if half the graphs are forests.
+    families = [*_CYCLIC, "tree"]
+    if "has_cycle" in settings.tasks:
+        families = [family for cyclic in _CYCLIC for family in (cyclic, "tree")]
+    made = []
+    # Counted from the end, so that the last graph can take the questions that others passed on.
+    for turn, nodes in zip(reversed(range(count)), sizes, strict=True):
+        family = families[turn % len(families)]
+        extras = 0 if family == "tree" else 1 + nodes // 30
+        made.append(
+            Recipe(
+                family,
+                nodes,
+                seed=rng.randrange(2**32),
+                self_loops=rng.randint(0, extras),
+                parallel_edges=rng.randint(0, extras),
+                parts=2 if (turn + turn // 2 + turn // 12) % 2 else 1,
+            )
+        )
+    return made
+
+
+def make_dataset(settings: RunSettings, own_graph: Graph | None = None) -> Dataset:
+    if settings.probe:
+        made = list(probe_graphs(settings.probe, settings.seed))
+        asked = (record_question(n, each) for n, (_, some) in enumerate(made) for each in some)
+        return Dataset(tuple(record_graph(graph) for graph, _ in made), tuple(asked))
+    if own_graph is None:
+        planned = recipes(settings)
+        graphs = [_graph(recipe, number) for number, recipe in enumerate(planned)]
+        records = tuple(map(record_graph, graphs, planned))
+    else:
+        graphs, records = [own_graph], (record_graph(own_graph),)
+    questions = tuple(record_question(*each) for each in _questions(settings, graphs))
+    if not questions:
+        raise InputError("No nodes were found in this graph that suit the chosen tasks.")
+    return Dataset(records, questions)
+
+
+def _graph(recipe: Recipe, number: int) -> Graph:
+    """With the same range of weights on every graph, the maximum weight could be guessed."""
+    graph, rng = generate(recipe), random.Random(recipe.seed)
+    heaviest = rng.randint(4, 9)
+    edges = tuple(edge._replace(weight=rng.randint(1, heaviest)) for edge in graph.edges)
+    return replace(graph, edges=edges, name=f"Graph {number + 1} ({FAMILIES[recipe.family].label})")
+
+
+def _questions(settings: RunSettings, graphs: list[Graph]) -> Iterator[tuple[int, Question]]:
+    """Where a graph could give only an easily guessed answer, the next graph gets the question."""
+    rng = random.Random(f"questions {settings.seed}")
+    yes_ahead: Counter[str] = Counter()
+    passed_on: list[str] = []
+    for number, graph in enumerate(graphs):
+        tasks, passed_on = settings.tasks_on(number) + passed_on, []
+        asked: set[str] = set()
+        for task in tasks:
+            question = _draw(graph, task, rng, asked, yes_ahead[task])
+            may_wait = TASKS[task].level != "macro" and graph is not graphs[-1]
+            if question is None or (may_wait and _is_guessable(question, yes_ahead[task])):
+                passed_on += [task] * (TASKS[task].level != "macro")
+                continue
+            asked.add(question.text)
+            if isinstance(question.truth, bool):
+                yes_ahead[task] += 1 if question.truth else -1
+            yield number, question
+
+
+def _is_guessable(question: Question, yes_ahead: int) -> bool:
+    lopsided = abs(yes_ahead) >= _MOST_AHEAD and question.truth is (yes_ahead > 0)
+    return lopsided or question.truth == frozenset()
+
+
+def _draw(
+    graph: Graph, task: str, rng: random.Random, asked: set[str], yes_ahead: int
+) -> Question | None:
+    """A new question, if possible with whichever of yes and no the task has had less often."""
+    balanced = TASKS[task].kind == "yes_no" and TASKS[task].level != "macro"
+    found = None
+    for _ in range(_DRAWS):
+        with suppress(InputError):
+            question = random_question(graph, task, rng)
+            if question.text not in asked:
+                found = question
+                if not (balanced and yes_ahead and question.truth == (yes_ahead > 0)):
+                    break
+    return found
+
+
+def _node_count(edges: int) -> int:
+    return max(8, round(0.4 * edges))
+
+
+def probe_graphs(probe: Probe, seed: int) -> Iterator[tuple[Graph, list[Question]]]:
+    """Each is random and in a random order, so what a sentence says is independent of its place.
+
+    Each question asks for the weight in one sentence.
+    """
+    rng = random.Random(f"probe {seed}")
+    # Each bin gets each weight equally often, so that a favourite digit scores chance in all.
+    weights: dict[tuple[int, int], Iterator[int]] = defaultdict(lambda: _in_turns(rng))
+    asked_before = 0
+    for number, (edges, questions) in enumerate(probe.plan(), 1):
+        asked = sorted(islice(_spread_positions(edges, asked_before, rng), questions))
+        asked_before += questions
+        dealt = {at: next(weights[edges, bin_of((at + 0.5) / edges)]) for at in asked}
+        written = [
+            Edge(u, v, dealt.get(at) or rng.choice(WEIGHTS))
+            for at, (u, v) in enumerate(_shuffled_pairs(edges, rng))
+        ]
+        graph = Graph.from_edges(written, name=f"Shuffled graph {number}")
+        yield graph, [weight_question(graph, written[at]) for at in asked]
+
+
+def weight_question(graph: Graph, edge: Edge) -> Question:
+    """It also asks for the probabilities of each weight."""
+    question = make_question(graph, "edge_weight", edge[:2])
+    return replace(question, query=replace(question.query, options=tuple(map(str, WEIGHTS))))
+
+
+def _in_turns(rng: random.Random) -> Iterator[int]:
+    while True:
+        yield from rng.sample(WEIGHTS, len(WEIGHTS))
+
+
+def _shuffled_pairs(edges: int, rng: random.Random) -> list[list[str]]:
+    pairs = list(nx.gnm_random_graph(_node_count(edges), edges, seed=rng).edges)
+    return [[str(node) for node in rng.sample(pair, 2)] for pair in rng.sample(pairs, edges)]
+
+
+def _spread_positions(edges: int, first_bin: int, rng: random.Random) -> Iterator[int]:
+    """Every position once, taken from the bins in turn."""
+    bins = defaultdict(list)
+    for at in rng.sample(range(edges), edges):
+        bins[bin_of((at + 0.5) / edges)].append(at)
+    start = first_bin % len(bins)
+    turns = islice(cycle(bins[number] for number in sorted(bins)), start, start + len(bins))
+    return (at for at in chain.from_iterable(zip_longest(*turns)) if at is not None)

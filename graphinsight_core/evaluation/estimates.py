@@ -1,0 +1,243 @@
+"""The tokens and time that a run will take.
+
+Work is counted in prompt tokens read afresh, since a description is read once for all its
+questions. It is counted on the prompts of a few graphs, and drawn in straight lines between
+their sizes. A pace turns work into time, and is measured on earlier trials wherever there are any.
+"""
+
+import math
+import random
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import chain
+
+import numpy as np
+
+from graphinsight_core.errors import InputError
+from graphinsight_core.evaluation.datasets import probe_graphs, recipes
+from graphinsight_core.graphs.generators import generate
+from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.methods.curve import Floats
+from graphinsight_core.methods.layout import Layout, lay_out
+from graphinsight_core.methods.prompts import Prompt, build_prompt, piece_count
+from graphinsight_core.methods.table import find_method
+from graphinsight_core.models.protocol import Model, PromptText, without_folders
+from graphinsight_core.models.server import ServerModel
+from graphinsight_core.records.settings import Probe, RunSettings, Variant
+from graphinsight_core.store.database import Store
+from graphinsight_core.store.runs import Run, measured_pace, work_left
+from graphinsight_core.tasks.answers import Answer, write_answer
+from graphinsight_core.tasks.query import Query, follow
+from graphinsight_core.tasks.questions import Question, random_question
+from graphinsight_core.tasks.table import TASKS
+
+ASSUMED_EMBEDDED_PACE, ASSUMED_SERVER_PACE = 120.0, 5000.0
+_REPLY_WORK = 4  # of writing a token, against reading one
+_SAMPLE_CHARACTERS = 20_000
+# Rough sizes. Their errors cancel in a measured pace, which is counted the same way.
+_TEMPLATE_TOKENS, _REASONING_TOKENS = 30, 250
+_TOKEN = re.compile(
+    r"\d|[^\W\d]+| (?=\d)|[^\w ]"
+)  # a digit is a token, and so is a space before it
+
+
+@dataclass(frozen=True, eq=False)
+class Costs:
+    """What each graph's questions take under each variant, as [graph, variant]."""
+
+    tokens: Floats  # sent and received, before any cache
+    work: Floats
+    longest_description: float
+
+
+@dataclass(frozen=True)
+class Pace:
+    work_a_second: float
+    measured: bool
+
+    @property
+    def basis(self) -> str:
+        if self.measured:
+            return "at the pace of this model's earlier trials"
+        return f"assuming {self.work_a_second:,.0f} tokens a second; this model is not yet timed"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    questions: int
+    trials: int
+    tokens: int  # sent and received, before any cache
+    longest_description: float
+    context: int | None
+    seconds: float
+    pace: Pace
+
+    @property
+    def overflows(self) -> bool:
+        return self.context is not None and self.longest_description >= self.context
+
+    def in_words(self) -> str:
+        tokens = float(f"{self.tokens:.2g}")
+        too_long = " Some prompts will be too long for the model, and will score 0."
+        return (
+            f"{self.questions:,} questions, {self.trials:,} trials, roughly {tokens:,.0f} tokens: "
+            f"{in_words(self.seconds)} ({self.pace.basis}).{too_long if self.overflows else ''}"
+        )
+
+
+def pace_key(model: Model) -> str:
+    """One model runs at another pace on another server."""
+    name = without_folders(model.info.name)
+    return f"{name} at {model.url}" if isinstance(model, ServerModel) else name
+
+
+def _rehearsed(layout: Layout, question: Question) -> Iterator[tuple[Prompt, Answer | None]]:
+    """The prompts that a question takes if each is answered rightly, with those answers."""
+    graph, query = layout.graph, question.query
+    if (plan := layout.method.plan_for(query)) is None:
+        yield build_prompt(layout, query), question.truth
+        return
+    known: dict[Query, Answer | None] = {}
+    while isinstance(steps := follow(plan, query, known, piece_count(layout)), list):
+        if len(known) + len(steps) > plan.most_steps:
+            return
+        for prompt in (build_prompt(layout, step) for step in steps):
+            seen = [graph.edges[edge] for line in prompt.piece.lines() for edge in line.edges]
+            step = prompt.query
+            assert step.task
+            known[step] = step.task.solve(
+                Graph.from_edges(seen) if seen else graph, *step.arguments
+            ).truth
+            yield prompt, known[step]
+
+
+def _tokens(text: str) -> float:
+    sample = text[:_SAMPLE_CHARACTERS]
+    return len(_TOKEN.findall(sample)) * len(text) / (len(sample) or 1)
+
+
+def _question_costs(layout: Layout, questions: Sequence[Question]) -> Floats:
+    """Each one's tokens, its work less the description, and its longest description."""
+    costs, described = np.zeros((len(questions), 3)), cache(_tokens)
+    for cost, question in zip(costs, questions, strict=True):
+        for prompt, answer in _rehearsed(layout, question):
+            sent = prompt.as_text()
+            own = _TEMPLATE_TOKENS + _tokens(f"{sent.facts}\n\n{sent.question}{sent.stem}")
+            reply = 2 + _tokens(write_answer(answer or 0)) + (0 if sent.stop else _REASONING_TOKENS)
+            cost[:2] += described(sent.description) + own + reply, own + _REPLY_WORK * reply
+            cost[2] = max(cost[2], described(sent.description))
+    return costs
+
+
+@lru_cache(maxsize=16)
+def _graph_costs(graph: Graph, tasks: tuple[str, ...], variants: tuple[Variant, ...]) -> Floats:
+    """Each variant's mean tokens and work a question, its description, and its share of that."""
+    questions, rng = {}, random.Random(0)
+    for task in dict.fromkeys(tasks):
+        with suppress(InputError):  # no nodes suit it
+            questions[task] = random_question(graph, task, rng)
+    layouts = [lay_out(graph, find_method(each.method), each.settings) for each in variants]
+    keys = [layout.method.description_key(layout.settings) for layout in layouts]
+    shares = np.array([tasks.count(task) for task in questions]) / len(tasks)
+    costs = []
+    for layout, key in zip(layouts, keys, strict=True):
+        try:
+            each = _question_costs(layout, list(questions.values()))
+            longest = each[:, 2].max(initial=0)
+            costs.append([*shares @ each[:, :2], longest / keys.count(key), longest])
+        except InputError:  # a description too big even to be written
+            costs.append([0, 0, 0, math.inf])
+    return np.array(costs)
+
+
+def run_costs(
+    settings: RunSettings, sizes: Sequence[int], graph_at: Callable[[int], Graph]
+) -> Costs:
+    """Only the smallest graph, a middling one and the largest are made; the others lie between."""
+    by_size = sorted({size: number for number, size in enumerate(sizes)}.items())
+    known = dict(by_size[place] for place in (0, len(by_size) // 2, -1))
+    dealt = [settings.tasks_on(number) for number in range(min(len(sizes), len(TASKS)))]
+    tasks, asked = tuple(chain(*dealt)), np.mean([*map(len, dealt)])
+    found = np.array([_graph_costs(graph_at(n), tasks, settings.variants) for n in known.values()])
+    tokens, work, shared = np.apply_along_axis(
+        lambda costs: np.interp(sizes, list(known), costs), 0, found[..., :3]
+    ).transpose(2, 0, 1)
+    return Costs(asked * tokens, asked * work + shared, float(found[..., 3].max()))
+
+
+def estimate(
+    store: Store, settings: RunSettings, model: Model, own_graph: Graph | None
+) -> Estimate:
+    """Quick at any size."""
+    if probe := settings.probe:
+        sizes, questions = (
+            [edges for edges, _ in probe.plan()],
+            probe.questions * len({*probe.edges}),
+        )
+        costs = run_costs(
+            settings, sizes, lambda n: next(probe_graphs(Probe((sizes[n],), 1, 1), 0))[0]
+        )
+    elif own_graph:
+        questions = settings.per_graph
+        costs = run_costs(settings, [len(own_graph.edges)], lambda _: own_graph)
+    else:
+        planned, questions = recipes(settings), settings.graphs * settings.per_graph
+        sizes = [recipe.nodes * (2 if recipe.family == "tree" else 3) for recipe in planned]
+        costs = run_costs(settings, sizes, lambda number: generate(planned[number]))
+    context = model.measure(PromptText("", "", "?")).context  # a server then names its model, too
+    pace = _pace(store, pace_key(model))
+    return Estimate(
+        questions=questions,
+        trials=questions * len(settings.variants),
+        tokens=round(costs.tokens.sum()),
+        longest_description=costs.longest_description,
+        context=context,
+        seconds=float(costs.work.sum()) / pace.work_a_second,
+        pace=pace,
+    )
+
+
+def time_left(run: Run) -> tuple[float, Pace] | None:
+    """The seconds that a started run still needs, and the pace that they rest on."""
+    if (found := work_left(run)) is None:
+        return None
+    left, own_pace, key = found
+    pace = Pace(own_pace, measured=True) if own_pace else _pace(run.store, key)
+    return left / pace.work_a_second, pace
+
+
+def _pace(store: Store, key: str) -> Pace:
+    if measured := measured_pace(store, key):
+        return Pace(measured, measured=True)
+    return Pace(ASSUMED_SERVER_PACE if "://" in key else ASSUMED_EMBEDDED_PACE, measured=False)
+
+
+def in_words(seconds: float) -> str:
+    """A duration, no more exactly than an estimate deserves.
+
+    >>> in_words(20), in_words(130), in_words(9000)
+    ('under a minute', 'about 2 minutes', 'about 2.5 hours')
+    """
+    if seconds < 50:
+        return "under a minute"
+    if seconds < 90:
+        return "about a minute"
+    if seconds < 5400:
+        return f"about {seconds / 60:.0f} minutes"
+    hours = seconds / 3600
+    return f"about {hours:.2g} hours" if hours < 48 else f"about {hours / 24:,.0f} days"
+
+
+def progress_in_words(run: Run, *, brief: bool = False) -> str:
+    parts = [
+        f"{run.done:,} of {run.total:,} trials",
+        f"{run.failed:,} failed" if run.failed else "",
+    ]
+    if left := time_left(run):
+        seconds, pace = left
+        guessed = "" if pace.measured else " (a guess)" if brief else f" ({pace.basis})"
+        parts.append(f"{in_words(seconds)} left{guessed}")
+    return " · ".join(filter(None, [*parts, run.activity if run.running else ""]))

@@ -1,0 +1,61 @@
+"""Model work that goes on in the background: answers on Ask, runs, probes and experiments."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from threading import Thread
+from typing import Generic, TypeVar
+
+from graphinsight_core.errors import InputError
+from graphinsight_core.models.protocol import Watch
+
+T = TypeVar("T")
+_STARTING = ("Starting", None)
+
+
+class Job(ABC, Generic[T]):
+    """Starts at once. Only its own thread writes to it, so any other may read it at any time."""
+
+    def __init__(self) -> None:
+        self.results: tuple[T, ...] = ()
+        self.problem = ""  # why it ended early, unless it was stopped
+        # Since the last result: what the model is busy with, the share of that done, its replies.
+        self.activity: tuple[str, float | None] = _STARTING
+        self.replies: dict[int, str] = {}
+        self._watch = Watch(self._on_text, self._on_progress)
+        self._thread = Thread(target=self._run_to_end, daemon=True)
+        self._thread.start()
+
+    @abstractmethod
+    def _work(self) -> Iterator[T]:
+        """Gives each result as soon as it is known. An InputError becomes the `problem`."""
+
+    @property
+    def running(self) -> bool:
+        return self._thread.is_alive()
+
+    def stop(self) -> None:
+        """Returns once the work has ended, unless the model cannot be interrupted just now."""
+        self._watch.stop.set()
+        self.wait(2)
+
+    def wait(self, seconds: float | None = None) -> bool:
+        """Whether it has ended."""
+        self._thread.join(seconds)
+        return not self.running
+
+    def _run_to_end(self) -> None:
+        try:
+            for result in self._work():
+                self.activity, self.replies = _STARTING, {}
+                self.results += (result,)
+        except InputError as error:
+            self.problem = str(error)
+        except Exception as error:
+            self.problem = f"The work ended on an unexpected error ({error!r}). Try it again."
+            raise
+
+    def _on_text(self, index: int, text: str) -> None:
+        self.activity, self.replies = ("Answering", None), self.replies | {index: text}
+
+    def _on_progress(self, activity: str, share: float | None) -> None:
+        self.activity = (activity, share)

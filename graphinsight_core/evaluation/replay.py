@@ -1,0 +1,102 @@
+"""Stored trials brought back: whole, or as replies to any prompt that is the same to the letter."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from graphinsight_core.encodings.lines import Line, Section
+from graphinsight_core.evaluation.answering import Attempt, Exchange
+from graphinsight_core.evaluation.trials import Case, Trial, run_trials
+from graphinsight_core.methods.layout import Extent, Facts, Layout, lay_out
+from graphinsight_core.methods.prompts import Prompt, ReplyRules, build_prompt
+from graphinsight_core.methods.table import find_method
+from graphinsight_core.models.protocol import Completion, PromptSize, PromptText, Watch
+from graphinsight_core.records.format import (
+    StepRecord,
+    restore_answer,
+    restore_graph,
+    restore_query,
+    restore_question,
+    step_prompt,
+)
+from graphinsight_core.store.runs import Run
+from graphinsight_core.store.trials import entries, load_entry
+from graphinsight_core.tasks.answers import Grade
+
+_NOT_RECORDED = Completion("", "error", note="This prompt was not recorded.")
+
+
+def load_trial(run: Run, trial_id: int) -> Trial:
+    """A trial with its prompts, replies and grade as recorded. Raises InputError for a bad id."""
+    stored_graph, stored_question, entry = load_entry(run, int(trial_id))
+    graph, variant = restore_graph(stored_graph), run.variants[trial_id % len(run.variants)]
+    question = restore_question(graph, stored_question)
+    record, answer = entry.trial, restore_answer(entry.trial.answer)
+    layout = lay_out(graph, find_method(variant.method), variant.settings)
+    if tuple(layout.order.tolist()) != entry.order:  # recorded by a version that ordered otherwise
+        layout = replace(layout, order=np.array(entry.order, dtype=np.intp))
+    steps = tuple(_restore_step(layout, entry.description, step) for step in record.steps)
+    plan = layout.method.plan_for(question.query) if record.by_agent else None
+    return Trial(
+        graph,
+        layout,
+        question,
+        record.model,
+        Attempt(answer, record.status, record.note, steps, plan),
+        Grade(
+            answer, record.score, record.exact, frozenset(record.missed), frozenset(record.invented)
+        ),
+        record.answer_retrieved,
+        record.seconds,
+    )
+
+
+def _restore_step(layout: Layout, description: str, step: StepRecord) -> Exchange:
+    """A store keeps text, so the prompt is built again for its lines to know their edges."""
+    prompt = build_prompt(layout, restore_query(layout.graph, step.query))
+    sent = step_prompt(description, step)
+    if prompt.text != sent.text:  # worded otherwise then: what was sent stands, with no edges
+        extent: Extent = "whole" if step.described else "none"
+        facts = Facts(_plain(sent.facts), step.retrieved_degrees, step.retrieved_edges, extent)
+        prompt = Prompt(
+            prompt.query, _plain(sent.description), facts, Section(), sent.question, prompt.reply
+        )
+    prompt = replace(prompt, reply=ReplyRules(step.stem, step.max_tokens, step.stop))
+    return Exchange(prompt, step.completion, restore_answer(step.answer), step.status, step.note)
+
+
+def _plain(text: str) -> Section:
+    return Section.of(Line(text)) if text else Section()
+
+
+class Replay:
+    """Stands in a model's place, and says nothing that the model did not say."""
+
+    def __init__(self, run: Run) -> None:
+        self.info = run.model
+        self.replies = {
+            step_prompt(entry.description, step): step.completion
+            for entry in entries(run)
+            for step in entry.trial.steps
+        }
+
+    def measure(self, prompt: PromptText) -> PromptSize:
+        return PromptSize(self.replies.get(prompt, _NOT_RECORDED).prompt_tokens or 0, None, True)
+
+    def complete(
+        self, prompts: Sequence[PromptText], watch: Watch | None = None
+    ) -> list[Completion]:
+        return [self.replies.get(prompt, _NOT_RECORDED) for prompt in prompts]
+
+
+_replay = lru_cache(maxsize=4)(Replay)
+
+
+def recorded_trial(run: Run, case: Case) -> Trial | None:
+    """None unless the run holds a reply to every prompt that the case takes."""
+    (ended,) = run_trials(_replay(run), [case])
+    trial = ended[0]
+    is_whole = trial.attempt.exchanges and trial.attempt.status != "error"
+    return trial if is_whole else None

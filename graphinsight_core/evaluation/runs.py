@@ -1,0 +1,262 @@
+"""Making a run, and answering the trials that it lacks.
+
+A runner speaks only through the store, so any page or process can follow it and stop it.
+"""
+
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import replace
+from itertools import groupby
+from threading import Thread
+from typing import NamedTuple
+
+from graphinsight_core.errors import InputError
+from graphinsight_core.evaluation.answering import STOPPED
+from graphinsight_core.evaluation.datasets import for_own_graph, make_dataset
+from graphinsight_core.evaluation.estimates import pace_key, run_costs
+from graphinsight_core.evaluation.job import Job
+from graphinsight_core.evaluation.trials import Case, record_trial, run_trials
+from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.methods.layout import lay_out
+from graphinsight_core.methods.table import find_method
+from graphinsight_core.models.protocol import Model, ModelInfo, public_model, public_note
+from graphinsight_core.models.server.model import ServerModel
+from graphinsight_core.records.format import Dataset, Heading, dump, restore_graph, restore_question
+from graphinsight_core.records.settings import RunSettings
+from graphinsight_core.records.validation import check_name
+from graphinsight_core.store.database import Store, claim
+from graphinsight_core.store.runs import (
+    Run,
+    add_run,
+    add_timing,
+    find_run,
+    get_run,
+    is_asked_to_stop,
+    refreshed,
+    set_progress,
+)
+from graphinsight_core.store.trials import load_dataset, save_trials, stored_outcomes, trial_rows
+
+# Batches start small, so that a dead server costs little, and grow until they keep a server busy.
+_FIRST_BATCH = 8
+_QUICK_SECONDS = 1.0
+_FAILURES_IN_A_ROW = 8
+_POLL_SECONDS = 0.3
+
+
+def create_run(
+    store: Store,
+    name: str,
+    settings: RunSettings,
+    model: ModelInfo,
+    own_graph: Graph | None = None,
+    *,
+    dataset: Dataset | None = None,
+) -> Run:
+    """Store a run's graphs and questions, ready to be answered.
+
+    If the name is taken by a run with these settings, that run is returned; with others, InputError
+    is raised. A run on `own_graph` is private to the store's visitor. A `dataset` takes the place
+    of the one that the settings would give.
+    """
+    check_name(name)
+    if own_graph is not None:
+        settings = for_own_graph(settings, own_graph)
+    if find_run(store, name) is None:
+        heading = Heading(name, time.time(), public_model(model), settings, settings.variants)
+        owner = "" if own_graph is None else store.visitor
+        add_run(store, heading, dataset or make_dataset(settings, own_graph), owner)
+    run = get_run(store, name)
+    if differences := run.settings.differences(settings):
+        raise InputError(
+            f"The run {run.name!r} exists with other settings ({'; '.join(differences)}). "
+            "Choose another name."
+        )
+    return run
+
+
+def answer_run(run: Run, model: Model) -> Run:
+    """Answer what a run lacks and wait for it. `problem` on the result says why it ended early."""
+    return Runner(run, model).outcome()
+
+
+def ask_to_stop(run: Run) -> None:
+    """Reaches the run's runner in any process."""
+    set_progress(run, stop_asked=True)
+
+
+def check_model(run: Run, model: Model) -> None:
+    """Raises InputError if this model is known not to be the one that gave the run's answers."""
+    # A server names its model only when asked; if it is down, the first batch will say so.
+    known = not isinstance(model, ServerModel) or bool(model.check().models)
+    if known and run.done and public_model(model.info).name != run.model.name:
+        raise _other_model(run, public_model(model.info))
+
+
+def _other_model(run: Run, other: ModelInfo) -> InputError:
+    return InputError(
+        f"The run {run.name!r} was answered by {run.model}, not by {other}. "
+        "Choose that model, or start a run with another name."
+    )
+
+
+class Group(NamedTuple):
+    """The missing trials of one graph under one variant, which all share a description."""
+
+    graph: int
+    variant: int
+    trial_ids: tuple[int, ...]
+    work: float  # of each
+
+
+class Pending(NamedTuple):
+    trial_id: int
+    case: Case
+    group: Group
+
+
+def missing_groups(run: Run, dataset: Dataset, scored: Collection[int] = ()) -> list[Group]:
+    """Graph by graph, so that a stopped run's methods are paired; like descriptions together."""
+    count, first_ids = len(run.variants), defaultdict(list)
+    for number, question in enumerate(dataset.questions):
+        first_ids[question.graph].append(number * count)
+    sizes = [len(graph.nodes) + len(graph.edges) for graph in dataset.graphs]
+    work = run_costs(run.settings, sizes, lambda n: restore_graph(dataset.graphs[n])).work
+    keys = [find_method(each.method).description_key(each.settings) for each in run.variants]
+    alike_together = sorted(range(count), key=lambda variant: keys.index(keys[variant]))
+    return [
+        Group(graph, variant, left, work[graph, variant] / len(ids))
+        for graph, ids in first_ids.items()
+        for variant in alike_together
+        if (left := tuple(first + variant for first in ids if first + variant not in scored))
+    ]
+
+
+def pending(run: Run, dataset: Dataset, groups: Iterable[Group]) -> Iterator[Pending]:
+    for number, on_graph in groupby(groups, lambda group: group.graph):
+        graph = restore_graph(dataset.graphs[number])
+        for group in on_graph:
+            variant = run.variants[group.variant]
+            layout = lay_out(graph, find_method(variant.method), variant.settings)
+            for trial_id in group.trial_ids:
+                question = dataset.questions[trial_id // len(run.variants)]
+                yield Pending(trial_id, Case(layout, restore_question(graph, question)), group)
+
+
+def _take(queue: Iterator[Pending], most: int, *, across_groups: bool) -> list[Pending]:
+    batch = []
+    for each in queue:
+        batch.append(each)
+        if len(batch) == most or (each.trial_id == each.group.trial_ids[-1] and not across_groups):
+            break
+    return batch
+
+
+class Runner(Job[int]):
+    """A result is the number that a batch scored. Refuses a busy run, or another model's."""
+
+    def __init__(self, run: Run, model: Model, concurrency: int = 32) -> None:
+        check_model(refreshed(run), model)
+        if (held := claim(run.store, run.id)) is None:
+            raise InputError(f"The run {run.name!r} is already running.")
+        self._held, self._run, self._model = held, refreshed(run), model
+        self._pinned = self._run.model if self._run.done else None
+        self._busy_batch = 2 * concurrency
+        self._failures, self._failure = 0, ""  # how many in a row, and the latest message
+        set_progress(run, stop_asked=False, problem="", activity="Starting")
+        super().__init__()
+
+    def outcome(self) -> Run:
+        """Wait for the end. The run's `problem` says why it came early, unless it was stopped."""
+        self.wait()
+        return replace(refreshed(self._run), problem=self.problem)
+
+    def _work(self) -> Iterator[int]:
+        """What failed by chance gets one more go at the end."""
+        with self._run.store.kept_open():
+            yield from self._pass()
+            yield from self._pass()
+        if self._failure and not self._watch.stop.is_set():
+            raise InputError(
+                f"Some trials failed twice, and resuming retries them. {self._failure}"
+            )
+
+    def _pass(self) -> Iterator[int]:
+        run, self._failure = self._run, ""
+        if self._watch.stop.is_set() or refreshed(run).finished:
+            return
+        dataset, (scored, failed_at) = load_dataset(run), stored_outcomes(run)
+        groups = missing_groups(run, dataset, scored)
+        # Failures go last, or prompts that always fail would end every resume before the rest.
+        groups.sort(key=lambda group: max(failed_at.get(each, 0) for each in group.trial_ids))
+        work = sum(group.work * len(group.trial_ids) for group in groups)
+        set_progress(run, work_left=work, pace_key=pace_key(self._model))
+        served = isinstance(self._model, ServerModel)
+        queue, size = pending(run, dataset, groups), _FIRST_BATCH if served else self._busy_batch
+        warm = False  # the first batch may have had to fetch and load the model
+        while not self._watch.stop.is_set() and (batch := _take(queue, size, across_groups=served)):
+            started = time.perf_counter()
+            count = self._answer(batch)
+            seconds = time.perf_counter() - started
+            if warm and count == len(batch):
+                add_timing(run, sum(each.group.work for each in batch), seconds)
+            self._failures = 0 if count else self._failures + len(batch)
+            if self._failures >= _FAILURES_IN_A_ROW and not self._watch.stop.is_set():
+                raise InputError(self._failure)
+            quick = served and seconds < _QUICK_SECONDS
+            warm, size = True, min(2 * size, self._busy_batch * (4 if quick else 1))
+            yield count
+
+    def _answer(self, batch: Sequence[Pending]) -> int:
+        """Stores each trial as it ends, and returns how many were scored."""
+        scored = 0
+        for ended in run_trials(self._model, [each.case for each in batch], self._watch):
+            rows, work = [], 0.0
+            for place, trial in ended.items():
+                if trial.attempt.note == STOPPED:
+                    continue
+                entry = record_trial(batch[place].trial_id, trial)
+                rows.append(trial_rows(entry, trial.question.evidence, trial.layout.settings))
+                if entry.trial.status == "error":
+                    self._failure = entry.trial.note
+                else:
+                    self._pin(entry.trial.model)
+                    scored, work = scored + 1, work + batch[place].group.work
+            save_trials(self._run, rows, work)
+        return scored
+
+    def _pin(self, model: ModelInfo) -> None:
+        """A run belongs to the model that gives its first answer."""
+        if self._pinned is None:
+            self._pinned = model
+            set_progress(self._run, model=dump(model), pace_key=pace_key(self._model))
+        elif (model.name, model.precision) != (self._pinned.name, self._pinned.precision):
+            raise _other_model(refreshed(self._run), model)
+
+    def _run_to_end(self) -> None:
+        """Around the work: keeps in touch with the store, and gives up the claim at the end."""
+        liaison = Thread(target=self._keep_in_touch, daemon=True)
+        liaison.start()
+        with closing(self._held):
+            try:
+                super()._run_to_end()
+            finally:
+                self._watch.stop.set()
+                liaison.join()
+                with suppress(InputError):  # the store itself may be the problem
+                    set_progress(self._run, problem=self.problem, activity="")
+
+    def _keep_in_touch(self) -> None:
+        reported = self.activity
+        while not self._watch.stop.wait(_POLL_SECONDS):
+            with suppress(InputError):  # a store that fails is reported when trials are saved
+                if reported != self.activity:
+                    doing, share = reported = self.activity
+                    doing = public_note(doing, self._model.info)
+                    set_progress(
+                        self._run, activity=doing if share is None else f"{doing} {share:.0%}"
+                    )
+                if is_asked_to_stop(self._run):
+                    self._watch.stop.set()

@@ -1,1 +1,0 @@
-"""Putting questions to models and recording what happened."""

@@ -1,1 +1,0 @@
-"""Statistics over a run's table of trials. Importing these modules imports pandas and SciPy."""

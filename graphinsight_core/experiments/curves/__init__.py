@@ -1,1 +1,0 @@
-"""Measured curves: from the answers of a probe to recall by position."""

@@ -1,1 +1,0 @@
-"""Finding out why an answer was wrong, by asking again with one thing changed."""

@@ -1,0 +1,122 @@
+"""Checking that an imported run's records agree with one another. Each check raises ValueError."""
+
+from functools import lru_cache
+from typing import Any
+
+from graphinsight_core.errors import InputError
+from graphinsight_core.records.format import Dataset, Entry, GraphRecord, Heading, QuestionRecord
+from graphinsight_core.records.settings import MAX_NAME, MAX_OWN_EDGES, MAX_TRIALS
+from graphinsight_core.tasks.answers import Kind
+from graphinsight_core.tasks.table import STEP_TASKS, TASKS
+
+_LAST_DATE = 2**33  # in the year 2242
+_MOST_TOKENS = 2**32
+_MOST_VARIANTS = 200
+_LARGEST_NUMBER = 1.7e308
+
+
+def require(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise ValueError(otherwise)
+
+
+def check_name(name: str) -> None:
+    if not (0 < len(name) <= MAX_NAME and name.isprintable() and name == name.strip()):
+        raise InputError(
+            f"A run's name is 1 to {MAX_NAME} printable characters, with no space at either end."
+        )
+
+
+def check_run(heading: Heading, dataset: Dataset) -> None:
+    check_name(heading.name)
+    variants = heading.variants
+    require(0 <= heading.created < _LAST_DATE, "its date is impossible")
+    require(len(variants) == len(set(variants)) <= _MOST_VARIANTS, "it lists a method twice")
+    require(variants and dataset.questions, "it has no methods or no questions")
+    require(len(variants) * len(dataset.questions) <= MAX_TRIALS, "it plans too many trials")
+    require(f"{heading.model}".isprintable(), "its model's name is not printable")
+    if heading.settings.probe:
+        require([variant.method for variant in variants] == ["raw"], "a probe has one method, raw")
+        asked = (each.query.task == "edge_weight" and each.evidence for each in dataset.questions)
+        require(all(asked), "a probe asks only for the weights of edges")
+    for graph in dataset.graphs:
+        _check_graph(graph)
+    names = [frozenset(graph.nodes) for graph in dataset.graphs]
+    for question in dataset.questions:
+        require(0 <= question.graph < len(names), "a question is about a missing graph")
+        _check_question(question, names[question.graph], len(dataset.graphs[question.graph].edges))
+
+
+def _check_graph(graph: GraphRecord) -> None:
+    nodes, weights = set(graph.nodes), [edge[2] for edge in graph.edges]
+    require(len(nodes) == len(graph.nodes), "a graph names a node twice")
+    require(0 < len(graph.edges) <= MAX_OWN_EDGES, "a graph has no edges, or too many")
+    require(all({u, v} <= nodes for u, v, _ in graph.edges), "an edge ends at a missing node")
+    require(
+        weights.count(None) == len(weights) or all(_is_a("number", each) for each in weights),
+        "a graph lacks some of its weights",
+    )
+
+
+def _check_question(question: QuestionRecord, nodes: frozenset[str], edges: int) -> None:
+    query = question.query
+    require(query.task in TASKS, f"no task is called {query.task[:40]!r}")
+    task = TASKS[query.task]
+    suits = task.takes(len(query.nodes)) and nodes >= {*query.nodes}
+    require(suits, "a question's nodes are wrong")
+    require((query.k is None) == (task.default_k is None), "a question's k is wrong")
+    require(all(0 <= edge < edges for edge in question.evidence), "evidence is a missing edge")
+    require(_is_a(task.kind, question.truth), "a true answer does not suit its task")
+    tied: Kind = "number" if task.kind == "number" else "node"
+    require(all(_is_a(tied, each) for each in question.ties), "a tie does not suit its task")
+
+
+def check_trial(entry: Entry, question: QuestionRecord, edges: int) -> None:
+    trial, kind = entry.trial, TASKS[question.query.task].kind
+    require(_is_an_order(entry.order, edges), "its edge order is not one of its graph's edges")
+    require(0 <= trial.recorded < _LAST_DATE, "its date is impossible")
+    unscored = trial.status == "error"
+    require((trial.score is None) == (trial.exact is None) == unscored, "its score is missing")
+    require(0 <= (trial.score or 0) <= 1, "its score is not from 0 to 1")
+    require(trial.answer is None or _is_a(kind, trial.answer), "its answer does not suit its task")
+    wrong_items: Kind = "edges" if kind == "edges" else "nodes"
+    require(_is_a(wrong_items, trial.missed + trial.invented), "its mistakes do not suit its task")
+    for step in trial.steps:
+        require(step.query.task in STEP_TASKS, f"no task is called {step.query.task[:40]!r}")
+        require(
+            STEP_TASKS[step.query.task].takes(len(step.query.nodes)), "a step's nodes are wrong"
+        )
+        require(
+            all(0 <= edge < edges for edge in step.retrieved_edges), "it retrieves no real edge"
+        )
+        suits = step.answer is None or _is_a(STEP_TASKS[step.query.task].kind, step.answer)
+        require(suits, "a step's answer does not suit its task")
+        made = step.completion
+        require(
+            len(made.probabilities) in (0, len(step.query.options)),
+            "its probabilities do not suit its options",
+        )
+        require(
+            all(0 <= share <= 1.01 for share in made.probabilities),
+            "its probabilities are impossible",
+        )
+        counts = (made.prompt_tokens, made.cached_tokens, made.reply_tokens)
+        require(all(0 <= (n or 0) < _MOST_TOKENS for n in counts), "a token count is impossible")
+
+
+@lru_cache(maxsize=64)
+def _is_an_order(order: tuple[int, ...], edges: int) -> bool:
+    return sorted(order) == list(range(edges))
+
+
+def _is_a(kind: Kind, answer: Any) -> bool:
+    match kind:
+        case "yes_no":
+            return isinstance(answer, bool)
+        case "number":
+            return type(answer) in (int, float) and abs(answer) < _LARGEST_NUMBER
+        case "node":
+            return isinstance(answer, str)
+        case _:
+            item = str if kind == "nodes" else tuple
+            return isinstance(answer, tuple) and all(isinstance(each, item) for each in answer)

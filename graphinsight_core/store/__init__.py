@@ -1,0 +1,1 @@
+"""SQLite, exports, imports and the shipped recordings. All the SQL is here."""

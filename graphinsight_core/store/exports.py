@@ -1,0 +1,167 @@
+"""A run as JSON Lines, which can be imported elsewhere, and as CSV for a spreadsheet."""
+
+import csv
+import gzip
+import io
+import json
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from graphinsight_core.records.format import (
+    Dataset,
+    Entry,
+    Heading,
+    Record,
+    TrialRecord,
+    dump,
+    restore_answer,
+    step_prompt,
+    token_count,
+)
+from graphinsight_core.records.settings import Variant
+from graphinsight_core.store.database import storable
+from graphinsight_core.store.runs import Run
+from graphinsight_core.store.trials import load_dataset, read_entries
+from graphinsight_core.tasks.answers import write_answer
+from graphinsight_core.tasks.table import TASKS
+
+FORMAT, VERSION = "graphinsight-run", 1
+_CSV_COLUMNS = (
+    *("trial", "graph", "nodes", "edges", "task", "level", "question", "method"),
+    *("alpha", "beta", "gamma", "reply", "answer", "truth", "score", "exact", "status"),
+    *("answer_retrieved", "steps", "prompt_tokens", "reply_tokens", "model", "recorded"),
+    *("note", "tag"),
+)
+
+
+@dataclass(frozen=True)
+class Header(Record):
+    format: str
+    version: int
+    trials: int  # how many lines follow, so that a file cut short is known
+    run: Heading
+    dataset: Dataset
+
+
+@dataclass(frozen=True)
+class Extras(Record):
+    """What a line has for an import, besides the fields that are there for people and scripts."""
+
+    note: str
+    tag: str
+    diagnosis: Any
+    description_length: int  # the description is that much of the start of `prompt`
+    description_crc32: int
+    edge_order: tuple[int, ...]
+    record: TrialRecord
+    description: str = ""  # only where later steps have one, and the first has none
+
+
+def checksum(text: str) -> int:
+    return zlib.crc32(text.encode(errors="surrogatepass"))
+
+
+def readable_fields(
+    dataset: Dataset, variants: tuple[Variant, ...], entry: Entry
+) -> dict[str, Any]:
+    trial = entry.trial
+    number, variant = divmod(trial.id, len(variants))
+    question = dataset.questions[number]
+    return {
+        "graph": dataset.graphs[question.graph].name,
+        "task": question.query.task,
+        "question": question.query.text,
+        "method": variants[variant].method,
+        **variants[variant].settings.flags,
+        "answer": trial.answer,
+        "truth": question.truth,
+        "score": trial.score,
+        "exact": trial.exact,
+        "status": trial.status,
+        "answer_retrieved": trial.answer_retrieved,
+        "model": trial.model.name,
+        "reply": "\n".join(step.completion.stem + step.completion.text for step in trial.steps),
+        "prompt": step_prompt(entry.description, trial.steps[0]).text if trial.steps else "",
+    }
+
+
+def _contents(run: Run) -> tuple[Header, Iterator[tuple[Entry, tuple[str, str, str | None]]]]:
+    """The header and the trials of one moment, though the run may be going on."""
+
+    def read() -> Iterator[Any]:
+        with run.store.reading() as connection:
+            query = "SELECT count(*) FROM trials WHERE run = ?"
+            (count,) = connection.execute(query, (run.id,)).fetchone()
+            yield Header(FORMAT, VERSION, count, run.heading, load_dataset(run))
+            query = "SELECT id, note, tag, diagnosis FROM remarks WHERE run = ?"
+            added = {row[0]: row[1:] for row in connection.execute(query, (run.id,))}
+            for entry in read_entries(connection, run):
+                yield entry, added.get(entry.trial.id, ("", "", None))
+
+    items = read()
+    return next(items), items
+
+
+def json_lines(run: Run) -> Iterator[str]:
+    """A header line with the graphs and questions, then a line for each stored trial."""
+    header, trials = _contents(run)
+    yield dump(header) + "\n"
+    for entry, (note, tag, diagnosis) in trials:
+        described = (len(entry.description), checksum(entry.description), entry.order)
+        apart = "" if all(step.described for step in entry.trial.steps[:1]) else entry.description
+        extras = Extras(note, tag, json.loads(diagnosis or "null"), *described, entry.trial, apart)
+        yield dump(readable_fields(header.dataset, run.variants, entry) | vars(extras)) + "\n"
+
+
+def csv_lines(run: Run) -> Iterator[str]:
+    """A row for each stored trial, without its prompt."""
+    header, trials = _contents(run)
+    dataset = header.dataset
+    yield _csv_line(_CSV_COLUMNS)
+    for entry, (note, tag, _) in trials:
+        trial = entry.trial
+        question = dataset.questions[trial.id // len(run.variants)]
+        graph = dataset.graphs[question.graph]
+        row = readable_fields(dataset, run.variants, entry) | {
+            "trial": trial.id,
+            "nodes": len(graph.nodes),
+            "edges": len(graph.edges),
+            "level": TASKS[question.query.task].level,
+            "answer": _cell(trial.answer),
+            "truth": _cell(question.truth),
+            "steps": len(trial.steps),
+            **{f"{kind}_tokens": token_count(trial, kind) for kind in ("prompt", "reply")},
+            "recorded": datetime.fromtimestamp(trial.recorded, UTC).isoformat(),
+            "note": note,
+            "tag": tag,
+        }
+        yield _csv_line(row[column] for column in _CSV_COLUMNS)
+
+
+def _cell(answer: Any) -> Any:
+    is_number = isinstance(answer, int | float) and not isinstance(answer, bool)
+    return answer if answer is None or is_number else write_answer(restore_answer(answer))
+
+
+def _csv_line(cells: Iterable[Any]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(_inert(c) if isinstance(c, str) else c for c in cells)
+    return line.getvalue()
+
+
+def _inert(text: str) -> str:
+    """A spreadsheet takes what follows an apostrophe as text, never as a formula."""
+    risky = text.startswith(("\t", "\r")) or text.lstrip().startswith(tuple("=+-@＝＋－＠"))
+    return "'" * risky + storable(text)
+
+
+def as_bytes(lines: Iterable[str], *, compressed: bool = False) -> bytes:
+    if not compressed:
+        return "".join(lines).encode()
+    packed = io.BytesIO()
+    with gzip.GzipFile(fileobj=packed, mode="wb", compresslevel=4, mtime=0) as file:
+        file.writelines(line.encode() for line in lines)
+    return packed.getvalue()

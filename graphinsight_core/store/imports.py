@@ -1,0 +1,173 @@
+"""Taking in an exported run. The file is untrusted, and is checked whole before any is stored."""
+
+import gzip
+import json
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from sqlite3 import Connection
+from typing import IO, Any, cast
+
+from graphinsight_core.errors import InputError
+from graphinsight_core.records.format import Entry, Heading, dump, parse
+from graphinsight_core.records.validation import check_name, check_run, check_trial, require
+from graphinsight_core.store.database import Row, Store, insert_rows, storable
+from graphinsight_core.store.exports import (
+    FORMAT,
+    VERSION,
+    Extras,
+    Header,
+    checksum,
+    readable_fields,
+)
+from graphinsight_core.store.runs import (
+    Run,
+    get_run,
+    graph_rows,
+    insert_run,
+    question_rows,
+    unused_name,
+)
+from graphinsight_core.store.trials import TrialRows, insert_trials, trial_rows
+
+MAX_LINE_BYTES = 128 * 2**20
+MAX_FILE_BYTES = 16 * 2**30  # unpacked
+_NOT_AN_EXPORT = "This is not a run exported from GraphInsight as JSON Lines"
+
+
+@dataclass(frozen=True)
+class Export:
+    """A file's content, checked and ready to store."""
+
+    heading: Heading
+    graphs: Sequence[Row]
+    questions: Sequence[Row]
+    trials: Sequence[TrialRows]
+    remarks: Sequence[Row]
+
+
+def import_run(store: Store, file: IO[bytes], name: str = "") -> Run:
+    """Store an export, plain or gzipped, as a run private to the store's visitor.
+
+    It keeps its name, or takes `name`; if that is in use, a number is added. Raises InputError.
+    """
+    if name:
+        check_name(name)
+    export = read_export(file)
+    with store.writing() as connection:
+        name = unused_name(connection, store, name or export.heading.name)
+        insert_export(connection, export, name, store.visitor)
+    return get_run(store, name)
+
+
+def insert_export(connection: Connection, export: Export, name: str, owner: str) -> None:
+    heading, dataset = replace(export.heading, name=name), (export.graphs, export.questions)
+    run_id = insert_run(connection, heading, *dataset, owner=owner, imported=True)
+    insert_trials(connection, run_id, export.trials)
+    insert_rows(connection, "INSERT INTO remarks", run_id, export.remarks)
+
+
+def read_export(file: IO[bytes]) -> Export:
+    lines = _lines(file)
+    header = _header(next(lines, (1, b"")))
+    trials: dict[int, TrialRows] = {}
+    remarks: list[Row] = []
+    for number, line in lines:
+        with _damage_at(number):
+            rows, remark = _trial(header, _json(line))
+            require(rows.id not in trials, "it repeats an earlier trial")
+        trials[rows.id] = rows
+        remarks += [(rows.id, *remark)] * any(remark)
+    if len(trials) != header.trials:
+        raise InputError(
+            f"The file should hold {header.trials:,} trials, but has {len(trials):,}: it was cut "
+            "short or edited. Nothing was imported."
+        )
+    dataset = graph_rows(header.dataset), question_rows(header.dataset)
+    return Export(header.run, *dataset, list(trials.values()), remarks)
+
+
+def _lines(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
+    packed = file.read(2) == b"\x1f\x8b"
+    file.seek(0)
+    source = cast(IO[bytes], gzip.GzipFile(fileobj=file)) if packed else file
+    size = 0
+    try:
+        for number, line in enumerate(iter(lambda: source.readline(MAX_LINE_BYTES), b""), 1):
+            size += len(line)
+            if len(line) == MAX_LINE_BYTES or size > MAX_FILE_BYTES or number > 2_000_000:
+                raise InputError(f"The file is larger than any run, at line {number:,}.")
+            if line.strip():
+                yield number, line
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"The file is damaged ({error}). Nothing was imported.") from error
+
+
+def _json(line: bytes) -> Any:
+    def refuse(constant: str) -> None:
+        raise ValueError(f"it holds {constant}, which is no number")
+
+    return json.loads(line, parse_constant=refuse)
+
+
+@contextmanager
+def _damage_at(line: int) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, OverflowError, RecursionError) as error:
+        raise InputError(
+            f"The file is damaged at line {line:,}: {_cause(error)}. Nothing was imported."
+        ) from error
+
+
+def _cause(error: Exception) -> str:
+    from pydantic import ValidationError
+
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"])) or "the line"
+        return f"{where}: {first['msg'].removeprefix('Value error, ')}"[:300].rstrip(".")
+    if isinstance(error, json.JSONDecodeError | UnicodeDecodeError | RecursionError):
+        return "it is not whole JSON"
+    return str(error)[:300].rstrip(".")
+
+
+def _header(first: tuple[int, bytes]) -> Header:
+    number, line = first
+    if not line:
+        raise InputError(f"{_NOT_AN_EXPORT}: the file is empty.")
+    if FORMAT.encode() not in line:
+        raise InputError(f"{_NOT_AN_EXPORT}: its first line is not the header of one.")
+    with _damage_at(number):
+        data = _json(line)
+        require(isinstance(data, dict) and data.get("format") == FORMAT, "it is not a header")
+        require(type(data.get("version")) is int and data["version"] > 0, "it has no version")
+    if data["version"] > VERSION:
+        raise InputError(
+            f"The file has format version {data['version']}, from a newer GraphInsight; this one "
+            f"reads up to version {VERSION}. Upgrade it to import the file."
+        )
+    with _damage_at(number):
+        header = parse(Header, data)
+        check_run(header.run, header.dataset)
+    return header
+
+
+def _trial(header: Header, data: Any) -> tuple[TrialRows, tuple[str, str, str | None]]:
+    dataset, variants = header.dataset, header.run.variants
+    extras = parse(Extras, data)
+    require(isinstance(data.get("prompt"), str), "it has no prompt")
+    description = extras.description or data["prompt"][: extras.description_length]
+    entry = Entry(extras.record, description, extras.edge_order)
+    require(checksum(entry.description) == extras.description_crc32, "its prompt was changed")
+    number, variant = divmod(entry.trial.id, len(variants))
+    require(0 <= number < len(dataset.questions), "it answers no question of this run")
+    question = dataset.questions[number]
+    check_trial(entry, question, len(dataset.graphs[question.graph].edges))
+    for key, value in readable_fields(dataset, variants, entry).items():
+        same = key in data and (data[key] == value or data[key] == json.loads(dump(value)))
+        require(same, f"its {key} is missing or was changed")
+    diagnosis = None if extras.diagnosis is None else dump(extras.diagnosis)
+    rows = trial_rows(entry, question.evidence, variants[variant].settings)
+    return rows, (storable(extras.note), storable(extras.tag), diagnosis)

@@ -1,0 +1,93 @@
+"""The recordings that ship with the app: ordinary exports, which a store takes in on first use."""
+
+import zlib
+from functools import cache
+from pathlib import Path
+from sqlite3 import Connection
+
+from graphinsight_core.locations import RECORDINGS
+from graphinsight_core.store.database import Store
+from graphinsight_core.store.imports import Export, insert_export, read_export
+from graphinsight_core.store.runs import (
+    SHIPPED,
+    Run,
+    find_run,
+    get_run,
+    list_runs,
+    owned_by,
+    unused_name,
+)
+
+SUFFIX = ".jsonl.gz"
+LISTED_PREFIX = "recorded-"  # the others are the lesson's own
+CURVE_PREFIX = "recorded-curve-"  # then the last part of the model's name
+# Those that the pages open on.
+SLIDING_FACT_RUN = "lesson-sliding-fact"
+RETRIEVAL_RUN = "lesson-retrieval"
+FIRST_QUESTIONS_RUN = "lesson-first-questions"
+MICRO_RUN = "recorded-360M-micro"
+COMPOSITE_RUN = "recorded-360M-macro-composite"
+
+
+def recording_names(*, curves: bool) -> list[str]:
+    """Those of the probes, or those of the benchmark runs."""
+    return [name for name in listed_names() if name.startswith(CURVE_PREFIX) == curves]
+
+
+def listed_names() -> list[str]:
+    return [name for name in _every_name() if name.startswith(LISTED_PREFIX)]
+
+
+def _every_name() -> list[str]:
+    return sorted(file.name.removesuffix(SUFFIX) for file in RECORDINGS.glob(f"*{SUFFIX}"))
+
+
+def run_names(store: Store, *, curves: bool) -> tuple[list[str], list[str]]:
+    """The visitor's own, newest first; and the recordings."""
+    return [run.name for run in list_runs(store, probes=curves)], recording_names(curves=curves)
+
+
+def recording_file(name: str) -> Path:
+    return RECORDINGS / f"{name}{SUFFIX}"
+
+
+def open_recording(store: Store, name: str) -> Run | None:
+    """Notes and diagnoses on it are kept in the store, as on any run."""
+    if name not in _every_name():
+        return None
+    file = recording_file(name)
+    return owned_by(store, _owner(file)) or _take_in(store, file, name)
+
+
+def open_run(store: Store, name: str) -> Run:
+    """The visitor's run of this name, or else the recording."""
+    found = find_run(store, name) or open_recording(store, name)
+    return found or get_run(store, name, suggested=listed_names())
+
+
+def _take_in(store: Store, file: Path, name: str) -> Run | None:
+    with file.open("rb") as opened:
+        export = read_export(opened)
+    with store.writing() as connection:
+        if not owned_by(store, _owner(file)):  # else another visitor was quicker
+            _hand_over_earlier(connection, store, name, export)
+            insert_export(connection, export, name, _owner(file))
+    return owned_by(store, _owner(file))
+
+
+def _hand_over_earlier(connection: Connection, store: Store, name: str, newer: Export) -> None:
+    """An earlier release's recording becomes an ordinary run, if it has remarks of its own."""
+    remarks = connection.execute(
+        "SELECT run, remarks.id, note, tag, diagnosis FROM remarks JOIN runs ON runs.id = run"
+        " WHERE name = ? AND owner LIKE ?",
+        (name, f"{SHIPPED}%"),
+    )
+    for run_id in {row[0] for row in remarks if any(row[2:]) and row[1:] not in newer.remarks}:
+        renamed = unused_name(connection, store, f"{name}-earlier")
+        connection.execute("UPDATE runs SET owner = '', name = ? WHERE id = ?", (renamed, run_id))
+
+
+@cache
+def _owner(file: Path) -> str:
+    """It names the content, so that a new release's recording is not mistaken for the old one."""
+    return f"{SHIPPED}{file.name} {zlib.crc32(file.read_bytes()):08x}"

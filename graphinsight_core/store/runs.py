@@ -1,0 +1,287 @@
+"""The runs in a store: finding, adding and deleting them, and how far each has come."""
+
+import hashlib
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import count
+from typing import TypedDict, Unpack
+
+from graphinsight_core.errors import InputError
+from graphinsight_core.models.protocol import ModelInfo
+from graphinsight_core.records.format import (
+    Dataset,
+    Heading,
+    QuestionRecord,
+    dump,
+    load,
+    restore_answer,
+)
+from graphinsight_core.records.settings import MAX_NAME, RunSettings, Variant
+from graphinsight_core.store.database import (
+    Row,
+    Store,
+    claim,
+    claim_file,
+    insert_rows,
+    is_claimed,
+    pack,
+    pack_shared,
+    storable,
+)
+from graphinsight_core.tasks.answers import Grade, grade_answer
+
+SHIPPED = "shipped "  # starts the owner of a recording that came with the app
+# A set is seldom the answer twice, so trying more than the commonest costs time and gains little.
+_CONSTANT_SETS, _CONSTANT_VALUES = 20, 300
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run as it stood when it was listed; `refreshed(run)` gives it as it stands now."""
+
+    store: Store
+    id: int
+    name: str
+    created: datetime  # in the local time zone
+    imported: bool
+    private: bool  # shown to the store's visitor alone
+    shipped: bool  # a recording that came with the app
+    settings: RunSettings
+    variants: tuple[Variant, ...]
+    model: ModelInfo
+    total: int
+    done: int  # scored trials; those of status `error` are counted in `failed`
+    failed: int
+    revision: int  # grows whenever trials are stored
+    running: bool
+    activity: str  # what its runner is doing
+    problem: str  # why it last ended early, unless it was stopped
+
+    @property
+    def heading(self) -> Heading:
+        created = self.created.timestamp()
+        return Heading(self.name, created, self.model, self.settings, self.variants)
+
+    @property
+    def finished(self) -> bool:
+        return self.done == self.total
+
+    @property
+    def state(self) -> str:
+        if self.finished:
+            return "finished"
+        return "running" if self.running else "failed" if self.problem else "stopped"
+
+
+def list_runs(store: Store, *, probes: bool | None = None) -> list[Run]:
+    """The runs that the store's visitor may see, newest first, each name once.
+
+    `probes` keeps only the probes, or only the others. Shipped recordings are not listed.
+    """
+    is_probe = "(json_extract(settings, '$.probe') IS NOT NULL)"
+    runs = _visible(store, "1") if probes is None else _visible(store, f"{is_probe} = ?", probes)
+    own = {run.name for run in runs if run.private}
+    return [run for run in runs if run.private or run.name not in own]
+
+
+def find_run(store: Store, name: str) -> Run | None:
+    """The run of this name that the store's visitor may see, if there is one."""
+    found = _visible(store, "name = ?", name) if name.isprintable() else []
+    return max(found, key=lambda run: run.private, default=None)
+
+
+def get_run(store: Store, name: str, *, suggested: Sequence[str] = ()) -> Run:
+    """Raises InputError, which names the newest runs and those `suggested`."""
+    if run := find_run(store, name):
+        return run
+    names = ", ".join([*(run.name for run in list_runs(store)[:12]), *suggested])
+    raise InputError(
+        f"No run is called {name!r}" + (f": {names}." if names else "; none is stored.")
+    )
+
+
+def owned_by(store: Store, owner: str) -> Run | None:
+    return next(iter(_select(store, "owner = ?", owner)), None)
+
+
+def refreshed(run: Run) -> Run:
+    """The run as it stands now. Raises InputError if it has been deleted."""
+    if found := _select(run.store, "id = ?", run.id):
+        return found[0]
+    raise InputError(f"The run {run.name!r} has been deleted.")
+
+
+def free_name(store: Store, wanted: str) -> str:
+    """`wanted`, or the first of wanted-2, wanted-3 and so on that no visible run has."""
+    with store.reading() as connection:
+        return unused_name(connection, store, wanted)
+
+
+def unused_name(connection: sqlite3.Connection, store: Store, wanted: str) -> str:
+    rows = connection.execute("SELECT name FROM runs WHERE owner IN ('', ?)", (store.visitor,))
+    taken = {name for (name,) in rows}
+    numbered = (f"{wanted[: MAX_NAME - 6]}-{number}" for number in count(2))
+    return next(name for name in numbered if name not in taken) if wanted in taken else wanted
+
+
+def delete_run(run: Run) -> None:
+    if (held := claim(run.store, run.id)) is None:
+        raise InputError(f"The run {run.name!r} is running. Stop it first.")
+    with closing(held), run.store.writing() as connection:
+        connection.execute("PRAGMA secure_delete = ON")  # it may hold someone's own graph
+        connection.execute("DELETE FROM runs WHERE id = ?", (run.id,))
+    claim_file(run.store, run.id).unlink(missing_ok=True)
+
+
+def add_run(store: Store, heading: Heading, dataset: Dataset, owner: str) -> None:
+    """Does nothing if the name is taken: someone else may have been quicker."""
+    rows = graph_rows(dataset), question_rows(dataset)
+    with store.writing() as connection:
+        if unused_name(connection, store, heading.name) == heading.name:
+            insert_run(connection, heading, *rows, owner=owner, imported=False)
+
+
+def insert_run(
+    connection: sqlite3.Connection,
+    heading: Heading,
+    graphs: Sequence[Row],
+    questions: Sequence[Row],
+    *,
+    owner: str,
+    imported: bool,
+) -> int:
+    described = map(dump, (heading.settings, heading.variants, heading.model))
+    total = len(questions) * len(heading.variants)
+    run_id = connection.execute(
+        "INSERT INTO runs (name, owner, created, imported, settings, variants, model, total)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        (heading.name, owner, heading.created, imported, *described, total),
+    ).lastrowid
+    assert run_id is not None
+    insert_rows(connection, "INSERT INTO graphs", run_id, graphs)
+    insert_rows(connection, "INSERT INTO questions", run_id, questions)
+    return run_id
+
+
+def graph_rows(dataset: Dataset) -> list[Row]:
+    return [
+        (number, storable(graph.name), len(graph.nodes), len(graph.edges), pack(graph))
+        for number, graph in enumerate(dataset.graphs)
+    ]
+
+
+def question_rows(dataset: Dataset) -> list[Row]:
+    contents = [pack_shared(dump([g.directed, g.nodes, g.edges]))[0] for g in dataset.graphs]
+    constants = _constant_grades(dataset.questions)
+    rows = []
+    for number, question in enumerate(dataset.questions):
+        # The same in any run that asks this of this graph, so that runs can be paired.
+        digest = hashlib.sha256(contents[question.graph] + dump(question.query.text).encode())
+        about = (number, question.graph, question.query.task, len(question.evidence))
+        rows.append((*about, *constants[number], int(digest.hexdigest()[:15], 16), pack(question)))
+    return rows
+
+
+def _constant_grades(questions: Sequence[QuestionRecord]) -> dict[int, tuple[float, bool]]:
+    """Each question's score and exact match under the answer that does best on its whole task."""
+    by_task = defaultdict(list)
+    for number, question in enumerate(questions):
+        truth = restore_answer(question.truth)
+        by_task[question.query.task].append((number, truth, frozenset(question.ties)))
+    grades = {}
+    for asked in by_task.values():
+        limit = _CONSTANT_SETS if isinstance(asked[0][1], frozenset) else _CONSTANT_VALUES
+        tried: list[list[Grade]] = [
+            [grade_answer(constant, truth, ties) for _, truth, ties in asked]
+            for constant, _ in Counter(truth for _, truth, _ in asked).most_common(limit)
+        ]
+        scores = max(([grade.score or 0.0 for grade in row] for row in tried), key=sum)
+        matches = max(([bool(grade.exact) for grade in row] for row in tried), key=sum)
+        for (number, *_), score, exact in zip(asked, scores, matches, strict=True):
+            grades[number] = (score, exact)
+    return grades
+
+
+class Progress(TypedDict, total=False):
+    """What a runner leaves in the store, so that any page or process can follow and stop it."""
+
+    activity: str
+    problem: str
+    stop_asked: bool
+    model: str  # as `dump` writes it
+    pace_key: str  # runs with the same one go at the same pace
+    work_left: float
+
+
+def set_progress(run: Run, **values: Unpack[Progress]) -> None:
+    columns = ", ".join(f"{name} = ?" for name in values)
+    given = (storable(each) if isinstance(each, str) else each for each in values.values())
+    with run.store.writing() as connection:
+        connection.execute(f"UPDATE runs SET {columns} WHERE id = ?", (*given, run.id))
+
+
+def is_asked_to_stop(run: Run) -> bool:
+    with run.store.reading() as connection:
+        query = "SELECT 1 FROM runs WHERE id = ? AND NOT stop_asked"
+        return not connection.execute(query, (run.id,)).fetchone()
+
+
+def add_timing(run: Run, work: float, seconds: float) -> None:
+    query = "UPDATE runs SET timed_work = timed_work + ?, timed_seconds = timed_seconds + ?"
+    with run.store.writing() as connection:
+        connection.execute(f"{query} WHERE id = ?", (work, seconds, run.id))
+
+
+def work_left(run: Run) -> tuple[float, float | None, str] | None:
+    """Of a started run: that work, its own work a second if it has been timed, and its pace key."""
+    query = "SELECT work_left, timed_work / timed_seconds, pace_key FROM runs"
+    with run.store.reading() as connection:
+        rows = connection.execute(f"{query} WHERE id = ? AND work_left NOT NULL", (run.id,))
+        return next(rows, None)
+
+
+def measured_pace(store: Store, pace_key: str) -> float | None:
+    """The work a second of the latest runs that were timed."""
+    with store.reading() as connection:
+        pace: float | None = connection.execute(
+            "SELECT sum(timed_work) / sum(timed_seconds) FROM (SELECT * FROM runs"
+            " WHERE pace_key = ? AND timed_seconds > 0 ORDER BY id DESC LIMIT 3)",
+            (pace_key,),
+        ).fetchone()[0]
+    return pace
+
+
+def _visible(store: Store, condition: str, *values: object) -> list[Run]:
+    return _select(store, f"owner IN ('', ?) AND {condition}", store.visitor, *values)
+
+
+def _select(store: Store, condition: str, *values: object) -> list[Run]:
+    with store.reading() as connection:
+        connection.row_factory = sqlite3.Row
+        rows = connection.execute(
+            "SELECT *, (SELECT count(*) FROM trials INDEXED BY failures"
+            " WHERE run = runs.id AND status = 'error') AS failed"
+            f" FROM runs WHERE {condition} ORDER BY id DESC",
+            values,
+        ).fetchall()
+    return [
+        Run(
+            store=store,
+            created=datetime.fromtimestamp(row["created"], UTC).astimezone(),
+            imported=bool(row["imported"]),
+            private=bool(row["owner"]) and not row["owner"].startswith(SHIPPED),
+            shipped=row["owner"].startswith(SHIPPED),
+            settings=load(RunSettings, row["settings"]),
+            variants=load(tuple[Variant, ...], row["variants"]),
+            model=load(ModelInfo, row["model"]),
+            running=is_claimed(store, row["id"]),
+            **{key: row[key] for key in ("id", "name", "total", "done", "failed", "revision")},
+            activity=row["activity"],
+            problem=row["problem"],
+        )
+        for row in rows
+    ]

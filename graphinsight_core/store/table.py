@@ -1,0 +1,109 @@
+"""A run's trials as one table."""
+
+from datetime import datetime
+from functools import lru_cache
+from typing import TYPE_CHECKING, get_args
+
+import numpy as np
+
+from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.records.format import STATUSES
+from graphinsight_core.records.settings import Variant
+from graphinsight_core.store.database import Store
+from graphinsight_core.store.runs import Run
+from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.tasks.task import Level
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+EVIDENCE_REGIONS = ("head", "middle", "tail", "spread")
+_FRACTIONS = ("score", "exact", "evidence_retrieved", "position")
+_TOKENS = ("prompt_tokens", "cached_tokens", "reply_tokens")
+
+
+def trial_table(run: Run) -> "DataFrame":
+    """A row for each stored trial, indexed by trial id, cached until the run changes.
+
+    A trial's id is the same after a retry, an export and an import. The columns:
+
+    trial, question, graph      ids within the run; all methods share a question's
+    graph_name, nodes, edges
+    task, level                 categories
+    method                      a category of keys for `find_method`, in the run's order
+    variant                     the place in `run.variants` of its method and settings
+    alpha, beta, gamma, swept   swept is True where the settings is a sweep's, not the run's own
+    status                      a category: ok, unreadable, cut_off, too_long, error
+    score, exact                floats (exact is 0 or 1); NaN where the status is error
+    answer_retrieved            bool
+    evidence, whole_graph       how many edges decide the answer, and whether that is all of them
+    evidence_retrieved          the share of them that was retrieved, at any step
+    position                    their mean position in the description, 0 to 1
+    region                      head, middle or tail if all are there, else spread
+                                (these three are NaN where there is no evidence)
+    prompt_tokens, cached_tokens, reply_tokens   over all steps; NaN if the model did not count
+    steps                       how many prompts were sent
+    recorded                    when, in UTC
+    constant_score, constant_exact   what its task's best constant answer gets on its question
+    fingerprint                 equal for one question on one graph, in any run
+    """
+    key = (run.store, run.id, run.created, run.revision)
+    return _table(*key, run.variants, run.settings.method_settings).copy(deep=False)
+
+
+def _coded(column: str, names: tuple[str, ...]) -> str:
+    cases = " ".join(f"WHEN '{name}' THEN {code}" for code, name in enumerate(names))
+    return f"CASE {column} {cases} ELSE -1 END"
+
+
+@lru_cache(maxsize=4)
+def _table(
+    store: Store,
+    run_id: int,
+    _created: datetime,
+    _revision: int,
+    variants: tuple[Variant, ...],
+    settings: MethodSettings,
+) -> "DataFrame":
+    import pandas as pd  # slow to import, and most commands and pages need no table
+
+    # Numbers alone go from SQLite to an array several times faster than mixed rows do.
+    columns = {"trial": "id", "status": _coded("status", STATUSES)}
+    columns |= {"region": _coded("region", EVIDENCE_REGIONS)}
+    columns |= {name: name for name in (*_FRACTIONS, *_TOKENS, "answer_retrieved", "steps")}
+    columns |= {"recorded": "recorded"}
+    with store.reading() as connection:
+        rows = connection.execute(
+            f"SELECT {', '.join(columns.values())} FROM trials WHERE run = ? ORDER BY id", (run_id,)
+        )
+        trials = pd.DataFrame(np.fromiter(rows, [(name, float) for name in columns]))
+        questions = pd.read_sql(
+            "SELECT q.id AS question, graph, name AS graph_name, nodes, edges, task, evidence,"
+            " constant_score, constant_exact, fingerprint FROM questions q JOIN graphs g"
+            " ON g.run = q.run AND g.id = graph WHERE q.run = ? ORDER BY q.id",
+            connection,
+            params=(run_id,),
+        )
+    trials = trials.astype({"trial": int, "steps": int, "answer_retrieved": bool})
+    trials["status"] = pd.Categorical.from_codes(trials.status.astype(int), STATUSES)
+    trials["region"] = pd.Categorical.from_codes(trials.region.astype(int), EVIDENCE_REGIONS)
+    trials["recorded"] = pd.to_datetime(trials.recorded.astype(int), unit="s", utc=True)
+
+    levels = questions.task.map({key: task.level for key, task in TASKS.items()})
+    questions["level"] = pd.Categorical(levels, get_args(Level))
+    questions["task"] = pd.Categorical(questions.task, list(TASKS))
+    questions["graph_name"] = questions.graph_name.astype("category")
+    questions["whole_graph"] = questions.evidence == questions.edges
+
+    keys = [variant.method for variant in variants]
+    methods = pd.DataFrame(
+        {
+            "variant": range(len(variants)),
+            "method": pd.Categorical(keys, list(dict.fromkeys(keys))),
+            **{n: [getattr(v.settings, n) for v in variants] for n in ("alpha", "beta", "gamma")},
+            "swept": [variant.settings != settings for variant in variants],
+        }
+    )
+    question, variant = np.divmod(trials.trial.to_numpy(), len(variants))
+    parts = (questions.take(question), methods.take(variant), trials)
+    return pd.concat([part.set_axis(trials.trial.to_numpy()) for part in parts], axis=1)
