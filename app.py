@@ -1,5 +1,5 @@
 """The app's entry point: `streamlit run app.py`."""
 
-from graphinsight_core.ui.navigation import route
+from graphinsight_core.ui.shared.navigation import route
 
 route()

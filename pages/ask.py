@@ -9,22 +9,31 @@ from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.comparison import Setup
 from graphinsight_core.methods.layout import lay_out
 from graphinsight_core.methods.table import agent
-from graphinsight_core.ui.answer_download import comparison_download
-from graphinsight_core.ui.attention_view import attention_view
-from graphinsight_core.ui.comparison_view import (
+from graphinsight_core.ui.ask.answers import (
     answers_view,
     ask_button,
+    comparison_download,
     question_view,
     trial_to_draw,
 )
-from graphinsight_core.ui.markup import literal
-from graphinsight_core.ui.method_picker import method_picker
-from graphinsight_core.ui.network import Emphasis, can_draw, network_view
-from graphinsight_core.ui.part_picker import part_picker, too_big_to_draw
-from graphinsight_core.ui.question_picker import click_node, picked_nodes, question_picker
-from graphinsight_core.ui.receipt import overflows, prompt_size, size_view
-from graphinsight_core.ui.strip import strip_of
-from graphinsight_core.ui.workspace import open_page
+from graphinsight_core.ui.ask.pickers import (
+    click_node,
+    method_picker,
+    picked_nodes,
+    question_picker,
+)
+from graphinsight_core.ui.shared.answer_cards import attention_view
+from graphinsight_core.ui.shared.graph_size import (
+    overflows,
+    part_picker,
+    prompt_size,
+    size_view,
+    too_big_to_draw,
+)
+from graphinsight_core.ui.shared.layout_views import strip_of
+from graphinsight_core.ui.shared.markup import literal
+from graphinsight_core.ui.shared.network import Emphasis, can_draw, network_view
+from graphinsight_core.ui.shared.workspace import open_page
 
 HEIGHT = "clamp(340px, 36vh, 480px)"
 

@@ -2,13 +2,18 @@
 
 import streamlit as st
 
-from graphinsight_core.ui.benchmark import provenance, run_picker
-from graphinsight_core.ui.benchmark.files import details_button, export_button, import_button
-from graphinsight_core.ui.benchmark.progress import progress_view
 from graphinsight_core.ui.benchmark.starting import new_run_button
 from graphinsight_core.ui.benchmark.views import results_view
-from graphinsight_core.ui.markup import tag, title
-from graphinsight_core.ui.workspace import open_page
+from graphinsight_core.ui.shared.markup import tag, title
+from graphinsight_core.ui.shared.progress import progress_view
+from graphinsight_core.ui.shared.runs import (
+    details_button,
+    export_button,
+    import_button,
+    provenance,
+    run_picker,
+)
+from graphinsight_core.ui.shared.workspace import open_page
 
 workspace = open_page("Benchmark")
 title(

@@ -3,13 +3,17 @@
 import streamlit as st
 
 from graphinsight_core.store.recordings import CURVE_PREFIX
-from graphinsight_core.ui.benchmark import provenance, run_picker
-from graphinsight_core.ui.benchmark.files import details_button, export_button, import_button
-from graphinsight_core.ui.benchmark.progress import progress_view
-from graphinsight_core.ui.curve.starting import measure_button
-from graphinsight_core.ui.curve.views import results_view
-from graphinsight_core.ui.markup import tag, title
-from graphinsight_core.ui.workspace import open_page
+from graphinsight_core.ui.curve.views import measure_button, results_view
+from graphinsight_core.ui.shared.markup import tag, title
+from graphinsight_core.ui.shared.progress import progress_view
+from graphinsight_core.ui.shared.runs import (
+    details_button,
+    export_button,
+    import_button,
+    provenance,
+    run_picker,
+)
+from graphinsight_core.ui.shared.workspace import open_page
 
 workspace = open_page("Curve")
 chosen, is_measured = workspace.chosen, bool(workspace.settings.curves)

@@ -6,17 +6,14 @@ from graphinsight_core.analysis.errors import narrowed
 from graphinsight_core.errors import InputError
 from graphinsight_core.store.remarks import Remark, remarks
 from graphinsight_core.store.table import trial_table
-from graphinsight_core.ui.benchmark import provenance, run_picker
-from graphinsight_core.ui.benchmark.progress import progress_view
-from graphinsight_core.ui.errors.case_list import case_table, stepper, with_outcome
+from graphinsight_core.ui.errors.case_list import case_table, filter_controls, stepper, with_outcome
 from graphinsight_core.ui.errors.case_view import case_view
-from graphinsight_core.ui.errors.filters import filter_controls
-from graphinsight_core.ui.errors.inquiries import current_inquiry, diagnoses_of
-from graphinsight_core.ui.errors.patterns import patterns_view
-from graphinsight_core.ui.errors.tally import tally_view, verdict_key
-from graphinsight_core.ui.errors.why_wrong import inquiry_progress
-from graphinsight_core.ui.markup import literal, title
-from graphinsight_core.ui.workspace import open_page
+from graphinsight_core.ui.errors.summaries import patterns_view, tally_view, verdict_key
+from graphinsight_core.ui.shared.markup import literal, title
+from graphinsight_core.ui.shared.progress import progress_view
+from graphinsight_core.ui.shared.runs import provenance, run_picker
+from graphinsight_core.ui.shared.why_wrong import current_inquiry, diagnoses_of, inquiry_progress
+from graphinsight_core.ui.shared.workspace import open_page
 
 workspace = open_page("Errors")
 st.sidebar.caption("A recorded case keeps its own graph and settings. Only the model matters here.")

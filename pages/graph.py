@@ -2,14 +2,19 @@
 
 import streamlit as st
 
-from graphinsight_core.ui.file_inputs import paste_box, reading_controls, uploader
-from graphinsight_core.ui.graph_inputs import generator_form, sample_picker
-from graphinsight_core.ui.markup import shortened, title
-from graphinsight_core.ui.network import Emphasis, can_draw, network_view
-from graphinsight_core.ui.part_picker import part_picker, too_big_to_draw
-from graphinsight_core.ui.receipt import overflows, prompt_size, receipt_view, size_view
-from graphinsight_core.ui.selection import Selection
-from graphinsight_core.ui.workspace import open_page
+from graphinsight_core.ui.graph.choosing import generator_form, receipt_view, sample_picker
+from graphinsight_core.ui.graph.files import paste_box, reading_controls, uploader
+from graphinsight_core.ui.shared.graph_size import (
+    overflows,
+    part_picker,
+    prompt_size,
+    size_view,
+    too_big_to_draw,
+)
+from graphinsight_core.ui.shared.markup import shortened, title
+from graphinsight_core.ui.shared.network import Emphasis, can_draw, network_view
+from graphinsight_core.ui.shared.selection import Selection
+from graphinsight_core.ui.shared.workspace import open_page
 
 HEIGHT = "max(260px, 100vh - 400px)"
 

@@ -4,8 +4,8 @@ import streamlit as st
 
 from graphinsight_core.locations import ASSETS
 from graphinsight_core.ui.lesson.steps import STEPS, current_step, step_controls
-from graphinsight_core.ui.markup import tag
-from graphinsight_core.ui.workspace import open_frame
+from graphinsight_core.ui.shared.markup import tag
+from graphinsight_core.ui.shared.workspace import open_frame
 
 open_frame("Lesson")
 st.html(ASSETS / "lesson.css")

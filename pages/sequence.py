@@ -6,15 +6,14 @@ from graphinsight_core.graphs.summary import headline
 from graphinsight_core.methods.layout import lay_out
 from graphinsight_core.methods.placement import divergence
 from graphinsight_core.methods.table import METHODS
-from graphinsight_core.ui.download import download_button
-from graphinsight_core.ui.markup import tag, title
-from graphinsight_core.ui.network import Emphasis, can_draw, network_view
-from graphinsight_core.ui.part_picker import too_big_to_draw
-from graphinsight_core.ui.selection import Selection
-from graphinsight_core.ui.sentences import sentences_view
-from graphinsight_core.ui.status_line import status_line
-from graphinsight_core.ui.strip import strip_of
-from graphinsight_core.ui.workspace import open_page
+from graphinsight_core.ui.sequence.status_line import status_line
+from graphinsight_core.ui.shared.components import download_button
+from graphinsight_core.ui.shared.graph_size import too_big_to_draw
+from graphinsight_core.ui.shared.layout_views import sentences_view, strip_of
+from graphinsight_core.ui.shared.markup import tag, title
+from graphinsight_core.ui.shared.network import Emphasis, can_draw, network_view
+from graphinsight_core.ui.shared.selection import Selection
+from graphinsight_core.ui.shared.workspace import open_page
 
 # The network and the text take whatever height the strip leaves them.
 HEIGHT = "max(260px, 100vh - 420px)"

@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from graphinsight_core.commands import options
 from graphinsight_core.models.choice import open_model
-from graphinsight_core.ui.launch import launch
+from graphinsight_core.ui import launch
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -14,6 +14,7 @@ from graphinsight_core.methods.settings import MethodSettings, share_of
 
 Numbers = NDArray[np.intp]
 Region = Literal["head", "middle", "tail"]
+End = Literal["head", "tail"]
 REGIONS: tuple[Region, ...] = ("head", "middle", "tail")
 
 
@@ -85,7 +86,7 @@ class Placement:
     base: Numbers  # those of them that are stored
     stored: NDArray[np.bool_]  # for each edge, whether the base holds it
 
-    def sent_to(self, end: Literal["head", "tail"]) -> int:
+    def sent_to(self, end: End) -> int:
         """How many sentences went to an end; more than it has room for, if a block spills."""
         return int(self.blocks.sizes[list(getattr(self, end))].sum())
 

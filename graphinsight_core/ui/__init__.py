@@ -1,1 +1,17 @@
-"""Figures, views, widgets and state that the pages share."""
+"""The app: `shared/` and a folder for each page. Here, starting its server."""
+
+from collections.abc import Sequence
+
+from graphinsight_core.errors import InputError
+from graphinsight_core.locations import APP_FOLDER
+
+
+def launch(flags: Sequence[str]) -> None:
+    # Imported here, so that the commands which need no app start without it.
+    import click
+    from streamlit.web.cli import main
+
+    try:
+        main(["run", str(APP_FOLDER / "app.py"), *flags], "graphinsight", standalone_mode=False)
+    except click.UsageError as error:
+        raise InputError(error.format_message()) from error

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from graphinsight_core.ui.navigation import PAGES
+from graphinsight_core.ui.shared.navigation import PAGES
 from tests.browser.driving import go, network, serving
 from tests.needs import missing
 

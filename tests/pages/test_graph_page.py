@@ -2,7 +2,7 @@ import pytest
 
 from graphinsight_core.graphs.generators import Recipe
 from graphinsight_core.graphs.parts import Part
-from graphinsight_core.ui.sources import Source, from_link, to_link
+from graphinsight_core.ui.shared.sources import Source, from_link, to_link
 from tests.pages.reading import labelled, words
 
 

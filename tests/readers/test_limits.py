@@ -13,7 +13,7 @@ import pytest
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.readers import MAX_BYTES, read_file
-from graphinsight_core.graphs.readers.limits import MAX_EDGES
+from graphinsight_core.graphs.readers.refusals import MAX_EDGES
 from tests.readers.helpers import FIXTURES, edges, refusal, workbook
 
 TABLE = b"from,to\na,b\n"

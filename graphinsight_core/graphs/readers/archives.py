@@ -12,8 +12,7 @@ from io import BytesIO
 from itertools import islice
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.graphs.readers.limits import MAX_BYTES, check_bytes
-from graphinsight_core.graphs.readers.wording import listed, quoted
+from graphinsight_core.graphs.readers.refusals import MAX_BYTES, check_bytes, listed, quoted
 
 ZIP_START = b"PK\x03\x04"
 # What the standard library raises for a damaged, encrypted or exotic archive.

@@ -1,17 +1,23 @@
-"""From any format's draft to a graph and its receipt."""
+"""From any format's draft to a graph, its direction settled, and its receipt."""
 
 from collections.abc import Mapping
 from functools import partial
 from itertools import chain
+from typing import NamedTuple
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Edge, Graph
-from graphinsight_core.graphs.readers.direction import settle_direction
-from graphinsight_core.graphs.readers.draft import Draft
-from graphinsight_core.graphs.readers.limits import MAX_EDGES, MAX_NODES, check_count
 from graphinsight_core.graphs.readers.names import name_nodes
-from graphinsight_core.graphs.readers.reading import ColumnError, Reading, ReadOptions, Receipt
+from graphinsight_core.graphs.readers.reading import (
+    ColumnError,
+    Draft,
+    Reading,
+    ReadOptions,
+    Receipt,
+)
+from graphinsight_core.graphs.readers.refusals import MAX_EDGES, MAX_NODES, check_count
 from graphinsight_core.graphs.readers.weights import read_weights
+from graphinsight_core.graphs.summary import counted
 
 # Edge._make, without its Python call for every edge.
 _new_edge = partial(tuple.__new__, Edge)
@@ -59,3 +65,49 @@ def _check_no_blank_end(draft: Draft, names: Mapping[str, str]) -> None:
             if draft.source is None:
                 raise InputError(message)
             raise ColumnError(message, draft.columns.names)
+
+
+class Direction(NamedTuple):
+    edges: list[Edge]
+    directed: bool
+    stated: bool
+    notes: list[str]
+
+
+def direction_word(directed: bool) -> str:
+    return "directed" if directed else "undirected"
+
+
+def settle_direction(edges: list[Edge], draft: Draft, chosen: bool | None) -> Direction:
+    own = [draft.directed if flag is None else flag for flag in draft.edge_directed]
+    said = {flag for flag in own or [draft.directed] if flag is not None}
+    if len(said) == 2 and chosen is not False:
+        note = (
+            "The file mixes directed and undirected edges, so the graph is directed and each "
+            f"undirected edge goes both ways ({counted(own.count(False), 'edge')})."
+        )
+        return Direction(_both_ways(edges, own), True, True, [note])
+    if chosen is not None:
+        note = f"The graph was read as {direction_word(chosen)}, though the file says otherwise."
+        return Direction(edges, chosen, bool(said), [note] if said - {chosen} else [])
+    if said:
+        return Direction(edges, said.pop(), True, [])
+    directed, reason = draft.likely_directed or _guess(edges)
+    note = f"The file states no direction; it was read as {direction_word(directed)}, as {reason}."
+    return Direction(edges, directed, False, [note])
+
+
+def _both_ways(edges: list[Edge], directed: list[bool | None]) -> list[Edge]:
+    arcs = []
+    for edge, one_way in zip(edges, directed, strict=True):
+        arcs.append(edge)
+        if one_way is False and edge.source != edge.target:
+            arcs.append(Edge(edge.target, edge.source, edge.weight))
+    return arcs
+
+
+def _guess(edges: list[Edge]) -> tuple[bool, str]:
+    rising = {(source, target) for source, target, _ in edges if source < target}
+    if any((target, source) in rising for source, target, _ in edges):
+        return True, "some nodes are linked both ways"
+    return False, "no nodes are linked both ways"

@@ -4,9 +4,7 @@ import re
 from collections.abc import Callable
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.graphs.readers.dot import read_dot
-from graphinsight_core.graphs.readers.dot_tokens import GAP
-from graphinsight_core.graphs.readers.draft import Draft
+from graphinsight_core.graphs.readers.dot import GAP, read_dot
 from graphinsight_core.graphs.readers.gexf import read_gexf
 from graphinsight_core.graphs.readers.gml import read_gml
 from graphinsight_core.graphs.readers.graphml import read_graphml
@@ -14,10 +12,10 @@ from graphinsight_core.graphs.readers.matrix_market import read_matrix_market
 from graphinsight_core.graphs.readers.networkx_list import read_networkx_list
 from graphinsight_core.graphs.readers.node_link import read_json
 from graphinsight_core.graphs.readers.pajek import read_pajek
-from graphinsight_core.graphs.readers.reading import ReadOptions
+from graphinsight_core.graphs.readers.reading import Draft, ReadOptions
+from graphinsight_core.graphs.readers.refusals import quoted
 from graphinsight_core.graphs.readers.sentences import OPENING, read_sentences
 from graphinsight_core.graphs.readers.table import read_delimited
-from graphinsight_core.graphs.readers.wording import quoted
 from graphinsight_core.graphs.readers.xml_tree import parse_xml
 
 Parser = Callable[[str, ReadOptions], Draft]

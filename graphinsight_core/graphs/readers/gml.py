@@ -5,17 +5,16 @@ import re
 from dataclasses import dataclass, field
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.graphs.readers.draft import Columns, Draft
-from graphinsight_core.graphs.readers.limits import (
+from graphinsight_core.graphs.readers.reading import Columns, Draft, ReadOptions
+from graphinsight_core.graphs.readers.refusals import (
     MAX_EDGES,
     MAX_ELEMENTS,
     MAX_NODES,
     check_count,
     check_depth,
+    quoted,
 )
-from graphinsight_core.graphs.readers.reading import ReadOptions
 from graphinsight_core.graphs.readers.vocabulary import direction_of, first_filled, label_names
-from graphinsight_core.graphs.readers.wording import quoted
 
 _GAP = r"(?:\s++|#[^\n]*+)*+"
 _STEP = re.compile(

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from xml.etree.ElementTree import Element
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.graphs.readers.draft import Columns, Draft
+from graphinsight_core.graphs.readers.reading import Columns, Draft
 from graphinsight_core.graphs.readers.vocabulary import direction_of, first_filled, label_names
 from graphinsight_core.graphs.readers.xml_tree import first_graph, line_of
 

@@ -4,13 +4,11 @@ from collections.abc import Sequence
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import format_number
-from graphinsight_core.graphs.readers.draft import Columns, Draft
 from graphinsight_core.graphs.readers.grid import Grid, Row, width
-from graphinsight_core.graphs.readers.limits import MAX_EDGES, check_count
 from graphinsight_core.graphs.readers.matrix_layout import NO_EDGE, Matrix
 from graphinsight_core.graphs.readers.numerals import parse_numbers
-from graphinsight_core.graphs.readers.reading import ReadOptions
-from graphinsight_core.graphs.readers.wording import listed, quoted
+from graphinsight_core.graphs.readers.reading import Columns, Draft, ReadOptions
+from graphinsight_core.graphs.readers.refusals import MAX_EDGES, check_count, listed, quoted
 
 Entries = dict[tuple[int, int], float]
 

@@ -13,8 +13,8 @@ from graphinsight_core.graphs.readers.numerals import (
     mostly_numbers,
     parse_number,
 )
+from graphinsight_core.graphs.readers.refusals import listed, quoted
 from graphinsight_core.graphs.readers.vocabulary import is_total, plain
-from graphinsight_core.graphs.readers.wording import listed, quoted
 
 NO_EDGE = {"", "-", "–", "—", ".", "na", "n/a", "nan", "inf", "∞", "null", "none", "false"}
 _GENERATED_NAME = re.compile(r"[vx]?\d+")

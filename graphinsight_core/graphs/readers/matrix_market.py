@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.graphs.readers.draft import Columns, Draft
-from graphinsight_core.graphs.readers.limits import MAX_EDGES, MAX_NODES, check_count
 from graphinsight_core.graphs.readers.numerals import parse_number
-from graphinsight_core.graphs.readers.reading import ReadOptions
+from graphinsight_core.graphs.readers.reading import Columns, Draft, ReadOptions
+from graphinsight_core.graphs.readers.refusals import MAX_EDGES, MAX_NODES, check_count
 
 Rows = Iterator[tuple[int, list[str]]]
 

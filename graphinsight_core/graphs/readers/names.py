@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.graphs.readers.wording import quoted
+from graphinsight_core.graphs.readers.refusals import quoted
 from graphinsight_core.graphs.summary import counted
 
 _BREAK = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ud800-\udfff]")

@@ -3,9 +3,8 @@
 import re
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.graphs.readers.draft import Columns, Draft
-from graphinsight_core.graphs.readers.limits import MAX_EDGES, check_count
-from graphinsight_core.graphs.readers.reading import ReadOptions
+from graphinsight_core.graphs.readers.reading import Columns, Draft, ReadOptions
+from graphinsight_core.graphs.readers.refusals import MAX_EDGES, check_count
 
 _ATTRIBUTE = re.compile(r"""(?<=[{ ])'([^']*+)': (?:np\.\w+\()?('[^']*+'|"[^"]*+"|[^,})]*+)""")
 

@@ -8,10 +8,14 @@ from typing import Any
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import format_number
 from graphinsight_core.graphs.readers.columns import choose_ends, edge_directions, likely_direction
-from graphinsight_core.graphs.readers.draft import Columns, Draft
-from graphinsight_core.graphs.readers.limits import MAX_EDGES, MAX_ELEMENTS, MAX_NODES, check_count
 from graphinsight_core.graphs.readers.names import tidy
-from graphinsight_core.graphs.readers.reading import ReadOptions
+from graphinsight_core.graphs.readers.reading import Columns, Draft, ReadOptions
+from graphinsight_core.graphs.readers.refusals import (
+    MAX_EDGES,
+    MAX_ELEMENTS,
+    MAX_NODES,
+    check_count,
+)
 from graphinsight_core.graphs.readers.vocabulary import (
     Ends,
     direction_of,

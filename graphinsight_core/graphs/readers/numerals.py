@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.graphs.readers.wording import quoted
+from graphinsight_core.graphs.readers.refusals import quoted
 
 _MARK_NAMES = {".": "point", ",": "comma"}
 _SPELLINGS = {

@@ -7,11 +7,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.graphs.readers.draft import Columns, Draft
-from graphinsight_core.graphs.readers.limits import MAX_EDGES, MAX_NODES, check_count
 from graphinsight_core.graphs.readers.numerals import is_number, parse_number
-from graphinsight_core.graphs.readers.reading import ReadOptions
-from graphinsight_core.graphs.readers.wording import quoted
+from graphinsight_core.graphs.readers.reading import Columns, Draft, ReadOptions
+from graphinsight_core.graphs.readers.refusals import MAX_EDGES, MAX_NODES, check_count, quoted
 
 _HEADING = re.compile(r"^[ \t]*\*[ \t]*([A-Za-z]*)(.*)", re.MULTILINE)
 _VERTEX = re.compile(r'(\S+)\s*(?:"((?:[^"\\]|\\.)*+)"(?!\S)|"(.*?)"(?!\S)|(\S*))')

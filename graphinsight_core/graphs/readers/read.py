@@ -1,6 +1,8 @@
 """From a file's bytes to a graph and its receipt."""
 
 import gc
+import math
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,16 +13,18 @@ from pathlib import Path
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.readers.archives import ZIP_START, unpack
 from graphinsight_core.graphs.readers.assemble import assemble
-from graphinsight_core.graphs.readers.draft import Draft
 from graphinsight_core.graphs.readers.formats import parser_for
-from graphinsight_core.graphs.readers.limits import MAX_BYTES, MAX_DEPTH, check_bytes
-from graphinsight_core.graphs.readers.reading import Reading, ReadOptions
-from graphinsight_core.graphs.readers.text import decode
+from graphinsight_core.graphs.readers.reading import Draft, Reading, ReadOptions
+from graphinsight_core.graphs.readers.refusals import MAX_BYTES, MAX_DEPTH, check_bytes
 from graphinsight_core.graphs.readers.workbook import read_workbook
 
 _PIECE = 1_000_000
 _NO_OVERRIDES = ReadOptions()
 _OLD_EXCEL_START = b"\xd0\xcf\x11\xe0"
+# In order of trust. The library's own ranking judges prose, and mistakes short lists of names.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
+_CODE_FENCE = re.compile(r"\A(\s*)```[\w-]*[ \t]*(?=\n)")
 
 
 def read_file(path: str | PathLike[str], options: ReadOptions = _NO_OVERRIDES) -> Reading:
@@ -67,3 +71,30 @@ def _collector_paused() -> Iterator[None]:
     finally:
         if was_running:
             gc.enable()
+
+
+def decode(data: bytes) -> tuple[str, list[str]]:
+    """Gives the text, with plain line ends, and what was assumed."""
+    from charset_normalizer import from_bytes
+
+    matches = from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    if match is None or _is_binary(str(match)[:1000]):
+        raise InputError("The file is not text in a known encoding: save it as UTF-8.")
+    text = str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if not text.strip():
+        raise InputError("The file is empty.")
+    notes = ["The text is not UTF-8, and was read as Western European (Windows-1252)."]
+    return _without_code_fence(text), notes if match.encoding == "cp1252" else []
+
+
+def _is_binary(head: str) -> bool:
+    return len(_CONTROL.findall(head)) > max(4, len(head) // 20)
+
+
+def _without_code_fence(text: str) -> str:
+    """Text copied from a chat brings its fence along. Line numbers stay as they are."""
+    inside, fenced = _CODE_FENCE.subn(r"\1", text, count=1)
+    return inside.rstrip().removesuffix("```") if fenced else text

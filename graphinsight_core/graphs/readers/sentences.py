@@ -3,10 +3,8 @@
 import re
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.graphs.readers.draft import Columns, Draft
-from graphinsight_core.graphs.readers.limits import MAX_EDGES, MAX_NODES, check_count
-from graphinsight_core.graphs.readers.reading import ReadOptions
-from graphinsight_core.graphs.readers.wording import quoted
+from graphinsight_core.graphs.readers.reading import Columns, Draft, ReadOptions
+from graphinsight_core.graphs.readers.refusals import MAX_EDGES, MAX_NODES, check_count, quoted
 
 OPENING = r"This\sis\san?\s(un)?directed\sgraph\b[^\n:.]*+[:.]?"
 _OPENING = re.compile(OPENING, re.IGNORECASE)

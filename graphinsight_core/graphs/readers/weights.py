@@ -5,11 +5,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from graphinsight_core.graphs.readers.columns import named_column
-from graphinsight_core.graphs.readers.draft import Draft
 from graphinsight_core.graphs.readers.numerals import is_number, mostly_numbers, parse_numbers
-from graphinsight_core.graphs.readers.reading import ColumnError, ReadOptions
+from graphinsight_core.graphs.readers.reading import ColumnError, Draft, ReadOptions
+from graphinsight_core.graphs.readers.refusals import listed, quoted
 from graphinsight_core.graphs.readers.vocabulary import is_weight_name, weight_names, words
-from graphinsight_core.graphs.readers.wording import listed, quoted
 from graphinsight_core.graphs.summary import counted
 
 _BOOKKEEPING = {"id", "key", "suid", "index", "unnamed", "column", "label", "name"}

@@ -11,18 +11,18 @@ from typing import Any
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import format_number
-from graphinsight_core.graphs.readers.draft import Draft
 from graphinsight_core.graphs.readers.grid import SAMPLE, Grid, Row, filled, usual_width, width
 from graphinsight_core.graphs.readers.header import named_header
-from graphinsight_core.graphs.readers.limits import (
+from graphinsight_core.graphs.readers.reading import Draft, ReadOptions
+from graphinsight_core.graphs.readers.refusals import (
     MAX_ELEMENTS,
     MAX_WORKBOOK_BYTES,
     check_bytes,
     check_count,
+    listed,
+    quoted,
 )
-from graphinsight_core.graphs.readers.reading import ReadOptions
 from graphinsight_core.graphs.readers.table import read_grid
-from graphinsight_core.graphs.readers.wording import listed, quoted
 
 _LAST_ROW = 1_048_576
 _MOST_SHEETS_TRIED = 30

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.graphs.readers.limits import (
+from graphinsight_core.graphs.readers.refusals import (
     MAX_DEPTH,
     MAX_EDGES,
     MAX_ELEMENTS,

@@ -1,6 +1,13 @@
-"""The two ways in which work ends early."""
+"""The two ways in which work ends early, and threads waiting their turn at one model."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Condition
 
 from graphinsight_core.models.protocol import Watch
+
+POLL_SECONDS = 0.1
 
 
 class UnusableModelError(Exception):
@@ -18,3 +25,31 @@ def check_stop(watch: Watch) -> None:
 
 def first_line(error: BaseException) -> str:
     return next(iter(str(error).strip().splitlines()), type(error).__name__).rstrip(".")
+
+
+class Turns:
+    """Unlike a lock it is fair, so a long run cannot keep a single question waiting to its end."""
+
+    def __init__(self) -> None:
+        self._queue: deque[object] = deque()
+        self._moved = Condition()
+
+    @contextmanager
+    def take(self, watch: Watch) -> Iterator[None]:
+        ticket = object()
+        with self._moved:
+            self._queue.append(ticket)
+        try:
+            while not self._wait_for(ticket):
+                check_stop(watch)
+                watch.on_progress("Waiting for the model to finish other questions", None)
+            check_stop(watch)
+            yield
+        finally:
+            with self._moved:
+                self._queue.remove(ticket)
+                self._moved.notify_all()
+
+    def _wait_for(self, ticket: object) -> bool:
+        with self._moved:
+            return self._moved.wait_for(lambda: self._queue[0] is ticket, POLL_SECONDS)

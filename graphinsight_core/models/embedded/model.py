@@ -12,12 +12,12 @@ from graphinsight_core.models.embedded.chat import ChatFormat, read_chat_format
 from graphinsight_core.models.embedded.folder import find_folder, is_complete, own_folder
 from graphinsight_core.models.embedded.interruptions import (
     StoppedError,
+    Turns,
     UnusableModelError,
     check_stop,
     first_line,
 )
 from graphinsight_core.models.embedded.reply import Reply
-from graphinsight_core.models.embedded.turns import Turns
 from graphinsight_core.models.protocol import (
     Completion,
     Ending,

@@ -6,12 +6,15 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from graphinsight_core.models.embedded.attention import KeyValues, Pass
+from graphinsight_core.models.embedded.attention import (
+    ROWS_PER_PASS,
+    AttentionTotals,
+    KeyValues,
+    Pass,
+)
 from graphinsight_core.models.embedded.chat import common_length
-from graphinsight_core.models.embedded.guesses import echo
-from graphinsight_core.models.embedded.heed import ROWS_PER_PASS, AttentionTotals
 from graphinsight_core.models.embedded.reply import Reply
-from graphinsight_core.models.embedded.token_tree import TokenTree
+from graphinsight_core.models.embedded.token_tree import TokenTree, echo
 
 TOKENS_PER_PASS = 256
 SPARE_SLOTS = 128  # room for a further question without moving the cache

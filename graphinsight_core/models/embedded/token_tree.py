@@ -1,9 +1,11 @@
-"""The tokens in a key-value cache: one trunk, and branches for questions and their replies."""
+"""The tokens in a key-value cache: a trunk, branches for questions and replies, and guesses."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+
+LONGEST_MATCH = 6
 
 
 class TokenTree:
@@ -63,3 +65,19 @@ class TokenTree:
                     visible[row] |= visible[slot - slots.start]
                     break
         return visible
+
+
+def echo(tokens: Sequence[int], count: int) -> list[int]:
+    """What followed the last time that the text ended like this. Lists and loops repeat.
+
+    It is a guess, which one pass confirms: the reply still takes the likeliest token at every step.
+
+    >>> echo([7, 1, 2, 3, 9, 3, 5, 2, 3], 3), echo([4, 5, 4], 4), echo([1, 2], 2)
+    ([9, 3, 5], [5, 4, 5, 4], [])
+    """
+    tokens, end = list(tokens), len(tokens)
+    for size in range(min(LONGEST_MATCH, end - 1), 0, -1):
+        for after in range(end - 1, size - 1, -1):
+            if tokens[after - size : after] == tokens[-size:]:
+                return [tokens[after + step % (end - after)] for step in range(count)]
+    return []

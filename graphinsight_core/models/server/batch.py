@@ -9,11 +9,10 @@ from time import perf_counter
 from graphinsight_core.models.protocol import Completion, PromptText, Watch
 from graphinsight_core.models.server import faults
 from graphinsight_core.models.server.blocking import cancel
-from graphinsight_core.models.server.bodies import adapt, chat_request
-from graphinsight_core.models.server.catalogue import Served, with_context
+from graphinsight_core.models.server.catalogue import Served, adapt, chat_request, with_context
 from graphinsight_core.models.server.connection import Connection
+from graphinsight_core.models.server.faults import Retries
 from graphinsight_core.models.server.replies import Reply, judge
-from graphinsight_core.models.server.retries import Retries
 from graphinsight_core.models.server.sizes import Budget
 
 _OLLAMA_CONCURRENCY = 4  # it queues what it cannot run, and a long queue looks like silence

@@ -1,13 +1,15 @@
-"""What can go wrong with a server, whether trying again can help, and what to tell the user."""
+"""What went wrong with a request, in words, and trying again where that may help."""
 
 import json
+import random
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
 from time import time
-from typing import Literal
+from typing import Literal, TypeVar
 
+from graphinsight_core.models.protocol import Watch
 from graphinsight_core.models.server.address import Address
 from graphinsight_core.models.server.loose_json import pick
 
@@ -15,6 +17,10 @@ _LONGEST_QUOTE = 300
 _LISTED_NAMES = 12
 # As worded by vLLM, OpenAI, llama.cpp, Ollama and LM Studio.
 _OVER_CONTEXT = re.compile(r"context[ _](length|size|window)|maximum model length", re.IGNORECASE)
+T = TypeVar("T")
+
+_FIRST_WAIT = 0.5
+_LONGEST_WAIT = 60.0
 
 
 @dataclass(eq=False)
@@ -145,3 +151,30 @@ def _retry_after(headers: Mapping[str, str]) -> float | None:
         return max(0.0, parsedate_to_datetime(value).timestamp() - time())
     except ValueError:
         return None
+
+
+@dataclass(frozen=True)
+class Retries:
+    most: int
+    sleep: Callable[[float], Awaitable[None]]
+
+    async def run(self, attempt: Callable[[], Awaitable[T]], watch: Watch) -> T:
+        retries = 0
+        while True:
+            try:
+                return await attempt()
+            except ServerError as error:
+                wait = self._wait_or_raise(error, retries)
+                watch.on_progress(f"Trying the server again in {max(wait, 1):.0f} s", None)
+            await self.sleep(wait)
+            retries += 1
+
+    def _wait_or_raise(self, error: ServerError, retries: int) -> float:
+        asked = error.retry_after or 0.0
+        if asked > _LONGEST_WAIT:
+            raise replace(error, note=f"{error.note} It asks for a pause of {asked:,.0f} s.")
+        if retries >= min(self.most, {"never": 0, "once": 1, "often": self.most}[error.retry]):
+            raise error
+        # Spread out, so that requests which failed together do not come back together.
+        backoff = _FIRST_WAIT * 2.0**retries * random.uniform(1, 1.5)
+        return min(max(asked, backoff), _LONGEST_WAIT)

@@ -12,8 +12,8 @@ from graphinsight_core.models.server.address import parse_address
 from graphinsight_core.models.server.batch import Batch
 from graphinsight_core.models.server.catalogue import OTHER, Served, choose, list_models
 from graphinsight_core.models.server.connection import Connection, connect
+from graphinsight_core.models.server.faults import Retries
 from graphinsight_core.models.server.replies import standing_warning
-from graphinsight_core.models.server.retries import Retries
 from graphinsight_core.models.server.sizes import count_tokens, estimate_tokens
 
 _CHECK_SECONDS = 5.0

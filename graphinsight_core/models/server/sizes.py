@@ -9,8 +9,7 @@ from functools import lru_cache
 
 from graphinsight_core.models.protocol import PromptSize, PromptText
 from graphinsight_core.models.server import faults
-from graphinsight_core.models.server.bodies import conversation
-from graphinsight_core.models.server.catalogue import Served
+from graphinsight_core.models.server.catalogue import Served, conversation
 from graphinsight_core.models.server.connection import Connection
 from graphinsight_core.models.server.loose_json import pick
 

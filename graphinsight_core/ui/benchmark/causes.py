@@ -13,9 +13,8 @@ from graphinsight_core.tasks.table import TASKS
 from graphinsight_core.ui.benchmark.figures import dots, lines, task_grid
 from graphinsight_core.ui.benchmark.scores import MEAN, both, scope_picker, value_picker
 from graphinsight_core.ui.benchmark.starting import offer_preset
-from graphinsight_core.ui.benchmark.tables import show_table
-from graphinsight_core.ui.charts import draw, draw_tall
-from graphinsight_core.ui.workspace import Workspace
+from graphinsight_core.ui.shared.charts import draw, draw_tall, show_table
+from graphinsight_core.ui.shared.workspace import Workspace
 
 _PARTS = {"order": "The order", "retrieval": "Retrieval", "agent": "The agent"}
 _PARTS |= {"fit": "The fit", "focus": "Focus", "steps": "Easier steps", "pieces": "Pieces"}

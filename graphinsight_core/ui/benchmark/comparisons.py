@@ -10,13 +10,11 @@ from graphinsight_core.store.recordings import open_run, recording_names
 from graphinsight_core.store.runs import list_runs
 from graphinsight_core.store.table import trial_table
 from graphinsight_core.ui.benchmark.figures import dots
-from graphinsight_core.ui.benchmark.picker import provenance
 from graphinsight_core.ui.benchmark.scores import MEAN, value_picker
-from graphinsight_core.ui.benchmark.tables import show_table
-from graphinsight_core.ui.charts import draw
-from graphinsight_core.ui.markup import shortened, tag
-from graphinsight_core.ui.visitor import visitor_store
-from graphinsight_core.ui.workspace import Workspace
+from graphinsight_core.ui.shared.charts import draw, show_table
+from graphinsight_core.ui.shared.markup import shortened, tag
+from graphinsight_core.ui.shared.runs import provenance
+from graphinsight_core.ui.shared.workspace import Workspace, visitor_store
 
 _PUBLISHED = (
     "Published by Cao et al. (Tables 1 and 2), not measured here. Their graphs and questions are "

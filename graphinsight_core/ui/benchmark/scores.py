@@ -13,10 +13,9 @@ from graphinsight_core.analysis.wording import (
 )
 from graphinsight_core.records.format import STATUS_LABELS
 from graphinsight_core.ui.benchmark.figures import cost_figure, dots, lines, task_grid
-from graphinsight_core.ui.benchmark.tables import show_table
-from graphinsight_core.ui.charts import draw, draw_tall
-from graphinsight_core.ui.markup import tag
-from graphinsight_core.ui.workspace import Workspace
+from graphinsight_core.ui.shared.charts import draw, draw_tall, show_table
+from graphinsight_core.ui.shared.markup import tag
+from graphinsight_core.ui.shared.workspace import Workspace
 
 MEAN = "Mean, with 95% interval"
 

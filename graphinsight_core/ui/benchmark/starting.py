@@ -22,10 +22,9 @@ from graphinsight_core.records.settings import (
 )
 from graphinsight_core.store.runs import free_name
 from graphinsight_core.tasks.table import GRAPHSQA, TASKS
-from graphinsight_core.ui.benchmark.picker import choose_run
-from graphinsight_core.ui.markup import literal, shortened, tag
-from graphinsight_core.ui.visitor import visitor_store
-from graphinsight_core.ui.workspace import Workspace
+from graphinsight_core.ui.shared.markup import literal, shortened, tag
+from graphinsight_core.ui.shared.runs import choose_run
+from graphinsight_core.ui.shared.workspace import Workspace, visitor_store
 
 _OPEN = "new_run_open"
 _GENERATED, _OWN = "Generated graphs", "My current graph"

@@ -9,7 +9,7 @@ from graphinsight_core.analysis.report import Report
 from graphinsight_core.store.runs import Run
 from graphinsight_core.store.table import trial_table
 from graphinsight_core.ui.benchmark import causes, comparisons, scores
-from graphinsight_core.ui.workspace import Workspace
+from graphinsight_core.ui.shared.workspace import Workspace
 
 VIEWS: dict[str, Callable[[Report, Workspace], None]] = {
     "Overview": scores.overview,

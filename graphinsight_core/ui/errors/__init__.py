@@ -1,1 +1,1 @@
-"""The parts of the Errors page, and the "Why wrong?" button that Ask shares."""
+"""The Errors page's parts."""

@@ -10,17 +10,20 @@ from graphinsight_core.graphs.summary import headline
 from graphinsight_core.store.remarks import Remark, set_remark
 from graphinsight_core.store.runs import Run
 from graphinsight_core.tasks.answers import write_answer
-from graphinsight_core.ui.answer_cards import answer_card
-from graphinsight_core.ui.answer_html import card_html
-from graphinsight_core.ui.attention_view import attention_view
-from graphinsight_core.ui.download import download_button
-from graphinsight_core.ui.errors.inquiries import is_busy, start_inquiry
-from graphinsight_core.ui.errors.why_wrong import diagnosis_html, why_wrong_button
-from graphinsight_core.ui.markup import facts_html, shortened, tag
-from graphinsight_core.ui.model_panel import ChosenModel
-from graphinsight_core.ui.network import Emphasis, can_draw, network_view
-from graphinsight_core.ui.selection import NOTHING, Selection
-from graphinsight_core.ui.strip import strip_of
+from graphinsight_core.ui.shared.answer_cards import answer_card, attention_view
+from graphinsight_core.ui.shared.answer_html import card_html
+from graphinsight_core.ui.shared.components import download_button
+from graphinsight_core.ui.shared.layout_views import strip_of
+from graphinsight_core.ui.shared.markup import facts_html, shortened, tag
+from graphinsight_core.ui.shared.model_panel import ChosenModel
+from graphinsight_core.ui.shared.network import Emphasis, can_draw, network_view
+from graphinsight_core.ui.shared.selection import NOTHING, Selection
+from graphinsight_core.ui.shared.why_wrong import (
+    diagnosis_html,
+    is_busy,
+    start_inquiry,
+    why_wrong_button,
+)
 
 _HEIGHT = "clamp(300px, 36vh, 480px)"
 _MOST_ROWS = 3

@@ -10,8 +10,6 @@ from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import METHODS
 from graphinsight_core.models.protocol import short_name
 from graphinsight_core.store.recordings import SLIDING_FACT_RUN, recording_names
-from graphinsight_core.ui.benchmark.picker import date_of
-from graphinsight_core.ui.charts import axis, frame, series_look
 from graphinsight_core.ui.curve.figures import models_figure
 from graphinsight_core.ui.lesson.parts import (
     HEIGHT,
@@ -24,10 +22,12 @@ from graphinsight_core.ui.lesson.parts import (
     say,
     sliding_fact,
 )
-from graphinsight_core.ui.markup import tag
-from graphinsight_core.ui.network import Emphasis, network_view
-from graphinsight_core.ui.selection import Pick, Selection
-from graphinsight_core.ui.sentences import plain_sentences_view
+from graphinsight_core.ui.shared.charts import axis, frame, series_look
+from graphinsight_core.ui.shared.layout_views import plain_sentences_view
+from graphinsight_core.ui.shared.markup import tag
+from graphinsight_core.ui.shared.network import Emphasis, network_view
+from graphinsight_core.ui.shared.runs import date_of
+from graphinsight_core.ui.shared.selection import Pick, Selection
 
 _GUESSES = ("Anywhere", "Near the start", "In the middle", "Near the end")
 _FIRST_EDGE = 30

@@ -9,7 +9,7 @@ from graphinsight_core.store.recordings import MICRO_RUN
 from graphinsight_core.store.table import trial_table
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.ui.benchmark.figures import dots
-from graphinsight_core.ui.file_inputs import reading_controls, uploader
+from graphinsight_core.ui.graph.files import reading_controls, uploader
 from graphinsight_core.ui.lesson.parts import (
     HEIGHT,
     credit,
@@ -19,11 +19,11 @@ from graphinsight_core.ui.lesson.parts import (
     reply_card,
     say,
 )
-from graphinsight_core.ui.markup import shortened
-from graphinsight_core.ui.navigation import page
-from graphinsight_core.ui.network import Emphasis, can_draw, network_view
-from graphinsight_core.ui.part_picker import too_big_to_draw
-from graphinsight_core.ui.sources import current_source
+from graphinsight_core.ui.shared.graph_size import too_big_to_draw
+from graphinsight_core.ui.shared.markup import shortened
+from graphinsight_core.ui.shared.navigation import page
+from graphinsight_core.ui.shared.network import Emphasis, can_draw, network_view
+from graphinsight_core.ui.shared.sources import current_source
 
 _SHOWN = ("raw", "reorder_only", "graphinsight", "calibrated", CONSTANT)
 _NEXT = {

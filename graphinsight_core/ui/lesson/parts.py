@@ -13,11 +13,11 @@ from graphinsight_core.models.protocol import option_share
 from graphinsight_core.store.recordings import open_recording
 from graphinsight_core.store.runs import Run
 from graphinsight_core.store.table import trial_table
-from graphinsight_core.ui.answer_html import heading_html, quote_html
-from graphinsight_core.ui.benchmark import provenance
-from graphinsight_core.ui.charts import draw_tall
-from graphinsight_core.ui.markup import tag
-from graphinsight_core.ui.visitor import visitor_store
+from graphinsight_core.ui.shared.answer_html import heading_html, quote_html
+from graphinsight_core.ui.shared.charts import draw_tall
+from graphinsight_core.ui.shared.markup import tag
+from graphinsight_core.ui.shared.runs import provenance
+from graphinsight_core.ui.shared.workspace import visitor_store
 
 HEIGHT = "max(300px, 100vh - 15.4rem)"
 _READABLE_STEPS = range(3, 6)

@@ -12,8 +12,6 @@ from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import METHODS
 from graphinsight_core.store.recordings import COMPOSITE_RUN, RETRIEVAL_RUN
 from graphinsight_core.tasks.answers import write_answer
-from graphinsight_core.ui.answer_html import heading_html, quote_html
-from graphinsight_core.ui.components import View
 from graphinsight_core.ui.lesson.parts import (
     credit,
     lesson_graph,
@@ -22,12 +20,13 @@ from graphinsight_core.ui.lesson.parts import (
     say,
     worked_example,
 )
-from graphinsight_core.ui.markup import tag
-from graphinsight_core.ui.network import Emphasis, network_view
-from graphinsight_core.ui.palette import block_colour
-from graphinsight_core.ui.remarks import base_summary
-from graphinsight_core.ui.sequence_data import REGION_LOOKS
-from graphinsight_core.ui.sliders import PAPER, SLIDERS
+from graphinsight_core.ui.shared.answer_html import heading_html, quote_html
+from graphinsight_core.ui.shared.components import View
+from graphinsight_core.ui.shared.layout_views import REGION_LOOKS
+from graphinsight_core.ui.shared.markup import tag
+from graphinsight_core.ui.shared.network import Emphasis, network_view
+from graphinsight_core.ui.shared.palette import block_colour
+from graphinsight_core.ui.shared.sliders import PAPER, SLIDERS, base_summary
 
 _HEIGHT = "max(260px, 100vh - 20.7rem)"
 

@@ -1,0 +1,1 @@
+"""The Ask page's parts."""

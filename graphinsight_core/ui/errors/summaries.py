@@ -1,0 +1,128 @@
+"""A whole selection: where its errors gather, and the tally of its verdicts."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from graphinsight_core.analysis.errors import accuracy_by_position, sample_cases, worst_slices
+from graphinsight_core.analysis.report import method_label
+from graphinsight_core.evaluation.diagnosis import VERDICTS, Diagnosis, flip_tally, verdict_tally
+from graphinsight_core.graphs.summary import counted
+from graphinsight_core.store.runs import Run
+from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.ui.benchmark.figures import leading_methods, lines
+from graphinsight_core.ui.shared.charts import draw, draw_tall, show_table
+from graphinsight_core.ui.shared.markup import facts_html, tag
+from graphinsight_core.ui.shared.model_panel import ChosenModel
+from graphinsight_core.ui.shared.palette import BLOCK_COLOURS
+from graphinsight_core.ui.shared.why_wrong import is_busy, start_inquiry, why_wrong_button
+
+_NAMERS: dict[str, Callable[[str], str]] = {
+    "task": lambda key: TASKS[key].label,
+    "method": method_label,
+    "region": lambda region: "evidence spread" if region == "spread" else f"evidence in {region}",
+    "size": str,
+}
+
+
+def patterns_view(table: pd.DataFrame) -> None:
+    curve, slices = st.columns(2, gap="medium")
+    with curve:
+        st.subheader("Accuracy against position", anchor=False)
+        points = accuracy_by_position(table)
+        if points.empty:
+            st.info("No answer here has all its evidence in one region.")
+        else:
+            position = "Mean position of the evidence (% of the description)"
+            methods = points.method.unique().tolist()
+            points = points[points.method.isin(drawn := leading_methods(methods))]
+            figure = lines({"": points}, "place", position, "Exact match")
+            figure.update_xaxes(range=[0, 100])
+            draw_tall(figure, "Accuracy against the evidence's position")
+            st.caption(
+                f"{points.n.sum():,} answers whose evidence lies in one region, with 95% "
+                "intervals where two graphs or more have some. "
+                "Tasks differ by position too, so filter to one task to compare fairly."
+                + " Filter by method to draw the others."
+                * (len(drawn) < len(methods))
+            )
+    with slices:
+        st.subheader("Worst slices", anchor=False)
+        worst = worst_slices(table)
+        if worst.empty:
+            st.info("No group of three or more answers has a wrong one.")
+            return
+        rows = [
+            {"Slice": _name(row), "Wrong": row["wrong"], "Of": row["n"]}
+            | {"Share": f"{row['wrong'] / row['n']:.0%}"}
+            for row in worst.to_dict("records")
+        ]
+        show_table(pd.DataFrame(rows))
+        st.caption("Ranked by the least that the error rate is likely to be, so small groups sink.")
+
+
+def _name(row: dict[str, Any]) -> str:
+    return " · ".join(name(row[key]) for key, name in _NAMERS.items() if pd.notna(row.get(key)))
+
+
+def verdict_key() -> None:
+    st.html(facts_html(dict(VERDICTS.values())))
+
+
+def tally_view(
+    run: Run, table: pd.DataFrame, diagnoses: Mapping[int, Diagnosis], chosen: ChosenModel
+) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        about = "How many of the selection's wrong answers to examine next, drawn at random."
+        count = st.number_input("Wrong answers", 1, 1000, 6, key="examine", help=about, width=150)
+        wrong, right = sample_cases(table, count, diagnoses)
+        wanted = why_wrong_button("why_selection", disabled=is_busy() or not wrong)
+        plan = (
+            f"Next: {len(wrong)} wrong, and {len(right)} right as a control. "
+            "Each makes the model read about four descriptions."
+        )
+        st.html(tag("div", "quiet", plan if wrong else "No wrong answer here is left to examine."))
+    if wanted:
+        start_inquiry(run, [*wrong, *right], chosen)
+    found = [diagnosis for case, diagnosis in diagnoses.items() if case in table.index]
+    if found:
+        _results(found)
+    verdict_key()
+
+
+def _results(found: list[Diagnosis]) -> None:
+    verdicts, flips = st.columns(2, gap="medium")
+    tally = verdict_tally(found)
+    with verdicts:
+        st.subheader(f"Verdicts on {counted(sum(tally.values()), 'answer')}", anchor=False)
+        draw(_bars(tally), "How many wrong answers got each verdict")
+    fixed, broke = (flip_tally(found, were_right=right) for right in (False, True))
+    with flips:
+        st.subheader("What each experiment did", anchor=False)
+        rows = [
+            {"Experiment": name}
+            | {"Wrong → right": "{} of {}".format(*fixed[name])}
+            | {"Right → wrong": "{} of {}".format(*broke[name])}
+            for name in fixed
+        ]
+        show_table(pd.DataFrame(rows))
+        st.caption("A change that breaks right answers as often as it fixes wrong ones is no cure.")
+
+
+def _bars(tally: Mapping[str, int]) -> go.Figure:
+    counts = list(tally.values())
+    bars = {"type": "bar", "orientation": "h", "x": counts, "y": list(tally), "text": counts}
+    look = {"marker": {"color": BLOCK_COLOURS[0]}, "textposition": "outside", "hoverinfo": "skip"}
+    across: dict[str, object] = {
+        "title": {"text": "Wrong answers"},
+        "range": [0, 1.15 * max(1, *counts)],
+    }
+    across |= {"dtick": 1 + max(counts) // 6, "fixedrange": True}
+    down = {"title": {"text": "Verdict"}, "autorange": "reversed", "fixedrange": True}
+    margin = {"l": 8, "r": 8, "t": 4, "b": 40}
+    return go.Figure(
+        [bars | look], {"height": 240, "margin": margin, "xaxis": across, "yaxis": down}
+    )

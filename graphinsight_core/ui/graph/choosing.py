@@ -1,0 +1,110 @@
+"""Choosing a sample or generating a graph, and saying what the graph now is."""
+
+import streamlit as st
+
+from graphinsight_core.encodings.lines import sentence
+from graphinsight_core.errors import InputError
+from graphinsight_core.graphs.generators import (
+    FAMILIES,
+    MAX_DEGREE,
+    MAX_EXTRA_EDGES,
+    MAX_NODES,
+    Recipe,
+)
+from graphinsight_core.graphs.samples import SAMPLES, sample_graph
+from graphinsight_core.graphs.summary import headline, summarise
+from graphinsight_core.ui.shared.markup import facts_html, literal, shortened
+from graphinsight_core.ui.shared.sources import Source, use_source
+
+
+def sample_picker(source: Source) -> None:
+    for name, sample in SAMPLES.items():
+        st.button(
+            sample.label,
+            key=f"sample_{name}",
+            on_click=use_source,
+            args=(Source.of(name),),
+            type="primary" if source.origin == name else "secondary",
+            help=headline(sample_graph(name)),
+            width="stretch",
+        )
+        st.caption(sample.about)
+
+
+def generator_form(source: Source) -> None:
+    start = source.origin if isinstance(source.origin, Recipe) else Recipe()
+
+    def number(field: str, label: str, least: int, most: int, about: str) -> int:
+        value: int = getattr(start, field)
+        return st.number_input(label, least, most, value, key=f"recipe_{field}", help=about)
+
+    with st.form("generator", border=False):
+        family = st.selectbox(
+            "Family",
+            FAMILIES,
+            index=list(FAMILIES).index(start.family),
+            format_func=lambda key: f"{FAMILIES[key].label}: {FAMILIES[key].about}",
+            key="recipe_family",
+            help="The rule that decides which nodes are linked.",
+        )
+        left, right = st.columns(2)
+        with left:
+            nodes = number("nodes", "Nodes", 2, MAX_NODES, "They are named 0, 1, 2 and so on.")
+            seed = number("seed", "Seed", 0, 2**32, "The same seed gives the same graph.")
+            loops = number("self_loops", "Self-loops", 0, MAX_EXTRA_EDGES, "Added at random.")
+            weighted = st.checkbox("Weights", start.weighted, help="Whole numbers from 1 to 5.")
+        with right:
+            degree = number("degree", "Mean degree", 1, MAX_DEGREE, "Trees and grids ignore it.")
+            parts = number("parts", "Separate parts", 1, MAX_NODES // 2, "No edge joins two parts.")
+            parallel = number(
+                "parallel_edges", "Parallel edges", 0, MAX_EXTRA_EDGES, "Repeats of random edges."
+            )
+            directed = st.checkbox("Directed", start.directed, help="Edges point a random way.")
+        wanted = st.form_submit_button(
+            "Generate", type="primary", help="Replaces the current graph.", width="stretch"
+        )
+    if wanted:
+        try:
+            recipe = Recipe(family, nodes, degree, seed, weighted, directed, loops, parallel, parts)
+        except InputError as error:
+            st.error(literal(str(error)))
+        else:
+            use_source(Source.of(recipe))
+            st.rerun()
+
+
+def receipt_view(source: Source) -> None:
+    graph, origin = source.graph, source.origin
+    summary = summarise(graph)
+    counts = {
+        "Nodes": summary.nodes,
+        "Edges": summary.edges,
+        "Self-loops": summary.self_loops,
+        "Parallel edges": summary.parallel_edges,
+        "Isolated nodes": summary.isolated_nodes,
+    }
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        for label, count in counts.items():
+            st.metric(label, f"{count:,}", width="content")
+    total = summary.weight_sum
+    facts = {
+        "Direction": "Directed" if graph.directed else "Undirected",
+        "Weights": "None" if total is None else f"They add up to {round(total, 9):,.15g}",
+        "First edge": shortened(sentence(graph.edges[0]), 200),
+    }
+    notes: tuple[str, ...] = ()
+    if isinstance(origin, str):
+        facts["Sample"] = SAMPLES[origin].label
+    elif isinstance(origin, Recipe):
+        facts["Generated"] = f"{FAMILIES[origin.family].label}, seed {origin.seed}"
+    else:
+        roles = {"source": origin.source, "target": origin.target, "weight": origin.weight}
+        used = ", ".join(f"{role} from “{name}”" for role, name in roles.items() if name)
+        facts["Read as"] = f"{origin.format}: {used}" if used else origin.format
+        notes = origin.notes
+    if source.part:
+        facts["Part of"] = f"{source.whole.name}: {headline(source.whole)}"
+    st.html(facts_html(facts))
+    if notes:
+        bullet = "- " * (len(notes) > 1)
+        st.info("\n".join(bullet + literal(note) for note in notes), icon=":material/info:")

@@ -1,0 +1,143 @@
+"""Uploading or pasting a graph, and correcting how it is read."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import streamlit as st
+
+from graphinsight_core.errors import InputError
+from graphinsight_core.graphs.readers import (
+    FORMATS,
+    MAX_BYTES,
+    ColumnError,
+    ReadOptions,
+    read_bytes,
+)
+from graphinsight_core.ui.shared.markup import literal, shortened
+from graphinsight_core.ui.shared.sources import Source, use_source
+
+_OFFER = "offered_file"
+_AUTOMATIC = "Automatic"
+_NO_WEIGHTS = "No weights"
+
+
+@dataclass(frozen=True)
+class Offer:
+    """The visitor's latest file. It is kept, read or not, so that other options can be tried."""
+
+    name: str
+    data: bytes = field(repr=False)
+    number: int
+    options: ReadOptions = field(default_factory=ReadOptions)
+    columns: tuple[str, ...] = ()
+    problem: str = ""
+
+
+def _read(offer: Offer) -> None:
+    """Make the file the current graph, unless it fails: then the current one stays."""
+    try:
+        reading = read_bytes(offer.data, offer.name, offer.options)
+        if not reading.graph.edges:
+            raise InputError("The file has nodes but no edges, so there is nothing to describe.")
+    except InputError as error:
+        columns = error.columns if isinstance(error, ColumnError) else ()
+        offer = replace(offer, problem=str(error), columns=columns or offer.columns)
+    else:
+        offer = replace(offer, problem="", columns=reading.receipt.columns)
+        use_source(Source(reading.receipt, reading.graph, reading.graph))
+    st.session_state[_OFFER] = offer
+
+
+def _offer(name: str, data: bytes) -> None:
+    earlier: Offer | None = st.session_state.get(_OFFER)
+    _read(Offer(name, data, earlier.number + 1 if earlier else 0))
+
+
+def uploader() -> None:
+    def uploaded() -> None:
+        if file := st.session_state["upload"]:
+            _offer(file.name, file.getvalue())
+
+    st.file_uploader(
+        "A graph file",
+        key="upload",
+        on_change=uploaded,
+        max_upload_size=-(-MAX_BYTES // 2**20),
+        help="It stays in this tab's memory, and is saved only with a benchmark run on it.",
+    )
+    st.caption(f"Formats: {', '.join(FORMATS)}.")
+
+
+def paste_box() -> None:
+    st.text_area(
+        "Edges, or the text of any graph file",
+        placeholder="source,target,weight\nmill,bakery,2\nbakery,cafe,3",
+        height=200,
+        key="pasted",
+        help="Cells copied from a spreadsheet work too.",
+        persist_state="session",
+    )
+    st.button(
+        "Read this text",
+        on_click=lambda: _offer("Pasted text", st.session_state["pasted"].encode()),
+        type="primary",
+        help="Replaces the current graph, if the text can be read.",
+        width="stretch",
+    )
+
+
+def reading_controls(source: Source) -> None:
+    """The latest file's problem, if it has one, and the overrides that may solve it."""
+    offer: Offer | None = st.session_state.get(_OFFER)
+    if offer is None:
+        return
+    if offer.problem:
+        kept = f"The current graph is still {shortened(source.graph.name, 60)}."
+        st.error(f"{literal(offer.problem)}\n\n{literal(kept)}", icon=":material/error:")
+    title = literal(f"Change how {shortened(offer.name, 30)} is read")
+    with st.expander(title, expanded=bool(offer.problem and offer.columns)):
+        options = _override_form(offer)
+    if options is not None:
+        _read(replace(offer, options=options))
+        st.rerun()
+
+
+def _override_form(offer: Offer) -> ReadOptions | None:
+    def choose(label: str, name: str, choices: dict[Any, str], about: str) -> Any:
+        values, current = [None, *choices], getattr(offer.options, name)
+        current = False if name == "weight" and not offer.options.weighted else current
+        picked = st.selectbox(
+            label,
+            range(len(values)),
+            index=values.index(current) if current in values else 0,
+            format_func=lambda place: choices.get(values[place], _AUTOMATIC),
+            key=f"read_{name}_{offer.number}",
+            help=about,
+        )
+        return values[picked]
+
+    columns = {column: column for column in offer.columns}
+    fields: dict[str, tuple[str, dict[Any, str], str]] = {
+        "source": ("Source", columns, "The column of each edge's first node."),
+        "target": ("Target", columns, "The column of each edge's second node."),
+        "weight": ("Weight", {False: _NO_WEIGHTS} | columns, "The column or attribute of weights."),
+        "directed": (
+            "Direction",
+            {True: "Directed", False: "Undirected"},
+            "Whatever the file says.",
+        ),
+        "header": ("First row", {True: "Names the columns", False: "Is an edge"}, "For tables."),
+        "decimal": ("Decimal mark", {".": "Point", ",": "Comma"}, "Decides what 1,234 means."),
+    }
+    with st.form(f"overrides_{offer.number}", border=False):
+        sides, chosen = st.columns(2), {}
+        for place, (name, (label, choices, about)) in enumerate(fields.items()):
+            with sides[place % 2]:
+                chosen[name] = choose(label, name, choices, about)
+        if offer.data.startswith(b"PK"):  # a workbook is a zip file
+            sheet = st.text_input("Sheet", offer.options.sheet or "", help="Its name, on its tab.")
+            chosen["sheet"] = sheet.strip() or None
+        if not st.form_submit_button("Read again", help="With these choices.", width="stretch"):
+            return None
+    weight = chosen.pop("weight")
+    return ReadOptions(weight=weight or None, weighted=weight is not False, **chosen)

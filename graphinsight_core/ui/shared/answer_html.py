@@ -1,0 +1,156 @@
+"""An answer and all that led to it, as words and HTML, for a page or a download."""
+
+from html import escape
+
+from graphinsight_core.encodings.lines import Section
+from graphinsight_core.evaluation.answering import Exchange
+from graphinsight_core.evaluation.trials import Trial
+from graphinsight_core.graphs.summary import counted
+from graphinsight_core.methods.layout import Layout
+from graphinsight_core.methods.prompts import description, extent_in_words
+from graphinsight_core.tasks.answers import write_answer
+from graphinsight_core.tasks.questions import Question
+from graphinsight_core.ui.shared.markup import facts_html, shortened, tag
+from graphinsight_core.ui.shared.selection import whereabouts
+
+_VERDICTS = {"Right": ("✓", "right"), "Wrong": ("✗", "wrong"), "Partly right": ("◐", "wrong")}
+_LONGEST_PROMPT = 300_000  # characters
+
+
+def truth_in_words(question: Question) -> str:
+    if question.truth is None:
+        return "None is known: the question matches no task, so it is unscored."
+    ties = " (or any that ties)" if len(question.ties) > 1 else ""
+    return shortened(write_answer(question.truth), 2000) + ties
+
+
+def evidence_in_words(layout: Layout, question: Question) -> str:
+    if len(question.evidence) == len(layout.order) > 1:
+        return "the whole description"
+    return whereabouts(layout, question.evidence)
+
+
+def heading_html(label: str, verdict: str) -> str:
+    symbol, style = _VERDICTS.get(verdict, ("", "other"))
+    badge = tag("span", f"verdict {style}", f"{symbol} {verdict}".strip())
+    return f'<div class="gi-heading"><b>{escape(label)}</b>{badge}</div>'
+
+
+def quote_html(stem: str, text: str) -> str:
+    spans = tag("span", "stem", stem) + tag("span", "reply", text)
+    return f'<div class="gi-quote gi-text">{spans}</div>'
+
+
+def card_html(trial: Trial, recorded: str = "") -> str:
+    """All of an answer's card, with every prompt."""
+    attempt, steps = trial.attempt, trial.attempt.exchanges
+    parts = [
+        heading_html(trial.layout.method.label, trial.verdict),
+        tag("div", "text", attempt.note),
+    ]
+    if not attempt.plan:
+        parts += [quote_html(step.completion.stem, step.completion.text) for step in steps]
+    parts.append(trial_facts_html(trial, recorded))
+    if attempt.plan:
+        parts += [tag("div", "quiet", attempt.plan.about), steps_html(trial)]
+    prompts = "<br>".join(prompt_html(trial, step) for step in steps)
+    parts.append(
+        f"<details><summary>{counted(len(steps), 'exact prompt')}</summary>{prompts}</details>"
+    )
+    return f'<div class="gi-card">{"".join(parts)}</div>'
+
+
+def trial_facts_html(trial: Trial, recorded: str) -> str:
+    return facts_html(_facts(trial) | {"Model": _provenance(trial, recorded)})
+
+
+def steps_html(trial: Trial) -> str:
+    steps = "".join(_step(*numbered) for numbered in enumerate(trial.attempt.exchanges, 1))
+    return f'<div class="gi-steps">{steps}</div>'
+
+
+def _facts(trial: Trial) -> dict[str, str]:
+    grade, question, layout = trial.grade, trial.question, trial.layout
+    facts = {}
+    if grade.answer is not None:
+        facts["Answer"] = write_answer(grade.answer)
+    facts["Truth"] = truth_in_words(question)
+    if grade.score is not None:
+        facts["Score"] = f"{grade.score:.2f}; {'an' if grade.exact else 'no'} exact match"
+    if isinstance(grade.answer, frozenset):
+        mistakes = {"Missed": grade.missed, "Invented": grade.invented}
+        facts |= {name: write_answer(items) for name, items in mistakes.items() if items}
+    if question.truth is not None:
+        facts["Evidence"] = evidence_in_words(layout, question)
+    if layout.base:
+        stated = ", which state the answer" if trial.answer_retrieved else ""
+        degrees = {node for step in trial.attempt.exchanges for node in step.prompt.facts.degrees}
+        found = (
+            f"{counted(len(trial.retrieved_edges), 'edge')} and {counted(len(degrees), 'degree')}"
+        )
+        retrieved = any(step.prompt.facts.section for step in trial.attempt.exchanges)
+        facts["Retrieved"] = found + stated if retrieved else "nothing"
+    prompts = [step.prompt for step in trial.attempt.exchanges]
+    if extent := extent_in_words(layout, prompts):
+        facts["Description"] = extent
+        # Its place in the whole description says nothing of a prompt that had less.
+        if question.query.nodes and prompts[0].description != description(layout):
+            held = sum(map(layout.is_stored, question.evidence))
+            facts["Evidence"] = f"{held:,} of {counted(len(question.evidence), 'edge')} in the base"
+    if layout.fitted_to:
+        facts["Fitted to"] = layout.fitted_to
+    if (sent := trial.tokens("prompt")) and (written := trial.tokens("reply")):
+        reused = f" ({cached:,} cached)" if (cached := trial.tokens("cached")) else ""
+        facts["Tokens"] = f"{sent:,} in{reused}, {written:,} out"
+    return facts
+
+
+def _provenance(trial: Trial, recorded: str) -> str:
+    if trial.attempt.status in ("error", "too_long"):
+        return str(trial.model)
+    when = f"recorded on {recorded}" if recorded else f"live in {trial.seconds:.1f} s"
+    return f"{trial.model}, {when}"
+
+
+def step_question(step: Exchange) -> str:
+    piece = step.prompt.query.piece
+    return (
+        step.prompt.query.text
+        if piece is None
+        else f"Of piece {piece + 1}: {step.prompt.query.text}"
+    )
+
+
+def _step(number: int, step: Exchange) -> str:
+    read = "nothing" if step.answer is None else write_answer(step.answer)
+    retrieved = (
+        f"; {counted(len(step.prompt.facts.edges), 'edge')} retrieved"
+        if step.prompt.facts.edges
+        else ""
+    )
+    return (
+        tag("div", "text", f"{number}. {step_question(step)}")
+        + quote_html(step.completion.stem, step.completion.text)
+        + tag("div", "quiet text", f"Read as {read}{retrieved}")
+    )
+
+
+def prompt_html(trial: Trial, step: Exchange) -> str:
+    prompt, evidence = step.prompt, frozenset(trial.question.evidence)
+    parts = [_underlined(section, evidence) for section in (prompt.description, prompt.piece)]
+    if prompt.facts.section:
+        parts.append(f"<mark>{_underlined(prompt.facts.section, evidence)}</mark>")
+    text = "\n\n".join(filter(None, [*parts, escape(prompt.question)]))
+    return f'<div class="gi-quote gi-prompt"><div class="gi-text">{text}</div></div>'
+
+
+def _underlined(section: Section, evidence: frozenset[int]) -> str:
+    lines, room = [], _LONGEST_PROMPT
+    for line in section.lines():
+        text = shortened(line.text, max(1, room))
+        lines.append(
+            escape(text) if evidence.isdisjoint(line.edges) else tag("span", "evidence", text)
+        )
+        if (room := room - len(line.text) - 1) < -1:
+            break
+    return "\n".join(lines)

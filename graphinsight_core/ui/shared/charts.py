@@ -1,0 +1,65 @@
+"""What figures and tables share. Series differ in shape as well as in colour."""
+
+from typing import Any, Literal
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from graphinsight_core.ui.shared.palette import BLOCK_COLOURS
+
+Trace = dict[str, Any]
+
+_SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "triangle-down", "star", "x")
+_GRID = "rgba(127, 138, 154, 0.22)"
+# It stays pale, so that one colour of text reads on all of it.
+SCORE_SCALE = [[0, "#fdf3e1"], [0.5, "#b9dcf0"], [1, "#4fa3d9"]]
+_HELP = {
+    "Paper's score": "Yes or no: 1 or 0. Number: 1 less the relative error. Set: Jaccard. "
+    "In brackets, the 95% interval.",
+    "Exact match": "The share of answers that are wholly right, with its 95% interval.",
+    "Difference": "The mean gain on the same questions, with its 95% interval.",
+    "Verdict": "Better or worse if p, corrected for the number of rows, is below 0.05.",
+    "Wilcoxon p": "The two-sided signed-rank test, on each graph's mean difference.",
+    "Holm p": "That p, corrected for making one test a row.",
+    "Fixed": "Answers that were not exact before, and are now.",
+    "Broke": "Answers that were exact before, and are not now.",
+    "Cached tokens": "Those of the prompt that the model did not have to read again.",
+    "Model failed": "The server or model gave no reply. These are unscored, and retried on resume.",
+}
+
+
+def draw(figure: go.Figure, about: str, height: Literal["content", "stretch"] = "content") -> None:
+    st.plotly_chart(figure, height=height, config={"displayModeBar": False}, alt=about, key=about)
+
+
+def draw_tall(figure: go.Figure, about: str) -> None:
+    """For a page's one figure, which the style sheets make as tall as the window allows."""
+    with st.container(key=f"tall_{about}"):
+        draw(figure, about, "stretch")
+
+
+def series_look(number: int) -> Trace:
+    colour, symbol = BLOCK_COLOURS[number % len(BLOCK_COLOURS)], _SYMBOLS[number % len(_SYMBOLS)]
+    return {"color": colour, "symbol": symbol, "size": 9}
+
+
+def frame(height: int | None = None, **more: Any) -> Trace:
+    legend = {"orientation": "h", "yref": "container", "y": 1, "yanchor": "top", "x": 0}
+    margin = {"l": 8, "r": 12, "t": 52, "b": 48}
+    return {"height": height, "margin": margin, "legend": legend, "showlegend": True} | more
+
+
+def axis(title: str, **more: Any) -> Trace:
+    grid = {"showgrid": True, "gridcolor": _GRID, "zeroline": False, "automargin": True}
+    return {"title": {"text": title, "standoff": 12}, "fixedrange": True} | grid | more
+
+
+def show_table(table: pd.DataFrame, number_format: str = "localized") -> None:
+    def column(name: str) -> object:
+        if pd.api.types.is_numeric_dtype(table[name]):
+            return st.column_config.NumberColumn(help=_HELP.get(name), format=number_format)
+        return st.column_config.TextColumn(help=_HELP.get(name))
+
+    config = {name: column(name) for name in table}
+    st.dataframe(table, hide_index=True, height="content", row_height=30, column_config=config)  # type: ignore[call-overload]

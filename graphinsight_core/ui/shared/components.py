@@ -1,0 +1,138 @@
+"""The views that a script in assets/ draws: on a page, or in one HTML file that works offline."""
+
+import json
+import re
+from base64 import b64encode
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from html import escape
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+import streamlit as st
+from streamlit.components.v1 import declare_component
+from streamlit.components.v2 import component
+
+from graphinsight_core.locations import ASSETS
+from graphinsight_core.ui.shared.selection import Pick
+
+OnPick = Callable[[Pick], None]
+
+_NOTHING_FETCHED = (
+    "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:"
+)
+
+
+class Library(NamedTuple):
+    """A script that an installed package ships, so that no page needs the internet."""
+
+    package: str
+    folder: str
+    script: str
+
+    @property
+    def source(self) -> str:
+        return (files(self.package) / self.folder / self.script).read_text(encoding="utf-8")
+
+
+@dataclass(frozen=True)
+class View:
+    name: str  # of its style sheet and its script
+    data: dict[str, Any]
+    library: Library | None = None
+    isolated: bool = True  # from the page's styles
+
+    def encoded(self, library_address: str) -> bytes:
+        data = self.data | {"library": library_address}
+        return json.dumps(data, separators=(",", ":")).encode()
+
+    def mount(self, key: str, on_pick: OnPick | None = None) -> "View":
+        def picked() -> None:
+            if on_pick and (clicked := st.session_state[key]["picked"]):
+                on_pick(Pick(clicked["kind"], clicked["number"]))
+
+        # Given anything but bytes, Streamlit imports pandas to look for tables, and encodes twice.
+        data = self.encoded(_address(self.library) if self.library else "")
+        _registered(self.name, self.isolated)(key=key, data=data, on_picked_change=picked)
+        return self
+
+
+# Side by side. Text is HTML in which all that a user or a model wrote is already escaped.
+Row = Sequence[View | str | None]
+
+
+def style_and_script(name: str) -> tuple[str, str]:
+    names = (f"{name}.css", "shared.js", f"{name}.js")
+    css, *scripts = ((ASSETS / each).read_text(encoding="utf-8") for each in names)
+    return css, "".join(scripts)
+
+
+@cache
+def _address(library: Library) -> str:
+    """Streamlit serves files from outside the app only if their folder is declared a component."""
+    served = declare_component(library.package, path=str(files(library.package) / library.folder))
+    return f"component/{served.name}/{library.script}"
+
+
+@cache
+def _registered(name: str, isolated: bool) -> Callable[..., Any]:
+    css, script = style_and_script(name)
+    return component(f"graphinsight_{name}", css=css, js=script, isolate_styles=isolated)
+
+
+def download_button(title: str, rows: Callable[[], Sequence[Row]], *, key: str) -> None:
+    st.download_button(
+        "HTML",
+        lambda: standalone_html(title, rows()),
+        re.sub(r"\W+", "-", title.lower())[:60].strip("-") + ".html",
+        "text/html",
+        key=key,
+        icon=":material/download:",
+        help="Saves this view as one file that works offline, for slides and bug reports.",
+        on_click="ignore",
+    )
+
+
+def standalone_html(title: str, rows: Sequence[Row]) -> str:
+    views = [cell for row in rows for cell in row if isinstance(cell, View)]
+    libraries = dict.fromkeys(view.library for view in views if view.library)
+    styles = "".join((ASSETS / name).read_text("utf-8") for name in ("app.css", "download.css"))
+    cells = ("".join(map(_cell, filter(None, row))) for row in rows)
+    return "\n".join(
+        [
+            '<!doctype html><html lang="en"><meta charset="utf-8">',
+            f'<meta http-equiv="Content-Security-Policy" content="{_NOTHING_FETCHED}">',
+            '<meta name="viewport" content="width=device-width">',
+            f"<title>{escape(title)}</title><style>{styles}</style>",
+            f"<h1>{escape(title)}</h1>",
+            *(f'<div class="gi-row">{row}</div>' for row in cells),
+            *(f"<script>{_inline(library.source)}</script>" for library in libraries),
+            *map(_drawing, dict.fromkeys(view.name for view in views)),
+        ]
+    )
+
+
+def _cell(cell: View | str) -> str:
+    if isinstance(cell, str):
+        return f"<div>{cell}</div>"
+    data, style = b64encode(cell.encoded("inline")).decode(), style_and_script(cell.name)[0]
+    inside = f"<style>{style}</style>"
+    if cell.isolated:
+        inside = f'<template shadowrootmode="open">{inside}</template>'
+    return f'<div data-view="{cell.name}" data-bytes="{data}">{inside}</div>'
+
+
+def _drawing(name: str) -> str:
+    """A view's own script, called as Streamlit would call it. Clicks go nowhere."""
+    script = style_and_script(name)[1].replace("export default", "const show =")
+    return f"""<script type="module">{_inline(script)}
+window.graphInsightLibraries = {{ inline: Promise.resolve() }};
+for (const host of document.querySelectorAll('[data-view="{name}"]')) {{
+  const data = Uint8Array.from(atob(host.dataset.bytes), (byte) => byte.charCodeAt(0));
+  show({{ data, parentElement: host.shadowRoot ?? host, setTriggerValue() {{}} }});
+}}</script>"""
+
+
+def _inline(script: str) -> str:
+    return script.replace("</script", r"<\/script")

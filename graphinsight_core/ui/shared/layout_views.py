@@ -1,0 +1,228 @@
+"""A layout drawn, as a strip and as text, both in its blocks' colours.
+
+The strip is a plotly figure as plain data: a bar a sentence under the recall curve, as tall as its
+block is important. assets/strip.js and assets/sentences.js draw the two.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import astuple
+from functools import lru_cache
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from graphinsight_core.encodings.lines import Section, isolated_lines, opening, sentence
+from graphinsight_core.graphs.graph import Edge
+from graphinsight_core.methods.curve import Curve, Floats, curve_in_words, recall_at
+from graphinsight_core.methods.layout import Layout
+from graphinsight_core.methods.placement import Numbers
+from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.models.protocol import short_name
+from graphinsight_core.ui.shared.components import Library, OnPick, View
+from graphinsight_core.ui.shared.markup import shortened
+from graphinsight_core.ui.shared.palette import NEUTRAL, REGION_TINTS, block_colour
+
+REGION_LOOKS = [{"name": name, "tint": tint} for name, tint in REGION_TINTS.items()]
+Trace = dict[str, Any]
+
+MAX_BARS = 3000  # a longer sequence is drawn from evenly spaced sentences
+_CURVE_HEIGHT = 1.5  # in rows; row n from the top stands on y = -n
+_BAR_HEIGHT = 0.68
+_PLOTLY = Library("plotly", "package_data", "plotly.min.js")
+_MARK_COLOUR = "#e5384f"
+_MAX_SHOWN = 3000
+_SHOWN_AT_EACH_END = 100  # of each region, past that
+
+
+def sequence_data(
+    layout: Layout, positions: Numbers, live: MethodSettings | None
+) -> dict[str, Any]:
+    """The sentences at these positions. With `live`, the sliders' values, it follows a drag."""
+    placement, edges = layout.placement, layout.order[positions]
+    blocks = placement.blocks.of_edge[edges]
+    is_whole = len(edges) == len(layout.order)
+    follows = live and is_whole and layout.follows_placement
+    return {
+        "regions": astuple(placement.regions),
+        "edges": edges.tolist(),
+        "blocks": blocks.tolist(),
+        "stored": layout.stored[edges].astype(int).tolist(),
+        "positions": None if is_whole else positions.tolist(),
+        "shares": (live.alpha, live.beta, live.gamma) if live and follows else None,
+    }
+
+
+def colours_of(blocks: Iterable[int]) -> dict[int, str]:
+    return {block: block_colour(block) for block in sorted(set(blocks))}
+
+
+def strip_of(
+    rows: Mapping[str, Layout],
+    lit: Collection[int],
+    lit_name: str,
+    *,
+    live: MethodSettings | None = None,
+    attention: Sequence[Floats] = (),
+) -> View:
+    """With `attention`, a row's shares by position, those are the bars' heights."""
+    layouts = list(rows.values())
+    total, blocks = len(layouts[0].order), layouts[0].placement.blocks
+    width = max(1.0, total / MAX_BARS)
+    positions = ((np.arange(min(total, MAX_BARS)) + 0.5) * width).astype(np.intp)
+    sequences = [sequence_data(layout, positions, live) for layout in layouts]
+    colours = colours_of(block for sequence in sequences for block in sequence["blocks"])
+    heights = _BAR_HEIGHT * (0.25 + 0.75 * blocks.importance / (blocks.importance.max() or 1))
+    targets = [
+        _targets(layout, sequence["edges"], -row, width)
+        for row, (layout, sequence) in enumerate(zip(layouts, sequences, strict=True), 1)
+    ]
+    for row, shares in enumerate(attention):
+        tallest = max(each.max() for each in attention) or 1
+        sequences[row]["tall"] = (_BAR_HEIGHT * shares[positions] / tallest).round(3).tolist()
+        texts = zip(targets[row]["hovertext"], shares[positions].tolist(), strict=True)
+        targets[row]["hovertext"] = [f"{text} {share:.1%}" for text, share in texts]
+    curve = layouts[0].curve
+    has_base = any(layout.base for layout in layouts)
+    data = {
+        "rows": sequences,
+        "colours": colours,
+        "palette": list(dict.fromkeys(colours.values())),
+        "heights": dict(zip(colours, heights[list(colours)].round(2).tolist(), strict=True)),
+        "regions": REGION_LOOKS,
+        "base_colour": NEUTRAL,
+        "lit": [] if attention else list(lit),  # what is not lit fades
+        "traces": [_curve(total, curve), *[_BASE_KEY] * has_base, *targets],
+        "marks": [_marks(layout, -row, lit, lit_name) for row, layout in enumerate(layouts, 1)],
+        "layout": _layout(list(rows), total, curve, 90 if attention else 44),
+        "alt": f"Where each sentence stands in each order, under {curve_in_words(curve)}.",
+    }
+    return View("strip", data, _PLOTLY, isolated=False)
+
+
+def _layout(names: list[str], total: int, curve: Curve | None, row_height: int) -> Trace:
+    axis = {"fixedrange": True, "showgrid": False, "zeroline": False, "autorange": False}
+    sampled = f"; {MAX_BARS:,} of them drawn" if total > MAX_BARS else ""
+    middles = [_BAR_HEIGHT / 2 - row for row in range(1, len(names) + 1)]
+    return {
+        "height": 106 + row_height * (1 + len(names)),
+        "margin": {"l": 20 + 6.5 * max(10, *map(len, names)), "r": 8, "t": 20, "b": 66}
+        | {"autoexpand": False},
+        "xaxis": axis
+        | {"range": [0.5, total + 0.5], "tickformat": ",d"}
+        | ({"dtick": 1} if total < 12 else {})
+        | {"title": {"text": f"Position in the description (sentences{sampled})", "standoff": 4}},
+        "yaxis": axis
+        | {"range": [-len(names) - 0.22, _CURVE_HEIGHT + 0.1], "ticklabelstandoff": 6}
+        | {"tickvals": [_CURVE_HEIGHT / 2, *middles]}
+        | {
+            "ticktext": [f"Recall Ψ<br>({'measured' if curve else 'assumed'})", *map(escape, names)]
+        },
+        "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "x": 0}
+        | {"itemclick": False, "itemdoubleclick": False},
+        "showlegend": True,
+        "dragmode": False,
+        "hovermode": "closest",
+        "hoverdistance": 30,
+        "hoverlabel": {"bgcolor": "#1d2430"},
+        **dict.fromkeys(("paper_bgcolor", "plot_bgcolor"), "rgba(0, 0, 0, 0)"),
+    }
+
+
+def _curve(total: int, curve: Curve | None) -> Trace:
+    along = np.linspace(0, 1, 81)
+    name = "U-curve (assumed, not measured)"
+    if curve:
+        name = f"Measured: {escape(shortened(short_name(curve.model), 40))}, {curve.edges:,} edges"
+    return {
+        "mode": "lines",
+        "name": name,
+        "x": (0.5 + along * total).round(2).tolist(),
+        "y": (_CURVE_HEIGHT * recall_at(along, curve)).round(3).tolist(),
+        "line": {"color": NEUTRAL, "width": 2.5, "dash": "solid" if curve else "dash"},
+        "fill": "tozeroy",
+        "fillcolor": "rgba(127, 138, 154, 0.14)",
+        "hoverinfo": "skip",
+    }
+
+
+_BASE_KEY: Trace = {
+    "mode": "lines",
+    "name": "In the retrieval base",
+    "x": [None],
+    "y": [None],
+    "line": {"color": NEUTRAL, "width": 5},
+}
+
+
+def _targets(layout: Layout, edges: list[int], floor: int, width: float) -> Trace:
+    """An unseen point on each bar, to hover over and click."""
+    return {
+        "mode": "none",
+        "showlegend": False,
+        "x0": 0.5 + width / 2,
+        "dx": width,
+        "y": [floor + 0.25] * len(edges),
+        "customdata": edges,
+        "hovertext": [_hover_text(layout.written[edge]) for edge in edges],
+        "hoverinfo": "text",
+    }
+
+
+@lru_cache(maxsize=4 * MAX_BARS)
+def _hover_text(edge: Edge) -> str:
+    return escape(sentence(edge), quote=False)
+
+
+def _marks(layout: Layout, floor: int, lit: Collection[int], name: str) -> Trace:
+    shown = list(lit)[:: 1 + len(lit) // (MAX_BARS + 1)]
+    return {
+        "mode": "markers",
+        "name": name,
+        "showlegend": floor == -1,
+        "x": (layout.positions[shown] + 1).tolist() if shown else [],
+        "y": [floor + _BAR_HEIGHT + 0.12] * len(shown),
+        "marker": {"symbol": "triangle-down", "size": 9, "color": _MARK_COLOUR},
+        "hoverinfo": "skip",
+    }
+
+
+def sentences_view(
+    layout: Layout, lit: Collection[int], on_pick: OnPick, *, live: MethodSettings, height: str
+) -> View:
+    return View("sentences", _text_data(layout, lit, live, height)).mount("sentences", on_pick)
+
+
+def plain_sentences_view(
+    layout: Layout, lit: Collection[int], on_pick: OnPick, *, height: str
+) -> None:
+    """In large type, with no blocks and no regions."""
+    data = _text_data(layout, lit, None, height) | {"plain": True}
+    View("sentences", data).mount("plain_sentences", on_pick)
+
+
+def _text_data(
+    layout: Layout, lit: Collection[int], live: MethodSettings | None, height: str
+) -> dict[str, Any]:
+    sequence = sequence_data(layout, _shown_positions(layout, lit), live)
+    shown = sorted(sequence["edges"])
+    return {
+        "opening": opening(layout.graph),
+        "sequence": sequence,
+        "texts": {edge: sentence(layout.written[edge]) for edge in shown},
+        "closing": shortened(Section.of(*isolated_lines(layout.graph.isolated)).text, 2000),
+        "colours": colours_of(sequence["blocks"]),
+        "regions": REGION_LOOKS,
+        "lit": sorted(set(lit).intersection(shown)),
+        "height": height,
+    }
+
+
+def _shown_positions(layout: Layout, lit: Collection[int]) -> Numbers:
+    """All of them; or of a long description, the ends of each region and what is lit."""
+    total = len(layout.order)
+    if total <= _MAX_SHOWN:
+        return np.arange(total)
+    borders = np.cumsum([0, *astuple(layout.placement.regions)])
+    near = (borders[:, None] + np.arange(-_SHOWN_AT_EACH_END, _SHOWN_AT_EACH_END)).ravel()
+    return np.union1d(near.clip(0, total - 1), layout.positions[list(lit)[:_MAX_SHOWN]])

@@ -1,0 +1,245 @@
+"""The network view: pyvis builds the nodes and edges, and assets/network.js draws them."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from pyvis.network import Network
+
+from graphinsight_core.encodings.lines import sentence
+from graphinsight_core.graphs.coordinates import coordinates
+from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.graphs.importance import MEASURE_LABELS, rank_nodes
+from graphinsight_core.graphs.summary import counted
+from graphinsight_core.methods.placement import find_blocks
+from graphinsight_core.tasks.answers import in_order, pair
+from graphinsight_core.ui.shared.components import Library, OnPick, View
+from graphinsight_core.ui.shared.markup import shortened
+from graphinsight_core.ui.shared.palette import (
+    BLOCK_COLOURS,
+    INVENTED,
+    LIT,
+    MISSED,
+    NEUTRAL,
+    block_colour,
+    ink_on,
+)
+
+MAX_NODES = 500
+MAX_EDGES = 3000
+_VIS = Library("pyvis", "lib/vis-9.1.2", "vis-network.min.js")  # its own page would fetch this
+_PLAIN_LEGEND = [
+    {"text": "node", "symbol": "○"},
+    {"text": "edge", "symbol": "—", "colour": NEUTRAL},
+    {"text": "the edges in question", "symbol": "━", "colour": LIT},
+]
+Drawn = dict[str, Any]
+
+_MAX_STRANGERS = 12
+_MARKED_NODE = {"hollow": False, "marked": True, "ink": "#ffffff"}
+_MISSED_NODE = _MARKED_NODE | {"shape": "diamond", "color": MISSED, "grow": 4}
+_INVENTED_NODE = _MARKED_NODE | {"shape": "square", "color": INVENTED}
+_MISSED_EDGE = {"color": MISSED, "dashes": [1, 6], "marked": True}
+_INVENTED_EDGE = {"color": INVENTED, "dashes": [9, 7], "marked": True}
+
+
+@dataclass(frozen=True)
+class Emphasis:
+    """What stands out. Whatever is neither lit nor chosen fades, unless nothing is."""
+
+    edges: Collection[int] = ()
+    chosen: Sequence[str] = ()
+    block: int | None = None
+    missed: frozenset[Any] = frozenset()
+    invented: frozenset[Any] = frozenset()
+    plain: bool = False  # no blocks, and nothing fades
+
+
+def can_draw(graph: Graph) -> bool:
+    return len(graph.nodes) <= MAX_NODES and len(graph.edges) <= MAX_EDGES
+
+
+def network_view(
+    graph: Graph, measure: str, emphasis: Emphasis, on_pick: OnPick | None, *, key: str, height: str
+) -> View:
+    return network_of(graph, measure, emphasis, height).mount(key, on_pick)
+
+
+def network_of(graph: Graph, measure: str, emphasis: Emphasis, height: str) -> View:
+    """`height` is in CSS."""
+    nodes, edges, aspect = _drawing(graph, measure)
+    if emphasis.plain:
+        nodes, edges = _plain(nodes, edges, emphasis.edges)
+    nodes, edges = mark_mistakes(graph, nodes, edges, emphasis.missed, emphasis.invented)
+    chosen = [graph.index[name] for name in emphasis.chosen]
+    lit_ends = {graph.index[end] for number in emphasis.edges for end in graph.edges[number][:2]}
+    legend = mistake_legend(emphasis.missed, emphasis.invented)
+    data = {
+        "graph": graph.fingerprint,
+        "nodes": nodes,
+        "edges": edges,
+        "aspect": aspect,
+        "inside": _names_fit_inside(graph),
+        "chosen": chosen,
+        "lit_nodes": sorted({*lit_ends, *chosen}),
+        "lit_edges": list(emphasis.edges),
+        "fades": not emphasis.plain,
+        "legend": _PLAIN_LEGEND
+        if emphasis.plain
+        else legend or _block_legend(graph, measure, emphasis.block),
+        "height": height,
+    }
+    return View("network", data, _VIS)
+
+
+def _plain(nodes: list[Any], edges: list[Any], lit: Collection[int]) -> tuple[list[Any], list[Any]]:
+    rings = [node | {"color": NEUTRAL, "hollow": True, "size": 12} for node in nodes]
+    return rings, [edge | {"color": LIT if edge["id"] in lit else NEUTRAL} for edge in edges]
+
+
+def _names_fit_inside(graph: Graph) -> bool:
+    return len(graph.nodes) <= 60 and all(len(name) <= 2 for name in graph.nodes)
+
+
+@lru_cache(maxsize=8)
+def _drawing(graph: Graph, measure: str) -> tuple[list[Any], list[Any], float]:
+    # Directed whatever the graph is, since pyvis drops parallel edges that have no direction.
+    network = Network(directed=True)
+    points = coordinates(graph)
+    extent = np.maximum(np.ptp(points, axis=0), 0.5)
+    middle = (points.min(axis=0) + points.max(axis=0)) / 2
+    _add_nodes(network, graph, measure, ((points - middle) / extent).round(4).tolist())
+    _add_edges(network, graph, measure)
+    return network.nodes, network.edges, float(extent[0] / extent[1])
+
+
+def _add_nodes(network: Network, graph: Graph, measure: str, points: list[list[float]]) -> None:
+    """A block's centre is solid in its colour; any other node is a ring in its best block's."""
+    scores, ranking = rank_nodes(graph, measure)
+    blocks = find_blocks(graph, measure)
+    own_block = {centre: number for number, centre in enumerate(blocks.centres)}
+    largest = float(np.clip(110 / np.sqrt(len(graph.nodes)), 7, 15))
+    shares = scores / (scores.max() or 1)
+    inside = _names_fit_inside(graph)
+    sizes = 9 + 9 * shares if inside else largest * (0.15 + 0.85 * np.sqrt(shares))
+    for place in ranking.tolist():
+        name = graph.nodes[place]
+        block = own_block.get(name, min(blocks.of_edge[graph.incident[name]], default=None))
+        colour = NEUTRAL if block is None else block_colour(block)
+        network.add_node(
+            place,  # names that look like numbers would not survive as ids
+            shortened(name, 24),
+            color=colour,
+            x=points[place][0],
+            y=points[place][1],
+            size=round(float(sizes[place]), 1),
+            title=f"{name}: {MEASURE_LABELS[measure]} {scores[place]:.3g}",
+            hollow=name not in own_block,
+            ink=ink_on(colour),
+        )
+
+
+def _add_edges(network: Network, graph: Graph, measure: str) -> None:
+    blocks = find_blocks(graph, measure)
+    crowded = len(graph.edges) > 300
+    drawn: Counter[frozenset[str]] = Counter()
+    for number, edge in enumerate(graph.edges):
+        earlier = drawn[ends := frozenset(edge[:2])]
+        drawn[ends] += 1
+        shape: dict[str, Any] = {}
+        if edge.source == edge.target:
+            shape = {"selfReference": {"size": 8 + 3 * earlier}}
+        elif earlier:
+            shape = {"smooth": {"enabled": True, "type": "curvedCW", "roundness": 0.15 * earlier}}
+        network.add_edge(
+            graph.index[edge.source],
+            graph.index[edge.target],
+            id=number,
+            color=block_colour(blocks.of_edge[number]),
+            width=0.7 if crowded else 1.4,
+            opacity=0.55 if crowded else 0.85,
+            title=sentence(edge),
+            arrows={"to": {"enabled": graph.directed}},
+            **shape,
+        )
+
+
+def _block_legend(graph: Graph, measure: str, pressed: int | None) -> list[dict[str, Any]]:
+    blocks = find_blocks(graph, measure)
+    top = [
+        {
+            "text": shortened(centre, 14),
+            "symbol": "●",
+            "colour": block_colour(number),
+            "block": number,
+            "pressed": number == pressed,
+            "help": f"Block {number + 1}: {counted(blocks.sizes[number], 'edge')} around {centre}",
+        }
+        for number, centre in enumerate(blocks.centres[: len(BLOCK_COLOURS)])
+    ]
+    lesser = {"text": f"{len(blocks) - len(top)} more", "symbol": "●", "colour": block_colour(7)}
+    key = {
+        "text": f"○ no block of its own · size: {MEASURE_LABELS[measure]}",
+        "help": "Drag to pan. Pinch, or hold Ctrl and scroll, to zoom.",
+    }
+    return [{"text": "Blocks:"}, *top, *[lesser] * (len(blocks) > len(top)), key]
+
+
+def mark_mistakes(
+    graph: Graph,
+    nodes: list[Drawn],
+    edges: list[Drawn],
+    missed: frozenset[Any],
+    invented: frozenset[Any],
+) -> tuple[list[Drawn], list[Drawn]]:
+    """The drawing with wrong nodes and edges restyled, and those that the graph lacks added.
+
+    Shape tells the missed from the invented, as well as colour.
+    """
+    if not missed and not invented:
+        return nodes, edges
+
+    def restyled(drawn: Drawn, item: Any, if_missed: Drawn, if_invented: Drawn) -> Drawn:
+        return drawn | (if_missed if item in missed else if_invented if item in invented else {})
+
+    pairs = [pair(source, target, graph.directed) for source, target, _ in graph.edges]
+    nodes = [restyled(n, graph.nodes[n["id"]], _MISSED_NODE, _INVENTED_NODE) for n in nodes]
+    edges = [restyled(e, pairs[e["id"]], _MISSED_EDGE, _INVENTED_EDGE) for e in edges]
+    absent = [item for item in in_order(invented - set(pairs)) if isinstance(item, tuple)]
+    named = {name for item in invented for name in (item if isinstance(item, tuple) else [item])}
+    strangers = in_order(frozenset(named - graph.index.keys()))[:_MAX_STRANGERS]
+    # Negative ids cannot be taken for the graph's own.
+    ids = graph.index | {name: -number for number, name in enumerate(strangers, 1)}
+    nodes += [
+        {"id": ids[name], "label": shortened(name, 12), "title": f"{name}: not in the graph"}
+        | {"x": (place + 0.5) / len(strangers) - 0.5, "y": 0.46, "size": 6}
+        | _INVENTED_NODE
+        | {"hollow": True}
+        for place, name in enumerate(strangers)
+    ]
+    edges += [
+        {"id": -number, "from": ids[source], "to": ids[target], "title": "Not in the graph"}
+        | {"arrows": {"to": {"enabled": graph.directed}}}
+        | _INVENTED_EDGE
+        for number, (source, target) in enumerate(absent, 1)
+        if source in ids and target in ids
+    ]
+    return nodes, edges
+
+
+def mistake_legend(missed: frozenset[Any], invented: frozenset[Any]) -> list[Drawn]:
+    if not missed and not invented:
+        return []
+    of_edges = isinstance(next(iter(missed | invented)), tuple)
+    return [
+        {"text": f"{len(missed)} missed", "symbol": "••••" if of_edges else "◆", "colour": MISSED},
+        {
+            "text": f"{len(invented)} invented",
+            "symbol": "▬ ▬" if of_edges else "■",
+            "colour": INVENTED,
+        },
+        {"text": "no such node", "symbol": "□", "colour": INVENTED},
+    ]

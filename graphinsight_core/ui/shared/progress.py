@@ -1,0 +1,73 @@
+"""Following work that goes on in the background, and stopping or resuming it."""
+
+from collections.abc import Callable
+from time import monotonic
+from typing import Any
+
+import streamlit as st
+
+from graphinsight_core.errors import InputError
+from graphinsight_core.evaluation.estimates import progress_in_words
+from graphinsight_core.evaluation.job import Job
+from graphinsight_core.evaluation.runs import Runner, ask_to_stop
+from graphinsight_core.store.runs import Run, refreshed
+from graphinsight_core.ui.shared.markup import literal
+from graphinsight_core.ui.shared.model_panel import ChosenModel
+
+_REFRESH_SECONDS = 1
+# Redrawing the results takes from the time that answers them, and more so in a big run.
+_REDRAW_SECONDS, _REDRAW_SECONDS_A_TRIAL = 5, 0.0003
+
+
+def progress_row(share: float, text: str, stop: Callable[[], None], key: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.progress(min(1.0, share), literal(text))
+        about = "What is complete is kept."
+        st.button("Stop", key=f"stop_{key}", icon=":material/stop:", on_click=stop, help=about)
+
+
+@st.fragment(run_every=0.5)
+def follow_job(
+    job: Job[Any],
+    progress: Callable[[], tuple[float, str]],
+    *,
+    key: str,
+    has_news: Callable[[], bool] = lambda: False,
+) -> None:
+    """Redraws the page when the job ends, or has news."""
+    if not job.running or has_news():
+        st.rerun()
+    progress_row(*progress(), job.stop, key)
+
+
+def progress_view(run: Run, chosen: ChosenModel) -> None:
+    if run.finished:
+        return
+    if run.running:
+        _follow(run, monotonic())
+        return
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.progress(run.done / run.total, literal(f"Not running · {progress_in_words(run)}"))
+        about = "Answers what is missing or failed, on the sidebar's model. Nothing is repeated."
+        resume = st.button("Resume", type="primary", icon=":material/play_arrow:", help=about)
+    problem = run.problem
+    if resume and chosen.model:
+        try:
+            Runner(run, chosen.model)
+            st.rerun()
+        except InputError as error:
+            problem = str(error)
+    if problem := problem or chosen.problem:
+        st.error(literal(problem), icon=":material/error:")
+
+
+@st.fragment(run_every=_REFRESH_SECONDS)
+def _follow(drawn: Run, drawn_at: float) -> None:
+    try:
+        run = refreshed(drawn)
+    except InputError:
+        st.rerun()
+    due = monotonic() - drawn_at > _REDRAW_SECONDS + _REDRAW_SECONDS_A_TRIAL * run.done
+    if not run.running or (due and run.revision != drawn.revision):
+        st.rerun()
+    progress_row(run.done / run.total, progress_in_words(run), lambda: ask_to_stop(run), "answers")

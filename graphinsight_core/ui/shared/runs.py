@@ -1,0 +1,165 @@
+"""The run or probe on show: choosing, exporting, importing and deleting it."""
+
+import re
+
+import streamlit as st
+
+from graphinsight_core.errors import InputError
+from graphinsight_core.graphs.importance import MEASURE_LABELS
+from graphinsight_core.methods.table import find_method, need_curves
+from graphinsight_core.models.choice import is_locked
+from graphinsight_core.records.settings import SWEEPS
+from graphinsight_core.store.exports import as_bytes, csv_lines, json_lines
+from graphinsight_core.store.imports import import_run
+from graphinsight_core.store.recordings import MICRO_RUN, open_run, run_names
+from graphinsight_core.store.runs import Run, delete_run
+from graphinsight_core.tasks.table import GRAPHSQA, TASKS
+from graphinsight_core.ui.shared.markup import facts_html, literal, shortened
+from graphinsight_core.ui.shared.navigation import page
+from graphinsight_core.ui.shared.workspace import visitor_store
+
+_ABOUT = {
+    "run": "Your runs, newest first, then the recordings. Benchmark and Errors show the same one.",
+    "curve": "Your measurements, newest first, then the recordings.",
+}
+_MOST_UNPACKED = 5000  # trials; every line holds its prompt, so more would be too big to upload
+_IMPORTS = "imports_done"
+
+
+def _kind(curves: bool) -> str:
+    return "curve" if curves else "run"
+
+
+def choose_run(name: str, *, curves: bool = False) -> None:
+    """Make this the chosen one, from the next time that `run_picker` is drawn."""
+    st.session_state[f"chosen_{_kind(curves)}"] = name
+
+
+def run_picker(width: int = 260, *, curves: bool = False, fallback: str = MICRO_RUN) -> Run:
+    """Draw the choice of a run or a probe.
+
+    At first it is the newest, or else the recording `fallback`. The choice holds across pages,
+    and is in the link as `?run=NAME` or `?curve=NAME` unless the run is private.
+    """
+    store, kind = visitor_store(), _kind(curves)
+    chosen, widget = f"chosen_{kind}", f"{kind}_picker"
+    own, recorded = run_names(store, curves=curves)
+    names = list(dict.fromkeys([*own, *recorded]))
+    wanted = st.session_state.get(chosen, st.query_params.get(kind))
+    if wanted and wanted not in names and chosen not in st.session_state:
+        st.toast(literal(f"This link's {kind}, {shortened(wanted, 80)}, is not stored here."))
+    name = next(each for each in (wanted, *own, fallback, *recorded) if each in names)
+    with st.spinner("Opening the recording"):  # shown only if it takes a while, as the first time
+        run = open_run(store, name)
+    if run.private:
+        st.query_params.pop(kind, None)
+    elif st.query_params.get(kind) != name:
+        st.query_params[kind] = name
+    choose_run(name, curves=curves)
+    st.session_state[widget] = name
+    st.selectbox(
+        kind.capitalize(),
+        names,
+        key=widget,
+        on_change=lambda: choose_run(st.session_state[widget], curves=curves),
+        help=_ABOUT[kind],
+        width=width,
+    )
+    return run
+
+
+def provenance(run: Run) -> str:
+    """One line of plain text that says whose answers these are, how many, and from when."""
+    imported = ", imported from a file" if run.imported and not run.shipped else ""
+    return f"Recorded answers of {run.model}, {date_of(run)}, {run.done:,} trials{imported}"
+
+
+def date_of(run: Run) -> str:
+    return f"{run.created.day} {run.created:%B %Y}"
+
+
+def export_button(run: Run) -> None:
+    stem, packed = re.sub(r"[^\w.-]+", "_", run.name), run.done > _MOST_UNPACKED
+    with st.popover("Export", icon=":material/download:", help="Save this run as a file."):
+        st.download_button(
+            "The whole run (JSON Lines)",
+            lambda: as_bytes(json_lines(run), compressed=packed),
+            f"{stem}.jsonl" + ".gz" * packed,
+            "application/gzip" if packed else "application/jsonl",
+            help="Graphs, prompts, replies and notes. Anyone can import it, with no model.",
+            on_click="ignore",
+            width="stretch",
+        )
+        st.download_button(
+            "A row a trial (CSV)",
+            lambda: as_bytes(["\N{BYTE ORDER MARK}", *csv_lines(run)]),  # Excel's sign of UTF-8
+            f"{stem}.csv",
+            "text/csv",
+            help="Questions, replies and scores for a spreadsheet, without the prompts.",
+            on_click="ignore",
+            width="stretch",
+        )
+
+
+def import_button() -> None:
+    done = st.session_state.get(_IMPORTS, 0)  # in the keys, to empty and close them after an import
+    about = "Open a run that was exported elsewhere. No model is needed."
+    with st.popover("Import", icon=":material/upload:", help=about, key=f"import_{done}"):
+        about = "A .jsonl or .jsonl.gz export. If its name is in use, a number is added."
+        if file := st.file_uploader("An exported run", key=f"run_file_{done}", help=about):
+            try:
+                with st.spinner("Checking the file"):
+                    file.seek(0)
+                    run = import_run(visitor_store(), file)
+                    st.session_state[_IMPORTS] = done + 1
+            except InputError as error:
+                st.error(literal(str(error)))
+            else:
+                choose_run(run.name, curves=bool(run.settings.probe))
+                st.switch_page(
+                    page("Curve" if run.settings.probe else "Benchmark"),
+                    query_params=st.query_params.to_dict(),
+                )
+
+
+def details_button(run: Run) -> None:
+    about = "This run's settings, and deleting it."
+    with st.popover("Details", icon=":material/info:", help=about, key=f"details_{run.id}"):
+        st.html(facts_html(_facts(run)))
+        if run.shipped or (is_locked() and not run.private):  # it belongs to everyone
+            return
+        sure = st.checkbox(
+            "Delete this run, with its notes",
+            key=f"delete_{run.id}",
+            help="It cannot be undone, so export the run first if in doubt.",
+        )
+        if sure and st.button("Delete for good", icon=":material/delete:", help="Deletes it now."):
+            try:
+                delete_run(run)
+                st.rerun()
+            except InputError as error:
+                st.error(literal(str(error)))
+
+
+def _facts(run: Run) -> dict[str, str]:
+    settings, method_settings = run.settings, run.settings.method_settings
+    generated = "{:,} generated, of {} to {} nodes".format(settings.graphs, *settings.sizes)
+    tasks = [task.label for key, task in TASKS.items() if key in settings.tasks]
+    about = {
+        "Model": f"{run.model}, greedy",
+        "Started": f"{run.created:%Y-%m-%d %H:%M}",
+        "Trials": f"{run.done:,} of {run.total:,}",
+    }
+    if settings.probe:
+        return about | {"Each length": str(settings.probe), "Seed": str(settings.seed)}
+    if need_curves(map(find_method, settings.methods)):
+        lengths = ", ".join(f"{curve.edges:,}" for curve in method_settings.curves)
+        about["Curve"] = f"Measured at {lengths} edges" if lengths else "Assumed; none was measured"
+    return about | {
+        "Graphs": "One given graph" if settings.own_graph else generated,
+        "Seed": str(settings.seed),
+        "Tasks": f"All {len(tasks)}" if {*settings.tasks} == {*GRAPHSQA} else ", ".join(tasks),
+        "Methods": ", ".join(find_method(key).label for key in settings.methods),
+        "Tuning": f"{method_settings}, {MEASURE_LABELS[method_settings.measure]}",
+        "Sweeps": ", ".join(SWEEPS[key].label for key in settings.sweeps) or "None",
+    }

@@ -1,0 +1,84 @@
+"""The sliders for α, β and γ. Their values live in the address, so a link restores them."""
+
+import streamlit as st
+
+from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.graphs.importance import MEASURE_LABELS
+from graphinsight_core.graphs.summary import counted
+from graphinsight_core.methods.placement import End, Placement, place
+from graphinsight_core.methods.settings import MethodSettings
+
+PAPER = MethodSettings()
+SLIDERS = {
+    "alpha": ("α · head", 50.0, 0.5, "The first α% of the sentences, which models recall well."),
+    "beta": ("β · tail", 50.0, 0.5, "The last β% of the sentences, which models recall well."),
+    "gamma": (
+        "γ · retrieval base",
+        100.0,
+        1.0,
+        "The share of weak blocks, those with a sentence in the middle, kept for retrieval.",
+    ),
+}
+
+
+def _reset() -> None:
+    for name in (*SLIDERS, "measure"):
+        st.session_state[name] = getattr(PAPER, name)
+
+
+def set_ends(alpha: float, beta: float) -> None:
+    """For a button's callback, which runs before the sliders are drawn."""
+    st.session_state.update(alpha=alpha, beta=beta)
+
+
+def sliders(graph: Graph) -> MethodSettings:
+    shares, captions = {}, {}
+    for name, (label, most, step, about) in SLIDERS.items():
+        shares[name] = st.slider(
+            label,
+            *(0.0, most, getattr(PAPER, name), step),
+            format="%g%%",
+            key=name,
+            help=about,
+            bind="query-params",
+            persist_state="session",
+        )
+        captions[name] = st.container(key=f"{name}_caption")
+    measure = st.selectbox(
+        "Importance",
+        MEASURE_LABELS,
+        format_func=MEASURE_LABELS.__getitem__,
+        key="measure",
+        help="What ranks the nodes, and so the blocks. The paper uses PageRank.",
+        bind="query-params",
+        persist_state="session",
+    )
+    settings = MethodSettings(shares["alpha"], shares["beta"], shares["gamma"], measure)
+    placement = place(graph, settings)
+    captions["alpha"].caption(end_summary(placement, "head"))
+    captions["beta"].caption(end_summary(placement, "tail"))
+    captions["gamma"].caption(base_summary(placement))
+    st.button(
+        "Reset to the paper's values",
+        on_click=_reset,
+        disabled=settings == PAPER,
+        icon=":material/restart_alt:",
+        help=f"α {PAPER.alpha:g}%, β {PAPER.beta:g}%, γ {PAPER.gamma:g}%, and PageRank.",
+        width="stretch",
+    )
+    return settings
+
+
+def end_summary(placement: Placement, end: End) -> str:
+    room, sent = getattr(placement.regions, end), placement.sent_to(end)
+    spill = f", {sent - room:,} spill{'s' * (sent - room == 1)} over" if sent > room else ""
+    return f"{counted(room, 'sentence')}; {counted(len(getattr(placement, end)), 'block')}{spill}"
+
+
+def base_summary(placement: Placement) -> str:
+    if not len(placement.weak):
+        return "There is no middle to store."
+    return (
+        f"{len(placement.base):,} of {counted(len(placement.weak), 'weak block')}; "
+        f"{placement.coverage:.0%} of weak edges"
+    )
