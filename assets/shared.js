@@ -18,7 +18,7 @@ function library(address) {
 }
 
 // A round trip through Streamlit takes too long to follow a drag. So until the server answers, a
-// view previews what method/placement.py will say. A browser test holds the two equal.
+// view previews what methods/placement.py will say. A browser test holds the two equal.
 
 function sliderShares() {
   return ["alpha", "beta", "gamma"].map((name) => document.querySelector(`.st-key-${name} input`)?.valueAsNumber);

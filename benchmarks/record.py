@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from graphinsight_core.commands.running import answer
+from graphinsight_core.commands.measuring import finish
 from graphinsight_core.evaluation.diagnosis import diagnose
 from graphinsight_core.evaluation.probe import curves_of
 from graphinsight_core.evaluation.replay import load_trial
@@ -18,7 +18,7 @@ from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.locations import APP_FOLDER, RECORDINGS
 from graphinsight_core.methods.table import METHODS
-from graphinsight_core.models.choice import ModelChoice, open_model
+from graphinsight_core.models.choice import ModelChoice, model_for
 from graphinsight_core.models.protocol import Model
 from graphinsight_core.records.format import Dataset, record_graph, record_question
 from graphinsight_core.records.settings import Probe, RunSettings
@@ -135,14 +135,14 @@ PLAN = {
 
 def record(store: Store, name: str) -> None:
     planned = PLAN[name]
-    model, settings = open_model(ModelChoice(planned.model)), planned.settings
+    model, settings = model_for(ModelChoice(planned.model)), planned.settings
     if not settings.probe:
         method_settings = replace(
             settings.method_settings, seed=settings.seed, curves=curves_of(store, planned.model)
         )
         settings = replace(settings, method_settings=method_settings)
     run = create_run(store, name, settings, model.info, dataset=planned.dataset)
-    run = answer(run, model, concurrency=32)
+    run = finish(run, model)
     if not run.finished:
         sys.exit(run.problem)
     _diagnose(run, model, planned.diagnosed_edges)

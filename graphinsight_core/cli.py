@@ -4,24 +4,37 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import NoReturn
 
-from graphinsight_core.commands import (
-    app,
-    ask,
-    bench,
-    describe,
-    export,
-    importing,
-    inspect,
-    probe,
-    runs,
-)
+from graphinsight_core.commands import graphs, measuring, options, runs
 from graphinsight_core.commands.output import complain, write_utf8
 from graphinsight_core.errors import InputError
+from graphinsight_core.models.choice import given_choice, model_for
+from graphinsight_core.ui import launch
 
-COMMANDS = {"inspect": inspect, "describe": describe, "ask": ask, "probe": probe}
-COMMANDS |= {"bench": bench, "runs": runs, "export": export, "import": importing}
+_ABOUT = (
+    "With no command, start the app. Streamlit's own flags, such as --server.port, are passed on."
+)
+COMMANDS = {
+    "inspect": (graphs.inspect_flags, graphs.inspect_command),
+    "describe": (graphs.describe_flags, graphs.describe_command),
+    "ask": (graphs.ask_flags, graphs.ask_command),
+    "probe": (measuring.probe_flags, measuring.probe_command),
+    "bench": (measuring.bench_flags, measuring.bench_command),
+    "runs": (runs.runs_flags, runs.runs_command),
+    "export": (runs.export_flags, runs.export_command),
+    "import": (runs.import_flags, runs.import_command),
+}
+
+
+def _start_app(arguments: argparse.Namespace) -> int:
+    choice = given_choice(vars(arguments).get("model"), vars(arguments).get("server"))
+    model_for(choice)  # loads nothing, but refuses bad settings here rather than on every page
+    for name, value in asdict(choice).items():
+        os.environ[f"GRAPHINSIGHT_{name.upper()}"] = value
+    launch(arguments.streamlit_flags)
+    return 0
 
 
 class _Parser(argparse.ArgumentParser):
@@ -30,18 +43,20 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _parse(words: Sequence[str]) -> argparse.Namespace:
-    parser = _Parser(prog="graphinsight", description=app.__doc__, allow_abbrev=False)
-    app.configure(parser)
+    parser = _Parser(prog="graphinsight", description=_ABOUT, allow_abbrev=False)
+    options.add_model(parser)
     if not words or (words[0].startswith("-") and not {"-h", "--help", *COMMANDS} & {*words}):
         arguments, streamlit_flags = parser.parse_known_args(words)
-        return argparse.Namespace(**vars(arguments), run=app.run, streamlit_flags=streamlit_flags)
+        return argparse.Namespace(
+            **vars(arguments), run=_start_app, streamlit_flags=streamlit_flags
+        )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, command in COMMANDS.items():
+    for name, (add_flags, command) in COMMANDS.items():
         own = commands.add_parser(
             name, help=command.__doc__, description=command.__doc__, allow_abbrev=False
         )
-        command.configure(own)
-        own.set_defaults(run=command.run)
+        add_flags(own)
+        own.set_defaults(run=command)
     return parser.parse_args(words)
 
 

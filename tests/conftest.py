@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from graphinsight_core.store import recordings
+from graphinsight_core.store.database import open_store
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
@@ -26,3 +27,9 @@ def no_recordings(request, monkeypatch, tmp_path):
     """Taking them into each new store is slow, so only the tests that are marked have them."""
     if not request.node.get_closest_marker("recordings"):
         monkeypatch.setattr(recordings, "RECORDINGS", tmp_path / "no recordings")
+
+
+@pytest.fixture
+def store(tmp_path, monkeypatch):
+    monkeypatch.setenv("GRAPHINSIGHT_HOME", str(tmp_path / "home"))
+    return open_store()

@@ -8,7 +8,7 @@ import pandas as pd
 
 from graphinsight_core.analysis.statistics import against, differences, means, unit_of
 from graphinsight_core.methods.layout import Method
-from graphinsight_core.methods.table import find_method
+from graphinsight_core.methods.table import find_method, is_built_in
 from graphinsight_core.records.format import STATUSES, Heading
 from graphinsight_core.records.settings import SWEEPS, SWEPT_METHOD
 
@@ -24,7 +24,9 @@ _SHORT = ("question", "graph", "nodes", "task", "level", "method", "variant", "s
 
 
 def method_label(key: str) -> str:
-    return "Best constant" if key == CONSTANT else find_method(key).label
+    if key == CONSTANT:
+        return "Best constant"
+    return find_method(key).label if is_built_in(key) else key
 
 
 def within(table: pd.DataFrame, scope: str) -> pd.DataFrame:
@@ -126,7 +128,8 @@ class Report:
 
     @property
     def definitions(self) -> list[Method]:
-        return [*map(find_method, self.methods)]
+        by_key = {variant.method: variant for variant in self.run.variants}
+        return [by_key[key].definition() for key in self.methods]
 
     def sweep(self, key: str, scope: str, value: str) -> pd.DataFrame:
         """Figures 6 and 7: GraphInsight at each `point` of one setting, with the others held."""

@@ -1,1 +1,1 @@
-"""The command line's commands. Each module has `configure(parser)` and `run(arguments)`."""
+"""The commands. Each has a function that adds its flags, and one whose docstring is its help."""

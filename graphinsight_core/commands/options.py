@@ -1,19 +1,17 @@
 """Flags that several commands share, and the values that they stand for."""
 
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
-from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
-from graphinsight_core.evaluation.probe import curves_of, model_name
+from graphinsight_core import api
+from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.importance import MEASURES
 from graphinsight_core.graphs.readers import Reading, ReadOptions, Receipt, read_file
 from graphinsight_core.graphs.samples import SAMPLES, sample_graph
 from graphinsight_core.methods.settings import MethodSettings
-from graphinsight_core.methods.table import find_method, need_curves
-from graphinsight_core.models.choice import ModelChoice, configured_choice, with_server
 from graphinsight_core.models.protocol import Model
-from graphinsight_core.store.database import open_store
 
 
 def add_file(parser: ArgumentParser) -> None:
@@ -60,18 +58,6 @@ def add_method_settings(parser: ArgumentParser) -> None:
     group.add_argument("--seed", type=int, default=paper.seed, help="for whatever is random")
 
 
-def method_settings(arguments: Namespace) -> MethodSettings:
-    return MethodSettings(**{name: getattr(arguments, name) for name in MethodSettings().flags})
-
-
-def with_curves(given: MethodSettings, methods: Sequence[str], model: Model) -> MethodSettings:
-    """With the model's measured curves, if any of these methods is fitted to one."""
-    if not need_curves(map(find_method, methods)):
-        return given
-
-    return replace(given, curves=curves_of(open_store(), model_name(model)))
-
-
 def add_model(parser: ArgumentParser) -> None:
     # Absent unless given, so that a command's parser does not blank what came before the command.
     group = parser.add_argument_group("the model", argument_default=SUPPRESS)
@@ -79,9 +65,17 @@ def add_model(parser: ArgumentParser) -> None:
     group.add_argument("--server", metavar="URL", help="a vLLM or other OpenAI-compatible server")
 
 
-def model_choice(arguments: Namespace) -> ModelChoice:
-    choice, given = configured_choice(), vars(arguments)
-    if server := given.get("server"):
-        # A key configured with no server is meant for the one that its owner names here.
-        choice = with_server(choice, server, "" if choice.server else choice.api_key)
-    return replace(choice, model=given.get("model", choice.model))
+def method_settings(arguments: Namespace) -> dict[str, Any]:
+    return {name: getattr(arguments, name) for name in MethodSettings().flags}
+
+
+def add_concurrency(parser: ArgumentParser) -> None:
+    about = "how many requests a server gets at once (default 32)"
+    parser.add_argument("--concurrency", type=int, default=32, metavar="N", help=about)
+
+
+def model(arguments: Namespace) -> Model:
+    given = vars(arguments)
+    if (concurrency := given.get("concurrency", 32)) < 1:
+        raise InputError(f"--concurrency must be at least 1, not {concurrency}.")
+    return api.open_model(given.get("model"), server=given.get("server"), concurrency=concurrency)

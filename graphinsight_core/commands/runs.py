@@ -1,21 +1,28 @@
-"""List the stored runs, or show, stop or delete one."""
+"""The commands about stored runs: runs, export and import."""
 
 import json
+import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
+from pathlib import Path
 
-from graphinsight_core.commands.curves import show_curves
 from graphinsight_core.commands.output import say, say_json
 from graphinsight_core.errors import InputError
+from graphinsight_core.evaluation.datasets import CHANCE
+from graphinsight_core.evaluation.probe import results
 from graphinsight_core.evaluation.runs import ask_to_stop
 from graphinsight_core.records.format import dump
 from graphinsight_core.store.database import open_store
+from graphinsight_core.store.exports import csv_lines, json_lines
+from graphinsight_core.store.imports import import_run
 from graphinsight_core.store.recordings import listed_names, open_run
 from graphinsight_core.store.runs import Run, delete_run, get_run, list_runs
 from graphinsight_core.store.table import trial_table
 
+_BAR = 25  # characters, at a recall of 1
 
-def configure(parser: ArgumentParser) -> None:
+
+def runs_flags(parser: ArgumentParser) -> None:
     parser.add_argument("name", nargs="?", metavar="NAME", help="show this run's results")
     action = parser.add_mutually_exclusive_group()
     action.add_argument("--json", action="store_true", help="print the list as JSON")
@@ -23,7 +30,8 @@ def configure(parser: ArgumentParser) -> None:
     action.add_argument("--delete", action="store_true", help="delete the run for good")
 
 
-def run(arguments: Namespace) -> int:
+def runs_command(arguments: Namespace) -> int:
+    """List the stored runs, or show, stop or delete one."""
 
     store, named = open_store(), arguments.name is not None
     if (arguments.stop or arguments.delete) and not named:
@@ -71,3 +79,55 @@ def _as_json(run: Run) -> dict[str, object]:
         "model": asdict(run.model),
         "settings": json.loads(dump(run.settings)),
     }
+
+
+def export_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME", help="a stored run")
+    parser.add_argument("--csv", action="store_true", help="CSV for a spreadsheet, with no prompts")
+
+
+def export_command(arguments: Namespace) -> int:
+    """Write a run to standard output as JSON Lines: a header line, then a trial a line."""
+
+    chosen = open_run(open_store(), arguments.name)
+    lines = csv_lines(chosen) if arguments.csv else json_lines(chosen)
+    # As bytes, so that the file is UTF-8 with the same line endings whatever the console uses.
+    sys.stdout.buffer.writelines(line.encode() for line in lines)
+    return 0
+
+
+def import_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="an export, plain or gzipped")
+    parser.add_argument("--name", default="", help="in place of its own; one in use gets a number")
+
+
+def import_command(arguments: Namespace) -> int:
+    """Store a run that was exported elsewhere. No model is needed to inspect it."""
+
+    try:
+        with arguments.file.open("rb") as file:
+            imported = import_run(open_store(), file, arguments.name)
+    except OSError as error:
+        raise InputError(f"{arguments.file} cannot be read: {error.strerror or error}.") from error
+    say(headline(imported))
+    return 0
+
+
+def show_curves(run: Run) -> None:
+
+    found = results(run)
+    for made in found.measurements:
+        say(f"{made.model} at {made.edges:,} edges; chance is {CHANCE:.2f}; 95% intervals")
+        last = "Probability" if made.has_probabilities else ""
+        say(f"{'Position':>9} {'n':>5}  {'Accuracy':<20} {last}".rstrip())
+        for each in made.bins:
+            span = f"{100 * each.start:g}–{100 * each.end:g}%"
+            figures = "  ".join(map(str, filter(None, (each.accuracy, each.probability))))
+            say(f"{span:>9} {each.n:>5}  {figures}  {'█' * round(_BAR * each.recall.mean)}")
+        say(made.finding)
+        if any(made.ends):
+            say("Suggested: --alpha {:g} --beta {:g}".format(*made.ends))
+        say("")
+    for caveat in found.caveats:
+        say(caveat)
+    say(f"Stored as {run.name}.")

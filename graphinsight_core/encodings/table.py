@@ -90,3 +90,9 @@ _ENCODINGS = (
 )
 # fmt: on
 ENCODINGS = {encoding.key: encoding for encoding in _ENCODINGS}
+
+
+def find_encoding(key: str) -> Encoding:
+    if key not in ENCODINGS:
+        raise InputError(f"No encoding is called {key!r}: {', '.join(ENCODINGS)}.")
+    return ENCODINGS[key]

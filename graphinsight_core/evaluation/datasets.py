@@ -1,8 +1,9 @@
 """A run's graphs and questions: GraphSQA, regenerated from a seed, or those of a probe."""
 
+import hashlib
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, cycle, islice, zip_longest
@@ -13,7 +14,14 @@ from graphinsight_core.analysis.curves import bin_of
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.generators import FAMILIES, Recipe, generate
 from graphinsight_core.graphs.graph import Edge, Graph
-from graphinsight_core.records.format import Dataset, record_graph, record_question
+from graphinsight_core.methods.own import OrderFunction, own_order
+from graphinsight_core.records.format import (
+    Dataset,
+    GraphRecord,
+    record_graph,
+    record_question,
+    restore_graph,
+)
 from graphinsight_core.records.settings import MAX_OWN_EDGES, Probe, RunSettings
 from graphinsight_core.tasks.questions import Question, make_question, random_question
 from graphinsight_core.tasks.table import TASKS
@@ -26,19 +34,24 @@ WEIGHTS = (1, 2, 3, 4, 5)
 CHANCE = 1 / len(WEIGHTS)
 
 
-def for_own_graph(settings: RunSettings, graph: Graph) -> RunSettings:
-    """The settings for a run on one given graph, without the tasks that do not apply to it."""
-    if not 0 < len(graph.edges) <= MAX_OWN_EDGES:
+def for_own_graphs(settings: RunSettings, graphs: Sequence[Graph]) -> RunSettings:
+    """The settings for a run on given graphs, without the tasks that apply to none of them."""
+    for graph in graphs:
+        if not 0 < len(graph.edges) <= MAX_OWN_EDGES:
+            raise InputError(
+                f"A run takes a graph of 1 to {MAX_OWN_EDGES:,} edges, and this one has "
+                f"{len(graph.edges):,}. Choose a part of it on the Graph page."
+            )
+    tasks = tuple(key for key in settings.tasks if not all(map(TASKS[key].obstacle, graphs)))
+    if not tasks:
         raise InputError(
-            f"A run takes a graph of 1 to {MAX_OWN_EDGES:,} edges, and this one has "
-            f"{len(graph.edges):,}. Choose a part of it on the Graph page."
+            f"None of the tasks applies: {TASKS[settings.tasks[0]].obstacle(graphs[0])}."
         )
-    obstacles = {key: TASKS[key].obstacle(graph) for key in settings.tasks}
-    if all(obstacles.values()):
-        raise InputError(f"None of the tasks applies: {obstacles[settings.tasks[0]]}.")
-    tasks = tuple(key for key, obstacle in obstacles.items() if not obstacle)
+    named = " ".join(graph.fingerprint for graph in graphs)
+    own = named if len(graphs) == 1 else hashlib.sha256(named.encode()).hexdigest()[:16]
+    sizes = RunSettings.sizes
     return replace(
-        settings, graphs=1, sizes=RunSettings.sizes, tasks=tasks, own_graph=graph.fingerprint
+        settings, graphs=len(graphs), sizes=sizes, tasks=(*dict.fromkeys(tasks),), own_graph=own
     )
 
 
@@ -70,21 +83,35 @@ def recipes(settings: RunSettings) -> list[Recipe]:
     return made
 
 
-def make_dataset(settings: RunSettings, own_graph: Graph | None = None) -> Dataset:
+def make_dataset(settings: RunSettings, own_graphs: Sequence[Graph] = ()) -> Dataset:
     if settings.probe:
         made = list(probe_graphs(settings.probe, settings.seed))
         asked = (record_question(n, each) for n, (_, some) in enumerate(made) for each in some)
         return Dataset(tuple(record_graph(graph) for graph, _ in made), tuple(asked))
-    if own_graph is None:
+    if not own_graphs:
         planned = recipes(settings)
         graphs = [_graph(recipe, number) for number, recipe in enumerate(planned)]
         records = tuple(map(record_graph, graphs, planned))
     else:
-        graphs, records = [own_graph], (record_graph(own_graph),)
+        names = Counter(graph.name for graph in own_graphs)
+        graphs = [
+            replace(graph, name=f"{graph.name} {number}") if names[graph.name] > 1 else graph
+            for number, graph in enumerate(own_graphs, 1)
+        ]
+        records = tuple(map(record_graph, graphs))
     questions = tuple(record_question(*each) for each in _questions(settings, graphs))
     if not questions:
         raise InputError("No nodes were found in this graph that suit the chosen tasks.")
     return Dataset(records, questions)
+
+
+def with_own_orders(dataset: Dataset, orders: Mapping[str, OrderFunction]) -> Dataset:
+    def ordered(record: GraphRecord) -> GraphRecord:
+        graph = restore_graph(record)
+        found = ((name, own_order(name, orders[name], graph)) for name in sorted(orders))
+        return replace(record, own_orders=tuple(found))
+
+    return replace(dataset, graphs=tuple(map(ordered, dataset.graphs))) if orders else dataset
 
 
 def _graph(recipe: Recipe, number: int) -> Graph:
@@ -159,6 +186,10 @@ def probe_graphs(probe: Probe, seed: int) -> Iterator[tuple[Graph, list[Question
         ]
         graph = Graph.from_edges(written, name=f"Shuffled graph {number}")
         yield graph, [weight_question(graph, written[at]) for at in asked]
+
+
+def probe_graph(edges: int) -> Graph:
+    return next(probe_graphs(Probe((edges,), questions=1, graphs=1), seed=0))[0]
 
 
 def weight_question(graph: Graph, edge: Edge) -> Question:

@@ -17,16 +17,15 @@ from itertools import chain
 import numpy as np
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.evaluation.datasets import probe_graphs, recipes
+from graphinsight_core.evaluation.datasets import probe_graph, recipes
 from graphinsight_core.graphs.generators import generate
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.methods.curve import Floats
 from graphinsight_core.methods.layout import Layout, lay_out
 from graphinsight_core.methods.prompts import Prompt, build_prompt, piece_count
-from graphinsight_core.methods.table import find_method
 from graphinsight_core.models.protocol import Model, PromptText, without_folders
 from graphinsight_core.models.server import ServerModel
-from graphinsight_core.records.settings import Probe, RunSettings, Variant
+from graphinsight_core.records.settings import RunSettings, Variant
 from graphinsight_core.store.database import Store
 from graphinsight_core.store.runs import Run, measured_pace, work_left
 from graphinsight_core.tasks.answers import Answer, write_answer
@@ -139,7 +138,7 @@ def _graph_costs(graph: Graph, tasks: tuple[str, ...], variants: tuple[Variant, 
     for task in dict.fromkeys(tasks):
         with suppress(InputError):  # no nodes suit it
             questions[task] = random_question(graph, task, rng)
-    layouts = [lay_out(graph, find_method(each.method), each.settings) for each in variants]
+    layouts = [lay_out(graph, each.definition(), each.settings) for each in variants]
     keys = [layout.method.description_key(layout.settings) for layout in layouts]
     shares = np.array([tasks.count(task) for task in questions]) / len(tasks)
     costs = []
@@ -154,14 +153,17 @@ def _graph_costs(graph: Graph, tasks: tuple[str, ...], variants: tuple[Variant, 
 
 
 def run_costs(
-    settings: RunSettings, sizes: Sequence[int], graph_at: Callable[[int], Graph]
+    settings: RunSettings,
+    variants: tuple[Variant, ...],
+    sizes: Sequence[int],
+    graph_at: Callable[[int], Graph],
 ) -> Costs:
     """Only the smallest graph, a middling one and the largest are made; the others lie between."""
     by_size = sorted({size: number for number, size in enumerate(sizes)}.items())
     known = dict(by_size[place] for place in (0, len(by_size) // 2, -1))
     dealt = [settings.tasks_on(number) for number in range(min(len(sizes), len(TASKS)))]
     tasks, asked = tuple(chain(*dealt)), np.mean([*map(len, dealt)])
-    found = np.array([_graph_costs(graph_at(n), tasks, settings.variants) for n in known.values()])
+    found = np.array([_graph_costs(graph_at(n), tasks, variants) for n in known.values()])
     tokens, work, shared = np.apply_along_axis(
         lambda costs: np.interp(sizes, list(known), costs), 0, found[..., :3]
     ).transpose(2, 0, 1)
@@ -169,29 +171,26 @@ def run_costs(
 
 
 def estimate(
-    store: Store, settings: RunSettings, model: Model, own_graph: Graph | None
+    store: Store, settings: RunSettings, model: Model, own_graphs: Sequence[Graph] = ()
 ) -> Estimate:
     """Quick at any size."""
+    questions, variants = settings.graphs * settings.per_graph, settings.variants
     if probe := settings.probe:
-        sizes, questions = (
-            [edges for edges, _ in probe.plan()],
-            probe.questions * len({*probe.edges}),
-        )
-        costs = run_costs(
-            settings, sizes, lambda n: next(probe_graphs(Probe((sizes[n],), 1, 1), 0))[0]
-        )
-    elif own_graph:
-        questions = settings.per_graph
-        costs = run_costs(settings, [len(own_graph.edges)], lambda _: own_graph)
+        questions = probe.questions * len({*probe.edges})
+        sizes = [edges for edges, _ in probe.plan()]
+        costs = run_costs(settings, variants, sizes, lambda number: probe_graph(sizes[number]))
+    elif own_graphs:
+        sizes = [len(graph.nodes) + len(graph.edges) for graph in own_graphs]
+        costs = run_costs(settings, variants, sizes, own_graphs.__getitem__)
     else:
-        planned, questions = recipes(settings), settings.graphs * settings.per_graph
+        planned = recipes(settings)
         sizes = [recipe.nodes * (2 if recipe.family == "tree" else 3) for recipe in planned]
-        costs = run_costs(settings, sizes, lambda number: generate(planned[number]))
+        costs = run_costs(settings, variants, sizes, lambda number: generate(planned[number]))
     context = model.measure(PromptText("", "", "?")).context  # a server then names its model, too
     pace = _pace(store, pace_key(model))
     return Estimate(
         questions=questions,
-        trials=questions * len(settings.variants),
+        trials=questions * len(variants),
         tokens=round(costs.tokens.sum()),
         longest_description=costs.longest_description,
         context=context,

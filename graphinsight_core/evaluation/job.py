@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from threading import Thread
+from threading import Event, Thread
 from typing import Generic, TypeVar
 
 from graphinsight_core.errors import InputError
@@ -22,8 +22,9 @@ class Job(ABC, Generic[T]):
         self.activity: tuple[str, float | None] = _STARTING
         self.replies: dict[int, str] = {}
         self._watch = Watch(self._on_text, self._on_progress)
-        self._thread = Thread(target=self._run_to_end, daemon=True)
-        self._thread.start()
+        # Not the thread's `join`: after Ctrl-C in that, a running thread is taken to have ended.
+        self._ended = Event()
+        Thread(target=self._run_to_end, daemon=True).start()
 
     @abstractmethod
     def _work(self) -> Iterator[T]:
@@ -31,7 +32,7 @@ class Job(ABC, Generic[T]):
 
     @property
     def running(self) -> bool:
-        return self._thread.is_alive()
+        return not self._ended.is_set()
 
     def stop(self) -> None:
         """Returns once the work has ended, unless the model cannot be interrupted just now."""
@@ -40,8 +41,7 @@ class Job(ABC, Generic[T]):
 
     def wait(self, seconds: float | None = None) -> bool:
         """Whether it has ended."""
-        self._thread.join(seconds)
-        return not self.running
+        return self._ended.wait(seconds)
 
     def _run_to_end(self) -> None:
         try:
@@ -53,6 +53,15 @@ class Job(ABC, Generic[T]):
         except Exception as error:
             self.problem = f"The work ended on an unexpected error ({error!r}). Try it again."
             raise
+        finally:
+            try:
+                self._clean_up()
+            finally:
+                self._ended.set()
+
+    def _clean_up(self) -> None:
+        """Comes after the work, however that ended."""
+        self._watch.stop.set()
 
     def _on_text(self, index: int, text: str) -> None:
         self.activity, self.replies = ("Answering", None), self.replies | {index: text}

@@ -9,14 +9,14 @@ import numpy as np
 from graphinsight_core.encodings.lines import Line, Section
 from graphinsight_core.evaluation.answering import Attempt, Exchange
 from graphinsight_core.evaluation.trials import Case, Trial, run_trials
-from graphinsight_core.methods.layout import Extent, Facts, Layout, lay_out
+from graphinsight_core.methods.layout import Extent, Facts, Layout
 from graphinsight_core.methods.prompts import Prompt, ReplyRules, build_prompt
-from graphinsight_core.methods.table import find_method
 from graphinsight_core.models.protocol import Completion, PromptSize, PromptText, Watch
 from graphinsight_core.records.format import (
     StepRecord,
     restore_answer,
     restore_graph,
+    restore_layout,
     restore_query,
     restore_question,
     step_prompt,
@@ -34,7 +34,7 @@ def load_trial(run: Run, trial_id: int) -> Trial:
     graph, variant = restore_graph(stored_graph), run.variants[trial_id % len(run.variants)]
     question = restore_question(graph, stored_question)
     record, answer = entry.trial, restore_answer(entry.trial.answer)
-    layout = lay_out(graph, find_method(variant.method), variant.settings)
+    layout = restore_layout(graph, stored_graph, variant)
     if tuple(layout.order.tolist()) != entry.order:  # recorded by a version that ordered otherwise
         layout = replace(layout, order=np.array(entry.order, dtype=np.intp))
     steps = tuple(_restore_step(layout, entry.description, step) for step in record.steps)

@@ -5,7 +5,7 @@ A runner speaks only through the store, so any page or process can follow it and
 
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import groupby
@@ -14,16 +14,22 @@ from typing import NamedTuple
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.answering import STOPPED
-from graphinsight_core.evaluation.datasets import for_own_graph, make_dataset
+from graphinsight_core.evaluation.datasets import for_own_graphs, make_dataset, with_own_orders
 from graphinsight_core.evaluation.estimates import pace_key, run_costs
 from graphinsight_core.evaluation.job import Job
 from graphinsight_core.evaluation.trials import Case, record_trial, run_trials
 from graphinsight_core.graphs.graph import Graph
-from graphinsight_core.methods.layout import lay_out
-from graphinsight_core.methods.table import find_method
+from graphinsight_core.methods.own import OrderFunction
 from graphinsight_core.models.protocol import Model, ModelInfo, public_model, public_note
 from graphinsight_core.models.server.model import ServerModel
-from graphinsight_core.records.format import Dataset, Heading, dump, restore_graph, restore_question
+from graphinsight_core.records.format import (
+    Dataset,
+    Heading,
+    dump,
+    restore_graph,
+    restore_layout,
+    restore_question,
+)
 from graphinsight_core.records.settings import RunSettings
 from graphinsight_core.records.validation import check_name
 from graphinsight_core.store.database import Store, claim
@@ -41,6 +47,7 @@ from graphinsight_core.store.trials import load_dataset, save_trials, stored_out
 
 # Batches start small, so that a dead server costs little, and grow until they keep a server busy.
 _FIRST_BATCH = 8
+_EMBEDDED_BATCH = 64
 _QUICK_SECONDS = 1.0
 _FAILURES_IN_A_ROW = 8
 _POLL_SECONDS = 0.3
@@ -51,25 +58,30 @@ def create_run(
     name: str,
     settings: RunSettings,
     model: ModelInfo,
-    own_graph: Graph | None = None,
+    own_graphs: Sequence[Graph] = (),
     *,
+    own_orders: Mapping[str, OrderFunction] | None = None,
     dataset: Dataset | None = None,
 ) -> Run:
     """Store a run's graphs and questions, ready to be answered.
 
     If the name is taken by a run with these settings, that run is returned; with others, InputError
-    is raised. A run on `own_graph` is private to the store's visitor. A `dataset` takes the place
+    is raised. A run on `own_graphs` is private to the store's visitor. A `dataset` takes the place
     of the one that the settings would give.
     """
     check_name(name)
-    if own_graph is not None:
-        settings = for_own_graph(settings, own_graph)
-    if find_run(store, name) is None:
+    settings = for_own_graphs(settings, own_graphs) if own_graphs else settings
+    if is_new := find_run(store, name) is None:
+        dataset = with_own_orders(dataset or make_dataset(settings, own_graphs), own_orders or {})
         heading = Heading(name, time.time(), public_model(model), settings, settings.variants)
-        owner = "" if own_graph is None else store.visitor
-        add_run(store, heading, dataset or make_dataset(settings, own_graph), owner)
+        add_run(store, heading, dataset, owner=store.visitor if own_graphs else "")
     run = get_run(store, name)
-    if differences := run.settings.differences(settings):
+    differences = run.settings.differences(settings)
+    if own_orders and not (is_new or differences):
+        stored = load_dataset(run)
+        if with_own_orders(stored, own_orders) != stored:
+            differences = [f"another order for {' or '.join(own_orders)}"]
+    if differences:
         raise InputError(
             f"The run {run.name!r} exists with other settings ({'; '.join(differences)}). "
             "Choose another name."
@@ -123,8 +135,10 @@ def missing_groups(run: Run, dataset: Dataset, scored: Collection[int] = ()) -> 
     for number, question in enumerate(dataset.questions):
         first_ids[question.graph].append(number * count)
     sizes = [len(graph.nodes) + len(graph.edges) for graph in dataset.graphs]
-    work = run_costs(run.settings, sizes, lambda n: restore_graph(dataset.graphs[n])).work
-    keys = [find_method(each.method).description_key(each.settings) for each in run.variants]
+    work = run_costs(
+        run.settings, run.variants, sizes, lambda n: restore_graph(dataset.graphs[n])
+    ).work
+    keys = [each.definition().description_key(each.settings) for each in run.variants]
     alike_together = sorted(range(count), key=lambda variant: keys.index(keys[variant]))
     return [
         Group(graph, variant, left, work[graph, variant] / len(ids))
@@ -138,8 +152,7 @@ def pending(run: Run, dataset: Dataset, groups: Iterable[Group]) -> Iterator[Pen
     for number, on_graph in groupby(groups, lambda group: group.graph):
         graph = restore_graph(dataset.graphs[number])
         for group in on_graph:
-            variant = run.variants[group.variant]
-            layout = lay_out(graph, find_method(variant.method), variant.settings)
+            layout = restore_layout(graph, dataset.graphs[number], run.variants[group.variant])
             for trial_id in group.trial_ids:
                 question = dataset.questions[trial_id // len(run.variants)]
                 yield Pending(trial_id, Case(layout, restore_question(graph, question)), group)
@@ -157,15 +170,15 @@ def _take(queue: Iterator[Pending], most: int, *, across_groups: bool) -> list[P
 class Runner(Job[int]):
     """A result is the number that a batch scored. Refuses a busy run, or another model's."""
 
-    def __init__(self, run: Run, model: Model, concurrency: int = 32) -> None:
+    def __init__(self, run: Run, model: Model) -> None:
         check_model(refreshed(run), model)
         if (held := claim(run.store, run.id)) is None:
             raise InputError(f"The run {run.name!r} is already running.")
         self._held, self._run, self._model = held, refreshed(run), model
         self._pinned = self._run.model if self._run.done else None
-        self._busy_batch = 2 * concurrency
         self._failures, self._failure = 0, ""  # how many in a row, and the latest message
         set_progress(run, stop_asked=False, problem="", activity="Starting")
+        self._liaison = Thread(target=self._keep_in_touch, daemon=True)
         super().__init__()
 
     def outcome(self) -> Run:
@@ -175,6 +188,7 @@ class Runner(Job[int]):
 
     def _work(self) -> Iterator[int]:
         """What failed by chance gets one more go at the end."""
+        self._liaison.start()
         with self._run.store.kept_open():
             yield from self._pass()
             yield from self._pass()
@@ -194,7 +208,10 @@ class Runner(Job[int]):
         work = sum(group.work * len(group.trial_ids) for group in groups)
         set_progress(run, work_left=work, pace_key=pace_key(self._model))
         served = isinstance(self._model, ServerModel)
-        queue, size = pending(run, dataset, groups), _FIRST_BATCH if served else self._busy_batch
+        busy = (
+            2 * self._model.concurrency if isinstance(self._model, ServerModel) else _EMBEDDED_BATCH
+        )
+        queue, size = pending(run, dataset, groups), _FIRST_BATCH if served else busy
         warm = False  # the first batch may have had to fetch and load the model
         while not self._watch.stop.is_set() and (batch := _take(queue, size, across_groups=served)):
             started = time.perf_counter()
@@ -206,7 +223,7 @@ class Runner(Job[int]):
             if self._failures >= _FAILURES_IN_A_ROW and not self._watch.stop.is_set():
                 raise InputError(self._failure)
             quick = served and seconds < _QUICK_SECONDS
-            warm, size = True, min(2 * size, self._busy_batch * (4 if quick else 1))
+            warm, size = True, min(2 * size, busy * (4 if quick else 1))
             yield count
 
     def _answer(self, batch: Sequence[Pending]) -> int:
@@ -235,18 +252,11 @@ class Runner(Job[int]):
         elif (model.name, model.precision) != (self._pinned.name, self._pinned.precision):
             raise _other_model(refreshed(self._run), model)
 
-    def _run_to_end(self) -> None:
-        """Around the work: keeps in touch with the store, and gives up the claim at the end."""
-        liaison = Thread(target=self._keep_in_touch, daemon=True)
-        liaison.start()
-        with closing(self._held):
-            try:
-                super()._run_to_end()
-            finally:
-                self._watch.stop.set()
-                liaison.join()
-                with suppress(InputError):  # the store itself may be the problem
-                    set_progress(self._run, problem=self.problem, activity="")
+    def _clean_up(self) -> None:
+        super()._clean_up()
+        with closing(self._held), suppress(InputError):  # the store itself may be the problem
+            self._liaison.join()
+            set_progress(self._run, problem=self.problem, activity="")
 
     def _keep_in_touch(self) -> None:
         reported = self.activity

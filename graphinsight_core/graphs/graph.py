@@ -2,14 +2,22 @@
 
 import hashlib
 import json
+import math
+import warnings
+from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
+from numbers import Integral
+from typing import Any, NamedTuple
 
+import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
+
+from graphinsight_core.errors import InputError
 
 
 class Edge(NamedTuple):
@@ -51,6 +59,31 @@ class Graph:
         edges = tuple(edges)
         ends = chain.from_iterable(edge[:2] for edge in edges)
         return cls(tuple(dict.fromkeys(chain(nodes, ends))), edges, directed, name)
+
+    @classmethod
+    def from_networkx(cls, network: Any, *, weight: str | None = "weight") -> "Graph":
+        """Any kind of networkx graph, in its own order, with `str(node)` as each node's name.
+
+        `weight` names the edges' attribute; None leaves the weights out. If only some edges have
+        it, the others weigh 1, as in networkx, with a warning.
+
+        >>> Graph.from_networkx(nx.path_graph(2)).edges
+        (Edge(source='0', target='1', weight=None),)
+        """
+        if not isinstance(network, nx.Graph):
+            raise InputError(f"A networkx graph is needed, not a {type(network).__name__}.")
+        names = {node: str(node) for node in network}
+        if not names:
+            raise InputError("The graph has no nodes.")
+        if twice := [name for name, count in Counter(names.values()).items() if count > 1]:
+            raise InputError(f"Two nodes are both written {twice[0]!r}. Relabel one of them.")
+        found = [(names[u], names[v], data.get(weight)) for u, v, data in network.edges(data=True)]
+        blank = sum(value is None for *_, value in found)
+        if 0 < blank < len(found):
+            warnings.warn(f"Edges with no {weight!r} were given 1: {blank:,}.", stacklevel=2)
+        edges = (Edge(*each) if blank == len(found) else _weighted(*each) for each in found)
+        name = str(network.name or "graph")
+        return cls(tuple(names.values()), tuple(edges), network.is_directed(), name)
 
     def __repr__(self) -> str:
         return f"<Graph {self.name!r}: {len(self.nodes)} nodes, {len(self.edges)} edges>"
@@ -132,6 +165,13 @@ class Graph:
     def neighbors(self, node: str) -> frozenset[str]:
         """Out-neighbours if directed. A node is not its own neighbour."""
         return frozenset(self.edges[n].other_end(node) for n in self.leaving(node)) - {node}
+
+
+def _weighted(source: str, target: str, value: Any) -> Edge:
+    with suppress(TypeError, ValueError, OverflowError):
+        if math.isfinite(weight := 1.0 if value is None else float(value)):
+            return Edge(source, target, int(value) if isinstance(value, Integral) else weight)
+    raise InputError(f"The weight from {source!r} to {target!r} is not a number: {value!r:.40}.")
 
 
 def name_order(name: str) -> tuple[bool, float, str]:

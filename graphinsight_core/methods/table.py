@@ -139,10 +139,18 @@ def find_method(key: str) -> Method:
     >>> [agent in find_method(key).planners for key in ("raw+agent", "graphinsight-agent")]
     [True, False]
     """
-    plain = key.removesuffix("+agent").removesuffix("-agent")
-    if (method := METHODS.get(plain) or ABLATIONS.get(plain)) is None:
+    if not is_built_in(key):
         raise InputError(f"No method is called {key!r}: {', '.join(METHODS)}.")
-    return method if plain == key else with_agent(method, key.endswith("+agent"))
+    method = RUN_METHODS[_plain(key)]
+    return method if method.key == key else with_agent(method, key.endswith("+agent"))
+
+
+def is_built_in(key: str) -> bool:
+    return _plain(key) in METHODS or _plain(key) in ABLATIONS
+
+
+def _plain(key: str) -> str:
+    return key.removesuffix("+agent").removesuffix("-agent")
 
 
 def steps_that_add(methods: Sequence[Method], part: str) -> list[tuple[str, str]]:

@@ -41,13 +41,26 @@ def with_server(configured: ModelChoice, server: str, api_key: str = "") -> Mode
     return replace(configured, server=server, api_key=api_key)
 
 
+def given_choice(model: str | None, server: str | None, api_key: str | None = None) -> ModelChoice:
+    """What a command or a program names, and for the rest what is configured."""
+    choice = configured_choice()
+    if server:
+        # A key configured with no server is meant for the one that its owner names here.
+        choice = with_server(choice, server, "" if choice.server else choice.api_key)
+    return replace(
+        choice, model=choice.model if model is None else model, api_key=api_key or choice.api_key
+    )
+
+
 _embedded: WeakValueDictionary[str, EmbeddedModel] = WeakValueDictionary()
 _opening = Lock()
 
 
-def open_model(choice: ModelChoice) -> Model:
+def model_for(choice: ModelChoice, concurrency: int = 32) -> Model:
     if choice.server:
-        return ServerModel(choice.server, choice.model or None, choice.api_key or None)
+        return ServerModel(
+            choice.server, choice.model or None, choice.api_key or None, concurrency=concurrency
+        )
     with _opening:
         return _shared_embedded(choice.model or DEFAULT_MODEL)
 

@@ -6,14 +6,16 @@ one only by giving it its old name as an `alias`.
 
 import json
 from collections.abc import Hashable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cache
 from typing import Any, ClassVar, Literal, TypeVar, cast, get_args
 
 from graphinsight_core.graphs.generators import Recipe
 from graphinsight_core.graphs.graph import Edge, Graph
+from graphinsight_core.methods.layout import Layout, lay_out
+from graphinsight_core.methods.own import OwnOrder
 from graphinsight_core.models.protocol import Completion, ModelInfo, PromptText, without_folders
-from graphinsight_core.records.settings import RunSettings, Variant
+from graphinsight_core.records.settings import OPTIONAL, RunSettings, Variant
 from graphinsight_core.tasks.answers import in_order
 from graphinsight_core.tasks.query import Query, vocabulary_of
 from graphinsight_core.tasks.questions import Question
@@ -43,6 +45,7 @@ class GraphRecord(Record):
     nodes: tuple[str, ...]
     edges: tuple[tuple[str, str, int | float | None], ...]
     recipe: Recipe | None = None  # for the reader; the graph is never made again from it
+    own_orders: tuple[tuple[str, OwnOrder], ...] = field(default=(), metadata=OPTIONAL)
 
 
 @dataclass(frozen=True)
@@ -136,12 +139,13 @@ def dump(record: object) -> str:
 
 def as_stored(record: Any) -> dict[str, Any]:
     """A record's fields, each under the `alias` that files know it by, if it has one."""
-    return {key: getattr(record, name) for name, key in _stored_names(record.__class__)}
+    names, values = _stored_names(record.__class__), vars(record)
+    return {key: values[name] for name, key, optional in names if values[name] or not optional}
 
 
 @cache
-def _stored_names(kind: Any) -> list[tuple[str, str]]:
-    return [(each.name, each.metadata.get("alias", each.name)) for each in fields(kind)]
+def _stored_names(kind: Any) -> list[tuple[str, str, bool]]:
+    return [(f.name, f.metadata.get("alias", f.name), f.metadata == OPTIONAL) for f in fields(kind)]
 
 
 def parse(kind: type[T], data: object) -> T:
@@ -169,6 +173,11 @@ def record_graph(graph: Graph, recipe: Recipe | None = None) -> GraphRecord:
 def restore_graph(record: GraphRecord) -> Graph:
     edges = tuple(Edge(*edge) for edge in record.edges)
     return Graph(record.nodes, edges, record.directed, record.name)
+
+
+def restore_layout(graph: Graph, record: GraphRecord, variant: Variant) -> Layout:
+    method = variant.definition(dict(record.own_orders).get(variant.method))
+    return lay_out(graph, method, variant.settings)
 
 
 def record_question(graph: int, question: Question) -> QuestionRecord:

@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 from graphinsight_core.errors import InputError
+from graphinsight_core.methods.layout import Method
+from graphinsight_core.methods.own import OwnOrder, check_own_name, own_method
 from graphinsight_core.methods.settings import MethodSettings
-from graphinsight_core.methods.table import PAPER_METHODS, find_method
+from graphinsight_core.methods.table import PAPER_METHODS, find_method, need_curves
 from graphinsight_core.tasks.table import GRAPHSQA, TASKS, find_task
 
 SMALLEST_GRAPH, LARGEST_GRAPH = 5, 300
@@ -18,6 +20,7 @@ MAX_TRIALS = 1_000_000
 SHORTEST, LONGEST = 10, 5000
 MAX_PROBE_QUESTIONS, MAX_PROBE_GRAPHS, MAX_LENGTHS = 20_000, 500, 8
 SWEPT_METHOD = "graphinsight"
+OPTIONAL = {"optional": True}  # marks a field that is stored only where it is set
 
 
 @dataclass(frozen=True)
@@ -110,9 +113,13 @@ class Variant:
 
     method: str
     settings: MethodSettings = field(metadata={"alias": "tuning"})
+    own: bool = field(default=False, metadata=OPTIONAL)  # the user's, whose order each graph holds
 
     def __post_init__(self) -> None:
-        find_method(self.method)
+        (check_own_name if self.own else find_method)(self.method)
+
+    def definition(self, order: OwnOrder | None = None) -> Method:
+        return own_method(self.method, order) if self.own else find_method(self.method)
 
 
 @dataclass(frozen=True)
@@ -120,7 +127,7 @@ class RunSettings:
     """All that decides a run's questions and prompts.
 
     Each graph gets every macro task once, and `questions` others dealt from the remaining tasks in
-    turn; 0 means one of each. `own_graph` is the fingerprint of a graph used in their place.
+    turn; 0 means one of each. `own_graph` is the fingerprint of graphs given in their place.
     With `probe`, that alone decides the graphs and questions.
     """
 
@@ -136,6 +143,7 @@ class RunSettings:
     )
     own_graph: str = ""
     probe: Probe | None = None
+    own_methods: tuple[str, ...] = field(default=(), metadata=OPTIONAL)  # those of `methods`
 
     def __post_init__(self) -> None:
         for what, value, least, most in (
@@ -178,8 +186,17 @@ class RunSettings:
         return len(self.tasks_on(0))
 
     @property
+    def keys(self) -> list[str]:
+        """Of the methods, each in its one proper spelling."""
+        return [key if key in self.own_methods else find_method(key).key for key in self.methods]
+
+    @property
+    def need_curves(self) -> bool:
+        return need_curves(find_method(key) for key in self.methods if key not in self.own_methods)
+
+    @property
     def variants(self) -> tuple[Variant, ...]:
-        plain = [Variant(find_method(key).key, self.method_settings) for key in self.methods]
+        plain = [Variant(key, self.method_settings, key in self.own_methods) for key in self.keys]
         swept = [
             Variant(SWEPT_METHOD, sweep.vary(self.method_settings, point))
             for key, sweep in SWEEPS.items()
@@ -207,7 +224,7 @@ class RunSettings:
             "sizes": "{} to {}".format(*self.sizes),
             "tasks": "all" if set(self.tasks) == set(GRAPHSQA) else listed(self.tasks),
             "questions a graph": str(self.per_graph),
-            "methods": listed(find_method(key).key for key in self.methods),
+            "methods": listed(self.keys),
             "sweeps": listed(self.sweeps),
             "seed": str(self.seed),
             "probe": str(self.probe or "none"),

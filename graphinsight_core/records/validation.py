@@ -41,6 +41,8 @@ def check_run(heading: Heading, dataset: Dataset) -> None:
         require(all(asked), "a probe asks only for the weights of edges")
     for graph in dataset.graphs:
         _check_graph(graph)
+        own = {variant.method for variant in variants if variant.own}
+        require({name for name, _ in graph.own_orders} == own, "a graph lacks a method's order")
     names = [frozenset(graph.nodes) for graph in dataset.graphs]
     for question in dataset.questions:
         require(0 <= question.graph < len(names), "a question is about a missing graph")
@@ -56,6 +58,9 @@ def _check_graph(graph: GraphRecord) -> None:
         weights.count(None) == len(weights) or all(_is_a("number", each) for each in weights),
         "a graph lacks some of its weights",
     )
+    for _, order in graph.own_orders:
+        edges = tuple(max(number, ~number) for number in order)
+        require(_is_an_order(edges, len(graph.edges)), "a method's order is not one of its edges")
 
 
 def _check_question(question: QuestionRecord, nodes: frozenset[str], edges: int) -> None:

@@ -35,6 +35,7 @@ _CSV_COLUMNS = (
     *("answer_retrieved", "steps", "prompt_tokens", "reply_tokens", "model", "recorded"),
     *("note", "tag"),
 )
+FLAT_COLUMNS = (*_CSV_COLUMNS, "measure", "seed", "prompt", "diagnosis")
 
 
 @dataclass(frozen=True)
@@ -116,28 +117,33 @@ def json_lines(run: Run) -> Iterator[str]:
         yield dump(readable_fields(header.dataset, run.variants, entry) | vars(extras)) + "\n"
 
 
-def csv_lines(run: Run) -> Iterator[str]:
-    """A row for each stored trial, without its prompt."""
+def flat_rows(run: Run) -> Iterator[dict[str, Any]]:
+    """For each stored trial: the CSV's columns, and the rest that a JSON line has for people."""
     header, trials = _contents(run)
     dataset = header.dataset
-    yield _csv_line(_CSV_COLUMNS)
-    for entry, (note, tag, _) in trials:
+    for entry, (note, tag, diagnosis) in trials:
         trial = entry.trial
         question = dataset.questions[trial.id // len(run.variants)]
         graph = dataset.graphs[question.graph]
-        row = readable_fields(dataset, run.variants, entry) | {
+        yield readable_fields(dataset, run.variants, entry) | {
             "trial": trial.id,
             "nodes": len(graph.nodes),
             "edges": len(graph.edges),
             "level": TASKS[question.query.task].level,
-            "answer": _cell(trial.answer),
-            "truth": _cell(question.truth),
             "steps": len(trial.steps),
             **{f"{kind}_tokens": token_count(trial, kind) for kind in ("prompt", "reply")},
             "recorded": datetime.fromtimestamp(trial.recorded, UTC).isoformat(),
             "note": note,
             "tag": tag,
+            "diagnosis": json.loads(diagnosis or "null"),
         }
+
+
+def csv_lines(run: Run) -> Iterator[str]:
+    """A row for each stored trial, without its prompt."""
+    yield _csv_line(_CSV_COLUMNS)
+    for row in flat_rows(run):
+        row |= {"answer": _cell(row["answer"]), "truth": _cell(row["truth"])}
         yield _csv_line(row[column] for column in _CSV_COLUMNS)
 
 

@@ -52,7 +52,7 @@ class ServerModel:
             raise InputError(f"Concurrency must be at least 1, not {concurrency}.")
         self._address = parse_address(url, api_key)
         self._name = (name or "").strip() or None
-        self._concurrency = concurrency
+        self.concurrency = concurrency
         self._timeout = timeout
         self._retries = Retries(retries, sleep)
         # All that changes. Each is replaced whole, so threads need no lock.
@@ -133,7 +133,7 @@ class ServerModel:
             # Asked anew each time: the server may have been restarted with another context.
             served = await self._retries.run(lambda: self._discover(connection), watch)
             batch = Batch(connection, served, self._retries, watch, results)
-            await batch.run(prompts, self._concurrency)
+            await batch.run(prompts, self.concurrency)
 
     async def _discover(self, connection: Connection) -> Served:
         return self._select(await list_models(connection, self._name))

@@ -8,9 +8,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from graphinsight_core.analysis.report import CONSTANT, method_label
+from graphinsight_core.palette import NEUTRAL
 from graphinsight_core.tasks.table import TASKS
 from graphinsight_core.ui.shared.charts import SCORE_SCALE, Trace, axis, frame, series_look
-from graphinsight_core.ui.shared.palette import NEUTRAL
 
 _GAP = 0.035
 _MOST_LINES = 4

@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.evaluation.datasets import for_own_graph
+from graphinsight_core.evaluation.datasets import for_own_graphs
 from graphinsight_core.evaluation.estimates import estimate
 from graphinsight_core.evaluation.runs import Runner, create_run
 from graphinsight_core.graphs.graph import Graph
@@ -34,9 +34,7 @@ def offer_preset(workspace: Workspace, key: str, label: str) -> None:
     """One click starts the preset, on the sidebar's model and settings."""
     preset = PRESETS[key]
     name = free_name(visitor_store(), key)
-    _start_row(
-        workspace, name, _with_sliders(preset.settings, workspace), None, label, preset.about
-    )
+    _start_row(workspace, name, _with_sliders(preset.settings, workspace), [], label, preset.about)
 
 
 def new_run_button(workspace: Workspace) -> None:
@@ -86,12 +84,12 @@ def _form(workspace: Workspace) -> None:
     st.html(tag("div", "quiet text", about))
     try:
         settings = _with_sliders(_settings_inputs(key, own_graph=graph is not None), workspace)
-        settings = for_own_graph(settings, graph) if graph else settings
+        settings = for_own_graphs(settings, [graph]) if graph else settings
     except InputError as error:
         st.warning(literal(str(error)))
         return
     about = "The run goes on in the background, even if this tab is closed."
-    _start_row(workspace, name.strip(), settings, graph, "Start", about)
+    _start_row(workspace, name.strip(), settings, [graph] if graph else [], "Start", about)
 
 
 def _settings_inputs(key: str, *, own_graph: bool) -> RunSettings:
@@ -155,7 +153,7 @@ def _start_row(
     workspace: Workspace,
     name: str,
     settings: RunSettings,
-    graph: Graph | None,
+    graphs: list[Graph],
     label: str,
     about: str,
 ) -> None:
@@ -163,17 +161,17 @@ def _start_row(
     if chosen.model is None:
         st.warning(literal(chosen.problem))
         return
-    cost = estimate(store, settings, chosen.model, graph)
+    cost = estimate(store, settings, chosen.model, graphs)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         clicked = st.button(label, type="primary", icon=":material/play_arrow:", help=about)
         st.html(tag("div", "quiet text", f"On {shortened(chosen.label, 60)}: {cost.in_words()}"))
-    if graph and store.visitor:
+    if graphs and store.visitor:
         st.caption("Only this tab can see a run on your graph, so export it before you leave.")
     if not clicked:
         return
     try:
         with st.spinner("Making the graphs and questions"):
-            run = create_run(store, name, settings, chosen.model.info, graph)
+            run = create_run(store, name, settings, chosen.model.info, graphs)
             if not run.running:
                 Runner(run, chosen.model)
     except InputError as error:

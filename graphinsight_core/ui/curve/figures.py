@@ -10,8 +10,8 @@ from graphinsight_core.analysis.curves import BIN_BORDERS, Bin, Interval, Measur
 from graphinsight_core.evaluation.datasets import CHANCE
 from graphinsight_core.methods.curve import assumed_recall
 from graphinsight_core.models.protocol import short_name
+from graphinsight_core.palette import NEUTRAL, REGION_TINTS
 from graphinsight_core.ui.shared.charts import SCORE_SCALE, Trace, axis, frame, series_look
-from graphinsight_core.ui.shared.palette import NEUTRAL, REGION_TINTS
 
 _ACROSS = "Position of the fact in the description"
 

@@ -76,7 +76,7 @@ def _form(chosen: ChosenModel) -> bool:
         raise InputError("Choose at least one length.")
     store = visitor_store()
     settings = RunSettings.of_probe(Probe(tuple(lengths), questions, graphs), seed)
-    st.html(tag("div", "quiet text", estimate(store, settings, chosen.model, None).in_words()))
+    st.html(tag("div", "quiet text", estimate(store, settings, chosen.model).in_words()))
     about = "The curve is drawn as answers arrive. It goes on even if this tab is closed."
     if not st.button("Start", type="primary", icon=":material/play_arrow:", help=about):
         return False

@@ -11,13 +11,13 @@ from graphinsight_core.analysis.errors import accuracy_by_position, sample_cases
 from graphinsight_core.analysis.report import method_label
 from graphinsight_core.evaluation.diagnosis import VERDICTS, Diagnosis, flip_tally, verdict_tally
 from graphinsight_core.graphs.summary import counted
+from graphinsight_core.palette import BLOCK_COLOURS
 from graphinsight_core.store.runs import Run
 from graphinsight_core.tasks.table import TASKS
 from graphinsight_core.ui.benchmark.figures import leading_methods, lines
 from graphinsight_core.ui.shared.charts import draw, draw_tall, show_table
 from graphinsight_core.ui.shared.markup import facts_html, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel
-from graphinsight_core.ui.shared.palette import BLOCK_COLOURS
 from graphinsight_core.ui.shared.why_wrong import is_busy, start_inquiry, why_wrong_button
 
 _NAMERS: dict[str, Callable[[str], str]] = {

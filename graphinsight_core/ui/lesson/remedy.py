@@ -10,6 +10,7 @@ from graphinsight_core.methods.curve import assumed_recall
 from graphinsight_core.methods.layout import lay_out
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import METHODS
+from graphinsight_core.palette import block_colour
 from graphinsight_core.store.recordings import COMPOSITE_RUN, RETRIEVAL_RUN
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.ui.lesson.parts import (
@@ -25,7 +26,6 @@ from graphinsight_core.ui.shared.components import View
 from graphinsight_core.ui.shared.layout_views import REGION_LOOKS
 from graphinsight_core.ui.shared.markup import tag
 from graphinsight_core.ui.shared.network import Emphasis, network_view
-from graphinsight_core.ui.shared.palette import block_colour
 from graphinsight_core.ui.shared.sliders import PAPER, SLIDERS, base_summary
 
 _HEIGHT = "max(260px, 100vh - 20.7rem)"

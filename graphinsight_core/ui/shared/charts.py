@@ -6,7 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from graphinsight_core.ui.shared.palette import BLOCK_COLOURS
+from graphinsight_core.palette import BLOCK_COLOURS
 
 Trace = dict[str, Any]
 

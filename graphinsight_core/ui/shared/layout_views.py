@@ -19,9 +19,9 @@ from graphinsight_core.methods.layout import Layout
 from graphinsight_core.methods.placement import Numbers
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.models.protocol import short_name
+from graphinsight_core.palette import NEUTRAL, REGION_TINTS, block_colour
 from graphinsight_core.ui.shared.components import Library, OnPick, View
 from graphinsight_core.ui.shared.markup import shortened
-from graphinsight_core.ui.shared.palette import NEUTRAL, REGION_TINTS, block_colour
 
 REGION_LOOKS = [{"name": name, "tint": tint} for name, tint in REGION_TINTS.items()]
 Trace = dict[str, Any]

@@ -9,7 +9,7 @@ from graphinsight_core.models.choice import (
     ModelChoice,
     configured_choice,
     is_locked,
-    open_model,
+    model_for,
     with_server,
 )
 from graphinsight_core.models.embedded import DEFAULT_MODEL, SUGGESTED_MODELS
@@ -41,7 +41,7 @@ def model_panel() -> ChosenModel:
             choice = _locked_choice() if is_locked() else _free_choice()
         chosen: ChosenModel | None = st.session_state.get(_CHOSEN)
         if chosen is None or chosen.choice != choice:
-            chosen = ChosenModel(choice, open_model(choice))
+            chosen = ChosenModel(choice, model_for(choice))
     except InputError as error:
         chosen = ChosenModel(problem=str(error))
         panel.warning(literal(chosen.problem))

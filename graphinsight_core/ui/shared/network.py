@@ -15,10 +15,7 @@ from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.importance import MEASURE_LABELS, rank_nodes
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.methods.placement import find_blocks
-from graphinsight_core.tasks.answers import in_order, pair
-from graphinsight_core.ui.shared.components import Library, OnPick, View
-from graphinsight_core.ui.shared.markup import shortened
-from graphinsight_core.ui.shared.palette import (
+from graphinsight_core.palette import (
     BLOCK_COLOURS,
     INVENTED,
     LIT,
@@ -27,6 +24,9 @@ from graphinsight_core.ui.shared.palette import (
     block_colour,
     ink_on,
 )
+from graphinsight_core.tasks.answers import in_order, pair
+from graphinsight_core.ui.shared.components import Library, OnPick, View
+from graphinsight_core.ui.shared.markup import shortened
 
 MAX_NODES = 500
 MAX_EDGES = 3000

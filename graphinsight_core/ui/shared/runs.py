@@ -6,7 +6,6 @@ import streamlit as st
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.importance import MEASURE_LABELS
-from graphinsight_core.methods.table import find_method, need_curves
 from graphinsight_core.models.choice import is_locked
 from graphinsight_core.records.settings import SWEEPS
 from graphinsight_core.store.exports import as_bytes, csv_lines, json_lines
@@ -144,6 +143,8 @@ def details_button(run: Run) -> None:
 def _facts(run: Run) -> dict[str, str]:
     settings, method_settings = run.settings, run.settings.method_settings
     generated = "{:,} generated, of {} to {} nodes".format(settings.graphs, *settings.sizes)
+    given = "One given graph" if settings.graphs == 1 else f"{settings.graphs:,} given graphs"
+    labels = (each.definition().label for each in run.variants if each.method in settings.keys)
     tasks = [task.label for key, task in TASKS.items() if key in settings.tasks]
     about = {
         "Model": f"{run.model}, greedy",
@@ -152,14 +153,14 @@ def _facts(run: Run) -> dict[str, str]:
     }
     if settings.probe:
         return about | {"Each length": str(settings.probe), "Seed": str(settings.seed)}
-    if need_curves(map(find_method, settings.methods)):
+    if settings.need_curves:
         lengths = ", ".join(f"{curve.edges:,}" for curve in method_settings.curves)
         about["Curve"] = f"Measured at {lengths} edges" if lengths else "Assumed; none was measured"
     return about | {
-        "Graphs": "One given graph" if settings.own_graph else generated,
+        "Graphs": given if settings.own_graph else generated,
         "Seed": str(settings.seed),
         "Tasks": f"All {len(tasks)}" if {*settings.tasks} == {*GRAPHSQA} else ", ".join(tasks),
-        "Methods": ", ".join(find_method(key).label for key in settings.methods),
+        "Methods": ", ".join(dict.fromkeys(labels)),
         "Tuning": f"{method_settings}, {MEASURE_LABELS[method_settings.measure]}",
         "Sweeps": ", ".join(SWEEPS[key].label for key in settings.sweeps) or "None",
     }

@@ -18,7 +18,7 @@ from graphinsight_core.store.remarks import set_diagnosis, set_remark
 from graphinsight_core.store.runs import get_run, list_runs
 from graphinsight_core.store.table import trial_table
 from tests.fakes import ScriptedModel
-from tests.runs.helpers import SMALL, exported, finished_run
+from tests.small_runs import SMALL, exported, finished_run
 
 
 @pytest.fixture
@@ -117,7 +117,7 @@ def test_csv_holds_no_formula(store):
     graph = Graph.from_edges([Edge("=1+1", "@x", -2)], name="+file\udce9")
     model = ScriptedModel(lambda prompt: ' =HYPERLINK("x"),\n-2')
     settings = RunSettings(tasks=("max_weight", "top_second_neighbor"), methods=SMALL.methods)
-    run = answer_run(create_run(store, "a", settings, model.info, graph), model)
+    run = answer_run(create_run(store, "a", settings, model.info, [graph]), model)
     set_remark(run, 0, note="-note", tag="\t=tag")
     row = next(csv.DictReader(io.StringIO("".join(csv_lines(run)))))
     assert (row["graph"], row["note"], row["tag"]) == ("'+file?", "'-note", "'\t=tag")

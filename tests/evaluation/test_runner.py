@@ -11,6 +11,7 @@ from itertools import count, groupby
 import pytest
 
 from graphinsight_core import InputError
+from graphinsight_core.api import load_run
 from graphinsight_core.cli import main
 from graphinsight_core.evaluation.estimates import estimate
 from graphinsight_core.evaluation.replay import load_trial
@@ -24,7 +25,7 @@ from graphinsight_core.store.runs import delete_run, get_run, list_runs, refresh
 from graphinsight_core.store.table import trial_table
 from tests.fakes import ScriptedModel
 from tests.mock_server import MockServer, closed_url
-from tests.runs.helpers import SMALL, anything, exported
+from tests.small_runs import SMALL, anything, exported
 
 BENCH = "--graphs 10 --sizes 8 20 --tasks degree edge_weight has_edge --methods raw graphinsight"
 DOWN = Completion("", "error", note="It is down.")
@@ -138,6 +139,7 @@ def test_any_reply_can_be_stored_and_carried(store, reply):
     run = answer_run(created(store, model, graphs=1), model)
     assert run.finished
     assert load_trial(import_run(store, exported(run)), 0).to_json()["reply"] == reply
+    assert load_run("a").reply[0] == reply.replace("\ud800", "?")
 
 
 def test_stopping_keeps_what_was_finished_and_no_half_answer(store):
@@ -191,9 +193,9 @@ def test_a_description_is_asked_about_in_one_stretch_and_agents_go_in_lockstep(s
 
 def test_an_estimate_is_an_assumption_until_the_model_is_timed(store):
     model = ScriptedModel(anything)
-    assert "assuming 120 tokens a second" in estimate(store, SMALL, model, None).in_words()
+    assert "assuming 120 tokens a second" in estimate(store, SMALL, model).in_words()
     answer_run(created(store, model), model)
-    found = estimate(store, PRESETS["paper"].settings, model, None)
+    found = estimate(store, PRESETS["paper"].settings, model)
     assert (found.pace.measured, found.trials, found.overflows) == (True, 104_000, True)
 
 

@@ -19,7 +19,7 @@ from graphinsight_core.store.imports import import_run
 from graphinsight_core.store.runs import list_runs
 from tests.fakes import CURVES, ScriptedModel, with_planted_curve
 from tests.mock_server import MockServer
-from tests.runs.helpers import exported, finished_run
+from tests.small_runs import exported, finished_run
 
 STANDARD = Probe()
 

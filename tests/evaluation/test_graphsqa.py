@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from graphinsight_core import Edge, Graph, InputError, make_question
-from graphinsight_core.evaluation.datasets import for_own_graph, make_dataset
+from graphinsight_core.evaluation.datasets import for_own_graphs, make_dataset
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.records.format import restore_graph, restore_question
 from graphinsight_core.records.settings import PRESETS, RunSettings
@@ -57,12 +57,12 @@ def test_the_paper_preset_has_the_papers_counts():
 
 def test_an_own_graph_gets_only_tasks_that_apply_and_no_question_twice():
     graph = Graph.from_edges([Edge(*"ab"), Edge(*"bc")], directed=True)
-    settings = for_own_graph(RunSettings(questions=60), graph)
-    texts = [question.query.text for question in make_dataset(settings, graph).questions]
+    settings = for_own_graphs(RunSettings(questions=60), [graph])
+    texts = [question.query.text for question in make_dataset(settings, [graph]).questions]
     assert len(texts) == len(set(texts)) > 20
     assert not any("weight" in text for text in texts)
     with pytest.raises(InputError, match="no weights"):
-        for_own_graph(RunSettings(tasks=("edge_weight",)), graph)
+        for_own_graphs(RunSettings(tasks=("edge_weight",)), [graph])
 
 
 def test_sweeps_vary_one_thing_and_share_the_runs_own_tuning():

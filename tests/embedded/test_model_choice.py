@@ -1,13 +1,13 @@
 import gc
 import weakref
 
-from graphinsight_core.models.choice import ModelChoice, open_model, with_server
+from graphinsight_core.models.choice import ModelChoice, model_for, with_server
 
 
 def test_tabs_share_one_embedded_model_and_one_that_nobody_holds_is_let_go():
-    first = open_model(ModelChoice("one/model"))
-    second = weakref.ref(open_model(ModelChoice("another/model")))
-    assert open_model(ModelChoice("one/model")) is first
+    first = model_for(ModelChoice("one/model"))
+    second = weakref.ref(model_for(ModelChoice("another/model")))
+    assert model_for(ModelChoice("one/model")) is first
     gc.collect()
     assert second() is None
 

@@ -9,11 +9,12 @@ import pytest
 from benchmarks.record import PLAN, SMALL
 from graphinsight_core.cli import main
 from graphinsight_core.evaluation.datasets import make_dataset
+from graphinsight_core.evaluation.estimates import estimate
 from graphinsight_core.evaluation.probe import best_measurements
 from graphinsight_core.evaluation.replay import Replay, recorded_trial
 from graphinsight_core.evaluation.runs import missing_groups, pending
 from graphinsight_core.locations import RECORDINGS
-from graphinsight_core.models.choice import ModelChoice, open_model
+from graphinsight_core.models.choice import ModelChoice, model_for
 from graphinsight_core.store import recordings
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.recordings import (
@@ -26,6 +27,7 @@ from graphinsight_core.store.recordings import (
 )
 from graphinsight_core.store.remarks import remarks, set_remark
 from graphinsight_core.store.runs import list_runs
+from graphinsight_core.store.table import trial_table
 from graphinsight_core.store.trials import entries, load_dataset
 from tests.needs import missing
 
@@ -66,7 +68,7 @@ def test_the_model_gives_the_recorded_answers_live(kept):
     shortest = min((text for text, prompts in shared.items() if prompts >= 4), key=len)
     sample = rng.sample([p for p in brief if not p.description], 6)
     sample += rng.sample([p for p in brief if p.description == shortest], 4)
-    live = open_model(ModelChoice(SMALL)).complete(sample)
+    live = model_for(ModelChoice(SMALL)).complete(sample)
     if "could not be downloaded" in live[0].note or "HF_HUB_OFFLINE" in live[0].note:
         missing(live[0].note)
     # Other hardware may round a near tie the other way.
@@ -101,3 +103,10 @@ def test_notes_on_a_recording_outlast_a_release_that_replaces_it(store, monkeypa
     assert (new.shipped, new.settings.tasks, remarks(new)) == (True, ("edge_weight",), {})
     assert (kept.name, kept.done) == (f"{old.name}-earlier", old.done)
     assert remarks(kept)[0].note == "mine"
+
+
+@pytest.mark.parametrize("name", [name for name in PLAN if name.startswith("recorded-")])
+def test_an_estimate_comes_near_the_tokens_that_a_recording_took(kept, name):
+    run = open_recording(kept, name)
+    taken = trial_table(run)[["prompt_tokens", "reply_tokens"]].sum().sum()
+    assert estimate(kept, run.settings, Replay(run)).tokens == pytest.approx(taken, rel=0.15)

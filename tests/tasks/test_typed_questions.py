@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from graphinsight_core import Edge, Graph
 from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.tasks.typed import typed_question
-from tests.core.test_truth import questions_on
 from tests.strategies import graphs
+from tests.tasks.test_truth import questions_on
 
 KARATE = sample_graph("karate")
 

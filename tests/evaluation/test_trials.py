@@ -15,10 +15,10 @@ from graphinsight_core.models.server import ServerModel
 from graphinsight_core.tasks.table import TASKS
 from graphinsight_core.tasks.task import MAX_STEPS
 from graphinsight_core.tasks.typed import typed_question
-from tests.core.test_truth import questions_on
 from tests.fakes import ScriptedModel, right_steps
 from tests.mock_server import MockServer
 from tests.strategies import graphs
+from tests.tasks.test_truth import questions_on
 
 GRAPH = Graph.from_edges(
     [Edge(*"12", 4), Edge(*"23", 1), Edge(*"24", 5), Edge(*"45", 2)], nodes=["1", "9"]

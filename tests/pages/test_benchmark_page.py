@@ -14,7 +14,7 @@ from graphinsight_core.store.runs import get_run, list_runs
 from graphinsight_core.ui.benchmark.views import VIEWS
 from tests.fakes import ScriptedModel
 from tests.mock_server import MockServer
-from tests.runs.helpers import SMALL, exported, finished_run
+from tests.small_runs import SMALL, exported, finished_run
 
 
 @pytest.fixture(autouse=True)

@@ -1,15 +1,18 @@
-"""Ask a model about a graph under several methods, and compare with the truth."""
+"""The commands about one graph: inspect, describe and ask."""
 
 import random
 from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
 
+from graphinsight_core import api
 from graphinsight_core.commands import options
 from graphinsight_core.commands.output import complain, progress, say, say_json
+from graphinsight_core.encodings.lines import sentence
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.trials import Trial, run_trial
 from graphinsight_core.graphs.graph import Graph
-from graphinsight_core.methods.table import METHODS, find_method
-from graphinsight_core.models.choice import open_model
+from graphinsight_core.graphs.summary import counted, headline, summarise
+from graphinsight_core.methods.table import METHODS, find_method, need_curves
 from graphinsight_core.models.protocol import Watch
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.questions import Question, make_question, random_question
@@ -17,7 +20,56 @@ from graphinsight_core.tasks.table import TASKS
 from graphinsight_core.tasks.typed import typed_question
 
 
-def configure(parser: ArgumentParser) -> None:
+def inspect_flags(parser: ArgumentParser) -> None:
+    options.add_file(parser)
+
+
+def inspect_command(arguments: Namespace) -> int:
+    """Say what was read from a graph file."""
+    reading = options.reading(arguments)
+    graph, receipt, summary = reading.graph, reading.receipt, summarise(reading.graph)
+    if arguments.json:
+        say_json({"name": graph.name, **asdict(summary), **asdict(receipt)})
+        return 0
+    say(f"{graph.name}: {headline(graph)}")
+    say(
+        f"{counted(summary.self_loops, 'self-loop')}, "
+        f"{counted(summary.parallel_edges, 'parallel edge')}, "
+        f"{counted(summary.isolated_nodes, 'isolated node')}"
+    )
+    say(f"Format: {receipt.format}")
+    for role in ("source", "target", "weight"):
+        if column := getattr(receipt, role):
+            say(f"{role.capitalize()}: {column}")
+    for note in receipt.notes:
+        say(f"Note: {note}")
+    if graph.edges:
+        say("\n  ".join(["First edges:", *map(sentence, graph.edges[:3])]))
+    return 0
+
+
+def describe_flags(parser: ArgumentParser) -> None:
+    options.add_file(parser)
+    parser.add_argument("--method", default="graphinsight", help=", ".join(METHODS))
+    options.add_method_settings(parser)
+    options.add_model(parser)
+
+
+def describe_command(arguments: Namespace) -> int:
+    """Print the description that a method gives a model."""
+    model = options.model(arguments) if need_curves([find_method(arguments.method)]) else None
+    graph, settings = options.reading(arguments).graph, options.method_settings(arguments)
+    described = api.describe(graph, arguments.method, **settings, model=model)
+    if described.layout.fitted_to:
+        complain(f"Fitted to {described.layout.fitted_to}.")
+    if arguments.json:
+        say_json({"sentences": [each._asdict() for each in described.layout.sentences()]})
+    else:
+        say(described.text)
+    return 0
+
+
+def ask_flags(parser: ArgumentParser) -> None:
     options.add_file(parser)
     asked = parser.add_mutually_exclusive_group(required=True)
     asked.add_argument("--task", help=", ".join(TASKS))
@@ -35,15 +87,18 @@ def configure(parser: ArgumentParser) -> None:
     options.add_model(parser)
 
 
-def run(arguments: Namespace) -> int:
-    methods, settings = [*map(find_method, arguments.methods)], options.method_settings(arguments)
-    graph = options.reading(arguments).graph
-    question = _question(graph, arguments)
-    model = open_model(options.model_choice(arguments))
-    settings = options.with_curves(settings, arguments.methods, model)
+def ask_command(arguments: Namespace) -> int:
+    """Ask a model about a graph under several methods, and compare with the truth."""
+    graph, settings = options.reading(arguments).graph, options.method_settings(arguments)
+    question, model = _question(graph, arguments), options.model(arguments)
+    layouts = [
+        api.describe(graph, key, **settings, model=model).layout for key in arguments.methods
+    ]
     with progress() as report:
         watch = Watch(on_progress=report)
-        trials = [run_trial(model, graph, question, method, settings, watch) for method in methods]
+        trials = [
+            run_trial(model, graph, question, each.method, each.settings, watch) for each in layouts
+        ]
     if arguments.json:
         say_json([trial.to_json() for trial in trials])
     else:

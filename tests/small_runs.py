@@ -39,7 +39,9 @@ def reader(run, right=lambda case: 0.9 if case.layout.base else 0.4):
 
 
 def finished_run(store, name="small", graph=None, **changes):
-    run = create_run(store, name, replace(SMALL, **changes), ScriptedModel.info, graph)
+    run = create_run(
+        store, name, replace(SMALL, **changes), ScriptedModel.info, [graph] if graph else []
+    )
     return answer_run(run, reader(run))
 
 

@@ -15,7 +15,7 @@ from graphinsight_core.store.database import open_store
 from graphinsight_core.store.table import trial_table
 from graphinsight_core.tasks.questions import best_constant
 from tests.fakes import ScriptedModel
-from tests.runs.helpers import SMALL, finished_run
+from tests.small_runs import SMALL, finished_run
 
 
 def interval(graphs, scores):

@@ -17,7 +17,7 @@ from graphinsight_core.methods.placement import divergence, find_blocks, place
 from graphinsight_core.methods.prompts import description
 from graphinsight_core.methods.retrieval import retrieve
 from graphinsight_core.methods.settings import MethodSettings
-from graphinsight_core.methods.table import METHODS
+from graphinsight_core.methods.table import METHODS, find_method, steps_that_add
 from graphinsight_core.tasks.query import Query, vocabulary_of
 from tests.strategies import graphs, method_settings
 
@@ -172,3 +172,32 @@ def test_divergence_agrees_with_scipy_and_falls_with_placement():
 def test_impossible_shares_are_refused(shares):
     with pytest.raises(InputError, match="100"):
         MethodSettings(*shares)
+
+
+@given(graphs(), method_settings)
+def test_every_line_knows_the_edges_that_it_states(graph, settings):
+    for method in METHODS.values():
+        lines = [*description(lay_out(graph, method, settings)).lines()]
+        assert sorted(edge for line in lines for edge in line.edges) == [*range(len(graph.edges))]
+        for line in lines if method.encoding.key != "am" else ():
+            stated = edges_in_text(f"\n{line.text}", method.encoding.key) if line.edges else []
+            known = [graph.edges[edge] for edge in line.edges]
+            assert tally(stated, graph.directed) == tally(known, graph.directed)
+
+
+@pytest.mark.parametrize(
+    ("part", "without", "added"),
+    [
+        ("order", "retrieval_only", "graphinsight-agent"),
+        ("retrieval", "raw", "retrieval_only"),
+        ("agent", "bfs", "bfs+agent"),
+        *(
+            (part, f"calibrated-{part}", "calibrated")
+            for part in ("fit", "focus", "steps", "pieces")
+        ),
+    ],
+)
+def test_methods_that_differ_in_one_part_are_paired_for_it_alone(part, without, added):
+    parts = ("order", "retrieval", "agent", "fit", "focus", "steps", "pieces")
+    found = {each: steps_that_add([*map(find_method, (added, without))], each) for each in parts}
+    assert found == {each: [] for each in parts} | {part: [(without, added)]}

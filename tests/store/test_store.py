@@ -14,6 +14,7 @@ from graphinsight_core.evaluation.trials import run_trial
 from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.methods.layout import lay_out
 from graphinsight_core.methods.table import METHODS
+from graphinsight_core.records import format as record_format
 from graphinsight_core.records.settings import RunSettings
 from graphinsight_core.store import database
 from graphinsight_core.store.database import open_store
@@ -30,7 +31,7 @@ from graphinsight_core.store.runs import delete_run, find_run, list_runs
 from graphinsight_core.store.table import trial_table
 from graphinsight_core.store.trials import short_texts
 from tests.fakes import ScriptedModel
-from tests.runs.helpers import SMALL, anything, exported, finished_run
+from tests.small_runs import SMALL, anything, exported, finished_run
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -51,7 +52,7 @@ def test_a_stored_trial_comes_back_as_it_would_have_been_answered_alone(store):
 def test_a_trial_keeps_its_order_though_the_method_has_changed_since(store, monkeypatch):
     run = finished_run(store)
     before = load_trial(run, 1).layout.order.tolist()
-    monkeypatch.setattr(replay, "lay_out", lambda g, m, t: lay_out(g, METHODS["raw"], t))
+    monkeypatch.setattr(record_format, "lay_out", lambda g, m, t: lay_out(g, METHODS["raw"], t))
     assert load_trial(run, 1).layout.order.tolist() == before != sorted(before)
 
 
@@ -157,3 +158,19 @@ def test_the_first_formats_still_open(tmp_path, monkeypatch, later):
         assert trial.attempt.exchanges[0].prompt.text.startswith("This is an undirected graph")
         assert remarks(run) == {3: Remark("A note", "a tag")}
         assert diagnoses(run) == {3: {"any": ["JSON"]}}
+
+
+def test_a_prompt_that_is_now_worded_otherwise_comes_back_as_it_was_sent(store, monkeypatch):
+    run = finished_run(store, tasks=("degree",))
+    sent = load_trial(run, 1).attempt.exchanges[0].prompt
+    monkeypatch.setattr(replay, "build_prompt", lambda _, query: replace(sent, question="Hm?"))
+    restored = load_trial(run, 1).attempt.exchanges[0].prompt
+    assert restored.as_text() == sent.as_text()
+    assert not any(line.edges for line in restored.description.lines())
+
+
+def test_an_export_with_a_users_own_order_still_opens(store):
+    with (FIXTURES / "export_1_own_order.jsonl").open("rb") as file:
+        trial = load_trial(import_run(store, file), 1)
+    assert trial.layout.method.label == "backwards"
+    assert [each[:2] for each in trial.layout.sentences()] == [("2", "1"), ("1", "0")]

@@ -1,0 +1,138 @@
+"""The commands that have a model answer a stored run: bench and probe."""
+
+from argparse import ArgumentParser, Namespace
+
+from graphinsight_core import api
+from graphinsight_core.analysis.curves import Measurement
+from graphinsight_core.commands import options
+from graphinsight_core.commands.output import complain, progress, say, say_json
+from graphinsight_core.commands.runs import show_curves, show_results
+from graphinsight_core.errors import InputError
+from graphinsight_core.evaluation.estimates import estimate, progress_in_words
+from graphinsight_core.evaluation.probe import open_probe, results
+from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.graphs.readers import ReadOptions
+from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.methods.table import METHODS
+from graphinsight_core.models.protocol import Model
+from graphinsight_core.records.settings import Probe, RunSettings
+from graphinsight_core.store.database import open_store
+from graphinsight_core.store.runs import Run, find_run
+from graphinsight_core.tasks.table import GRAPHSQA
+
+
+def bench_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME", help="alone, it resumes a run as it was set up")
+    parser.add_argument("--estimate", action="store_true", help="only say what it would take")
+    add = parser.add_argument_group("what to ask").add_argument
+    add("--preset", help="taste, ablation, agent, sizes, sweeps or paper; other flags change it")
+    add("--graphs", type=int, metavar="N", help="how many to generate (default 10)")
+    add("--sizes", type=int, nargs=2, metavar=("LEAST", "MOST"), help="nodes (default 15 200)")
+    add("--file", help="ask about this graph file or sample, rather than generated graphs")
+    add("--tasks", nargs="+", metavar="TASK", help=f"default: all of {', '.join(GRAPHSQA)}")
+    add("--questions", type=int, metavar="N", help="micro ones on a graph (default: one a task)")
+    add("--methods", nargs="+", metavar="METHOD", help=f"{', '.join(METHODS)}; +agent, -agent")
+    add("--sweeps", nargs="+", metavar="SWEEP", help="ends (α+β), ratio (α:β), gamma")
+    options.add_reading(parser)
+    options.add_method_settings(parser)
+    parser.set_defaults(**dict.fromkeys(MethodSettings().flags))
+    options.add_model(parser)
+    options.add_concurrency(parser)
+
+
+def bench_command(arguments: Namespace) -> int:
+    """Start a GraphSQA run, or resume the one of this name."""
+    store, graph = open_store(), _own_graph(arguments)
+    given = {
+        flag: getattr(arguments, flag)
+        for flag in ("preset", "sizes", "tasks", "questions", "sweeps")
+    }
+    given |= options.method_settings(arguments)
+    plan = api.plan_run([graph] if graph else arguments.graphs, arguments.methods, **given)
+    stored, model = find_run(store, arguments.name), options.model(arguments)
+    if arguments.estimate and stored and not plan.settings:
+        say(progress_in_words(stored))
+    elif arguments.estimate or not stored:
+        say(estimate(store, plan.settings or RunSettings(), model, plan.graphs).in_words())
+    if arguments.estimate:
+        return 0
+    current = finish(api.start_run(arguments.name, plan, model), model)
+    show_results(current)
+    if current.finished:
+        return 0
+    complain(f"{current.problem or 'The run was stopped.'} The same command resumes it.")
+    return 1
+
+
+def _own_graph(arguments: Namespace) -> Graph | None:
+    if arguments.file is None:
+        if options.read_options(arguments) != ReadOptions():
+            raise InputError("The flags for reading a file need --file.")
+        return None
+    if arguments.graphs is not None or arguments.sizes:
+        raise InputError("--graphs and --sizes are for generated graphs, not for --file.")
+    return options.reading(arguments).graph
+
+
+def probe_flags(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    about = "the description's length; give several for a curve each (default 100)"
+    add("--edges", type=int, nargs="+", default=[100], metavar="N", help=about)
+    add("--questions", type=int, default=400, metavar="N", help="at each length (default 400)")
+    add("--graphs", type=int, default=8, metavar="N", help="at each length (default 8)")
+    add("--seed", type=int, default=0, help="decides the graphs, their order and the questions")
+    add("--name", default="", help="to store it under; that of a stored probe resumes or shows it")
+    add("--json", action="store_true", help="print JSON")
+    options.add_model(parser)
+    options.add_concurrency(parser)
+
+
+def probe_command(arguments: Namespace) -> int:
+    """Measure where in a description a model recalls facts, and suggest α and β."""
+
+    probe = Probe(tuple(arguments.edges), arguments.questions, arguments.graphs)
+    settings, model = RunSettings.of_probe(probe, arguments.seed), options.model(arguments)
+    current = finish(open_probe(open_store(), settings, model, arguments.name), model)
+    if not current.finished:
+        complain(f"{current.problem or 'The probe was stopped.'} The same command resumes it.")
+        return 1
+    _report(current, arguments)
+    return 0
+
+
+def _report(current: Run, arguments: Namespace) -> None:
+
+    measured = results(current)
+    found = {made.edges: made for made in measured.measurements}
+    if not found:
+        raise InputError("No description fitted the model's context. Try fewer --edges.")
+    if not arguments.json:
+        show_curves(current)
+        return
+    first, *others = (_curve_json(found[n]) for n in dict.fromkeys(arguments.edges) if n in found)
+    counts = {"too_long": measured.too_long, "unread": measured.unread}
+    say_json(first | {"name": current.name, **counts, "other_lengths": others})
+
+
+def _curve_json(made: Measurement) -> dict[str, object]:
+    bins = [
+        {"start": each.start, "end": each.end, "n": each.n}
+        | dict(zip(("accuracy", "low", "high"), each.accuracy, strict=True))
+        | {"probability": each.probability and each.probability.mean}
+        for each in made.bins
+    ]
+    alpha, beta = made.ends
+    verdict = {"position_effect": made.has_effect, "p": made.p, "finding": made.finding}
+    about = {"model": made.model, "edges": made.edges}
+    return {"bins": bins, "alpha": alpha, "beta": beta, **verdict, **about}
+
+
+def finish(current: Run, model: Model) -> Run:
+    try:
+        with progress() as report:
+            return api.finish_run(
+                current, model, lambda now: report(progress_in_words(now, brief=True), None)
+            )
+    except KeyboardInterrupt:
+        complain("Stopped. What was finished is stored, and the same command resumes the run.")
+        raise

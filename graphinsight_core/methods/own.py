@@ -1,0 +1,83 @@
+"""A user's own order as a method. It is kept as data, so that a run needs none of their code."""
+
+import re
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+
+from graphinsight_core.errors import InputError
+from graphinsight_core.graphs.graph import Edge, Graph
+from graphinsight_core.methods.layout import Method, Order
+from graphinsight_core.methods.orders import turned
+from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.methods.table import is_built_in
+
+# The edge at each position, as its index n in the graph; or as ~n if its ends are swapped.
+OwnOrder = tuple[int, ...]
+OrderFunction = Callable[[Graph], Iterable[Edge]]
+
+_NAME = re.compile(r"\w([\w .,()+-]{0,58}[\w)])?")
+_RESERVED = ("constant", "lookup", "scan")
+
+
+def check_own_name(name: str) -> None:
+    if not (isinstance(name, str) and _NAME.fullmatch(name)):
+        raise InputError(
+            "A method's name is 1 to 60 letters, digits, spaces and _ . , ( ) + -, "
+            f"not {name!r:.70}."
+        )
+
+
+def check_free_name(name: str) -> None:
+    check_own_name(name)
+    if name in _RESERVED or is_built_in(name):
+        raise InputError(f"The name {name!r} is kept for a built-in method. Choose another.")
+
+
+def own_order(name: str, order: OrderFunction, graph: Graph) -> OwnOrder:
+    """Raises InputError unless the function gives each edge once. An undirected one may be turned.
+
+    >>> path = Graph.from_edges([Edge("a", "b"), Edge("b", "c")])
+    >>> own_order("mine", lambda graph: [("c", "b"), ("a", "b")], path)
+    (-2, 0)
+    """
+
+    def fault(verb: str, edge: object) -> InputError:
+        return InputError(
+            f"The order of {name!r} {verb} the edge {edge!r:.200}, in {graph.name!r}."
+        )
+
+    unused: dict[Edge, deque[int]] = {}
+    for number, edge in enumerate(graph.edges):
+        unused.setdefault(edge, deque()).append(number)
+    if not isinstance(given := order(graph), Iterable):
+        raise InputError(f"The order of {name!r} should return edges, not {given!r:.40}.")
+    numbers = []
+    for item in given:
+        try:
+            edge = Edge(*item)
+            swapped = edge if graph.directed else Edge(edge.target, edge.source, edge.weight)
+            as_is, reverse = unused.get(edge), unused.get(swapped)
+        except TypeError:
+            raise fault("invents", item) from None
+        if as_is:
+            numbers.append(as_is.popleft())
+        elif reverse:
+            numbers.append(~reverse.popleft())
+        else:
+            raise fault("invents" if as_is is None and reverse is None else "repeats", tuple(edge))
+    if dropped := [edge for edge, left in unused.items() if left]:
+        raise fault("drops", tuple(dropped[0]))
+    return tuple(numbers)
+
+
+def own_method(name: str, order: OwnOrder | None = None) -> Method:
+    """For the one graph that `order` is of. With none, it stands in with the source's order."""
+
+    def arrange(graph: Graph, _: MethodSettings) -> Sequence[int]:
+        return range(len(graph.edges)) if order is None else [max(n, ~n) for n in order]
+
+    def orient(graph: Graph, _: MethodSettings) -> list[Edge]:
+        swapped = {~number for number in order or () if number < 0}
+        return turned(graph, (number in swapped for number in range(len(graph.edges))))
+
+    return Method(name, name, "An order that was given from Python.", Order(arrange, (), orient))
