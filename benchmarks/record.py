@@ -17,7 +17,7 @@ from graphinsight_core.evaluation.runs import create_run
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.locations import APP_FOLDER, RECORDINGS
-from graphinsight_core.methods.table import METHODS
+from graphinsight_core.methods.table import PAPER_METHODS
 from graphinsight_core.models.choice import ModelChoice, model_for
 from graphinsight_core.models.protocol import Model
 from graphinsight_core.records.format import Dataset, record_graph, record_question
@@ -42,6 +42,9 @@ from graphinsight_core.tasks.task import NODES_NEEDED
 
 SMALL, LARGE = (f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("360M", "1.7B"))
 MICRO = tuple(key for key in GRAPHSQA if TASKS[key].level == "micro")
+# Not the whole table, so that a new method spoils no recording.
+EVERY_METHOD = ("raw", "graphinsight", "calibrated", "reorder_only", "retrieval_only")
+EVERY_METHOD += (*PAPER_METHODS[1:-1], "shuffled", "pagerank")
 KARATE = sample_graph("karate")
 OTHERS = tuple(key for key in GRAPHSQA if key not in MICRO)
 
@@ -112,7 +115,7 @@ PLAN = {
         ),
     ),
     "recorded-360M-every-method": Recording(
-        SMALL, RunSettings(4, (10, 25), methods=tuple(METHODS), seed=104), diagnosed_edges=60
+        SMALL, RunSettings(4, (10, 25), methods=EVERY_METHOD, seed=104), diagnosed_edges=60
     ),
     "recorded-1.7B-micro": Recording(
         LARGE,

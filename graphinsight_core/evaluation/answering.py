@@ -65,9 +65,10 @@ def attempts(
     """
     steps: list[tuple[Exchange, ...]] = [()] * len(asked)
     seconds = [0.0] * len(asked)
-    wanted: dict[int, list[Prompt]] = {}
+    wanted: dict[int, list[Prompt]] = {}  # for the next round, by the place in `asked`
 
     def move_on(places: Iterable[int]) -> Iterator[list[Settled]]:
+        """Gives those of these attempts that have ended, and notes what the others want."""
         moves = {place: _next_move(*asked[place], steps[place]) for place in places}
         wanted.update({place: move for place, move in moves.items() if isinstance(move, list)})
         if ended := [Settled(p, m, seconds[p]) for p, m in moves.items() if isinstance(m, Attempt)]:
@@ -153,6 +154,7 @@ def _next_move(layout: Layout, query: Query, steps: tuple[Exchange, ...]) -> Att
 def _advance(
     plan: Plan, query: Query, steps: tuple[Exchange, ...], pieces: int
 ) -> Attempt | list[Query]:
+    """Follows a plan as far as the answers so far take it."""
     # A server's failure comes first: it makes the whole attempt unscored rather than zero.
     for step in sorted(steps, key=lambda step: step.status != "error"):
         if step.status != "ok":

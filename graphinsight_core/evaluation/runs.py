@@ -124,6 +124,8 @@ class Group(NamedTuple):
 
 
 class Pending(NamedTuple):
+    """A missing trial, ready to be asked."""
+
     trial_id: int
     case: Case
     group: Group
@@ -175,10 +177,10 @@ class Runner(Job[int]):
         if (held := claim(run.store, run.id)) is None:
             raise InputError(f"The run {run.name!r} is already running.")
         self._held, self._run, self._model = held, refreshed(run), model
-        self._pinned = self._run.model if self._run.done else None
+        self._answered_by = self._run.model if self._run.done else None
         self._failures, self._failure = 0, ""  # how many in a row, and the latest message
         set_progress(run, stop_asked=False, problem="", activity="Starting")
-        self._liaison = Thread(target=self._keep_in_touch, daemon=True)
+        self._reporter = Thread(target=self._keep_in_touch, daemon=True)
         super().__init__()
 
     def outcome(self) -> Run:
@@ -188,16 +190,16 @@ class Runner(Job[int]):
 
     def _work(self) -> Iterator[int]:
         """What failed by chance gets one more go at the end."""
-        self._liaison.start()
+        self._reporter.start()
         with self._run.store.kept_open():
-            yield from self._pass()
-            yield from self._pass()
+            yield from self._answer_missing()
+            yield from self._answer_missing()
         if self._failure and not self._watch.stop.is_set():
             raise InputError(
                 f"Some trials failed twice, and resuming retries them. {self._failure}"
             )
 
-    def _pass(self) -> Iterator[int]:
+    def _answer_missing(self) -> Iterator[int]:
         run, self._failure = self._run, ""
         if self._watch.stop.is_set() or refreshed(run).finished:
             return
@@ -207,18 +209,20 @@ class Runner(Job[int]):
         groups.sort(key=lambda group: max(failed_at.get(each, 0) for each in group.trial_ids))
         work = sum(group.work * len(group.trial_ids) for group in groups)
         set_progress(run, work_left=work, pace_key=pace_key(self._model))
-        served = isinstance(self._model, ServerModel)
-        busy = (
-            2 * self._model.concurrency if isinstance(self._model, ServerModel) else _EMBEDDED_BATCH
-        )
-        queue, size = pending(run, dataset, groups), _FIRST_BATCH if served else busy
+        yield from self._in_batches(pending(run, dataset, groups))
+
+    def _in_batches(self, queue: Iterator[Pending]) -> Iterator[int]:
+        """A server gets growing batches; the embedded model, a description's trials at a time."""
+        served, size, busy = False, _EMBEDDED_BATCH, _EMBEDDED_BATCH
+        if isinstance(self._model, ServerModel):
+            served, size, busy = True, _FIRST_BATCH, 2 * self._model.concurrency
         warm = False  # the first batch may have had to fetch and load the model
         while not self._watch.stop.is_set() and (batch := _take(queue, size, across_groups=served)):
             started = time.perf_counter()
             count = self._answer(batch)
             seconds = time.perf_counter() - started
             if warm and count == len(batch):
-                add_timing(run, sum(each.group.work for each in batch), seconds)
+                add_timing(self._run, sum(each.group.work for each in batch), seconds)
             self._failures = 0 if count else self._failures + len(batch)
             if self._failures >= _FAILURES_IN_A_ROW and not self._watch.stop.is_set():
                 raise InputError(self._failure)
@@ -239,26 +243,27 @@ class Runner(Job[int]):
                 if entry.trial.status == "error":
                     self._failure = entry.trial.note
                 else:
-                    self._pin(entry.trial.model)
+                    self._keep_to(entry.trial.model)
                     scored, work = scored + 1, work + batch[place].group.work
             save_trials(self._run, rows, work)
         return scored
 
-    def _pin(self, model: ModelInfo) -> None:
+    def _keep_to(self, model: ModelInfo) -> None:
         """A run belongs to the model that gives its first answer."""
-        if self._pinned is None:
-            self._pinned = model
+        if self._answered_by is None:
+            self._answered_by = model
             set_progress(self._run, model=dump(model), pace_key=pace_key(self._model))
-        elif (model.name, model.precision) != (self._pinned.name, self._pinned.precision):
+        elif (model.name, model.precision) != (self._answered_by.name, self._answered_by.precision):
             raise _other_model(refreshed(self._run), model)
 
     def _clean_up(self) -> None:
         super()._clean_up()
         with closing(self._held), suppress(InputError):  # the store itself may be the problem
-            self._liaison.join()
+            self._reporter.join()
             set_progress(self._run, problem=self.problem, activity="")
 
     def _keep_in_touch(self) -> None:
+        """Writes the activity to the store, and looks there for a request to stop."""
         reported = self.activity
         while not self._watch.stop.wait(_POLL_SECONDS):
             with suppress(InputError):  # a store that fails is reported when trials are saved
