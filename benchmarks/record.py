@@ -1,29 +1,40 @@
 """Makes the recordings that assets/recordings lacks, or those that are named: `make recordings`.
 
-All of them take hours on a CPU. Work is kept in .recordings/, so a stopped command goes on.
+All of them take hours on a CPU. Work is kept in .recordings/, so a stopped command goes on, and a
+recording that is made anew keeps the replies to prompts that have not changed.
 """
 
 import random
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from graphinsight_core.commands.measuring import finish
 from graphinsight_core.evaluation.diagnosis import diagnose
 from graphinsight_core.evaluation.probe import curves_of
-from graphinsight_core.evaluation.replay import load_trial
+from graphinsight_core.evaluation.replay import Replay, load_trial
 from graphinsight_core.evaluation.runs import create_run
+from graphinsight_core.evaluation.trials import Trial
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.locations import APP_FOLDER, RECORDINGS
 from graphinsight_core.methods.table import PAPER_METHODS
 from graphinsight_core.models.choice import ModelChoice, model_for
-from graphinsight_core.models.protocol import Model
+from graphinsight_core.models.protocol import (
+    Completion,
+    Model,
+    ModelInfo,
+    PromptSize,
+    PromptText,
+    Watch,
+)
 from graphinsight_core.records.format import Dataset, record_graph, record_question
 from graphinsight_core.records.settings import Probe, RunSettings
 from graphinsight_core.store.database import Store, open_store
 from graphinsight_core.store.exports import as_bytes, json_lines
+from graphinsight_core.store.imports import import_run
 from graphinsight_core.store.recordings import (
     COMPOSITE_RUN,
     CURVE_PREFIX,
@@ -31,20 +42,26 @@ from graphinsight_core.store.recordings import (
     MICRO_RUN,
     RETRIEVAL_RUN,
     SLIDING_FACT_RUN,
+    open_recording,
     recording_file,
 )
 from graphinsight_core.store.remarks import get_diagnosis, set_diagnosis
-from graphinsight_core.store.runs import Run, delete_run
+from graphinsight_core.store.runs import Run, delete_run, find_run
 from graphinsight_core.store.table import trial_table
+from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.questions import Question, make_question, random_question
 from graphinsight_core.tasks.table import GRAPHSQA, TASKS
 from graphinsight_core.tasks.task import NODES_NEEDED
 
 SMALL, LARGE = (f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("360M", "1.7B"))
+CAPABLE = "HuggingFaceTB/SmolLM3-3B"
+# What a stopped recording has so far. It is committed, so that another machine can go on with it.
+PARTS = APP_FOLDER / "benchmarks" / "parts"
 MICRO = tuple(key for key in GRAPHSQA if TASKS[key].level == "micro")
 # Not the whole table, so that a new method spoils no recording.
 EVERY_METHOD = ("raw", "graphinsight", "calibrated", "reorder_only", "retrieval_only")
 EVERY_METHOD += (*PAPER_METHODS[1:-1], "shuffled", "pagerank")
+CONTEST = ("raw", "reorder_only", "retrieval_only", "graphinsight", "calibrated", "lookup")
 KARATE = sample_graph("karate")
 OTHERS = tuple(key for key in GRAPHSQA if key not in MICRO)
 
@@ -133,33 +150,96 @@ PLAN = {
         list(dict.fromkeys(_first_questions())),
         *("raw", "graphinsight", "calibrated"),
     ),
+    "recorded-3B-micro": Recording(
+        CAPABLE, RunSettings(16, (15, 90), MICRO, 13, methods=CONTEST, seed=105)
+    ),
+    "recorded-3B-macro-composite": Recording(
+        CAPABLE, RunSettings(6, (15, 30), OTHERS, methods=(*CONTEST[:1], *CONTEST[3:]), seed=106)
+    ),
 }
+
+
+@dataclass(frozen=True)
+class Reusing:
+    """Asks a model only the prompts that its earlier recording does not hold."""
+
+    model: Model
+    info: ModelInfo
+    replies: Mapping[PromptText, Completion]
+
+    def measure(self, prompt: PromptText) -> PromptSize:
+        return self.model.measure(prompt)
+
+    def complete(
+        self, prompts: Sequence[PromptText], watch: Watch | None = None
+    ) -> list[Completion]:
+        live = iter(self.model.complete([p for p in prompts if p not in self.replies], watch))
+        return [self.replies.get(prompt) or next(live) for prompt in prompts]
+
+
+UNFINISHED = ("recorded-3B-micro", "recorded-3B-macro-composite")  # not yet in assets/recordings
+
+
+def part_file(name: str) -> Path:
+    return PARTS / f"{name}.jsonl.gz"
 
 
 def record(store: Store, name: str) -> None:
     planned = PLAN[name]
     model, settings = model_for(ModelChoice(planned.model)), planned.settings
+    earlier = open_recording(store, name)
+    model = Reusing(model, earlier.model, Replay(earlier).replies) if earlier else model
     if not settings.probe:
         method_settings = replace(
             settings.method_settings, seed=settings.seed, curves=curves_of(store, planned.model)
         )
         settings = replace(settings, method_settings=method_settings)
+    if part_file(name).exists() and find_run(store, name) is None:
+        with part_file(name).open("rb") as file:
+            import_run(store, file)
     run = create_run(store, name, settings, model.info, dataset=planned.dataset)
-    run = finish(run, model)
+    try:
+        run = finish(run, model)
+    finally:
+        PARTS.mkdir(exist_ok=True)
+        part_file(name).write_bytes(as_bytes(json_lines(run), compressed=True))
     if not run.finished:
         sys.exit(run.problem)
-    _diagnose(run, model, planned.diagnosed_edges)
+    _diagnose(run, model, planned.diagnosed_edges, earlier)
     RECORDINGS.mkdir(exist_ok=True)
     recording_file(name).write_bytes(as_bytes(json_lines(run), compressed=True))
+    part_file(name).unlink()
     delete_run(run)
 
 
-def _diagnose(run: Run, model: Model, most_edges: int) -> None:
+def _diagnose(run: Run, model: Model, most_edges: int, earlier: Run | None) -> None:
     """A whole slice, so that no verdict is picked, and its right answers are the control."""
     table = trial_table(run).query("method == 'raw' and task == 'edge_weight'")
     for case in table.index[table.edges <= most_edges]:
         if get_diagnosis(run, case) is None:
-            set_diagnosis(run, case, asdict(diagnose(model, load_trial(run, case))))
+            trial = load_trial(run, case)
+            found = _still_true(earlier, case, trial) or asdict(diagnose(model, trial))
+            set_diagnosis(run, case, found)
+
+
+def _still_true(earlier: Run | None, case: int, trial: Trial) -> Any:
+    """The earlier diagnosis, if the prompt is the same and its experiments' replies read alike."""
+    found = earlier and get_diagnosis(earlier, case)
+    if (
+        not found
+        or load_trial(earlier, case).attempt.exchanges[0].prompt.text
+        != trial.attempt.exchanges[0].prompt.text
+    ):
+        return None
+    stem = trial.question.query.stem
+    tried = [each for each in found["outcomes"] if each["exact"] is not None]
+    answers = (
+        trial.question.grade(each["reply"].replace(stem, "Answer: ")).answer for each in tried
+    )
+    same = [each["answer"] for each in tried] == [
+        a is not None and write_answer(a) for a in answers
+    ]
+    return found if same else None
 
 
 if __name__ == "__main__":

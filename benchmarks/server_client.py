@@ -18,7 +18,8 @@ import openai
 from benchmarks.harness import Result
 from graphinsight_core.models.protocol import PromptText
 from graphinsight_core.models.server import ServerModel
-from graphinsight_core.models.server.catalogue import Served, chat_request
+from graphinsight_core.models.server.bodies import chat_request
+from graphinsight_core.models.server.catalogue import Served
 from tests.mock_server import MockServer
 
 REQUESTS = 2000

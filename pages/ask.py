@@ -51,7 +51,7 @@ with controls:
     task = setup.question.query.task if setup else None
     methods = method_picker(offer_agent=bool(task and agent(task)))
     if setup:
-        question_view(setup)
+        question_view(setup, methods)
     else:
         st.info(literal(problem), icon=":material/ads_click:")
     ask_button(setup, methods, chosen)

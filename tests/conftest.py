@@ -13,12 +13,13 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True, scope="session")
-def no_personal_settings():
+def no_personal_settings(tmp_path_factory):
     """A developer's own server, key or stored runs must play no part."""
     with pytest.MonkeyPatch.context() as patch:
         for name in os.environ:
             if name.startswith("GRAPHINSIGHT_") and not name.startswith("GRAPHINSIGHT_TEST_"):
                 patch.delenv(name)
+        patch.setenv("GRAPHINSIGHT_HOME", str(tmp_path_factory.mktemp("home")))
         yield
 
 

@@ -11,6 +11,12 @@ reply     From the request's messages to the model's text. On "vllm" the last me
           assistant's stem, and the text then continues it. Stop strings and max_tokens apply.
 flavour   "vllm" has /tokenize and stems. "plain" rejects vLLM's extra fields. "ollama" ignores
           them, and cuts long prompts silently.
+          "llama.cpp" gives its context in /props.
+quirks    Attributes to set. `refuse(body)` gives the message of an HTTP 400, or None. `reasoning`
+          is thought before every reply, into `reasoning_field` (None hides it); stop strings and
+          max_tokens apply to it. `kept(context)` is what "ollama" keeps of a long prompt.
+          `unlisted` are models that work without being listed. `likeliest` maps a token to the
+          probabilities that are sent with it.
 faults    `server.fail(fault, ..., path=CHAT)` spoils the next requests to a path, one for each
           fault given (None lets one pass); `server.fail_always(fault, path=CHAT)` spoils all.
           A fault is an HTTP status, a `Response(status, body, headers)`, or a name:
@@ -22,6 +28,7 @@ faults    `server.fail(fault, ..., path=CHAT)` spoils the next requests to a pat
 """
 
 import json
+import math
 import re
 import socket
 import threading
@@ -35,7 +42,7 @@ MODELS = "/v1/models"
 TEMPLATE_TOKENS = 4  # for each message
 STANDARD_FIELDS = {
     *("model", "messages", "max_tokens", "temperature", "top_p"),
-    *("stop", "stream", "stream_options"),
+    *("stop", "stream", "stream_options", "max_completion_tokens"),
 }
 
 
@@ -84,6 +91,10 @@ class MockServer:
         self.models = models
         self.context = context
         self.api_key = api_key
+        self.refuse = lambda body: None
+        self.reasoning, self.reasoning_field = "", "reasoning"
+        self.kept = lambda context: context
+        self.unlisted, self.likeliest = (), {}
         self.requests = []
         self.closing = threading.Event()
         self._next_faults = defaultdict(deque)
@@ -132,6 +143,13 @@ class MockServer:
             case "/v1/models", "vllm":
                 card = {"owned_by": "vllm", "max_model_len": self.context}
                 return Response(200, {"data": [{"id": name, **card} for name in self.models]})
+            case "/v1/models", "llama.cpp":
+                cards = [{"id": name, "owned_by": "llamacpp"} for name in self.models]
+                return Response(200, {"data": cards})
+            case "/props", "llama.cpp":
+                return Response(200, {"default_generation_settings": {"n_ctx": self.context}})
+            case "/tokenize", "llama.cpp":
+                return Response(200, {"tokens": []})
             case "/v1/models", _:
                 return Response(200, {"data": [{"id": name} for name in self.models]})
             case "/tokenize", "vllm":
@@ -143,20 +161,37 @@ class MockServer:
         return Response(404, {"detail": "Not Found"})
 
     def _chat(self, body, fault):
-        read, limit = _count(body), body["max_tokens"]
-        if body["model"] not in self.models:
+        read, limit = _count(body), body.get("max_tokens") or body["max_completion_tokens"]
+        if refusal := self.refuse(body):
+            return _error(400, refusal)
+        if body["model"] not in (*self.models, *self.unlisted):
             return _error(404, f"The model `{body['model']}` does not exist.")
         if self.flavour == "plain" and (extra := set(body) - STANDARD_FIELDS):
             return _error(400, f"Unrecognized request arguments: {sorted(extra)}")
         if self.flavour == "ollama":
-            read = min(read, self.context)
+            read = read if read <= self.context else self.kept(self.context)
         elif read >= self.context:
             message = f"This model's maximum context length is {self.context} tokens, not {read}."
             return _error(400, message)
         else:
             limit = min(limit, self.context - read)
         text = "" if fault == "empty" else self.reply(body["messages"])
-        return _spoil(_events(text, body.get("stop", ()), limit, read), fault)
+        events = _events(self.reasoning + text, body.get("stop", ()), limit, read)
+        self._rewrite([event["choices"][0] for event in events[:-3]], body)
+        return _spoil(events, fault)
+
+    def _rewrite(self, choices, body):
+        thought = 0
+        for choice in choices:
+            token = choice["delta"]["content"]
+            if thought < len(self.reasoning):
+                thought += len(token)
+                choice["delta"] = {self.reasoning_field: token} if self.reasoning_field else {}
+            elif body.get("logprobs") and token in self.likeliest:
+                top = [
+                    {"token": t, "logprob": math.log(p)} for t, p in self.likeliest[token].items()
+                ]
+                choice["logprobs"] = {"content": [{"token": token, "top_logprobs": top}]}
 
 
 def _error(status, message):

@@ -87,6 +87,8 @@ def worst_slices(table: pd.DataFrame, most: int = 8) -> pd.DataFrame:
 
 def sample_cases(table: pd.DataFrame, count: int, done: Collection[int]) -> tuple[list[int], ...]:
     """Wrong answers to examine next, and a third as many right ones as a control."""
-    fresh = outcomes(table[~table.index.isin(done)]).sample(frac=1, random_state=0)
+    fresh = outcomes(table[~table.index.isin(done) & (table.steps > 0)]).sample(
+        frac=1, random_state=0
+    )
     wrong = fresh.index[fresh == "wrong"][:count].tolist()
     return sorted(wrong), sorted(fresh.index[fresh == "right"][: -(-len(wrong) // 3)].tolist())

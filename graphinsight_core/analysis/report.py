@@ -1,14 +1,15 @@
 """The paper's analyses of one run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from graphinsight_core.analysis.statistics import against, differences, means, unit_of
 from graphinsight_core.methods.layout import Method
-from graphinsight_core.methods.table import find_method, is_built_in
+from graphinsight_core.methods.table import LOOKUP, find_method, is_built_in
 from graphinsight_core.records.format import STATUSES, Heading
 from graphinsight_core.records.settings import SWEEPS, SWEPT_METHOD
 
@@ -29,6 +30,21 @@ def method_label(key: str) -> str:
     return find_method(key).label if is_built_in(key) else key
 
 
+def league_of(key: str) -> str:
+    """A user's own method is an order, and so reads. The constant stands beside both leagues."""
+    if key == CONSTANT:
+        return "Floor"
+    return find_method(key).league.capitalize() if is_built_in(key) else "Reading"
+
+
+def by_league(keys: Iterable[str]) -> list[str]:
+    """Reading, then retrieval with its own floor last, then the constant."""
+    leagues = ["Reading", "Retrieval", "Floor"]
+    return sorted(
+        dict.fromkeys(keys), key=lambda key: (leagues.index(league_of(key)), key == LOOKUP)
+    )
+
+
 def within(table: pd.DataFrame, scope: str) -> pd.DataFrame:
     return table if scope == "Overall" else table[table["level"].isin(SCOPES[scope])]
 
@@ -46,6 +62,7 @@ class Report:
 
     run: Heading
     table: pd.DataFrame  # a row a trial, as the store's `trial_table` gives it
+    lookups: Sequence[tuple[float, int]] = ()  # that floor's score and exact match, by question
 
     @cached_property
     def compared(self) -> pd.DataFrame:
@@ -62,16 +79,26 @@ class Report:
         return unit_of(self.compared)
 
     @cached_property
-    def _with_constant(self) -> pd.DataFrame:
-        compared = self.compared
-        method = compared["method"].cat.add_categories(CONSTANT)
-        once = compared.drop_duplicates("question")
-        constant = once.assign(
-            method=pd.Categorical([CONSTANT] * len(once), method.cat.categories),
-            score=once["constant_score"],
-            exact=once["constant_exact"].astype(float),
+    def _with_floors(self) -> pd.DataFrame:
+        once = self.compared.drop_duplicates("question")
+        floors = [
+            once.assign(method=CONSTANT, score=once.constant_score, exact=1.0 * once.constant_exact)
+        ]
+        if len(self.lookups):
+            score, exact = np.array(self.lookups, dtype=float)[once["question"]].T
+            floors.append(once.assign(method=LOOKUP, score=score, exact=exact))
+        keys = by_league(
+            [*self.methods, *(floor["method"].iloc[0] for floor in floors if len(once))]
         )
-        return pd.concat([compared.assign(method=method), constant])
+        typed = pd.CategoricalDtype(keys)
+        own = self.compared.assign(method=self.compared["method"].cat.set_categories(keys))
+        return pd.concat([own, *(floor.astype({"method": typed}) for floor in floors)])
+
+    @cached_property
+    def unscored(self) -> list[str]:
+        """The methods whose prompts were all too long, which get no score and no test."""
+        counts = self.statuses()
+        return list(counts.index[counts["too_long"] == counts.sum(axis=1)])
 
     @property
     def scopes(self) -> list[str]:
@@ -88,25 +115,27 @@ class Report:
 
     def by_scope(self, value: str) -> pd.DataFrame:
         """Table 1."""
-        table = self._with_constant[["method", "level", self.unit, value]]
+        table = self._with_floors[["method", "level", self.unit, value]]
         parts = (self._means(within(table, s), [], value).assign(scope=s) for s in self.scopes)
         return pd.concat(parts, ignore_index=True)
 
     def by_task(self, value: str) -> pd.DataFrame:
-        return self._means(self._with_constant, ["task"], value)
+        return self._means(self._with_floors, ["task"], value)
 
     def by_size(self, scope: str, value: str) -> pd.DataFrame:
         """Figure 4. Graphs are banded by their nodes, and a band's `size` is its graphs' mean."""
         sizes = self.compared.groupby("graph")["nodes"].first()
         count = max(2, min(_SIZE_BANDS, len(sizes) // 3))
         bands = (sizes.rank(method="min") - 1) * count // len(sizes)
-        table = within(self._with_constant, scope)
+        table = within(self._with_floors, scope)
         centres = sizes.groupby(bands).transform("mean").round(1)
         return self._means(table.assign(size=table["graph"].map(centres)), ["size"], value)
 
     def versus(self, baseline: str, scope: str, value: str) -> pd.DataFrame:
-        """Every other method against one, question by question."""
-        table = within(self.compared[list(_SHORT)], scope)
+        """Every other method against one, question by question. `lookup` can be that one."""
+        keys = [*self.methods, baseline]
+        table = self._with_floors[list(_SHORT)]
+        table = within(table[table["method"].isin(keys)], scope)
         is_baseline = table["method"] == baseline
         pairs = against(table[~is_baseline], table[is_baseline], ["question"])
         return differences(pairs, "method", value)
@@ -147,15 +176,17 @@ class Report:
     def by_retrieval(self, method: str, value: str) -> pd.DataFrame:
         """All methods, split by whether `method`'s retrieval `stated` the question's answer."""
         own = self.compared[self.compared["method"] == method]
-        table = self._with_constant
+        table = self._with_floors
         stated = table["question"].isin(own.loc[own["answer_retrieved"], "question"])
         return self._means(table.assign(stated=stated), ["stated"], value)
 
     def costs(self) -> pd.DataFrame:
-        """Each method's mean tokens and prompts a question."""
+        """Each method's mean tokens and calls a question. `uncached` are sent and received."""
         columns = ["prompt_tokens", "cached_tokens", "reply_tokens", "steps"]
         table = self.table.loc[self.compared.index, ["method", *columns]]
-        return table.groupby("method", observed=True).mean().reset_index()
+        costs = table.astype({"method": str}).groupby("method", sort=False).mean()
+        costs["uncached"] = costs.prompt_tokens - costs.cached_tokens.fillna(0) + costs.reply_tokens
+        return costs.reindex(by_league(costs.index)).reset_index()
 
     def statuses(self) -> pd.DataFrame:
         """How many of each method's stored trials have each status."""

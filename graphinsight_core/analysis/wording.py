@@ -6,9 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from graphinsight_core.analysis.report import CONSTANT, Report, method_label
+from graphinsight_core.analysis.report import CONSTANT, Report, league_of, method_label
 from graphinsight_core.analysis.statistics import FEWEST_UNITS, verdict
 from graphinsight_core.graphs.summary import counted
+from graphinsight_core.methods.table import LOOKUP
 
 VALUE_LABELS = {"score": "Paper's score", "exact": "Exact match"}
 _MARKS = {"better": "▲ ", "worse": "▼ "}
@@ -23,12 +24,26 @@ def p_value(p: float) -> str:
     return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
+def named(keys: Sequence[str]) -> dict[str, list[str]]:
+    """The columns that name each row's method, with its league."""
+    return {"League": [*map(league_of, keys)], "Method": [*map(method_label, keys)]}
+
+
+def standings(report: Report, score: pd.DataFrame, exact: pd.DataFrame) -> pd.DataFrame:
+    """From `by_scope`: the widest scope, league by league, with each method's cost beside it."""
+    score, exact = (each[each["scope"] == report.scopes[0]] for each in (score, exact))
+    costs = report.costs().set_index("method").reindex([*score["method"]], fill_value=0)
+    uncached = ["not counted" if math.isnan(n) else f"{n:,.0f}" for n in costs["uncached"]]
+    calls = [f"{n:.1f}" for n in costs["steps"]]
+    return score_table(score, exact).assign(**{"Calls": calls, "Uncached tokens": uncached})
+
+
 def score_table(score: pd.DataFrame, exact: pd.DataFrame, **leading: Sequence[str]) -> pd.DataFrame:
     """Two results of `means` with the same rows, side by side."""
     return pd.DataFrame(
         {
             **{name: list(column) for name, column in leading.items()},
-            "Method": [*map(method_label, score["method"])],
+            **named(score["method"]),
             VALUE_LABELS["score"]: [*map(with_interval, score.itertuples())],
             VALUE_LABELS["exact"]: [*map(with_interval, exact.itertuples())],
             "Questions": score["n"].tolist(),
@@ -54,37 +69,59 @@ def difference_table(found: pd.DataFrame, **leading: Sequence[str]) -> pd.DataFr
 
 
 def finding(report: Report, scores: pd.DataFrame, found: pd.DataFrame, baseline: str) -> str:
-    """The overall result in a few sentences, from `by_scope` and `versus` for one value."""
+    """The overall result in a few sentences, from `by_scope` and `versus` for one value.
+
+    Each league has its own best method: the two are never ranked together.
+    """
     overall = scores[scores["scope"] == report.scopes[0]].set_index("method")["mean"]
-    constant = f"The best constant answers score {overall[CONSTANT]:.2f}."
-    if found.empty:
-        return f"{method_label(baseline)} scores {overall[baseline]:.2f}. {constant}"
-    best = max(found.itertuples(), key=lambda row: row.mean)
-    outcome, units = verdict(best.mean, best.p_holm, best.units), counted(best.units, report.unit)
-    p = f"p {'= ' * (best.p_holm >= 0.001)}{p_value(best.p_holm)}"
-    p += f", corrected for {len(found)} comparisons" * (len(found) > 1)
+    rows = [row for row in found.itertuples() if row.method != LOOKUP]
+    said = [] if rows else [f"{method_label(baseline)} scores {overall[baseline]:.2f}."]
+    for league in ("Reading", "Retrieval"):
+        if own := [row for row in rows if league_of(row.method) == league]:
+            best = max(own, key=lambda row: row.mean)
+            said.append(f"{league}: {_against(best, baseline, report.unit, len(found))}")
+    if LOOKUP in overall and baseline != LOOKUP:
+        said.append(f"Looking the facts up by code, with no model, scores {overall[LOOKUP]:.2f}.")
+    said.append(f"The best constant answers score {overall[CONSTANT]:.2f}.")
+    return " ".join([*said, *without_score(report)])
+
+
+def without_score(report: Report) -> list[str]:
+    labels = map(method_label, report.unscored)
+    return [f"{label} has no score: all its prompts were too long." for label in labels]
+
+
+def _against(row: Any, baseline: str, unit: str, comparisons: int) -> str:
+    outcome, units = verdict(row.mean, row.p_holm, row.units), counted(row.units, unit)
+    p = f"p {'= ' if row.p_holm >= 0.001 else ''}{p_value(row.p_holm)}"
+    p += f", corrected for {comparisons} comparisons" if comparisons > 1 else ""
     judged = {
-        "too few to tell": f"It takes {FEWEST_UNITS} {report.unit}s to tell that from noise, "
-        f"and there {'is' if best.units == 1 else 'are'} {best.units}.",
+        "too few to tell": f"It takes {FEWEST_UNITS} {unit}s to tell that from noise, "
+        f"and there {'is' if row.units == 1 else 'are'} {row.units}.",
         "could be noise": f"Over {units}, that could be noise ({p}).",
     }.get(outcome, f"Over {units}, that is more than noise ({p}).")
     return (
-        f"{method_label(best.method)} scores {best.after:.2f} and {method_label(baseline)} "
-        f"{best.before:.2f}: {counted(best.fixed, 'answer')} fixed, {best.broke:,} broken. "
-        f"{judged} {constant}"
+        f"{method_label(row.method)} scores {row.after:.2f} and {method_label(baseline)} "
+        f"{row.before:.2f}: {counted(row.fixed, 'answer')} fixed, {row.broke:,} broken. {judged}"
     )
 
 
 def summary(report: Report) -> str:
     """Table 1 and the paired differences as plain text."""
     if report.compared.empty:
-        return "No question has been scored under every method yet."
+        return " ".join(
+            ["No question has been scored under every method yet.", *without_score(report)]
+        )
     score, exact = report.by_scope("score"), report.by_scope("exact")
     baseline = default_baseline(report)
     found = report.versus(baseline, "Overall", "score")
-    parts = [score_table(score, exact, Tasks=score["scope"]).to_string(index=False)]
+    parts = [standings(report, score, exact).to_string(index=False)]
+    if len(report.scopes) > 1:
+        narrower = (each[each["scope"] != report.scopes[0]] for each in (score, exact))
+        table = score_table(*narrower, Tasks=[s for s in score["scope"] if s != report.scopes[0]])
+        parts.append(table.to_string(index=False))
     if len(found):
-        table = difference_table(found, Method=[*map(method_label, found["method"])])
+        table = difference_table(found, **named(found["method"]))
         parts.append(f"Score against {method_label(baseline)}:\n{table.to_string(index=False)}")
     return "\n\n".join([*parts, finding(report, score, found, baseline)])
 

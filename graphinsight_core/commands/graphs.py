@@ -2,22 +2,29 @@
 
 import random
 from argparse import ArgumentParser, Namespace
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from graphinsight_core import api
 from graphinsight_core.commands import options
 from graphinsight_core.commands.output import complain, progress, say, say_json
 from graphinsight_core.encodings.lines import sentence
 from graphinsight_core.errors import InputError
-from graphinsight_core.evaluation.trials import Trial, run_trial
+from graphinsight_core.evaluation.diagnosis import answer_of
+from graphinsight_core.evaluation.trials import Trial, lookup_trial, run_trial
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.summary import counted, headline, summarise
-from graphinsight_core.methods.table import METHODS, find_method, need_curves
+from graphinsight_core.methods.table import LOOKUP, METHODS, find_method, need_curves, retrieving
 from graphinsight_core.models.protocol import Watch
+from graphinsight_core.records.settings import MAX_OWN_EDGES
 from graphinsight_core.tasks.answers import write_answer
-from graphinsight_core.tasks.questions import Question, make_question, random_question
+from graphinsight_core.tasks.questions import (
+    Question,
+    best_constant_on,
+    make_question,
+    random_question,
+)
 from graphinsight_core.tasks.table import TASKS
-from graphinsight_core.tasks.typed import typed_question
+from graphinsight_core.tasks.typed import nearest_question, typed_question, with_truth
 
 
 def inspect_flags(parser: ArgumentParser) -> None:
@@ -75,6 +82,7 @@ def ask_flags(parser: ArgumentParser) -> None:
     asked.add_argument("--task", help=", ".join(TASKS))
     asked.add_argument("--question", metavar="TEXT", help="a question in your own words")
     parser.add_argument("--nodes", nargs="*", metavar="NODE", help="the task's (default: random)")
+    parser.add_argument("--truth", metavar="ANSWER", help="to score a --question against")
     parser.add_argument("--k", type=int, help="for a task that has a k")
     parser.add_argument(
         "--methods",
@@ -113,7 +121,15 @@ def _question(graph: Graph, arguments: Namespace) -> Question:
     if arguments.question is not None:
         if arguments.nodes or arguments.k is not None:
             raise InputError("--nodes and --k go with --task; a typed question names its own.")
-        return typed_question(graph, arguments.question)
+        question = typed_question(graph, arguments.question)
+        if arguments.truth is not None:
+            unscored = replace(question.query, task=None, k=None, stem="")
+            return with_truth(Question(unscored), arguments.truth)
+        if not question.query.task and (nearest := nearest_question(graph, question.text)):
+            complain(f"Unscored, unless you give --truth. The nearest task asks: {nearest.text}")
+        return question
+    if arguments.truth is not None:
+        raise InputError("--truth goes with --question; a task has its own.")
     if arguments.nodes is None:
         return random_question(graph, arguments.task, random.Random(arguments.seed), arguments.k)
     return make_question(graph, arguments.task, arguments.nodes, arguments.k)
@@ -121,15 +137,19 @@ def _question(graph: Graph, arguments: Namespace) -> Question:
 
 def _report(question: Question, trials: list[Trial]) -> None:
     truth = "none: it matches no task" if question.truth is None else write_answer(question.truth)
-    say(f"Question: {question.text}\nTruth:    {truth}\nModel:    {trials[-1].model}")
+    model = max(trials, key=lambda trial: trial.calls).model
+    say(f"Question: {question.text}\nTruth:    {truth}\nModel:    {model}")
     for trial in trials:
         attempt = trial.attempt
         say(f"\n{trial.layout.method.key}: {trial.verdict}")
+        say(f"  In the {trial.layout.method.league} league, for {trial.cost}.")
         if trial.layout.fitted_to:
             say(f"  Fitted to {trial.layout.fitted_to}.")
         for step in attempt.exchanges:
+            if step.completion.reasoning:
+                say(f"  Reasoning, not graded: {step.completion.reasoning}")
             if step.completion.text:
-                say(f"  Reply:  {step.reply}")
+                say(f"  {'Again:' if step.prompt.is_second_turn else 'Reply:'}  {step.reply}")
         if trial.grade.answer is not None:
             scored = f"score {trial.grade.score:.2f}, {'' if trial.grade.exact else 'not '}exact"
             say(f"  Answer: {write_answer(trial.grade.answer)} ({scored})")
@@ -137,3 +157,17 @@ def _report(question: Question, trials: list[Trial]) -> None:
             say("  The retrieved facts stated the answer.")
         if attempt.note and attempt.status != "error":
             say(f"  {attempt.note}")
+    _say_floors(trials)
+
+
+def _say_floors(trials: list[Trial]) -> None:
+    graph, question, task = trials[0].graph, trials[0].question, trials[0].question.query.task
+    methods = [trial.layout.method for trial in trials]
+    if not (task and question.query.is_known_task) or len(graph.edges) > MAX_OWN_EDGES:
+        return
+    if retrieving(methods) and LOOKUP not in (method.key for method in methods):
+        floor = lookup_trial(graph, question, trials[0].layout.settings)
+        say(f"\nWith no model, {LOOKUP} answers {answer_of(floor)}: {floor.verdict}.")
+    if task.level != "macro":
+        best = best_constant_on(graph, task.key, question.query.k)
+        say(f"Always answering {write_answer(best.answer)} scores {best.score:.2f} on this task.")

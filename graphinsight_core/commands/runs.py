@@ -10,6 +10,7 @@ from graphinsight_core.commands.output import say, say_json
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.datasets import CHANCE
 from graphinsight_core.evaluation.probe import results
+from graphinsight_core.evaluation.reports import report_of
 from graphinsight_core.evaluation.runs import ask_to_stop
 from graphinsight_core.records.format import dump
 from graphinsight_core.store.database import open_store
@@ -17,7 +18,6 @@ from graphinsight_core.store.exports import csv_lines, json_lines
 from graphinsight_core.store.imports import import_run
 from graphinsight_core.store.recordings import listed_names, open_run
 from graphinsight_core.store.runs import Run, delete_run, get_run, list_runs
-from graphinsight_core.store.table import trial_table
 
 _BAR = 25  # characters, at a recall of 1
 
@@ -66,10 +66,9 @@ def show_results(run: Run) -> None:
     if run.settings.probe:
         show_curves(run)
     elif run.done:
-        from graphinsight_core.analysis.report import Report
         from graphinsight_core.analysis.wording import summary
 
-        say(f"\n{summary(Report(run.heading, trial_table(run)))}")
+        say(f"\n{summary(report_of(run))}")
 
 
 def _as_json(run: Run) -> dict[str, object]:

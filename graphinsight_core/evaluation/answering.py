@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.methods.layout import Layout
-from graphinsight_core.methods.prompts import Prompt, build_prompt, piece_count
+from graphinsight_core.methods.prompts import Prompt, build_prompt, piece_count, second_turn
+from graphinsight_core.methods.retrieval import guess
 from graphinsight_core.models.protocol import Completion, Model, PromptText, Watch
 from graphinsight_core.records.format import Status
-from graphinsight_core.tasks.answers import Answer
+from graphinsight_core.tasks.answers import Answer, write_answer
 from graphinsight_core.tasks.query import Query, follow
 from graphinsight_core.tasks.replies import read_reply
 from graphinsight_core.tasks.task import Plan
@@ -36,16 +37,23 @@ class Exchange:
     def reply(self) -> str:
         return self.completion.stem + self.completion.text
 
+    @property
+    def said(self) -> str:
+        """All that the model wrote, to be put before it again."""
+        made = self.completion
+        return "\n".join(filter(None, (made.reasoning, self.reply if made.text.strip() else "")))
+
 
 @dataclass(frozen=True)
 class Attempt:
-    """All that one method did to answer: a single exchange, or the steps of the agent's plan."""
+    """All that one method did to answer: one question or a plan's steps, in a turn or two each."""
 
     answer: Answer | None
     status: Status
     note: str
     exchanges: tuple[Exchange, ...] = ()
     plan: Plan | None = None
+    by_code: bool = False  # no model was asked
 
 
 class Settled(NamedTuple):
@@ -69,7 +77,7 @@ def attempts(
 
     def move_on(places: Iterable[int]) -> Iterator[list[Settled]]:
         """Gives those of these attempts that have ended, and notes what the others want."""
-        moves = {place: _next_move(*asked[place], steps[place]) for place in places}
+        moves = {p: attempt_by_code(*asked[p]) or _next_move(*asked[p], steps[p]) for p in places}
         wanted.update({place: move for place, move in moves.items() if isinstance(move, list)})
         if ended := [Settled(p, m, seconds[p]) for p, m in moves.items() if isinstance(m, Attempt)]:
             yield ended
@@ -118,18 +126,35 @@ def _read(query: Query, completion: Completion) -> tuple[Answer | None, Status, 
     if ending == "error" or ending == "too_long":
         return None, ending, completion.note
     # What follows the task's own stem is the answer, whatever the model adds after it.
-    stemmed = bool(completion.stem) and completion.stem.rstrip() == query.stem.rstrip()
+    stemmed = _continues_stem(query, completion)
     opens_list = stemmed and query.stem.endswith("[")
-    if ending == "cut_off" and opens_list and query.piece is not None and "]" not in text:
-        # There was room for all that a piece can name, so the rest would only be repeats.
-        text = text.rpartition(",")[0] + "]"
     answer = read_reply(query, f"Answer: {'[' * opens_list}{text}" if stemmed else text)
     finished = stemmed and ("]" in text if opens_list else _has_an_end(text, answer))
     if ending == "cut_off" and not finished:
         return None, "cut_off", "The reply ran out of tokens before it gave a whole answer."
+    if not text.strip():
+        return None, "unreadable", "The reply was empty."
     if answer is None and query.task:
         return None, "unreadable", "No answer could be read from the reply."
     return answer, "ok", completion.note
+
+
+def _continues_stem(query: Query, completion: Completion) -> bool:
+    return bool(completion.stem) and completion.stem.rstrip() == query.stem.rstrip()
+
+
+def _wants_second_turn(step: Exchange) -> bool:
+    """It could not be read, or was cut off while reasoning. A list that ran on had its chance."""
+    query = step.prompt.query
+    reasoned = step.status == "cut_off" and not _continues_stem(query, step.completion)
+    is_first = bool(query.task) and not step.prompt.is_second_turn
+    return is_first and (reasoned or step.status == "unreadable")
+
+
+def _final_turns(steps: Sequence[Exchange]) -> dict[Query, Exchange]:
+    """Each query's last exchange. A second turn that did not fit leaves the first standing."""
+    counted = (s for s in steps if not (s.prompt.is_second_turn and s.status == "too_long"))
+    return {step.prompt.query: step for step in counted}
 
 
 def _has_an_end(text: str, answer: Answer | None) -> bool:
@@ -137,14 +162,39 @@ def _has_an_end(text: str, answer: Answer | None) -> bool:
     return answer is not None and len(text.split()) > 1
 
 
+def attempt_by_code(layout: Layout, query: Query) -> Attempt | None:
+    """For a method that needs no model; None for any other."""
+    if (read := layout.method.reader) is None:
+        return None
+    if not query.is_known_task:
+        return Attempt(None, "unreadable", "Code can answer only a known task.", by_code=True)
+
+    def answered(prompt: Prompt) -> Exchange:
+        answer = read(layout, prompt.query, prompt.facts)
+        text = "" if answer is None else write_answer(answer)
+        return Exchange(prompt, Completion(text, "done", "", "", 0, 0, 0), answer, "ok", "")
+
+    steps: tuple[Exchange, ...] = ()
+    while isinstance(move := _next_move(layout, query, steps), list):
+        steps += tuple(map(answered, move))
+    answer = guess(query) if move.answer is None else move.answer
+    is_settled = all(
+        step.prompt.facts.suffice or step.answer != guess(step.prompt.query) for step in steps
+    )
+    note = "" if is_settled else "The facts did not settle it, so this rests on a fixed guess."
+    return Attempt(answer, "ok", note, steps, move.plan, by_code=True)
+
+
 def _next_move(layout: Layout, query: Query, steps: tuple[Exchange, ...]) -> Attempt | list[Prompt]:
     """The finished attempt, or what has to be asked next."""
-    plan = layout.method.plan_for(query)
-    move: Attempt | list[Query]
-    if plan:
+    latest = {step.prompt.query: step for step in steps}.values()
+    if again := [step for step in latest if _wants_second_turn(step)]:
+        return [second_turn(step.prompt, layout.graph, step.said) for step in again]
+    move: Attempt | list[Query] = [query]
+    if plan := layout.method.plan_for(query):
         move = _advance(plan, query, steps, piece_count(layout))
-    else:
-        move = Attempt(steps[0].answer, steps[0].status, steps[0].note, steps) if steps else [query]
+    elif final := _final_turns(steps).get(query):
+        move = Attempt(final.answer, final.status, final.note, steps)
     try:
         return move if isinstance(move, Attempt) else [build_prompt(layout, each) for each in move]
     except InputError as too_big:  # a description too big even to be written
@@ -155,21 +205,22 @@ def _advance(
     plan: Plan, query: Query, steps: tuple[Exchange, ...], pieces: int
 ) -> Attempt | list[Query]:
     """Follows a plan as far as the answers so far take it."""
+    final = _final_turns(steps)
     # A server's failure comes first: it makes the whole attempt unscored rather than zero.
-    for step in sorted(steps, key=lambda step: step.status != "error"):
+    for step in sorted(final.values(), key=lambda step: step.status != "error"):
         if step.status != "ok":
             where = "" if step.status == "error" else f"Step {steps.index(step) + 1}: "
             return Attempt(None, step.status, where + step.note, steps, plan)
-    answer = follow(plan, query, {step.prompt.query: step.answer for step in steps}, pieces)
+    answer = follow(plan, query, {asked: step.answer for asked, step in final.items()}, pieces)
     if isinstance(answer, list):
-        if (needed := len(steps) + len(answer)) <= plan.most_steps:
+        if (needed := len(final) + len(answer)) <= plan.most_steps:
             return answer
         note = f"The agent needed {needed} steps or more, and may take {plan.most_steps}."
         return Attempt(None, "cut_off", note, steps, plan)
     if answer is None:
         note = "The steps' answers left no node to choose."
         return Attempt(None, "unreadable", note, steps, plan)
-    warning = next((step.note for step in steps if step.note), "")
+    warning = next((step.note for step in final.values() if step.note), "")
     return Attempt(answer, "ok", warning, steps, plan)
 
 

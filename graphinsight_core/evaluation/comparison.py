@@ -30,6 +30,8 @@ class Setup:
         differences = {
             "the graph": self.graph != earlier.graph,
             "the question": self.question.text != earlier.question.text,
+            "the truth": self.question.text == earlier.question.text
+            and self.question.truth != earlier.question.truth,
             "the model": self.choice != earlier.choice,
         }
         for name in method.settings_used:

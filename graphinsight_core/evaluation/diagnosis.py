@@ -165,7 +165,8 @@ class NoReplyError(InputError):
 
 def can_explain(trial: Trial) -> bool:
     """Whether the model read the prompt and did not give the true answer."""
-    return trial.grade.exact is False and trial.attempt.status != "too_long"
+    is_experiment_possible = trial.question.query.is_known_task and not trial.attempt.by_code
+    return trial.grade.exact is False and is_experiment_possible
 
 
 def diagnose(model: Model, trial: Trial, watch: Watch | None = None) -> Diagnosis:
@@ -187,11 +188,11 @@ def diagnose(model: Model, trial: Trial, watch: Watch | None = None) -> Diagnosi
     helped = {outcome.experiment for outcome in outcomes if outcome.exact}
     outcomes += tried(["control"], control_to_tail=helped & {"head", "tail"} == {"tail"})
     in_order = tuple(sorted(outcomes, key=lambda each: list(EXPERIMENTS).index(each.experiment)))
-    verdict = None if trial.grade.exact else verdict_of(_answer_of(trial), in_order)
+    verdict = None if trial.grade.exact else verdict_of(answer_of(trial), in_order)
     return Diagnosis(verdict, in_order, public_model(model.info), date.today().isoformat())
 
 
-def _answer_of(trial: Trial) -> str:
+def answer_of(trial: Trial) -> str:
     return trial.verdict if trial.grade.answer is None else write_answer(trial.grade.answer)
 
 
@@ -201,7 +202,7 @@ def _outcome(experiment: Experiment, trial: Trial) -> Outcome:
     if trial.attempt.status == "too_long":
         return Outcome(experiment, obstacle="the prompt would not fit the model's context")
     reply = "\n".join(step.reply for step in trial.attempt.exchanges)
-    return Outcome(experiment, reply, _answer_of(trial), trial.grade.exact)
+    return Outcome(experiment, reply, answer_of(trial), trial.grade.exact)
 
 
 class Inquiry(Job[Diagnosis]):

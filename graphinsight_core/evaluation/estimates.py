@@ -23,6 +23,7 @@ from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.methods.curve import Floats
 from graphinsight_core.methods.layout import Layout, lay_out
 from graphinsight_core.methods.prompts import Prompt, build_prompt, piece_count
+from graphinsight_core.methods.table import need_a_model
 from graphinsight_core.models.protocol import Model, PromptText, without_folders
 from graphinsight_core.models.server import ServerModel
 from graphinsight_core.records.settings import RunSettings, Variant
@@ -80,7 +81,7 @@ class Estimate:
 
     def in_words(self) -> str:
         tokens = float(f"{self.tokens:.2g}")
-        too_long = " Some prompts will be too long for the model, and will score 0."
+        too_long = " Some prompts will be too long for the model, and will go unscored."
         return (
             f"{self.questions:,} questions, {self.trials:,} trials, roughly {tokens:,.0f} tokens: "
             f"{in_words(self.seconds)} ({self.pace.basis}).{too_long if self.overflows else ''}"
@@ -121,7 +122,9 @@ def _tokens(text: str) -> float:
 def _question_costs(layout: Layout, questions: Sequence[Question]) -> Floats:
     """Each one's tokens, its work less the description, and its longest description."""
     costs, described = np.zeros((len(questions), 3)), cache(_tokens)
-    for cost, question in zip(costs, questions, strict=True):
+    for cost, question in zip(
+        costs, questions if need_a_model([layout.method]) else (), strict=False
+    ):
         for prompt, answer in _rehearsed(layout, question):
             sent = prompt.as_text()
             own = _TEMPLATE_TOKENS + _tokens(f"{sent.facts}\n\n{sent.question}{sent.stem}")

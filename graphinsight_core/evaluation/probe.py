@@ -14,7 +14,7 @@ from graphinsight_core.models.protocol import (
     short_name,
     without_folders,
 )
-from graphinsight_core.records.format import QuestionRecord, TrialRecord
+from graphinsight_core.records.format import UNSCORED, QuestionRecord, TrialRecord
 from graphinsight_core.records.settings import RunSettings
 from graphinsight_core.store.database import Store
 from graphinsight_core.store.recordings import CURVE_PREFIX, open_recording, recording_names
@@ -67,7 +67,7 @@ def _results(run: Run) -> Results:
     dataset = load_dataset(run)
     for entry in entries(run):
         statuses[entry.trial.status] += 1
-        if entry.trial.status not in ("error", "too_long"):
+        if entry.trial.status not in UNSCORED:
             question, edges = dataset.questions[entry.trial.id], len(entry.order)
             position = (entry.order.index(question.evidence[0]) + 0.5) / edges
             chance = probability_of_truth(question, entry.trial)

@@ -10,8 +10,8 @@ from graphinsight_core.encodings.lines import Line, Section
 from graphinsight_core.evaluation.answering import Attempt, Exchange
 from graphinsight_core.evaluation.trials import Case, Trial, run_trials
 from graphinsight_core.methods.layout import Extent, Facts, Layout
-from graphinsight_core.methods.prompts import Prompt, ReplyRules, build_prompt
-from graphinsight_core.models.protocol import Completion, PromptSize, PromptText, Watch
+from graphinsight_core.methods.prompts import ReplyRules, build_prompt
+from graphinsight_core.models.protocol import NO_MODEL, Completion, PromptSize, PromptText, Watch
 from graphinsight_core.records.format import (
     StepRecord,
     restore_answer,
@@ -44,7 +44,7 @@ def load_trial(run: Run, trial_id: int) -> Trial:
         layout,
         question,
         record.model,
-        Attempt(answer, record.status, record.note, steps, plan),
+        Attempt(answer, record.status, record.note, steps, plan, record.model == NO_MODEL),
         Grade(
             answer, record.score, record.exact, frozenset(record.missed), frozenset(record.invented)
         ),
@@ -55,15 +55,13 @@ def load_trial(run: Run, trial_id: int) -> Trial:
 
 def _restore_step(layout: Layout, description: str, step: StepRecord) -> Exchange:
     """A store keeps text, so the prompt is built again for its lines to know their edges."""
+    sent, reply = step_prompt(description, step), ReplyRules(step.stem, step.max_tokens, step.stop)
     prompt = build_prompt(layout, restore_query(layout.graph, step.query))
-    sent = step_prompt(description, step)
+    prompt = replace(prompt, question=step.question, reply=reply, is_second_turn=step.second_turn)
     if prompt.text != sent.text:  # worded otherwise then: what was sent stands, with no edges
         extent: Extent = "whole" if step.described else "none"
         facts = Facts(_plain(sent.facts), step.retrieved_degrees, step.retrieved_edges, extent)
-        prompt = Prompt(
-            prompt.query, _plain(sent.description), facts, Section(), sent.question, prompt.reply
-        )
-    prompt = replace(prompt, reply=ReplyRules(step.stem, step.max_tokens, step.stop))
+        prompt = replace(prompt, description=_plain(sent.description), facts=facts, piece=Section())
     return Exchange(prompt, step.completion, restore_answer(step.answer), step.status, step.note)
 
 

@@ -17,10 +17,12 @@ from graphinsight_core.evaluation.answering import STOPPED
 from graphinsight_core.evaluation.datasets import for_own_graphs, make_dataset, with_own_orders
 from graphinsight_core.evaluation.estimates import pace_key, run_costs
 from graphinsight_core.evaluation.job import Job
+from graphinsight_core.evaluation.reports import lookup_grades
 from graphinsight_core.evaluation.trials import Case, record_trial, run_trials
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.methods.own import OrderFunction
-from graphinsight_core.models.protocol import Model, ModelInfo, public_model, public_note
+from graphinsight_core.methods.table import need_a_model
+from graphinsight_core.models.protocol import NO_MODEL, Model, ModelInfo, public_model, public_note
 from graphinsight_core.models.server.model import ServerModel
 from graphinsight_core.records.format import (
     Dataset,
@@ -43,7 +45,13 @@ from graphinsight_core.store.runs import (
     refreshed,
     set_progress,
 )
-from graphinsight_core.store.trials import load_dataset, save_trials, stored_outcomes, trial_rows
+from graphinsight_core.store.trials import (
+    has_model_answers,
+    load_dataset,
+    save_trials,
+    stored_outcomes,
+    trial_rows,
+)
 
 # Batches start small, so that a dead server costs little, and grow until they keep a server busy.
 _FIRST_BATCH = 8
@@ -73,7 +81,14 @@ def create_run(
     settings = for_own_graphs(settings, own_graphs) if own_graphs else settings
     if is_new := find_run(store, name) is None:
         dataset = with_own_orders(dataset or make_dataset(settings, own_graphs), own_orders or {})
-        heading = Heading(name, time.time(), public_model(model), settings, settings.variants)
+        asked = need_a_model(each.definition() for each in settings.variants)
+        heading = Heading(
+            name,
+            time.time(),
+            public_model(model) if asked else NO_MODEL,
+            settings,
+            settings.variants,
+        )
         add_run(store, heading, dataset, owner=store.visitor if own_graphs else "")
     run = get_run(store, name)
     differences = run.settings.differences(settings)
@@ -101,9 +116,12 @@ def ask_to_stop(run: Run) -> None:
 
 def check_model(run: Run, model: Model) -> None:
     """Raises InputError if this model is known not to be the one that gave the run's answers."""
+    if not has_model_answers(run):
+        return
     # A server names its model only when asked; if it is down, the first batch will say so.
-    known = not isinstance(model, ServerModel) or bool(model.check().models)
-    if known and run.done and public_model(model.info).name != run.model.name:
+    check = model.check() if isinstance(model, ServerModel) else None
+    known = check is None or check.ok or bool(check.models)
+    if known and public_model(model.info).name != run.model.name:
         raise _other_model(run, public_model(model.info))
 
 
@@ -177,7 +195,7 @@ class Runner(Job[int]):
         if (held := claim(run.store, run.id)) is None:
             raise InputError(f"The run {run.name!r} is already running.")
         self._held, self._run, self._model = held, refreshed(run), model
-        self._answered_by = self._run.model if self._run.done else None
+        self._answered_by = self._run.model if has_model_answers(run) else None
         self._failures, self._failure = 0, ""  # how many in a row, and the latest message
         set_progress(run, stop_asked=False, problem="", activity="Starting")
         self._reporter = Thread(target=self._keep_in_touch, daemon=True)
@@ -194,6 +212,8 @@ class Runner(Job[int]):
         with self._run.store.kept_open():
             yield from self._answer_missing()
             yield from self._answer_missing()
+        if not self._watch.stop.is_set():
+            lookup_grades(self._run)  # now, so that no page has to wait for it
         if self._failure and not self._watch.stop.is_set():
             raise InputError(
                 f"Some trials failed twice, and resuming retries them. {self._failure}"
@@ -223,7 +243,6 @@ class Runner(Job[int]):
             seconds = time.perf_counter() - started
             if warm and count == len(batch):
                 add_timing(self._run, sum(each.group.work for each in batch), seconds)
-            self._failures = 0 if count else self._failures + len(batch)
             if self._failures >= _FAILURES_IN_A_ROW and not self._watch.stop.is_set():
                 raise InputError(self._failure)
             quick = served and seconds < _QUICK_SECONDS
@@ -232,7 +251,7 @@ class Runner(Job[int]):
 
     def _answer(self, batch: Sequence[Pending]) -> int:
         """Stores each trial as it ends, and returns how many were scored."""
-        scored = 0
+        scored, failed, answered = 0, 0, False
         for ended in run_trials(self._model, [each.case for each in batch], self._watch):
             rows, work = [], 0.0
             for place, trial in ended.items():
@@ -241,11 +260,14 @@ class Runner(Job[int]):
                 entry = record_trial(batch[place].trial_id, trial)
                 rows.append(trial_rows(entry, trial.question.evidence, trial.layout.settings))
                 if entry.trial.status == "error":
-                    self._failure = entry.trial.note
-                else:
+                    self._failure, failed = entry.trial.note, failed + 1
+                    continue
+                scored, work = scored + 1, work + batch[place].group.work
+                if not trial.attempt.by_code:
                     self._keep_to(entry.trial.model)
-                    scored, work = scored + 1, work + batch[place].group.work
+                    answered = True
             save_trials(self._run, rows, work)
+        self._failures = 0 if answered else self._failures + failed
         return scored
 
     def _keep_to(self, model: ModelInfo) -> None:

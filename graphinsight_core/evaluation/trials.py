@@ -6,13 +6,29 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.evaluation.answering import STOPPED, Attempt, Exchange, attempts
+from graphinsight_core.evaluation.answering import (
+    STOPPED,
+    Attempt,
+    Exchange,
+    attempt_by_code,
+    attempts,
+)
 from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.graphs.summary import counted
 from graphinsight_core.methods.layout import Layout, Method, lay_out
 from graphinsight_core.methods.settings import MethodSettings
-from graphinsight_core.models.protocol import Model, ModelInfo, Watch, public_model, public_note
+from graphinsight_core.methods.table import LOOKUP, METHODS
+from graphinsight_core.models.protocol import (
+    NO_MODEL,
+    Model,
+    ModelInfo,
+    Watch,
+    public_model,
+    public_note,
+)
 from graphinsight_core.records.format import (
     STATUS_LABELS,
+    UNSCORED,
     Entry,
     StepRecord,
     TrialRecord,
@@ -62,6 +78,19 @@ class Trial:
         return None if not counts or None in counts else sum(counts)
 
     @property
+    def calls(self) -> int:
+        return 0 if self.attempt.by_code else len(self.attempt.exchanges)
+
+    @property
+    def cost(self) -> str:
+        """In words: the calls, and the tokens that no cache spared."""
+        sent, written = self.tokens("prompt"), self.tokens("reply")
+        if not (sent and written is not None):
+            return counted(self.calls, "call")
+        uncached = sent - (self.tokens("cached") or 0) + written
+        return f"{counted(self.calls, 'call')}, {counted(uncached, 'uncached token')}"
+
+    @property
     def retrieved_edges(self) -> frozenset[int]:
         return _retrieved_edges(self.attempt)
 
@@ -69,13 +98,16 @@ class Trial:
         query, exchanges = self.question.query, self.attempt.exchanges
         return {
             "graph": self.graph.name,
-            "task": query.task.key if query.task else None,
+            "task": query.task.key if query.task and query.is_known_task else None,
             "nodes": list(query.nodes),
             "k": query.k,
             "question": query.text,
             "method": self.layout.method.key,
+            "league": self.layout.method.league,
+            "calls": self.calls,
             "prompt": exchanges[0].prompt.text if exchanges else "",
             "reply": "\n".join(step.reply for step in exchanges),
+            "reasoning": "\n".join(filter(None, (step.completion.reasoning for step in exchanges))),
             "answer": plain_answer(self.grade.answer),
             "truth": plain_answer(self.question.truth),
             "score": self.grade.score,
@@ -84,7 +116,9 @@ class Trial:
             "note": self.attempt.note,
             "answer_retrieved": self.answer_retrieved,
             "evidence_positions": sorted(self.layout.positions[[*self.question.evidence]].tolist()),
-            "steps": [_step_json(step) for step in exchanges] if self.attempt.plan else [],
+            "steps": [_step_json(step) for step in exchanges]
+            if self.attempt.plan or exchanges[1:]
+            else [],
             "model": self.model.name,
             "engine": self.model.engine,
             "precision": self.model.precision,
@@ -120,14 +154,30 @@ def run_trials(
         }
 
 
+def lookup_trial(graph: Graph, question: Question, settings: MethodSettings) -> Trial:
+    """The floor of the retrieval league, on one question."""
+    case = Case(lay_out(graph, METHODS[LOOKUP], settings), question)
+    made = attempt_by_code(case.layout, question.query)
+    assert made
+    return _graded(case, NO_MODEL, made, 0.0)
+
+
 def _graded(case: Case, model: ModelInfo, made: Attempt, seconds: float) -> Trial:
     graph, question = case.layout.graph, case.question
-    # A failed server says nothing about the model, so it is unscored rather than wrong.
     grade = (
-        Grade(None, None, None) if made.status == "error" else question.grade_answer(made.answer)
+        Grade(None, None, None) if made.status in UNSCORED else question.grade_answer(made.answer)
     )
     stated = _answer_retrieved(graph, question, made)
-    return Trial(graph, case.layout, question, model, made, grade, stated, seconds)
+    return Trial(
+        graph,
+        case.layout,
+        question,
+        NO_MODEL if made.by_code else model,
+        made,
+        grade,
+        stated,
+        seconds,
+    )
 
 
 def _retrieved_edges(made: Attempt) -> frozenset[int]:
@@ -141,13 +191,13 @@ def _answer_retrieved(graph: Graph, question: Question, made: Attempt) -> bool:
     """
     query, edges = question.query, _retrieved_edges(made)
     degrees = {node for step in made.exchanges for node in step.prompt.facts.degrees}
-    if query.task is None or not made.exchanges:
+    if not (query.task and query.is_known_task and made.exchanges):
         return False
     if query.task.kind == "yes_no" and all(step.prompt.facts.suffice for step in made.exchanges):
         return True
     if query.task.need == "degrees":
         return set(query.nodes) <= degrees
-    if query.task.topic == "degree" and isinstance(question.truth, frozenset):
+    if query.task.ranks_degrees and isinstance(question.truth, frozenset):
         return question.truth <= degrees
     if not edges or question.truth is False or question.truth == frozenset():
         return False
@@ -171,6 +221,8 @@ def _step_json(step: Exchange) -> dict[str, Any]:
         "question": step.prompt.query.text,
         "prompt": step.prompt.text,
         "reply": step.reply,
+        "reasoning": step.completion.reasoning,
+        "second_turn": step.prompt.is_second_turn,
         "answer": plain_answer(step.answer),
         "status": step.status,
     }
@@ -208,4 +260,5 @@ def _record_step(step: Exchange, model: ModelInfo) -> StepRecord:
         step.status,
         public_note(step.note, model),
         described=bool(sent.description),
+        second_turn=step.prompt.is_second_turn,
     )

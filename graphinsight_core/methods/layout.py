@@ -14,9 +14,12 @@ from graphinsight_core.graphs.graph import Edge, Graph
 from graphinsight_core.methods.curve import Curve, curve_in_words, nearest_curve
 from graphinsight_core.methods.placement import Numbers, Placement, Region, place
 from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.tasks.answers import Answer
 from graphinsight_core.tasks.query import Query
 from graphinsight_core.tasks.task import Plan, Task
 
+# In the first, the model has to find the facts; in the second, code chooses them by the question.
+League = Literal["reading", "retrieval"]
 Planner = Callable[[Task], Plan | None]
 # How much of the description a prompt needs beside its retrieved facts.
 Extent = Literal["whole", "unstored", "none"]
@@ -73,10 +76,17 @@ class Method:
     retriever: Retriever | None = None
     planners: tuple[Planner, ...] = ()
     style: Style = field(default_factory=Style)
+    # Code that reads the retrieved facts in the model's place.
+    reader: Callable[["Layout", Query, Facts], Answer | None] | None = None
+
+    @property
+    def league(self) -> League:
+        return "retrieval" if self.retriever else "reading"
 
     @property
     def parts(self) -> tuple[object, ...]:
-        return self.order, self.encoding, self.retriever, frozenset(self.planners), self.style
+        planners = frozenset(self.planners)
+        return self.order, self.encoding, self.retriever, planners, self.style, self.reader
 
     @property
     def settings_used(self) -> tuple[str, ...]:

@@ -16,7 +16,7 @@ OwnOrder = tuple[int, ...]
 OrderFunction = Callable[[Graph], Iterable[Edge]]
 
 _NAME = re.compile(r"\w([\w .,()+-]{0,58}[\w)])?")
-_RESERVED = ("constant", "lookup", "scan")
+_RESERVED = ("constant", "scan")
 
 
 def check_own_name(name: str) -> None:

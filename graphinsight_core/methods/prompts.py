@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from heapq import nlargest
 from itertools import chain
@@ -22,6 +22,8 @@ from graphinsight_core.tasks.replies import REPLY_FORMATS
 
 PIECE_SENTENCES = 4
 _ASK_FOR_FINAL_ANSWER = 'End with a line that starts with "Answer:".'
+_ASK_AGAIN = "Now give only your final answer to that question, with no explanation."
+_LONGEST_QUOTE = 6000  # characters
 _SHORT_TOKENS, _FREE_REPLY_TOKENS, _REASONING_TOKENS, _MAX_LIST_TOKENS = 32, 200, 512, 1024
 
 
@@ -40,6 +42,7 @@ class Prompt:
     piece: Section
     question: str
     reply: ReplyRules
+    is_second_turn: bool = False
 
     def as_text(self) -> PromptText:
         """All that a model gets."""
@@ -60,13 +63,20 @@ def build_prompt(layout: Layout, query: Query) -> Prompt:
     facts, opener = retrieve(layout, query), layout.method.style.opener
     question = f"Q: {query.text} {opener} {_ASK_FOR_FINAL_ANSWER}" if opener else f"Q: {query.text}"
     reply = reply_rules(query, layout.graph, opener)
-    if facts.extent != "whole" and query.task and query.task.need == "link":
-        # The stem names Yes first, and a small model leans to whichever is first. Without it, a
-        # reply may take a whole sentence to come to the point.
-        reply = ReplyRules("", _FREE_REPLY_TOKENS, (".",))
     if query.piece is not None:
         return Prompt(query, Section(), facts, _piece(layout, query.piece), question, reply)
-    return Prompt(query, _prefaced(layout, facts.extent), facts, Section(), question, reply)
+    extent = "none" if layout.method.reader else facts.extent
+    return Prompt(query, _prefaced(layout, extent), facts, Section(), question, reply)
+
+
+def second_turn(first: Prompt, graph: Graph, said: str) -> Prompt:
+    """Asks for the final answer alone. It is one message, so the description stays cached."""
+    quote = (
+        f"You replied:\n{said.strip()[-_LONGEST_QUOTE:]}" if said.strip() else "You did not reply."
+    )
+    question = f"Q: {first.query.text}\n\n{quote}\n\n{_ASK_AGAIN}"
+    reply = reply_rules(first.query, graph, opener="")
+    return replace(first, question=question, reply=reply, is_second_turn=True)
 
 
 def reply_rules(query: Query, graph: Graph, opener: str) -> ReplyRules:
@@ -74,8 +84,8 @@ def reply_rules(query: Query, graph: Graph, opener: str) -> ReplyRules:
     room = _answer_tokens(query, graph)
     if opener:
         return ReplyRules(opener, _REASONING_TOKENS + room)
-    if query.task is None:
-        return ReplyRules(query.stem, room)
+    if not (query.task and query.stem):
+        return ReplyRules("", room)
     # A space belongs to the token of the word after it, though not to that of a number.
     is_word = query.task.kind == "node" and not (query.nodes or graph.nodes)[0].isdecimal()
     stem = query.stem.rstrip() if is_word else query.stem
@@ -84,7 +94,7 @@ def reply_rules(query: Query, graph: Graph, opener: str) -> ReplyRules:
 
 def _answer_tokens(query: Query, graph: Graph) -> int:
     """Room for any sensible answer, judged from the names alone."""
-    if query.task is None:
+    if not (query.task and query.stem):
         return _FREE_REPLY_TOKENS
     if not (mentions := REPLY_FORMATS[query.task.kind].mentions):
         return _SHORT_TOKENS

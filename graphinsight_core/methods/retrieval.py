@@ -9,11 +9,12 @@ from functools import lru_cache
 import numpy as np
 
 from graphinsight_core.encodings.lines import Line, Section, sentence
-from graphinsight_core.graphs.graph import Edge, Graph
+from graphinsight_core.graphs.graph import Edge, Graph, name_order
 from graphinsight_core.graphs.importance import rank_nodes
 from graphinsight_core.methods.layout import Extent, Facts, Layout, RetrievalBase
 from graphinsight_core.methods.placement import Numbers, place
 from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.tasks.answers import Answer
 from graphinsight_core.tasks.query import Query
 from graphinsight_core.tasks.task import Need
 
@@ -81,6 +82,41 @@ def focused(layout: Layout, query: Query) -> Facts:
     if query.task is None or query.task.need is None:
         return by_nodes(layout, query)
     return _FOCUSED[query.task.need](layout, query)
+
+
+def focused_or_degrees(layout: Layout, query: Query) -> Facts:
+    """As `focused`, but nodes that are to be ranked get every stored degree at once.
+
+    `calibrated` retrieves the same, node by node, once the model has named them.
+    """
+    if not (query.task and query.task.ranks_degrees):
+        return focused(layout, query)
+    nodes = tuple(filter(layout.has_degree, layout.graph.nodes))
+    return _facts(_degree_lines(layout.graph, nodes), degrees=nodes)
+
+
+def read_facts(layout: Layout, query: Query, facts: Facts) -> Answer | None:
+    """The answer that retrieved facts give, or a fixed guess where they do not settle it."""
+    if (task := query.task) is None:
+        return None
+    degrees = {node: layout.graph.degrees[node] for node in facts.degrees}
+    if task.ranks_degrees:
+        ranked = sorted(degrees, key=lambda node: (-degrees[node], name_order(node)))
+        return frozenset(ranked[: query.k])
+    if task.need == "degrees" and facts.suffice:  # all that is known of these nodes: a star each
+        edges = [Edge(node, f"{node}\0") for node, count in degrees.items() for _ in range(count)]
+    elif facts.suffice or (task.need and task.kind == "nodes"):  # a list is right as far as it goes
+        edges = [layout.graph.edges[edge] for edge in dict.fromkeys(facts.edges)]
+    else:
+        return guess(query)
+    stated = Graph.from_edges(edges, nodes=query.nodes, directed=layout.graph.directed)
+    return task.solve(stated, *query.arguments).truth
+
+
+def guess(query: Query) -> Answer:
+    """No; the middle of the weights 1 to 5; the asked node; or nothing."""
+    guesses: dict[str, Answer] = {"yes_no": False, "number": 3, "node": "".join(query.nodes[:1])}
+    return guesses.get(query.task.kind if query.task else "", frozenset[str]())
 
 
 def _weight(layout: Layout, query: Query) -> Facts:

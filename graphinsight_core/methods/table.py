@@ -16,7 +16,14 @@ from graphinsight_core.methods.orders import (
     SOURCE,
 )
 from graphinsight_core.methods.prompts import worked_examples
-from graphinsight_core.methods.retrieval import by_nodes, compact_base, focused, papers_base
+from graphinsight_core.methods.retrieval import (
+    by_nodes,
+    compact_base,
+    focused,
+    focused_or_degrees,
+    papers_base,
+    read_facts,
+)
 from graphinsight_core.tasks.task import Plan, Task
 
 
@@ -46,6 +53,7 @@ def _by_key(methods: Iterable[Method]) -> dict[str, Method]:
     return {method.key: method for method in methods}
 
 
+LOOKUP = "lookup"
 _PAPERS_RETRIEVER = Retriever(papers_base, by_nodes)
 # fmt: off
 _METHODS = (
@@ -60,6 +68,11 @@ _METHODS = (
         "Fitted to the model's curve, with focused retrieval, easier steps and reading in pieces.",
         FITTED, retriever=Retriever(compact_base, focused),
         planners=(agent, _easier_steps, _pieces),
+    ),
+    Method(
+        LOOKUP, "Lookup (no model)", "A floor: the facts that Calibrated retrieves, read by code.",
+        SOURCE, retriever=Retriever(compact_base, focused_or_degrees),
+        planners=(agent, _easier_steps), reader=read_facts,
     ),
     Method("reorder_only", "Reorder only", "GraphInsight's order alone.", PLACED),
     Method(
@@ -129,7 +142,9 @@ def with_agent(method: Method, on: bool) -> Method:
 
 # What a run is offered: also each method with its agent switched.
 RUN_METHODS = (
-    METHODS | ABLATIONS | _by_key(with_agent(m, agent not in m.planners) for m in _METHODS)
+    METHODS
+    | ABLATIONS
+    | _by_key(with_agent(m, agent not in m.planners) for m in _METHODS if not m.reader)
 )
 
 
@@ -163,7 +178,11 @@ def steps_that_add(methods: Sequence[Method], part: str) -> list[tuple[str, str]
 
 
 def retrieving(methods: Iterable[Method]) -> list[str]:
-    return [method.key for method in methods if method.retriever]
+    return [method.key for method in methods if method.retriever and not method.reader]
+
+
+def need_a_model(methods: Iterable[Method]) -> bool:
+    return any(method.reader is None for method in methods)
 
 
 def need_curves(methods: Iterable[Method]) -> bool:

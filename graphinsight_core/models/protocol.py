@@ -43,6 +43,7 @@ class Completion:
     seconds: float = 0.0
     # Of each of the options; empty where the model gives none.
     probabilities: tuple[float, ...] = field(default=(), metadata={"alias": "odds"})
+    reasoning: str = field(default="", metadata={"optional": True})  # shown apart, and never graded
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,9 @@ class ModelInfo:
 
     def __str__(self) -> str:
         return f"{self.name} ({', '.join(filter(None, (self.engine, self.precision)))})"
+
+
+NO_MODEL = ModelInfo("no model", "code")
 
 
 def short_name(name: str) -> str:

@@ -14,7 +14,13 @@ from graphinsight_core.graphs.generators import Recipe
 from graphinsight_core.graphs.graph import Edge, Graph
 from graphinsight_core.methods.layout import Layout, lay_out
 from graphinsight_core.methods.own import OwnOrder
-from graphinsight_core.models.protocol import Completion, ModelInfo, PromptText, without_folders
+from graphinsight_core.models.protocol import (
+    NO_MODEL,
+    Completion,
+    ModelInfo,
+    PromptText,
+    without_folders,
+)
 from graphinsight_core.records.settings import OPTIONAL, RunSettings, Variant
 from graphinsight_core.tasks.answers import in_order
 from graphinsight_core.tasks.query import Query, vocabulary_of
@@ -23,6 +29,7 @@ from graphinsight_core.tasks.table import STEP_TASKS
 
 Status = Literal["ok", "unreadable", "cut_off", "too_long", "error"]
 STATUSES: tuple[str, ...] = get_args(Status)
+UNSCORED = ("too_long", "error")  # the model never answered
 STATUS_LABELS = {
     "unreadable": "Unreadable",
     "cut_off": "Cut off",
@@ -85,6 +92,7 @@ class StepRecord(Record):
     status: Status
     note: str
     described: bool = True  # False where the prompt left the description out
+    second_turn: bool = field(default=False, metadata=OPTIONAL)
 
 
 @dataclass(frozen=True)
@@ -223,6 +231,10 @@ def restore_query(graph: Graph, record: QueryRecord) -> Query:
 def step_prompt(description: str, step: StepRecord) -> PromptText:
     parts = (description if step.described else "", step.facts, step.question)
     return PromptText(*parts, step.stem, step.max_tokens, step.stop, step.query.options)
+
+
+def call_count(trial: TrialRecord) -> int:
+    return 0 if trial.model == NO_MODEL else len(trial.steps)
 
 
 def token_count(trial: TrialRecord, kind: str) -> int | None:

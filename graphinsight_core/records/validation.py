@@ -80,7 +80,8 @@ def check_trial(entry: Entry, question: QuestionRecord, edges: int) -> None:
     trial, kind = entry.trial, TASKS[question.query.task].kind
     require(_is_an_order(entry.order, edges), "its edge order is not one of its graph's edges")
     require(0 <= trial.recorded < _LAST_DATE, "its date is impossible")
-    unscored = trial.status == "error"
+    # Earlier files give a trial that was too long a score of 0, which is dropped on reading.
+    unscored = trial.status == "error" or (trial.status == "too_long" and trial.score is None)
     require((trial.score is None) == (trial.exact is None) == unscored, "its score is missing")
     require(0 <= (trial.score or 0) <= 1, "its score is not from 0 to 1")
     require(trial.answer is None or _is_a(kind, trial.answer), "its answer does not suit its task")

@@ -1,7 +1,6 @@
 """The SQLite file, its format version and its migrations, and the claim on a run."""
 
 import hashlib
-import os
 import sqlite3
 import time
 import zlib
@@ -13,9 +12,8 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
 
-from platformdirs import user_data_path
-
 from graphinsight_core.errors import InputError
+from graphinsight_core.locations import home_folder
 from graphinsight_core.records.format import dump
 
 Row = tuple[Any, ...]
@@ -67,6 +65,12 @@ MIGRATIONS = (
         note TEXT NOT NULL DEFAULT '', tag TEXT NOT NULL DEFAULT '', diagnosis TEXT,
         PRIMARY KEY (run, id)
     )
+    """,
+    """
+    CREATE TABLE lookups (
+        run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, id INTEGER NOT NULL,
+        score REAL NOT NULL, exact INTEGER NOT NULL, PRIMARY KEY (run, id)
+    ) WITHOUT ROWID
     """,
 )
 _PATIENCE_SECONDS = 1.0  # someone who only looks holds the file for an instant
@@ -126,9 +130,7 @@ def open_store(home: Path | None = None, *, visitor: str = "") -> Store:
 
     It shows the shared runs and those private to `visitor`. Raises InputError if it is unusable.
     """
-    named = os.environ.get("GRAPHINSIGHT_HOME", "").strip()
-    folder = home or (Path(named).expanduser() if named else user_data_path("graphinsight", False))
-    store = Store(folder.absolute(), visitor)
+    store = Store((home or home_folder()).absolute(), visitor)
     try:
         store.home.mkdir(parents=True, exist_ok=True)
     except OSError as error:

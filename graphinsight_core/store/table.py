@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, get_args
 import numpy as np
 
 from graphinsight_core.methods.settings import MethodSettings
-from graphinsight_core.records.format import STATUSES
+from graphinsight_core.records.format import STATUSES, UNSCORED
 from graphinsight_core.records.settings import Variant
 from graphinsight_core.store.database import Store
 from graphinsight_core.store.runs import Run
@@ -34,7 +34,7 @@ def trial_table(run: Run) -> "DataFrame":
     variant                     the place in `run.variants` of its method and settings
     alpha, beta, gamma, swept   swept is True where the settings is a sweep's, not the run's own
     status                      a category: ok, unreadable, cut_off, too_long, error
-    score, exact                floats (exact is 0 or 1); NaN where the status is error
+    score, exact                floats (exact is 0 or 1); NaN where too long or failed
     answer_retrieved            bool
     evidence, whole_graph       how many edges decide the answer, and whether that is all of them
     evidence_retrieved          the share of them that was retrieved, at any step
@@ -86,6 +86,7 @@ def _table(
         )
     trials = trials.astype({"trial": int, "steps": int, "answer_retrieved": bool})
     trials["status"] = pd.Categorical.from_codes(trials.status.astype(int), STATUSES)
+    trials.loc[trials.status.isin(UNSCORED), ["score", "exact"]] = np.nan
     trials["region"] = pd.Categorical.from_codes(trials.region.astype(int), EVIDENCE_REGIONS)
     trials["recorded"] = pd.to_datetime(trials.recorded.astype(int), unit="s", utc=True)
 

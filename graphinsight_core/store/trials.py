@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from sqlite3 import Connection
 from statistics import fmean
@@ -11,12 +11,14 @@ from graphinsight_core.errors import InputError
 from graphinsight_core.methods.placement import Regions
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.records.format import (
+    UNSCORED,
     Dataset,
     Entry,
     GraphRecord,
     QuestionRecord,
     T,
     TrialRecord,
+    call_count,
     load,
     restore_answer,
     token_count,
@@ -45,7 +47,7 @@ def trial_rows(entry: Entry, evidence: Sequence[int], settings: MethodSettings) 
         len(retrieved.intersection(evidence)) / len(evidence) if evidence else None,
         *_standing(evidence, entry.order, settings),
         *(token_count(trial, kind) for kind in ("prompt", "cached", "reply")),
-        *(len(trial.steps), trial.recorded),
+        *(call_count(trial), trial.recorded),
     )
     texts = (pack_shared(entry.description), pack_shared(entry.order))
     details = (texts[0][0], texts[1][0], pack(trial))
@@ -142,6 +144,25 @@ def stored_outcomes(run: Run) -> tuple[set[int], dict[int, int]]:
     return {n for n, failed, _ in rows if not failed}, {n: at for n, failed, at in rows if failed}
 
 
+def has_model_answers(run: Run) -> bool:
+    query = "SELECT 1 FROM trials WHERE run = ? AND status != 'error' AND steps > 0 LIMIT 1"
+    with run.store.reading() as connection:
+        return bool(connection.execute(query, (run.id,)).fetchone())
+
+
+def stored_lookups(run: Run) -> list[tuple[float, int]]:
+    """The score and exact match of `lookup` on each question; empty until they are saved."""
+    query = "SELECT score, exact FROM lookups WHERE run = ? ORDER BY id"
+    with run.store.reading() as connection:
+        return connection.execute(query, (run.id,)).fetchall()
+
+
+def save_lookups(run: Run, grades: Sequence[tuple[float, int]]) -> None:
+    with run.store.writing() as connection:
+        rows = ((number, *grade) for number, grade in enumerate(grades))
+        insert_rows(connection, "REPLACE INTO lookups", run.id, rows)
+
+
 def entries(run: Run) -> Iterator[Entry]:
     with run.store.reading() as connection:
         yield from read_entries(connection, run)
@@ -157,7 +178,10 @@ def read_entries(connection: Connection, run: Run, only: int | None = None) -> I
         " WHERE run = ? AND id BETWEEN ? AND ? ORDER BY id",
         (run.id, first, last),
     ):
-        yield Entry(_unpack(TrialRecord, record), description(described), order(ordered))
+        trial = _unpack(TrialRecord, record)
+        if trial.status in UNSCORED:  # earlier releases stored 0 for one that was too long
+            trial = replace(trial, score=None, exact=None)
+        yield Entry(trial, description(described), order(ordered))
 
 
 def _text(connection: Connection, run: Run, kind: type[T], digest: bytes) -> T:

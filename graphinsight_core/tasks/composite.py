@@ -20,7 +20,7 @@ from graphinsight_core.tasks.task import MAX_STEPS, Cues, Plan, Solution, task
 _NODE_LIST = "List the answers in the format of '[1, 2, ...]'."
 _EDGE_LIST = "List the answers in the format of '[(1, 2), (3, 4), ...]'."
 _NOT_NEARER = "Note that the {k}-order {neighbors} do not include those of a lower order."
-_ORDER = r"(?P<k>\d+) (order|hop) neighbors"
+_ORDER = r"(?P<k>\d+) order neighbors"
 
 
 def _as_pairs(graph: Graph, edges: Sequence[int]) -> Answer:
@@ -64,6 +64,7 @@ def _ask_top_second(steps: Steps, u: str) -> Answer | None:
     "Given the node {u}, find the {neighbor}'s {neighbor} with the highest {degree}. "
     "List the answer directly as the node id.",
     stem="The {neighbor}'s {neighbor} with the highest {degree} is node ", topic="degree",
+    cues=Cues("highest|best"),
     plan=Plan(_ask_top_second, "Ask for neighbours, then theirs, then degrees; take the highest."),
 )
 def top_second_neighbor(graph: Graph, u: str) -> Solution:
@@ -97,6 +98,7 @@ def _ask_ring(steps: Steps, u: str, k: int) -> frozenset[str]:
     "k-order neighbours", "composite", "node", "nodes",
     f"Given the node {{u}}, find all its {{k}}-order {{neighbors}}. {_NOT_NEARER} {_NODE_LIST}",
     stem="The {k}-order {neighbors} of node {u} are [",
+    cues=Cues("order neighbou?rs"),
     paraphrases=rf"{_ORDER} of @", topic="neighbors", default_k=2,
     plan=Plan(_ask_ring, "Ask for neighbours ring by ring; drop the nodes already reached."),
 )
@@ -110,6 +112,7 @@ def k_order_neighbors(graph: Graph, u: str, k: int) -> Solution:
     "Given nodes {u} and {v}, find all common {k}-order {neighbors}. "
     f"{_NOT_NEARER} {_NODE_LIST}",
     stem="The common {k}-order {neighbors} of node {u} and node {v} are [",
+    cues=Cues("common"),
     paraphrases=rf"common {_ORDER} of @ and @", topic="neighbors", default_k=2,
     plan=Plan(
         lambda steps, u, v, k: _ask_ring(steps, u, k) & _ask_ring(steps, v, k),
@@ -127,6 +130,7 @@ def common_k_order_neighbors(graph: Graph, u: str, v: str, k: int) -> Solution:
     directed_wording="Given the node {u}, find its out-neighbors that have an edge to node {v}. "
     + _NODE_LIST,
     stem="The {neighbors} of node {u} that are directly connected to node {v} are [",
+    cues=Cues("that are|also|both"),
     paraphrases=r"(which )?neighbors of @ (that )?are (directly )?connected to @",
     topic="neighbors",
     plan=Plan(
@@ -143,7 +147,9 @@ def neighbors_linked_to(graph: Graph, u: str, v: str) -> Solution:
     "Common neighbours of an edge", "composite", "edge", "nodes",
     "Given the edge ({u}, {v}), find all common {neighbors} of its two end nodes. " + _NODE_LIST,
     stem="The common {neighbors} of node {u} and node {v} are [",
-    paraphrases=r"common neighbors of (edge @ @|@ and @)", topic="neighbors",
+    cues=Cues("common|shared"),
+    paraphrases=r"common neighbors of (edge @ @|@ and @)"
+    r"|(which|what) neighbors do @ and @ (have in common|share)", topic="neighbors",
     plan=Plan(ask_common_neighbors, "Ask for each end's neighbours; keep those in both lists."),
 )
 def edge_common_neighbors(graph: Graph, u: str, v: str) -> Solution:
@@ -167,6 +173,7 @@ def _ask_touching(steps: Steps, u: str, v: str) -> Answer:
     directed_wording="Given the edge ({u}, {v}), find all edges that enter or leave either of "
     "its nodes, each as (source, target). " + _EDGE_LIST,
     stem="The edges connected to the edge ({u}, {v}) are [",
+    cues=Cues("edges (connected|touching|that)"),
     paraphrases=r"(which )?edges (are )?(connected to|touch(ing)?) edge @ @",
     plan=Plan(_ask_touching, "Ask for each end's neighbours; join each to that end."),
 )
@@ -191,6 +198,7 @@ def _ask_pairs_around(steps: Steps, u: str) -> Answer:
     directed_wording="Given the node {u}, find all edges between two of its out-neighbors, "
     "each as (source, target). " + _EDGE_LIST,
     stem="The connected pairs among the {neighbors} of node {u} are [",
+    cues=Cues("pairs"),
     paraphrases=r"connected pairs among (neighbors of @|@ neighbors)", topic="neighbors",
     plan=Plan(
         _ask_pairs_around, "Ask for the neighbours, then theirs; keep the links that stay inside."

@@ -86,7 +86,7 @@ LARGEST_WEIGHT: Task = replace(
     "Is this graph a connected graph?",
     directed_wording="Is this graph weakly connected, that is, connected when the directions "
     "of its edges are ignored?",
-    paraphrases=rf"is {_GRAPH} (weakly )?connected",
+    paraphrases=rf"is {_GRAPH} (weakly )?connected|is this (weakly )?connected graph",
     cues=Cues(r"\bconnected\b(?! (to|comp))", r"disconnected|\bseparate|components"),
 )
 def connected(graph: Graph) -> Solution:
@@ -118,6 +118,7 @@ def _rank_degrees(steps: Steps, k: int) -> Answer:
     "Top degrees", "macro", "graph", "nodes",
     "What are the nodes with the top {k} highest {degree}s in this graph?",
     stem="The {k} nodes with the highest {degree}s are [",
+    cues=Cues("top|highest"),
     paraphrases=r"(which |top )?(?P<k>\d+) nodes (by|(with|have) highest) degrees?",
     topic="degree", default_k=3,
     plan=Plan(

@@ -8,7 +8,7 @@ from graphinsight_core.tasks.answers import Answer
 from graphinsight_core.tasks.query import Steps
 from graphinsight_core.tasks.task import Cues, Plan, Solution, task
 
-_ENDS = r"(between @ and|from @ to) @"
+_ENDS = r"((between|joining|connecting) @ and|from @ to) @"
 
 
 def edges_named(graph: Graph, u: str, v: str) -> list[int]:
@@ -23,7 +23,8 @@ def edges_named(graph: Graph, u: str, v: str) -> list[int]:
     "Edge weight", "micro", "edge", "number",
     "What is the weight of the edge {between}?",
     stem="The weight of the edge {between} is ",
-    paraphrases=rf"(edge )?weight (of )?((edge|link) )?({_ENDS}|@ @)",
+    paraphrases=rf"(edge )?weight (of )?((edge|link) )?({_ENDS}|@ @)"
+    rf"|how much does edge {_ENDS} weigh",
     cues=Cues("weigh"), topic="weight", need="weight", needs_weights=True,
 )
 def edge_weight(graph: Graph, u: str, v: str) -> Solution:
@@ -108,6 +109,7 @@ def degree_greater(graph: Graph, u: str, v: str) -> Solution:
     "Neighbours", "micro", "node", "nodes",
     "Who are the {neighbors} of node {u}?",
     stem="The {neighbors} of node {u} are [",
+    cues=Cues("neighbou?rs|adjacent"),
     paraphrases=r"neighbors of @|@ neighbors|(which|what) nodes are directly connected to @",
     topic="neighbors", need="neighbors",
 )
@@ -120,6 +122,7 @@ def neighbors(graph: Graph, u: str) -> Solution:
     "In-neighbours", "micro", "node", "nodes",
     "Which nodes have an edge to node {u}?",
     stem="The nodes with an edge to node {u} are [",
+    cues=Cues("in-neighbou?rs|nodes with an edge"),
     topic="neighbors", need="in_neighbors",
 )
 def in_neighbors(graph: Graph, u: str) -> Solution:

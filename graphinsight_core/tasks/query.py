@@ -39,6 +39,11 @@ class Query:
     piece: int | None = None  # where it is asked of one piece of the description, which
 
     @property
+    def is_known_task(self) -> bool:
+        """Not a question in the user's words that is only answered, or whose truth they gave."""
+        return bool(self.task and self.task.wording)
+
+    @property
     def cues(self) -> Cues:
         return self.task.cues if self.task else Cues()
 

@@ -42,9 +42,9 @@ class Plan:
 
 @dataclass(frozen=True)
 class Cues:
-    """Patterns that find a number or a verdict in a reply that does not give it plainly."""
+    """The question's own terms, which tell the statements that answer it from a reply's others."""
 
-    affirms: str = "$."  # the words of the sentence that holds the number, or that mean yes
+    affirms: str = "$."  # of a yes-or-no question, these mean yes
     denies: str = "$."
     counts_nodes: bool = False  # "7 nodes" is the answer
     compares: bool = False  # the nodes' order in a sentence decides what it says
@@ -73,6 +73,10 @@ class Task:
     @property
     def key(self) -> str:
         return self.solve.__name__
+
+    @property
+    def ranks_degrees(self) -> bool:
+        return self.topic == "degree" and self.kind == "nodes"
 
     def obstacle(self, graph: Graph) -> str:
         """Why the task cannot be asked of a graph; empty if it can."""

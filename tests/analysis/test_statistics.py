@@ -4,15 +4,15 @@ import pytest
 from scipy import stats
 
 from graphinsight_core.analysis.published import published
-from graphinsight_core.analysis.report import CONSTANT, Report
+from graphinsight_core.analysis.report import CONSTANT
 from graphinsight_core.analysis.statistics import means, verdict, wilcoxon_p
 from graphinsight_core.evaluation.replay import load_trial
+from graphinsight_core.evaluation.reports import report_of
 from graphinsight_core.evaluation.runs import answer_run, create_run
 from graphinsight_core.methods.table import steps_that_add
 from graphinsight_core.models.protocol import Completion
 from graphinsight_core.records.settings import ABLATION_METHODS
 from graphinsight_core.store.database import open_store
-from graphinsight_core.store.table import trial_table
 from graphinsight_core.tasks.questions import best_constant
 from tests.fakes import ScriptedModel
 from tests.small_runs import SMALL, finished_run
@@ -38,7 +38,7 @@ def run(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def report(run):
-    return Report(run.heading, trial_table(run))
+    return report_of(run)
 
 
 def test_the_interval_is_students_on_the_graphs_means():
@@ -120,16 +120,14 @@ def test_a_failed_trial_takes_its_question_from_every_method_and_is_not_wrong(st
     down = Completion("", "error", note="down")
     model = ScriptedModel(lambda p: down if p.facts and "Q: What is the degree" in p.text else "3")
     run = answer_run(create_run(store, "a", SMALL, model.info), model)
-    counts = (
-        Report(run.heading, trial_table(run)).by_scope("score").query("scope == 'Overall'")["n"]
-    )
+    counts = report_of(run).by_scope("score").query("scope == 'Overall'")["n"]
     assert run.failed
     assert set(counts) == {12 - run.failed}
 
 
 def test_two_runs_are_paired_only_on_the_same_questions(store):
     runs = (finished_run(store, name, seed=seed) for name, seed in {"a": 0, "b": 0, "c": 1}.items())
-    first, same, other = (Report(run.heading, trial_table(run)) for run in runs)
+    first, same, other = (report_of(run) for run in runs)
     assert first.versus_run(same, "score")[["mean", "n"]].values.tolist() == [[0, 12], [0, 12]]
     assert first.versus_run(other, "score") is None
 

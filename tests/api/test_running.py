@@ -5,6 +5,7 @@ import json
 import re
 import signal
 import threading
+from functools import partial
 from pathlib import Path
 
 import networkx as nx
@@ -90,7 +91,7 @@ def test_a_run_works_inside_an_event_loop():
         assert len(asyncio.run(cell(server.url))) == 20
 
 
-def test_an_interrupted_run_is_free_at_once_and_asks_only_what_it_lacks():
+def test_an_interrupted_run_is_free_at_once_and_asks_only_what_it_lacks(request):
     class Interrupted(ScriptedModel):
         def complete(self, prompts, watch=None):
             if not self.prompts:
@@ -99,6 +100,9 @@ def test_an_interrupted_run_is_free_at_once_and_asks_only_what_it_lacks():
             watch.stop.wait(60)
             return [Completion("", "stopped")] * len(prompts)
 
+    # A shell has the commands that it runs in the background ignore this signal.
+    request.addfinalizer(partial(signal.signal, signal.SIGINT, signal.getsignal(signal.SIGINT)))
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt):
         run(Interrupted(lambda prompt: "1"))
     model = ScriptedModel(lambda prompt: "3")

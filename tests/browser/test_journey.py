@@ -136,7 +136,9 @@ def test_from_a_run_to_a_diagnosis_that_someone_else_can_import(visit, real_app,
         button(page, re.compile("^Import$")).click()
         page.locator("input[type=file]").set_input_files(download.value.path())
         expect(page.get_by_text("imported from a file")).to_be_visible()
+        page.close()  # each before the server ends, or a script still loading would fail
         page = visit(elsewhere + link)
         expect(page.locator(".gi-diagnosis")).to_have_text(diagnosis)
         expect(page.get_by_role("textbox", name="Note")).to_have_value("worth a look")
         assert cards(page) == case
+        page.close()

@@ -13,7 +13,9 @@ FIRST = "bench first --graphs 2 --sizes 8 12 --tasks degree has_edge --methods r
 
 @pytest.fixture
 def server(store, monkeypatch):
-    with MockServer() as server:
+    with MockServer(
+        lambda messages: "No" if "Yes or No" in messages[-1]["content"] else "3"
+    ) as server:
         monkeypatch.setenv("GRAPHINSIGHT_SERVER", server.url)
         yield server
 

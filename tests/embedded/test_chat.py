@@ -1,5 +1,6 @@
 """From a prompt to tokens, and from tokens to a reply."""
 
+import shutil
 import subprocess
 import sys
 
@@ -123,3 +124,11 @@ def test_a_reply_is_cut_off_where_the_context_ends(chat_folder):
     assert completion.prompt_tokens + completion.reply_tokens == 100
     assert completion.ending == "cut_off"
     assert "context" in completion.note
+
+
+def test_a_template_that_holds_the_date_gives_the_same_prompt_every_day(tiny_folder, tmp_path):
+    folder = shutil.copytree(tiny_folder, tmp_path / "dated")
+    (folder / "chat_template.jinja").write_text(
+        "{{ strftime_now('%F') }} {{ messages[0].content }}"
+    )
+    assert read_chat_format(folder).opening == "2026-01-01 "

@@ -36,6 +36,10 @@ def bench(name, url):
     return subprocess.Popen([sys.executable, *words], stdout=subprocess.DEVNULL)
 
 
+def readable(number, messages):
+    return "Yes" if "Yes or No" in messages[-1]["content"] else number
+
+
 def until(condition):
     deadline = time.monotonic() + 60
     while not condition():
@@ -58,7 +62,7 @@ def test_a_run_killed_on_a_flaky_server_resumes_with_no_trial_lost_or_doubled(st
         if next(calls) >= 30 and not released.is_set():
             stuck.set()
             released.wait(60)
-        return "3"
+        return readable("3", messages)
 
     with MockServer(reply) as server:
         server.fail(None, 500, None, "broken", 429, None, None, "garbage")
@@ -79,7 +83,7 @@ def test_a_run_killed_on_a_flaky_server_resumes_with_no_trial_lost_or_doubled(st
     assert (run.running, run.done) == (False, len(before))
     assert 28 <= run.done < run.total
 
-    with MockServer(lambda messages: "4") as server:
+    with MockServer(lambda messages: readable("4", messages)) as server:
         assert main(["bench", "killed", *BENCH.split(), "--server", server.url]) == 0
         asked = Counter(chat["messages"][0]["content"] for chat in server.chats)
     after = trials_of(refreshed(run))
@@ -138,8 +142,9 @@ def test_any_reply_can_be_stored_and_carried(store, reply):
     model = ScriptedModel(lambda prompt: reply)
     run = answer_run(created(store, model, graphs=1), model)
     assert run.finished
-    assert load_trial(import_run(store, exported(run)), 0).to_json()["reply"] == reply
-    assert load_run("a").reply[0] == reply.replace("\ud800", "?")
+    twice = f"{reply}\n{reply}"  # none can be read, so each gets its second turn
+    assert load_trial(import_run(store, exported(run)), 0).to_json()["reply"] == twice
+    assert load_run("a").reply[0] == twice.replace("\ud800", "?")
 
 
 def test_stopping_keeps_what_was_finished_and_no_half_answer(store):

@@ -81,7 +81,7 @@ def test_worked_examples_come_from_another_graph_and_do_not_change_with_the_ques
         (stemmed("1, 3, 4]. Those of 4 are [2,", "cut_off"), "neighbors", "ok", 1),
         (stemmed("1, 3, 4, ", "cut_off"), "neighbors", "cut_off", 0),
         (stemmed("]", "done"), "neighbors", "ok", 0),
-        (Completion("", "too_long", note="9 of 8"), "degree", "too_long", 0),
+        (Completion("", "too_long", note="9 of 8"), "degree", "too_long", None),
         (Completion("3", "error", note="down"), "degree", "error", None),
         (Completion("3", "stopped"), "degree", "error", None),
     ],

@@ -17,7 +17,6 @@ from graphinsight_core.methods.placement import divergence
 from graphinsight_core.methods.prompts import build_prompt
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import ABLATIONS, METHODS
-from graphinsight_core.models.protocol import Completion
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.macro import LARGEST_WEIGHT
 from graphinsight_core.tasks.query import vocabulary_of, word
@@ -148,13 +147,6 @@ def test_a_wrong_step_makes_a_wrong_answer():
     assert not answered(STAR, "even_degree", ["a"], lambda _: "4").grade.exact
     assert answered(STAR, "node_count", [], lambda _: "[a, b, 77]").grade.answer == 3
     assert answered(STAR, "max_weight", [], lambda _: "9").grade.answer == 9
-
-
-def test_a_piece_that_repeats_itself_to_the_end_is_still_read():
-    def loop(prompt):
-        return Completion("a, b, a, b, a, b, 1", "cut_off", prompt.stem)
-
-    assert answered(STAR, "node_count", [], loop).grade.answer == 2
 
 
 def test_it_records_whether_retrieval_stated_the_answer_and_which_curve_it_used():

@@ -108,3 +108,19 @@ def test_one_setting_locks_the_server_and_the_model(open_app, mock, monkeypatch)
     assert not app.sidebar.radio
     assert mock.url not in ask(app)
     assert len(mock.chats) == 2
+
+
+def test_a_question_that_is_no_task_takes_a_truth_or_gives_way_to_the_nearest(open_app):
+    app = open_app("ask")
+    app.toggle(key="typing").set_value(True).run()
+    app.text_input(key="typed").set_value("What is the weighted degree of node 5?").run()
+    next(box for box in app.text_input if "truth" in box.label).set_value("4").run()
+    app.button(key="ask").click().run()
+    app.session_state["comparison"].wait(30)
+    assert [trial.verdict for trial in app.session_state["comparison"].results] == ["Right"] * 2
+    assert not app.run().exception
+    app.button(key="nearest").click().run()
+    assert (app.selectbox(key="task").value, app.multiselect(key="asked_nodes").value) == (
+        "degree",
+        ["5"],
+    )

@@ -132,9 +132,9 @@ def test_no_prompts_cost_no_request(server):
     assert server.requests == []
 
 
-def test_without_a_name_it_takes_the_first_model_and_keeps_to_it(server):
+def test_without_a_name_it_takes_the_only_model_and_keeps_to_it(server):
     model = ServerModel(server.url)
-    for server.models in [("a", "b"), ("b", "a")]:
+    for server.models in [("a",), ("b", "a")]:
         model.complete([PROMPT])
     assert [chat["model"] for chat in server.chats] == ["a", "a"]
     assert model.info == ModelInfo("a", "vLLM")

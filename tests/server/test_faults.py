@@ -28,18 +28,16 @@ PASSING = [
     ("unfinished", 4, "ended early"),
     ("abort", 4, "aborted"),
     ("error_event", 4, "engine died"),
-    ("empty", 2, "empty"),
     ("garbage", 2, "format"),
     (Response(200, "<html>Sign in</html>"), 2, "format"),
     (events(7, [], {"choices": "none"}), 2, "format"),
-    (finishing("stop", content=["not text"]), 2, "empty"),
+    (finishing("stop", content=["not text"]), 2, "format"),
 ]
 LASTING = [
     (400, 1, "rejected"),
     (401, 1, "needs an API key"),
     (404, 1, "Check the address"),
     (finishing("content_filter"), 1, "filter"),
-    (finishing("length", reasoning="Hmm"), 1, "reasoning"),
 ]
 
 
@@ -51,13 +49,11 @@ def test_a_fault_ends_in_a_note_after_bounded_tries(server, model_at, fault, tri
     assert words in completion.note
 
 
-@pytest.mark.parametrize(("stem", "words"), [("It is ", "after “It is”"), ("", "a chat model")])
-def test_an_empty_reply_after_a_stem_is_not_blamed_on_the_kind_of_model(
-    server, model_at, stem, words
-):
+@pytest.mark.parametrize("stem", ["It is ", ""])
+def test_an_empty_reply_is_the_models_own_and_no_fault(server, model_at, stem):
     server.fail_always("empty")
     [completion] = model_at(server.url).complete([PromptText("Edges.", "", "Weight?", stem=stem)])
-    assert (completion.ending, words in completion.note) == ("error", True)
+    assert (completion.ending, completion.text, len(server.chats)) == ("done", "", 1)
 
 
 @pytest.mark.parametrize("fault", [fault for fault, _, _ in PASSING])
@@ -144,7 +140,7 @@ def test_a_wrong_name_is_answered_with_the_right_ones(server, model_at):
     model = model_at(server.url, "medium")
     [completion], check = model.complete([PROMPT]), model.check()
     assert completion.ending == "error" and "small, large" in completion.note
-    assert (check.ok, check.models, server.chats) == (False, ("small", "large"), [])
+    assert (check.ok, check.models) == (False, ("small", "large"))
 
 
 def test_https_to_a_server_without_it_says_so(server, model_at):

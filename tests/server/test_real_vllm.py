@@ -5,8 +5,11 @@ from dataclasses import replace
 
 import pytest
 
+from graphinsight_core.evaluation.probe import open_probe, results
+from graphinsight_core.evaluation.runs import answer_run, create_run
 from graphinsight_core.models.protocol import PromptText, Watch
 from graphinsight_core.models.server import ServerModel
+from graphinsight_core.records.settings import Probe, RunSettings
 from tests import needs
 
 pytestmark = pytest.mark.vllm
@@ -109,3 +112,19 @@ def test_the_odds_of_each_option_come_with_the_reply(model):
     [completion] = model.complete([replace(WEIGHT, options=("3", "4", "5"))])
     assert completion.text == "4"
     assert 0.5 < completion.probabilities[1] < sum(completion.probabilities) <= 1
+
+
+def test_a_stopped_run_resumes_and_a_probe_gets_its_probabilities(model, store):
+    class StoppingOnce(ServerModel):
+        def complete(self, prompts, watch=None):
+            made = super().complete(prompts, watch)
+            watch.stop.set()
+            return made
+
+    settings = RunSettings(1, (6, 6), ("degree",), 5, ("raw", "calibrated", "lookup"))
+    run = answer_run(create_run(store, "a", settings, model.info), StoppingOnce(model.url))
+    assert 0 < run.done < run.total
+    run = answer_run(run, model)
+    assert (run.finished, run.model.engine) == (True, "vLLM")
+    probe = answer_run(open_probe(store, RunSettings.of_probe(Probe((10,), 4, 1)), model), model)
+    assert results(probe).measurements[0].has_probabilities

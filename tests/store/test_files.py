@@ -121,4 +121,4 @@ def test_csv_holds_no_formula(store):
     set_remark(run, 0, note="-note", tag="\t=tag")
     row = next(csv.DictReader(io.StringIO("".join(csv_lines(run)))))
     assert (row["graph"], row["note"], row["tag"]) == ("'+file?", "'-note", "'\t=tag")
-    assert (row["reply"], row["truth"]) == ('\' =HYPERLINK("x"),\n-2', "-2")
+    assert (row["reply"], row["truth"]) == ("'" + "\n".join([' =HYPERLINK("x"),\n-2'] * 2), "-2")

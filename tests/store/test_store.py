@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from graphinsight_core import InputError
+from graphinsight_core.encodings.lines import Section
 from graphinsight_core.evaluation import replay
 from graphinsight_core.evaluation.replay import load_trial
 from graphinsight_core.evaluation.runs import answer_run, create_run
@@ -29,7 +30,7 @@ from graphinsight_core.store.remarks import (
 )
 from graphinsight_core.store.runs import delete_run, find_run, list_runs
 from graphinsight_core.store.table import trial_table
-from graphinsight_core.store.trials import short_texts
+from graphinsight_core.store.trials import short_texts, stored_lookups
 from tests.fakes import ScriptedModel
 from tests.small_runs import SMALL, anything, exported, finished_run
 
@@ -163,7 +164,9 @@ def test_the_first_formats_still_open(tmp_path, monkeypatch, later):
 def test_a_prompt_that_is_now_worded_otherwise_comes_back_as_it_was_sent(store, monkeypatch):
     run = finished_run(store, tasks=("degree",))
     sent = load_trial(run, 1).attempt.exchanges[0].prompt
-    monkeypatch.setattr(replay, "build_prompt", lambda _, query: replace(sent, question="Hm?"))
+    monkeypatch.setattr(
+        replay, "build_prompt", lambda _, query: replace(sent, description=Section())
+    )
     restored = load_trial(run, 1).attempt.exchanges[0].prompt
     assert restored.as_text() == sent.as_text()
     assert not any(line.edges for line in restored.description.lines())
@@ -174,3 +177,19 @@ def test_an_export_with_a_users_own_order_still_opens(store):
         trial = load_trial(import_run(store, file), 1)
     assert trial.layout.method.label == "backwards"
     assert [each[:2] for each in trial.layout.sentences()] == [("2", "1"), ("1", "0")]
+
+
+def test_a_store_of_format_2_still_opens(tmp_path):
+    """Its one run has second turns, a prompt that was too long, and the grades of `lookup`."""
+    shutil.copy(FIXTURES / "store_2.sqlite", tmp_path / "runs.sqlite")
+    (run,) = list_runs(open_store(tmp_path))
+    assert trial_table(run).status.tolist() == ["too_long", "ok"]
+    assert [step.reply for step in load_trial(run, 1).attempt.exchanges] == ["Hm.", "2"]
+    assert stored_lookups(run) == [(1.0, 1)]
+
+
+def test_a_too_long_trial_that_an_earlier_release_scored_is_now_unscored(store):
+    with (FIXTURES / "export_1_too_long.jsonl").open("rb") as file:
+        run = import_run(store, file)
+    assert trial_table(run).score.isna().tolist() == [True, True]
+    assert load_trial(import_run(store, exported(run)), 0).grade.score is None

@@ -1,5 +1,8 @@
 """Reading what models really write."""
 
+import json
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -238,3 +241,21 @@ PIECES = [*"[](){},.:\n-•*1 ", "12", "node ", "Answer:", "no ", r"\boxed{", "n
 def test_any_reply_gets_a_score(reply):
     for task in ("degree", "is_leaf", "neighbors", "top_second_neighbor", "neighbor_pairs"):
         assert 0 <= make_question(PAPER, task, ["12"]).grade(reply).score <= 1
+
+
+LABELLED = json.loads((Path(__file__).parents[1] / "fixtures/replies.json").read_text("utf-8"))
+
+
+def outcome(case):
+    graph = Graph.from_edges(Edge(*edge) for edge in case["edges"])
+    grade = make_question(graph, case["task"], **case["args"]).grade(case["reply"])
+    return "unreadable" if grade.answer is None else "right" if grade.exact else "wrong"
+
+
+@pytest.mark.parametrize("case", LABELLED, ids=lambda case: case["reply"][:40])
+def test_no_model_labelled_reply_is_misread(case):
+    assert outcome(case) in (case["want"], "unreadable")
+
+
+def test_at_most_a_quarter_of_them_are_left_unread():
+    assert [*map(outcome, LABELLED)].count("unreadable") <= len(LABELLED) / 4

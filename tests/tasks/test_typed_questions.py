@@ -1,10 +1,14 @@
+import json
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from graphinsight_core import Edge, Graph
+from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.samples import sample_graph
-from graphinsight_core.tasks.typed import typed_question
+from graphinsight_core.tasks.typed import nearest_question, typed_question, with_truth
 from tests.strategies import graphs
 from tests.tasks.test_truth import questions_on
 
@@ -67,3 +71,63 @@ def test_names_are_whole_and_the_longest_wins():
         "Ann Lee",
     )
     assert typed_question(graph, "Is node a a leaf node?").truth is True
+
+
+TYPED = json.loads((Path(__file__).parents[1] / "fixtures/typed-questions.json").read_text("utf-8"))
+
+
+def asked(case, sets=TYPED):
+    about = sets["graphs"][case["graph"]]
+    graph = Graph.from_edges((Edge(*edge) for edge in about["edges"]), directed=about["directed"])
+    return typed_question(graph, case["text"])
+
+
+@pytest.mark.parametrize("case", TYPED["questions"], ids=lambda case: case["text"])
+def test_a_question_has_the_truth_that_was_meant_or_none(case):
+    meant = frozenset(case["truth"]) if isinstance(case["truth"], list) else case["truth"]
+    assert asked(case).truth in ([meant] if case.get("must_score") else [meant, None])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "degree of -3",
+        "What is the degree of node 3 + 1?",
+        "top 3% nodes by degree",
+        "2-hop neighbors of 3",
+    ],
+)
+def test_no_symbol_is_dropped(text):
+    assert typed_question(KARATE, text).truth is None
+
+
+@pytest.mark.parametrize(
+    ("text", "task", "arguments"),
+    [
+        ("Do 0 and 3 share all neighbors?", "has_common_neighbor", ("0", "3")),
+        ("What is the weighted degree of 5?", "degree", ("5",)),
+        ("What is the minimum weight?", "max_weight", ()),
+    ],
+)
+def test_the_nearest_task_is_offered(text, task, arguments):
+    query = nearest_question(KARATE, text).query
+    assert (query.task.key, query.arguments) == (task, arguments)
+
+
+@pytest.mark.parametrize(
+    ("truth", "right", "wrong"),
+    [
+        ("no", "No, it is not.", "Yes."),
+        ("2.5", "Answer: 2.5", "It is 3."),
+        ("1, 2", "[2, 1]", "[1]"),
+        ("[(0, 1)]", "[(1, 0)]", "[]"),
+    ],
+)
+def test_a_typed_truth_tells_the_kind_of_answer(truth, right, wrong):
+    question = with_truth(typed_question(KARATE, "What now?"), truth)
+    assert (question.grade(right).exact, question.grade(wrong).exact) == (True, False)
+
+
+def test_a_truth_that_is_no_answer_is_refused():
+    with pytest.raises(InputError, match="A truth is"):
+        with_truth(typed_question(KARATE, "What now?"), "perhaps Bob")

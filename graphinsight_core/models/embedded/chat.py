@@ -19,6 +19,7 @@ from graphinsight_core.models.embedded.interruptions import UnusableModelError, 
 from graphinsight_core.models.protocol import PromptSize, PromptText
 
 MESSAGE_MARK = "GRAPHINSIGHT-MESSAGE"
+TEMPLATE_DATE = datetime(2026, 1, 1)  # some templates hold today's, which would change every prompt
 SAMPLE_CHARACTERS = 200_000  # about a fifth of a second's counting
 
 
@@ -142,7 +143,7 @@ def _frame(folder: Path) -> tuple[str, str]:
             tools=None,
             documents=None,
             raise_exception=_refuse,
-            strftime_now=datetime.now().strftime,
+            strftime_now=TEMPLATE_DATE.strftime,
             **_named_tokens(folder),
         )
         opening, closing = text.split(MESSAGE_MARK)

@@ -34,8 +34,10 @@ DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 SUGGESTED_MODELS = {
     DEFAULT_MODEL: "Quick on a laptop; a 0.7 GB download",
     "HuggingFaceTB/SmolLM2-1.7B-Instruct": "A much better reader, but slower; a 3.4 GB download",
+    "HuggingFaceTB/SmolLM3-3B": "The best reader; a 6.2 GB download, and 9 GB of memory",
 }
-SUGGESTED_CONTEXT = 8192  # lets a prompt be measured against them before they are downloaded
+# These let a prompt be measured against them before they are downloaded.
+SUGGESTED_CONTEXTS = dict(zip(SUGGESTED_MODELS, (8192, 8192, 65_536), strict=True))
 
 CHARACTERS_PER_TOKEN = 2.4  # edge sentences are dense with digits, which are a token each
 TEMPLATE_TOKENS = 30
@@ -66,7 +68,7 @@ class EmbeddedModel:
             if self._chat is not None:
                 return self._chat.measure(prompt)
         tokens = TEMPLATE_TOKENS + round(len(prompt.text + prompt.stem) / CHARACTERS_PER_TOKEN)
-        context = SUGGESTED_CONTEXT if self._name in SUGGESTED_MODELS else None
+        context = SUGGESTED_CONTEXTS.get(self._name)
         return PromptSize(tokens, context, estimated=True)
 
     def complete(

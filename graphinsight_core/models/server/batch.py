@@ -1,18 +1,22 @@
 """Answering many prompts at once, and giving up on a server that answers none."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import aclosing
 from dataclasses import replace
+from functools import partial
 from time import perf_counter
 
 from graphinsight_core.models.protocol import Completion, PromptText, Watch
 from graphinsight_core.models.server import faults
+from graphinsight_core.models.server.abilities import Abilities
 from graphinsight_core.models.server.blocking import cancel
-from graphinsight_core.models.server.catalogue import Served, adapt, chat_request, with_context
+from graphinsight_core.models.server.bodies import adapt, chat_request
+from graphinsight_core.models.server.catalogue import Served, with_context
 from graphinsight_core.models.server.connection import Connection
 from graphinsight_core.models.server.faults import Retries
-from graphinsight_core.models.server.replies import Reply, judge
+from graphinsight_core.models.server.replies import Reply, judge, may_be_halved, require_finished
 from graphinsight_core.models.server.sizes import Budget
 
 _OLLAMA_CONCURRENCY = 4  # it queues what it cannot run, and a long queue looks like silence
@@ -38,20 +42,22 @@ class Batch:
         retries: Retries,
         watch: Watch,
         results: dict[int, Completion],
+        on_learned: Callable[[Abilities], None],
     ) -> None:
         self._connection = connection
         self._served = served
         self._retries = retries
         self._watch = watch
         self._results = results
-        self._budget = Budget(connection, served)
+        self._budget = Budget(connection)
+        self._on_learned = on_learned
         self._failures_in_a_row = 0
 
     async def run(self, prompts: Sequence[PromptText], concurrency: int) -> None:
         """Raises ServerError when the prompts that are left would only fail in the same way."""
         if self._served.engine == "Ollama":
             concurrency = min(concurrency, _OLLAMA_CONCURRENCY)
-        queue = ((index, adapt(prompts[index], self._served)) for index in cache_order(prompts))
+        queue = ((index, prompts[index]) for index in cache_order(prompts))
         # A whole round must fail, so that a few prompts which upset the server do not end a run.
         patience = max(concurrency, _FEWEST_FAILURES)
         workers = [
@@ -78,19 +84,56 @@ class Batch:
             self._results[index] = replace(completion, seconds=perf_counter() - started)
             self._watch.on_done(index, self._results[index])
 
-    async def _answer(self, index: int, prompt: PromptText) -> Completion:
-        body = chat_request(prompt, self._served, await self._budget.max_tokens(prompt))
-        return await self._retries.run(lambda: self._stream(index, prompt, body), self._watch)
+    async def _answer(self, index: int, given: PromptText) -> Completion:
+        """Asks again in another way, for as long as a refusal or a reply teaches something."""
+        while True:
+            served = self._served
+            prompt, can = adapt(given, served), served.abilities
+            body = chat_request(prompt, served, await self._budget.max_tokens(prompt, served))
+            try:
+                reply = await self._retries.run(
+                    partial(self._stream, body, index, prompt.stem), self._watch
+                )
+                learned = replace(can, reasons=can.reasons or reply.shows_reasoning)
+            except faults.ServerError as error:
+                if (learned := can.after_refusal(error.message, body)) == can:
+                    raise self._blamed(error) from None
+            if learned == can:
+                self._on_learned(can)
+                return await self._judged(reply, prompt)
+            self._served = replace(self._served, abilities=self._served.abilities | learned)
 
-    async def _stream(self, index: int, prompt: PromptText, body: dict[str, object]) -> Completion:
-        address = self._connection.address
-        reply, shown = Reply(), ""
+    def _blamed(self, error: faults.ServerError) -> faults.ServerError:
+        """On the model's name, if that was only tried and the server does not know it."""
+        name, others = self._served.name, self._served.others
+        if others and (error.status == 404 or name in error.message):
+            return faults.unknown_model(self._connection.address, name, others)
+        return error
+
+    async def _judged(self, reply: Reply, prompt: PromptText) -> Completion:
+        context = (await with_context(self._connection, self._served)).context
+        self._served = replace(self._served, context=context)
+        completion = judge(reply, prompt, self._served)
+        if may_be_halved(completion, prompt, self._served):
+            # A few more words add to the count, unless the prompt is cut to a set length.
+            longer = replace(prompt, question=f"{prompt.question}\nOne two three four.")
+            stream = partial(self._stream, chat_request(longer, self._served, 1))
+            again = await self._retries.run(stream, self._watch)
+            if (read := completion.prompt_tokens or 0) >= (again.prompt_tokens or sys.maxsize):
+                raise faults.too_long(f"The server cut the prompt to {read:,} tokens.")
+        return completion
+
+    async def _stream(
+        self, body: dict[str, object], index: int | None = None, stem: str = ""
+    ) -> Reply:
+        """With an `index`, the text is passed on as it comes."""
+        redact, reply, shown = self._connection.address.redact, Reply(), ""
         async with aclosing(self._connection.chat(body)) as chunks:
             async for chunk in chunks:
                 reply = reply.extended(chunk)
-                if (text := address.redact(reply.text, _SHORTEST_HIDDEN)) != shown:
+                if index is not None and (text := redact(reply.text, _SHORTEST_HIDDEN)) != shown:
                     shown = text
-                    self._results[index] = Completion(shown, "stopped", stem=prompt.stem)
-                    self._watch.on_text(index, prompt.stem + shown)
-        self._served = await with_context(self._connection, self._served)
-        return judge(replace(reply, text=shown), prompt, self._served, address)
+                    self._results[index] = Completion(shown, "stopped", stem=stem)
+                    self._watch.on_text(index, stem + shown)
+        require_finished(reply, self._connection.address)
+        return replace(reply, text=shown, reasoning=redact(reply.reasoning, _SHORTEST_HIDDEN))

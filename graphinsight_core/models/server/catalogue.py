@@ -1,21 +1,16 @@
-"""The models that a server lists, and what is sent to one for a prompt."""
+"""The models that a server lists, and the choice of one."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from graphinsight_core.models.protocol import LIKELIEST, PromptText
 from graphinsight_core.models.server import faults
+from graphinsight_core.models.server.abilities import Abilities
 from graphinsight_core.models.server.connection import Connection
 from graphinsight_core.models.server.loose_json import pick
 
-Engine = Literal["vLLM", "Ollama", "OpenAI-compatible server"]
+Engine = Literal["vLLM", "Ollama", "llama.cpp", "OpenAI-compatible server"]
 OTHER: Engine = "OpenAI-compatible server"
 _CONTEXT_KEYS = ("max_model_len", "context_length", "context_window")
-# Without a stem, a model restates the question and explains itself before it answers.
-_SENTENCE_TOKENS = 256
-_GREEDY = {"temperature": 0, "top_p": 1}
-# vLLM takes what is left out from the model's generation_config.json.
-_VLLM_GREEDY = {"repetition_penalty": 1, "presence_penalty": 0, "frequency_penalty": 0}
 
 
 @dataclass(frozen=True)
@@ -23,15 +18,18 @@ class Served:
     name: str
     engine: Engine = OTHER
     context: int | None = None
+    abilities: Abilities = field(default_factory=Abilities)
+    listed: bool = True  # else it is only tried, and may not be there
+    others: tuple[str, ...] = ()  # for one that is not listed, those that are
 
 
 async def list_models(connection: Connection, name: str | None) -> dict[str, Served]:
-    """The server's models by name. One that keeps no list is taken to have `name`."""
+    """The server's models by name. Empty if it shows no list, and `name` can be tried."""
     try:
         listing = await connection.get("/models")
     except faults.ServerError as error:
-        if name and error.status in (404, 405):
-            return {name: Served(name)}
+        if name and error.status in (401, 403, 404, 405):  # a key may be good for chat alone
+            return {}
         raise
     if isinstance(listing, dict) and "data" in listing:
         listing = listing["data"] or []  # null on an Ollama without models
@@ -40,15 +38,23 @@ async def list_models(connection: Connection, name: str | None) -> dict[str, Ser
     cards = {id_: card for card in listing if (id_ := pick(str, card, "id"))}
     if any(card.get("owned_by") == "vllm" for card in cards.values()):
         return {id_: Served(id_, "vLLM", _context(card)) for id_, card in cards.items()}
+    if any(card.get("owned_by") == "llamacpp" for card in cards.values()):
+        context = await _context_in_llama_cpp(connection)
+        return {id_: Served(id_, "llama.cpp", context) for id_ in cards}
     if (loaded := await _loaded_in_ollama(connection)) is not None:
         return {id_: Served(id_, "Ollama", loaded.get(id_)) for id_ in cards}
     return {id_: Served(id_, OTHER, _context(card)) for id_, card in cards.items()}
 
 
 def choose(models: dict[str, Served], name: str | None) -> Served | None:
+    """None where no name was given, and there is not just one model."""
+    first = next(iter(models.values()), None)
     if name is None:
-        return next(iter(models.values()), None)
-    return models.get(name) or models.get(f"{name}:latest")  # Ollama's implied tag
+        return first if len(models) == 1 else None
+    listed = models.get(name) or models.get(f"{name}:latest")  # Ollama's implied tag
+    return listed or Served(
+        name, first.engine if first else OTHER, listed=False, others=tuple(models)
+    )
 
 
 async def with_context(connection: Connection, served: Served) -> Served:
@@ -68,38 +74,13 @@ async def _loaded_in_ollama(connection: Connection) -> dict[str | None, int | No
     return None if loaded is None else {pick(str, card, "name"): _context(card) for card in loaded}
 
 
+async def _context_in_llama_cpp(connection: Connection) -> int | None:
+    try:
+        props = await connection.get(f"{connection.address.root}/props")
+    except faults.ServerError:
+        return None
+    return pick(int, props, "default_generation_settings", "n_ctx")
+
+
 def _context(card: object) -> int | None:
     return next(filter(None, (pick(int, card, key) for key in _CONTEXT_KEYS)), None)
-
-
-def adapt(prompt: PromptText, served: Served) -> PromptText:
-    """The prompt as this server can take it: only vLLM continues a reply's first words."""
-    if served.engine == "vLLM":
-        return prompt
-    room = prompt.max_tokens + _SENTENCE_TOKENS
-    return replace(prompt, stem="", stop=(), options=(), max_tokens=room)
-
-
-def conversation(prompt: PromptText, served: Served) -> dict[str, object]:
-    """All that decides the prompt's tokens, so /tokenize counts what the model will read."""
-    messages = [{"role": "user", "content": prompt.text}]
-    body: dict[str, object] = {"model": served.name, "messages": messages}
-    if served.engine == "vLLM":
-        body["chat_template_kwargs"] = {"enable_thinking": False}
-    if prompt.stem:
-        messages.append({"role": "assistant", "content": prompt.stem})
-        body |= {"continue_final_message": True, "add_generation_prompt": False}
-    return body
-
-
-def chat_request(prompt: PromptText, served: Served, max_tokens: int) -> dict[str, object]:
-    return {
-        **conversation(prompt, served),
-        **_GREEDY,
-        **(_VLLM_GREEDY if served.engine == "vLLM" else {}),
-        **({"stop": list(prompt.stop)} if prompt.stop else {}),
-        **({"logprobs": True, "top_logprobs": LIKELIEST} if prompt.options else {}),
-        "max_tokens": max_tokens,
-        "stream": True,
-        "stream_options": {"include_usage": True},
-    }

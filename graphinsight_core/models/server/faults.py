@@ -32,6 +32,7 @@ class ServerError(Exception):
     ending: Literal["error", "too_long"] = "error"
     retry_after: float | None = None
     status: int | None = None
+    message: str = ""  # a refusal in the server's own words; never shown
 
 
 def unreachable(address: Address, cause: str) -> ServerError:
@@ -80,7 +81,10 @@ def unknown_model(address: Address, name: str | None, names: tuple[str, ...]) ->
         return ServerError(f"{address.root} lists no models. Load one there first.", "setup")
     more = f" and {len(names) - _LISTED_NAMES} more" if len(names) > _LISTED_NAMES else ""
     listed = ", ".join(names[:_LISTED_NAMES])
-    note = f"{address.root} has no model named “{name}”. Choose from: {listed}{more}."
+    lack = f"{address.root} has no model named “{name}”"
+    if name is None:
+        lack = f"Connected, but {address.root} has several models, and none was chosen"
+    note = f"{lack}. Choose from: {listed}{more}."
     return ServerError(note, "setup")
 
 
@@ -105,7 +109,9 @@ def refused(address: Address, status: int, body: object, headers: Mapping[str, s
         # Not quoted, since some servers echo a part of the key.
         problem = "refused the API key" if address.authorization else "needs an API key"
         advice = "Enter the right one in the Model panel, or set GRAPHINSIGHT_API_KEY."
-        return ServerError(f"{address.root} {problem} (HTTP {status}). {advice}", "setup")
+        return ServerError(
+            f"{address.root} {problem} (HTTP {status}). {advice}", "setup", status=status
+        )
     if status < 400:
         target = _quote(address, re.sub(r"(?<=//)[^/]*@|\?.*", "", headers.get("location", "")))
         note = f"{address.root} redirects to “{target}”. If you trust it, use that address instead."
@@ -122,7 +128,7 @@ def refused(address: Address, status: int, body: object, headers: Mapping[str, s
         note = f"{address.root} failed ({said}). Look at the server's log, then try again."
         return ServerError(note, "server", "often", retry_after=_retry_after(headers))
     note = f"{address.root} rejected the request ({said}). Check that it serves a chat model."
-    return ServerError(note, "prompt")
+    return ServerError(note, "prompt", status=status, message=message)
 
 
 def _refused_as_too_long(address: Address, message: str) -> ServerError:

@@ -2,12 +2,20 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import monotonic
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.models.protocol import Completion, ModelInfo, PromptSize, PromptText, Watch
+from graphinsight_core.models.protocol import (
+    Completion,
+    ModelInfo,
+    PromptSize,
+    PromptText,
+    Watch,
+    without_folders,
+)
 from graphinsight_core.models.server import blocking, faults
+from graphinsight_core.models.server.abilities import Abilities, remember, remembered
 from graphinsight_core.models.server.address import parse_address
 from graphinsight_core.models.server.batch import Batch
 from graphinsight_core.models.server.catalogue import OTHER, Served, choose, list_models
@@ -32,7 +40,7 @@ class ServerCheck:
 
 
 class ServerModel:
-    """The model `name` at `url`, or the server's first. Raises InputError for unusable settings.
+    """The model `name` at `url`, or the server's only one. Raises InputError for unusable settings.
 
     `timeout` is the longest silence in seconds, and `sleep` waits between retries.
     """
@@ -71,12 +79,18 @@ class ServerModel:
     def info(self) -> ModelInfo:
         served = self._served
         if served is None:
-            return ModelInfo(self._name or "the server's first model", OTHER)
+            return ModelInfo(self._name or "the server's model", OTHER)
         return ModelInfo(served.name, served.engine)
 
     def check(self) -> ServerCheck:
         """Try the address, the key and the model's name, once. Never raises."""
-        return blocking.run(self._check())
+        found = blocking.run(self._check())
+        if found.ok and self._served and not self._served.listed:  # only a question can tell
+            (tried,) = self.complete([PromptText("", "", "Say hello.", max_tokens=1)])
+            return (
+                found if tried.ending != "error" else ServerCheck(False, tried.note, found.models)
+            )
+        return found
 
     def measure(self, prompt: PromptText) -> PromptSize:
         served, estimate = self._served, estimate_tokens(prompt)
@@ -132,7 +146,7 @@ class ServerModel:
         async with connect(self._address, self._timeout) as connection:
             # Asked anew each time: the server may have been restarted with another context.
             served = await self._retries.run(lambda: self._discover(connection), watch)
-            batch = Batch(connection, served, self._retries, watch, results)
+            batch = Batch(connection, served, self._retries, watch, results, self._learn)
             await batch.run(prompts, self.concurrency)
 
     async def _discover(self, connection: Connection) -> Served:
@@ -144,5 +158,18 @@ class ServerModel:
         served = earlier or choose(models, self._name)
         if served is None:
             raise faults.unknown_model(self._address, self._name, tuple(models))
-        self._served, self._estimate_until = served, 0.0
-        return served
+        is_same = self._served and self._served.name == served.name
+        known = (
+            self._served.abilities if self._served and is_same else remembered(self._key(served))
+        )
+        self._served, self._estimate_until = replace(served, abilities=known), 0.0
+        return self._served
+
+    def _learn(self, abilities: Abilities) -> None:
+        """What has just given an answer."""
+        if (served := self._served) and (known := served.abilities | abilities) != served.abilities:
+            self._served = replace(served, abilities=known)
+            remember(self._key(served), known)
+
+    def _key(self, served: Served) -> str:
+        return f"{without_folders(served.name)} at {self.url}"

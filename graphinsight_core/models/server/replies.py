@@ -9,6 +9,7 @@ from graphinsight_core.models.server.address import Address
 from graphinsight_core.models.server.catalogue import Served
 from graphinsight_core.models.server.loose_json import pick
 from graphinsight_core.models.server.sizes import estimate_tokens, fewest_tokens
+from graphinsight_core.reasoning import split_reasoning
 
 _SMALLEST_CONTEXT = 2048  # the least that a server which cuts prompts is likely to be set to
 _FEWEST_KEPT = 128  # no server cuts a prompt this short, so a smaller count is no evidence
@@ -19,50 +20,66 @@ _OLLAMA_ADVICE = "Set OLLAMA_CONTEXT_LENGTH on the server to more than the longe
 @dataclass(frozen=True)
 class Reply:
     text: str = ""
+    reasoning: str = ""
     finish: str | None = None
-    met_stop_string: bool = False
     usage: object = None
     chunks: int = 0
     first_tokens: tuple[tuple[str, float], ...] = ()  # the likeliest, with their probabilities
 
     def extended(self, chunk: object) -> "Reply":
         choice = pick(dict, chunk, "choices", 0)
+        is_text = isinstance((pick(dict, choice, "delta") or {}).get("content"), str | None)
+        thoughts = (pick(str, choice, "delta", key) for key in ("reasoning", "reasoning_content"))
         return Reply(
             self.text + (pick(str, choice, "delta", "content") or ""),
+            self.reasoning + next(filter(None, thoughts), ""),
             pick(str, choice, "finish_reason") or self.finish,
-            self.met_stop_string or pick(str, choice, "stop_reason") is not None,
             pick(dict, chunk, "usage") or self.usage,
-            self.chunks + (choice is not None),
+            self.chunks + (choice is not None and is_text),
             self.first_tokens or _likeliest(choice),
         )
 
+    @property
+    def prompt_tokens(self) -> int | None:
+        return pick(int, self.usage, "prompt_tokens") or None  # zero stands for "not counted"
+
+    @property
+    def shows_reasoning(self) -> bool:
+        """Some servers hide the reasoning, which then only uses up the tokens."""
+        counted = pick(int, self.usage, "completion_tokens_details", "reasoning_tokens")
+        used_up = self.finish == "length" and not self.text
+        return bool(self.reasoning.strip() or counted or used_up or split_reasoning(self.text)[0])
+
 
 def _likeliest(choice: object) -> tuple[tuple[str, float], ...]:
-    listed = pick(list, choice, "logprobs", "content", 0, "top_logprobs") or ()
+    """For the first token that is no space: some templates leave the stem's last to the model."""
+    tokens = pick(list, choice, "logprobs", "content") or ()
+    first = next((each for each in tokens if not (pick(str, each, "token") or "").isspace()), None)
+    listed = pick(list, first, "top_logprobs") or ()
     found = ((pick(str, each, "token"), pick(float, each, "logprob")) for each in listed)
     return tuple(
         (token, math.exp(min(log, 0))) for token, log in found if token and log is not None
     )
 
 
-def judge(reply: Reply, prompt: PromptText, served: Served, address: Address) -> Completion:
+def judge(reply: Reply, prompt: PromptText, served: Served) -> Completion:
     """Raises ServerError unless the model read all of the prompt and was free to answer it."""
-    _require_finished(reply, address)
+    thought, text = split_reasoning(reply.text)
     completion = Completion(
-        reply.text,
+        text,
         "cut_off" if reply.finish in ("length", "repetition") else "done",
         stem=prompt.stem,
-        note=_doubt(reply, prompt, served),
-        prompt_tokens=_read(reply),
+        note=_doubt(reply, prompt, served) or _sampling_warning(served),
+        prompt_tokens=reply.prompt_tokens,
         cached_tokens=pick(int, reply.usage, "prompt_tokens_details", "cached_tokens"),
         reply_tokens=pick(int, reply.usage, "completion_tokens"),
         probabilities=option_probabilities(prompt.options, reply.first_tokens),
+        reasoning=(reply.reasoning + thought).strip(),
     )
     if served.engine == "vLLM":
         _require_room(completion, reply, prompt, served)
     else:
         _require_whole_prompt(completion, prompt, served)
-    _require_text(reply, prompt)
     return completion
 
 
@@ -77,11 +94,20 @@ def standing_warning(served: Served) -> str:
     return f"This is not vLLM: make sure that it refuses long prompts and never cuts them. {limits}"
 
 
-def _read(reply: Reply) -> int | None:
-    return pick(int, reply.usage, "prompt_tokens") or None  # zero stands for "not counted"
+def may_be_halved(completion: Completion, prompt: PromptText, served: Served) -> bool:
+    """Ollama may keep half its context of a longer prompt, and a short prompt looks the same."""
+    if served.engine != "Ollama" or not (completion.prompt_tokens and served.context):
+        return False
+    could_overflow = len(prompt.text.encode(errors="replace")) >= served.context  # a token a byte
+    return could_overflow and 0.4 <= completion.prompt_tokens / served.context <= 0.6
 
 
-def _require_finished(reply: Reply, address: Address) -> None:
+def _sampling_warning(served: Served) -> str:
+    refused = "temperature" in served.abilities.refused
+    return "This model cannot be made greedy, so its answers may vary." if refused else ""
+
+
+def require_finished(reply: Reply, address: Address) -> None:
     if not reply.chunks:
         raise faults.malformed(address)
     if reply.finish is None:
@@ -120,29 +146,13 @@ def _require_whole_prompt(completion: Completion, prompt: PromptText, served: Se
         )
 
 
-def _require_text(reply: Reply, prompt: PromptText) -> None:
-    # Nothing between a stem and its stop string is an answer, as in "The neighbours are []".
-    if reply.text.strip() or reply.met_stop_string:
-        return
-    if reply.finish == "length":
-        note = "The model used up its tokens before it answered. Turn its reasoning off."
-        raise faults.ServerError(note, "prompt")
-    note = "The model's reply was empty. Check that it is a chat model, or choose another."
-    if prompt.stem:  # sound chat models do this now and then
-        note = (
-            f"The model's reply was empty: it ended after “{prompt.stem.strip()}”. "
-            "If that happens often, choose another model."
-        )
-    raise faults.ServerError(note, "prompt", "once")
-
-
 def _doubt(reply: Reply, prompt: PromptText, served: Served) -> str:
     """A warning where a cut could have passed unseen."""
     if served.engine == "vLLM":
         return ""
     if (tokens := estimate_tokens(prompt)) < (served.context or _SMALLEST_CONTEXT):
         return ""
-    if served.engine != "Ollama" and (_read(reply) or 0) >= fewest_tokens(prompt):
+    if served.engine != "Ollama" and (reply.prompt_tokens or 0) >= fewest_tokens(prompt):
         return ""
     advice = _OLLAMA_ADVICE if served.engine == "Ollama" else "Check the server's context length."
     return f"The server may have cut this prompt of about {tokens:,} tokens silently. {advice}"

@@ -9,7 +9,8 @@ from functools import lru_cache
 
 from graphinsight_core.models.protocol import PromptSize, PromptText
 from graphinsight_core.models.server import faults
-from graphinsight_core.models.server.catalogue import Served, conversation
+from graphinsight_core.models.server.bodies import conversation
+from graphinsight_core.models.server.catalogue import Served
 from graphinsight_core.models.server.connection import Connection
 from graphinsight_core.models.server.loose_json import pick
 
@@ -47,31 +48,30 @@ async def count_tokens(
 class Budget:
     """Finds the room for each reply of a batch, counting only when a bound leaves doubt."""
 
-    def __init__(self, connection: Connection, served: Served) -> None:
+    def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._served = served
         self._descriptions: dict[str, PromptSize | None] = {}
         self._counting: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
-    async def max_tokens(self, prompt: PromptText) -> int:
+    async def max_tokens(self, prompt: PromptText, served: Served) -> int:
         """Raises ServerError if no reply fits. Where nothing can be counted, the server decides."""
         # A token is at least one byte.
         rest = _bytes(prompt.facts, prompt.question, prompt.stem) + _JOINT_TOKENS
         rest += prompt.max_tokens
-        if _bytes(prompt.description) + _TEMPLATE_TOKENS + rest <= (self._served.context or 0):
+        if _bytes(prompt.description) + _TEMPLATE_TOKENS + rest <= (served.context or 0):
             return prompt.max_tokens
-        shared = await self._description_size(prompt)
+        shared = await self._description_size(prompt, served)
         if _room(shared, "The description alone") >= rest:
             return prompt.max_tokens
-        whole = await count_tokens(self._connection, self._served, prompt)
+        whole = await count_tokens(self._connection, served, prompt)
         return min(prompt.max_tokens, _room(whole, "The prompt"))
 
-    async def _description_size(self, prompt: PromptText) -> PromptSize | None:
+    async def _description_size(self, prompt: PromptText, served: Served) -> PromptSize | None:
         description = prompt.description
         async with self._counting[description]:
             if description not in self._descriptions:
                 alone = replace(prompt, facts="", question="", stem="")
-                size = await count_tokens(self._connection, self._served, alone)
+                size = await count_tokens(self._connection, served, alone)
                 self._descriptions[description] = size
         return self._descriptions[description]
 

@@ -25,42 +25,40 @@ _NOT_A_VALUE = re.compile(
     re.IGNORECASE,
 )
 _STATED = re.compile(
-    rf"(?:\b(?:is|are|be|equals?|equal to|(?:degree|weight|total)(?: of)?|has|weighs)|[=:])"
+    rf"(?:\b(?:is|are|be|equals?|equal to|(?:degree|weight|total)(?: of)?"
+    r"|has|weighs|make that|connected to(?= \S+ (?:other )?nodes))|[=:])"
     rf"(?: exactly| therefore| thus)? ?({NUMBER})",
     re.IGNORECASE,
 )
 _COUNTED = re.compile(rf"({NUMBER}) (?:\w+ )?(?:nodes|vertices)\b", re.IGNORECASE)
+_OTHER_FIGURE = re.compile(r"(?i)\b(?:sum of|average|weighted degree|in-degree|minimum)")
+_HEDGE = re.compile(rf" or {NUMBER}")
 _SUM = re.compile(rf"(?: ?[-+×x/] ?{NUMBER})+ ?= ?({NUMBER})")
 
 
 def read_number(passage: Passage, query: Query) -> float | None:
-    statements = passage.statements()
     if bare := re.match(rf"({NUMBER})\.?(\n|$)", passage.text):
         return _finite(bare[1])
-
-    def remoteness(statement: str) -> tuple[bool, ...]:
-        named = passage.nodes_in(" ".join(re.findall(rf"(?i)\bnode ({NODE})", statement)))
-        about_others = bool(named and query.nodes) and not set(query.nodes) <= set(named)
-        in_passing = not (_STATED.search(statement) or _COUNTED.search(statement))
-        return not re.search(query.cues.affirms, statement, re.IGNORECASE), about_others, in_passing
-
-    nearest_first = sorted(statements, key=remoteness)
-    values = (_value_in(text, passage.announced, query.cues.counts_nodes) for text in nearest_first)
-    return next((value for value in values if value is not None), None)
-
-
-def _value_in(statement: str, announced: bool, counts_nodes: bool) -> float | None:
-    text = _THOUSANDS.sub(lambda number: number[0].replace(",", ""), statement)
+    if _OTHER_FIGURE.search(passage.text) and not passage.announced:
+        return None
+    text = _THOUSANDS.sub(lambda number: number[0].replace(",", ""), passage.text)
+    named = passage.nodes_in(" ".join(found[0] for found in _NOT_A_VALUE.finditer(text)))
+    if named and not (passage.announced or set(query.nodes) <= set(named)):
+        return None
     text = _NOT_A_VALUE.sub("@", text)
     if not re.search(NUMBER, text):
         text = _SPELLED.sub(lambda word: _VALUES[word[1].lower()], text)
     # "It has 5 edges and a loop, so its degree is 7": the conclusion outranks its reasons.
     conclusion = re.split(r"(?i)\b(?:so|therefore|thus|hence|giving|making)\b", text)[-1]
     text = conclusion if re.search(NUMBER, conclusion) else text
-    leading = re.match(rf"\W*?({NUMBER})", text) if announced else None
-    counted = next(reversed([*_COUNTED.finditer(text)]), None) if counts_nodes else None
-    found = leading or counted or _STATED.search(text) or re.search(rf"({NUMBER})", text)
-    if found is None:
+    leading = re.match(rf"\W*?({NUMBER})" + ("" if passage.announced else "(?= is )"), text)
+    counted = [*_COUNTED.finditer(text)][-1:] if query.cues.counts_nodes else []
+    stated = [*_STATED.finditer(text)]
+    on_topic = [
+        each for each in stated if re.search(f"(?i){query.cues.affirms}", text[: each.end()])
+    ]
+    found = leading or next(iter(counted or on_topic or (stated if len(stated) == 1 else [])), None)
+    if found is None or _HEDGE.match(text, found.end()):
         return None
     return _finite((_SUM.match(text, found.end()) or found)[1])
 

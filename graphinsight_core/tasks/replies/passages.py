@@ -1,9 +1,9 @@
-"""Cleaning a reply, and finding the places where its answer may stand."""
+"""Cleaning a reply, and finding what it says: not what it wonders, supposes or takes back."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from graphinsight_core.reasoning import split_reasoning
 from graphinsight_core.tasks.query import Query
 
 NUMBER = r"(?<![\w.])-?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?(?!\w|\.\d)"
@@ -12,13 +12,27 @@ NUMBER = r"(?<![\w.])-?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?(?!\w|\.\d)"
 _FIRST_MASK = 0xF0000
 MASK = "[\U000f0000-\U000ffffd]"
 NODE = rf"(?:{MASK}|(?<![\w.])\d+(?!\w|\.\d))"
+CONCLUSION = re.compile(
+    r"\b(?:so(?! far)|thus|therefore|hence|in (?:conclusion|total|summary)"
+    r"|that (?:gives|makes|leaves)|total(?=:))\b",
+    re.I,
+)
 
-_THINKING = re.compile(r"^.*</think>|<think>.*$", re.DOTALL)
 _NEXT_QUESTION = re.compile(r"(?<=\S)\s*\n(Q|Question):.*", re.DOTALL)
 _FORMAT_EXAMPLE = re.compile(r"\[(1, 2|\(1, 2\), \(3, 4\)), (\.\.\.|…)\]")
-_BOXED = re.compile(r"\\boxed\s*\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}")
+_ANSWER_TAG = r"(?:final_?)?(?:answer|output|result|final)"
+_BOXED = re.compile(
+    r"\\boxed\s*\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}"
+    r"|<\|begin_of_(?:box|solution)\|>(.*?)<\|end_of_"
+    rf"|[<\[]{_ANSWER_TAG}[>\]](.*?)[<\[]/{_ANSWER_TAG}[>\]]",
+    re.DOTALL | re.IGNORECASE,
+)
+# All that may stand before an announcement in its clause: "for Tom the answer is" is another one.
+_LEAD_IN = re.compile(
+    r"(?i)(?:\W|\b(?:so|thus|therefore|hence|then|the|my|our|final|correct|short|right)\b)*"
+)
 _ANNOUNCEMENT = re.compile(
-    r"(?:\banswer(?: to (?:the|this|your) question)?(?: is| would be|\"?\s*[:=])"
+    r"(?:\banswer(?: to (?:the|this|your) question)?(?: is|\"?\s*[:=])"
     r"|^A:|\bfinal answer\b(?: is)?)[\s:]*",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -40,11 +54,32 @@ _MARKUP = (
     ("’", "'"),
     (r"[ \t]+", " "),
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
-_GIVES_UP = re.compile(
-    r"(cannot|can't|can not|unable to|(im|not )possible to)( be)? (determin|answer|tell|say|know)"
-    r"|(don't|do not) know|not (sure|certain|enough|specified|provided)|unclear|unknown"
+# A line break does not end a statement inside a list, or between an introduction and its list.
+_STATEMENT_END = re.compile(
+    r"(?<=[.!?。])(?<!\.\.\.)\s+(?!\s*•)|(?<=[^:,\[(\s])\s*\n\s*(?![•\])\s])"
+)
+_CORRECTION = re.compile(
+    r"\b(?:wait|oops|sorry|correct(?:ion|ed)|revised|apolog\w+|my (?:mistake|bad|error)|i meant?"
+    r"|(?:scratch|take) that|take it back|(?:hold|hang) on|(?:looking|checking|counting) again"
+    r"|re-?(?:count|check|read)\w*|double-check\w*|after all(?![.!])"
+    r"|i (?:\w+ )?(?:missed|misread|miscounted|skipped|overlooked|forgot|was wrong|made a mistake)"
+    r"|on (?:second thought|checking|reflection|closer \w+)"
+    r"|(?:that|this)(?: is|'s) (?:wrong|not right|incorrect))\b"
+    r"|(?:^|(?<=[.!?,;…—] ))(?:no,? )?(?:actually|rather|hm+|[ao]h|edit:|update:)(?!\w)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_NOT_ASSERTED = re.compile(
+    r"\?$|\b(?:if|whether|unless|suppos\w+|assum\w+|would|could|should|might|may|maybe|perhaps"
+    r"|so far|at first|let(?:'s| me| us)|(?:i|we)(?:'ll| will| must| need| have to)|needs? to"
+    r"|to (?:determine|check|find|get|see)|unclear|unknown)\b"
+    r"|(cannot|can't|can not|unable to|(im|not )possible to)( be)? (determin|answer|tell|say|know)"
+    r"|(don't|do not) know|not (sure|certain|enough|specified|provided)"
     r"|(no|insufficient|enough|more) information",
+    re.IGNORECASE,
+)
+_BROKEN_OFF = re.compile(
+    r"(?:[,:(]|\b(?:and|or|the|an?|to|of|is|are|with|from|at|has|node|edge|whether|that|so|but"
+    r"|first|second|third|next|which))$",
     re.IGNORECASE,
 )
 
@@ -62,27 +97,54 @@ class Passage:
     def nodes_in(self, text: str) -> list[str]:
         return [self.name(token) for token in re.findall(NODE, text)]
 
-    def statements(self) -> list[str]:
-        """Its sentences, the likeliest to hold the answer first. Reasoning ends on its answer."""
-        sentences = [
-            sentence.strip()
-            for sentence in _SENTENCE_END.split(self.text)
-            if sentence.strip() and not sentence.endswith("?") and not _GIVES_UP.search(sentence)
-        ]
-        return sentences[:1] if self.announced else sentences[::-1]
 
-
-def passages(reply: str, query: Query) -> Iterator[Passage]:
-    """What is boxed, then what is announced as the answer, then the whole reply."""
-    text = _THINKING.sub("", reply).replace(query.text, "")
+def cleaned(reply: str, query: Query) -> Passage:
+    """Without its thinking, or its echo of the question."""
+    text = re.sub(r"\n\s*\n", "\n\n", split_reasoning(reply)[1]).replace(query.text, "")
+    text = re.sub("~~.*?~~", "", text)
     text = _FORMAT_EXAMPLE.sub("", _NEXT_QUESTION.sub("", re.sub(MASK, "", text)))
     text, masked = _mask_names(text, query)
-    if boxes := _BOXED.findall(text):
-        yield Passage(_without_markup(boxes[-1]), True, masked)
-    text = _without_markup(text)
-    if announcements := list(_ANNOUNCEMENT.finditer(text)):
-        yield Passage(text[announcements[-1].end() :], True, masked)
-    yield Passage(text, False, masked)
+    return Passage(text, False, masked)
+
+
+def last_word(whole: Passage) -> tuple[Passage, bool]:
+    """What follows the last correction, and whether there was one."""
+    corrections = list(_CORRECTION.finditer(whole.text))
+    text = whole.text[corrections[-1].end() :].lstrip(" ,.:;!—-") if corrections else whole.text
+    return replace(whole, text=text), bool(corrections)
+
+
+def marked_answer(said: Passage) -> Passage | None:
+    """What is boxed, or else what is announced as the answer."""
+    if boxes := _BOXED.findall(said.text):
+        return Passage(_without_markup("".join(boxes[-1])), True, said.masked)
+    text = _without_markup(said.text)
+    for found in reversed(list(_ANNOUNCEMENT.finditer(text))):
+        lead_in = re.split(r"[.!?\n]", text[max(0, found.start() - 200) : found.start()])[-1]
+        clause = re.split(r"[,;:{]", lead_in)[-1]
+        if _LEAD_IN.fullmatch(clause) and not re.search(
+            r"(?i)\b(if|had|were|unless|for)\b", lead_in
+        ):
+            return Passage(text[found.end() :], True, said.masked)
+    return None
+
+
+def statements(text: str) -> list[str]:
+    return [each.strip() for each in _STATEMENT_END.split(_without_markup(text)) if each.strip()]
+
+
+def is_asserted(statement: str) -> bool:
+    """Of "I doubted it, so I looked, and so it is 3", only the conclusion has to be."""
+    conclusion = (
+        statement
+        if re.match(r"(?i)\W*(if|had|were)\b", statement)
+        else CONCLUSION.split(statement)[-1]
+    )
+    return not (_NOT_ASSERTED.search(conclusion) or is_broken_off(statement))
+
+
+def is_broken_off(statement: str) -> bool:
+    return bool(_BROKEN_OFF.search(statement))
 
 
 def _mask_names(text: str, query: Query) -> tuple[str, tuple[str, ...]]:

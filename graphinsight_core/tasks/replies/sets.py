@@ -21,6 +21,7 @@ _ABOUT = re.compile(
     rf"|^\W*{NODE}(?= (?:has|and|does))|\d+-order"
 )
 _DEGREE_STATED = re.compile(r"(?i)\b(?:degree|number)(?: of [^,.]*?)? (?:is|of) \d+(?! is)")
+_DENIAL = re.compile(r"(?i)\b(?:not|except|ruled? out|exclud\w+)\b|n't")
 _NOTHING = re.compile(
     r"\b(none|nothing|empty|isolated|n/a)\b|^no\W*$"
     r"|\b(no(?! other| more| further)|zero|0"
@@ -47,8 +48,7 @@ def _bullets(passage: Passage) -> str:
 
 def _ends_on_nothing(passage: Passage) -> bool:
     """Whether the conclusion is "none", whatever lists the reasoning went through."""
-    closing = next(iter(passage.statements()), "")
-    after_lists = re.split(r"[\]})]", closing)[-1]
+    after_lists = re.split(r"[\]})]", passage.text)[-1]
     return bool(_NOTHING.search(after_lists)) and not re.search(NODE, _ABOUT.sub("", after_lists))
 
 
@@ -105,15 +105,11 @@ def _listed_nodes(passage: Passage, query: Query) -> list[str] | None:
     if passage.announced and (singles := _SINGLES.match(passage.text)):
         return _items(re.sub(r"[\[\]]", "", singles[0]), passage)
     in_parentheses = re.findall(r"^\(([^()]*)\)\.?$", passage.text) if query.nodes else []
-    for inside in _lists(passage) or in_parentheses:
+    introduces_bullets = ":\n" in passage.text and _bullets(passage) and not passage.announced
+    for inside in [] if introduces_bullets else _lists(passage) or in_parentheses:
         items = _items(inside, passage)
         return [] if len(items) == 1 and _NOTHING.search(items[0]) else items
-    statements = passage.statements()
-    if (bullets := _bullets(passage)) and (
-        passage.announced
-        or statements[0].startswith("•")
-        or not _named_in(statements[0], passage, query)
-    ):
+    if bullets := _bullets(passage):
         named = (
             _named_in(line, passage, query) or _stranger(line) for line in bullets.splitlines()
         )
@@ -121,12 +117,11 @@ def _listed_nodes(passage: Passage, query: Query) -> list[str] | None:
     column = passage.text.rpartition(":\n")[2]
     if not re.search(r":|\. ", column) and _are_names(items := _items(column, passage), query):
         return items
-    for statement in statements:
-        if nodes := _named_in(statement, passage, query):
-            return nodes
-        if _NOTHING.search(statement):
-            return []
-    return None
+    if _DENIAL.search(passage.text) and not _NOTHING.search(passage.text):
+        return None
+    return _named_in(passage.text, passage, query) or (
+        [] if _NOTHING.search(passage.text) else None
+    )
 
 
 def read_nodes(passage: Passage, query: Query) -> frozenset[str] | None:
@@ -135,12 +130,10 @@ def read_nodes(passage: Passage, query: Query) -> frozenset[str] | None:
 
 
 def read_node(passage: Passage, query: Query) -> str | None:
-    for statement in passage.statements():
-        if named := _named_in(statement.strip("[]."), passage, query):
-            return named[0]
-        if passage.announced and re.fullmatch(r"\w+", name := _bare(statement)):
-            return passage.name(name)
-    return None
+    if named := _named_in(passage.text.strip("[]."), passage, query):
+        return named[0] if passage.announced or len(named) == 1 else None
+    is_name = passage.announced and re.fullmatch(r"\w+", name := _bare(passage.text))
+    return passage.name(name) if is_name else None
 
 
 def read_edges(passage: Passage, query: Query) -> frozenset[Pair] | None:
@@ -154,8 +147,5 @@ def read_edges(passage: Passage, query: Query) -> frozenset[Pair] | None:
     for inside in _lists(passage):
         if (pairs := pairs_in(inside)) or not inside.strip() or _NOTHING.search(inside):
             return pairs
-    # Reasoning comes in paragraphs of its own, and may repeat the question's edge.
-    text = re.sub(r"(?i)\b(to|given)(( the)? edge)? \([^()]*\)", "", passage.text)
-    paragraphs = re.split(r"\n\n+(?!•)", text)
-    found = (pairs_in(part) for part in (paragraphs if passage.announced else paragraphs[::-1]))
-    return next(filter(None, found), None)
+    without_question = re.sub(r"(?i)\b(to|given)(( the)? edge)? \([^()]*\)", "", passage.text)
+    return pairs_in(without_question) or None

@@ -3,47 +3,53 @@
 import re
 
 from graphinsight_core.tasks.query import Query
-from graphinsight_core.tasks.replies.passages import Passage
+from graphinsight_core.tasks.replies.passages import CONCLUSION, Passage
 
+_YES = "yes|true|oui|sí|sì|sim|ja|evet|tak|да|是的?|对|はい|네|예"
+_NO = "no|false|non|não|nein|hayır|nie|nee|нет|不是?|否|没有|いいえ|아니요|아니오"
 # "No" is a verdict in "No, it is not" and not in "No edge is listed twice".
 _VERDICT = re.compile(
-    r"\b(yes|(?:no|(?<!not )true|false)(?=['\"]?\s*(?:[,.!:;()}\n–—-]|$|because|since)"
-    r"| (?:there|it|they|the|this)\b))\b",
+    rf"\W*(?:yes\b|(?:{_YES}|(?P<no>{_NO}))(?=['\"]?\s*(?:[,.!:;()}}\n–—，。、！-]|$|because|since)"
+    r"| (?:there|it|they|the|this)\b))",
     re.IGNORECASE,
 )
-_CONCLUSION = re.compile(r"\b(so|thus|therefore|hence|actually|wait|conclusion)\b", re.IGNORECASE)
 _NEGATION = re.compile(r"\b(not|no|never|neither|none|cannot|without|lacks?)\b|n't", re.IGNORECASE)
-_CLAUSE_END = re.compile(r"[,;:]|\b(?:because|since|but|as|so|which)\b", re.IGNORECASE)
-_SUPPOSITION = re.compile(r"\b(if|whether|let's|need to|to determine|to check)\b", re.IGNORECASE)
+_CLAUSE_END = re.compile(
+    r"[,;:](?! \S+,| \S+ and )|\b(?:because|since|but|as|so|which)\b", re.IGNORECASE
+)
+_THE_GRAPH = re.compile(r"\b(?:(?:the|this) (?:\w+ )?(?:graph|network)|it|there)\b")
+_THE_NODES = re.compile(r"\b(?:they|both|these|it|there|which)\b|^ is\b")
+
+
+def stated_verdict(text: str) -> bool | None:
+    """The yes or no that a text starts with."""
+    return None if (found := _VERDICT.match(text)) is None else not found["no"]
 
 
 def read_verdict(passage: Passage, query: Query) -> bool | None:
-    statements = passage.statements()
-    if not statements:
+    conclusion = CONCLUSION.split(passage.text)[-1]
+    for text in (conclusion, passage.text):
+        if (verdict := stated_verdict(text)) is not None:
+            return verdict
+    claims = {_claim(clause, passage, query) for clause in _CLAUSE_END.split(conclusion.lower())}
+    return claims.pop() if len(claims := claims - {None}) == 1 else None
+
+
+def _claim(clause: str, passage: Passage, query: Query) -> bool | None:
+    """What a clause says of the asked nodes, or of the graph, in the question's own terms."""
+    cues, denied = query.cues, re.search(query.cues.denies, clause)
+    if not (denied or re.search(cues.affirms, clause)):
         return None
-    stated = [(text, match) for text in statements for match in _VERDICT.finditer(text)]
-    if stated:
-        # A reply that opens on its verdict keeps it, unless it goes on to conclude otherwise.
-        opening = [match for text, match in stated[-1:] if passage.text.startswith(text)]
-        concluded = [match for text, match in stated if _CONCLUSION.search(text)]
-        verdict = (concluded or opening or [stated[0][1]])[0]
-        return verdict[1].lower() in ("yes", "true")
-    claims = (_claim(text, passage, query) for text in statements if not _SUPPOSITION.search(text))
-    return next((claim for claim in claims if claim is not None), None)
-
-
-def _claim(statement: str, passage: Passage, query: Query) -> bool | None:
-    cues = query.cues
-    for clause in _CLAUSE_END.split(_CONCLUSION.split(statement)[-1].lower()):
-        denied = re.search(cues.denies, clause)
-        if not (denied or re.search(cues.affirms, clause)):
-            continue
-        negated = bool(_NEGATION.search(clause))
-        named = [node for node in passage.nodes_in(statement) if node in query.nodes]
-        if cues.compares and not re.search("equal|same", clause):
-            if named[:1] == [query.nodes[1]]:  # it compares them the other way round
-                return None if negated else bool(denied)
-            if denied and negated:  # "not less" leaves equality open
-                return None
-        return bool(denied) == negated
-    return None
+    named = passage.nodes_in(
+        re.sub(r"degree (of |is )?\d+(?! is)|\(\d+\)|weight( of)? \d+", "", clause)
+    )
+    subject = _THE_NODES if query.nodes else _THE_GRAPH
+    if set(named) != set(query.nodes) if named else not subject.search(clause):
+        return None
+    negated = bool(_NEGATION.search(clause))
+    if cues.compares and not re.search("equal|same", clause):
+        if not named or (denied and negated):  # "not less" leaves equality open
+            return None
+        if named[0] == query.nodes[1]:  # it compares them the other way round
+            return None if negated else bool(denied)
+    return bool(denied) == negated

@@ -9,11 +9,13 @@ from streamlit.delta_generator import DeltaGenerator
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.comparison import Comparison, Setup
+from graphinsight_core.evaluation.diagnosis import answer_of
 from graphinsight_core.evaluation.replay import recorded_trial
-from graphinsight_core.evaluation.trials import Case, Trial
+from graphinsight_core.evaluation.trials import Case, Trial, lookup_trial
 from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.graphs.summary import headline
 from graphinsight_core.methods.layout import Method, lay_out
+from graphinsight_core.methods.table import need_a_model, retrieving
 from graphinsight_core.store.recordings import FIRST_QUESTIONS_RUN, open_recording
 from graphinsight_core.store.runs import Run
 from graphinsight_core.tasks.answers import write_answer
@@ -45,8 +47,9 @@ def latest_comparison() -> Comparison | None:
     return comparison
 
 
-def question_view(setup: Setup) -> None:
-    question, task = setup.question, setup.question.query.task
+def question_view(setup: Setup, methods: Sequence[Method]) -> None:
+    question = setup.question
+    task = question.query.task if question.query.is_known_task else None
     facts = {"Truth": truth_in_words(question)}
     # On one graph a macro task has one question, so a constant says nothing about it.
     if task and task.level != "macro" and can_draw(setup.graph):
@@ -55,6 +58,10 @@ def question_view(setup: Setup) -> None:
             f"always answering {shortened(write_answer(best.answer), 24)} scores {best.score:.2f} "
             f"on this task ({best.exact:.0%} exact)"
         )
+    if task and retrieving(methods) and can_draw(setup.graph):
+        floor = lookup_trial(setup.graph, question, setup.settings)
+        answer = shortened(answer_of(floor), 40)
+        facts["Lookup"] = f"with no model, code answers {answer} ({floor.verdict.lower()})"
     st.html(tag("div", "question text", question.text) + facts_html(facts))
 
 
@@ -119,7 +126,10 @@ def _recorded_cards(setup: Setup, methods: Sequence[Method], chosen: ChosenModel
     for method, card in zip(methods, _cards(len(methods)), strict=True):
         case = Case(lay_out(setup.graph, method, setup.settings), setup.question)
         with card:
-            if run and (trial := recorded_trial(run, case)):
+            if not need_a_model([method]):
+                trials.append(lookup_trial(setup.graph, setup.question, setup.settings))
+                answer_card(trials[-1])
+            elif run and (trial := recorded_trial(run, case)):
                 trials.append(trial)
                 answer_card(trial, recorded=date)
             else:

@@ -10,10 +10,12 @@ from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Graph, name_order
 from graphinsight_core.methods.layout import Method
 from graphinsight_core.methods.table import METHODS, with_agent
+from graphinsight_core.tasks.query import Query
 from graphinsight_core.tasks.questions import Question, make_question, random_question
 from graphinsight_core.tasks.table import TASKS
 from graphinsight_core.tasks.task import NODES_NEEDED, Task
-from graphinsight_core.tasks.typed import typed_question
+from graphinsight_core.tasks.typed import nearest_question, typed_question, with_truth
+from graphinsight_core.ui.shared.markup import literal, shortened
 from graphinsight_core.ui.shared.selection import Pick, Selection
 
 _TASK, _NODES, _K, _TYPING, _GRAPH = "task", "asked_nodes", "k", "typing", "asked_graph"
@@ -99,7 +101,7 @@ def question_picker(graph: Graph) -> Question:
     if st.toggle(
         "Type my own question",
         key=_TYPING,
-        help="A question that matches one of the 21 tasks is scored. Any other is just answered.",
+        help="It is scored if it says just what a task does, or if you give its truth.",
         persist_state="session",
     ):
         text = st.text_input(
@@ -111,11 +113,36 @@ def question_picker(graph: Graph) -> Question:
         )
         if not text.strip():
             raise InputError("Type a question, and press Enter.")
-        return typed_question(graph, text)
+        question = typed_question(graph, text)
+        return question if question.query.task else _unscored(graph, question)
     task = _task_controls(graph)
     if task.subject == "graph":
         return _question(graph, [])
     return _question(graph, _node_controls(graph, task))
+
+
+def _unscored(graph: Graph, question: Question) -> Question:
+    """Offers the nearest task, and takes the truth from the user if they know it."""
+    if nearest := nearest_question(graph, question.text):
+        label = literal(f"Ask instead: {shortened(nearest.text, 90)}")
+        about = "The task that is worded most like your question. It may mean something else."
+        st.button(label, key="nearest", on_click=_take, args=(nearest.query,), help=about)
+    truth = st.text_input(
+        "The truth, if you know it",
+        placeholder="Yes, 3, [1, 2] or [(1, 2)]",
+        key=f"truth_{hash((graph, question.text))}",
+        help="No task says just what you asked, so answers are scored only against this.",
+        persist_state="session",
+    )
+    return with_truth(question, truth) if truth.strip() else question
+
+
+def _take(query: Query) -> None:
+    assert query.task
+    nodes = list(dict.fromkeys(query.nodes))
+    st.session_state.update({_TYPING: False, _TASK: query.task.key, _NODES: nodes})
+    if query.k:
+        st.session_state[f"{_K}_{query.task.key}"] = query.k
 
 
 def _task_controls(graph: Graph) -> Task:

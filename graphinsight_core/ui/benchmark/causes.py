@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from graphinsight_core.analysis.report import Report, method_label, within
+from graphinsight_core.analysis.report import CONSTANT, Report, method_label, within
 from graphinsight_core.analysis.wording import VALUE_LABELS, difference_table, score_table
-from graphinsight_core.methods.table import retrieving, steps_that_add
+from graphinsight_core.methods.table import LOOKUP, retrieving, steps_that_add
 from graphinsight_core.records.settings import SWEEPS, SWEPT_METHOD
 from graphinsight_core.tasks.table import TASKS
 from graphinsight_core.ui.benchmark.figures import dots, lines, task_grid
@@ -26,7 +26,7 @@ def _offer(workspace: Workspace, lack: str, preset: str) -> None:
 
 
 def _only(table: pd.DataFrame, steps: Sequence[tuple[str, str]]) -> pd.DataFrame:
-    return table[table["method"].isin({"constant", *(key for step in steps for key in step)})]
+    return table[table["method"].isin({CONSTANT, LOOKUP, *(key for step in steps for key in step)})]
 
 
 def ablation(report: Report, workspace: Workspace) -> None:

@@ -5,10 +5,10 @@ import streamlit as st
 
 from graphinsight_core.analysis.published import MODELS, published
 from graphinsight_core.analysis.report import CONSTANT, SCOPES, Report, method_label
-from graphinsight_core.analysis.wording import VALUE_LABELS, difference_table
+from graphinsight_core.analysis.wording import VALUE_LABELS, difference_table, named
+from graphinsight_core.evaluation.reports import report_of
 from graphinsight_core.store.recordings import open_run, recording_names
 from graphinsight_core.store.runs import list_runs
-from graphinsight_core.store.table import trial_table
 from graphinsight_core.ui.benchmark.figures import dots
 from graphinsight_core.ui.benchmark.scores import MEAN, value_picker
 from graphinsight_core.ui.shared.charts import draw, show_table
@@ -64,7 +64,7 @@ def other_run(report: Report, workspace: Workspace) -> None:
         about = "With the same graphs, tasks and seed, two runs are paired question by question."
         chosen = open_run(store, st.selectbox("Against", others, help=about, width=260))
         value = value_picker()
-    other = Report(chosen.heading, trial_table(chosen))
+    other = report_of(chosen)
     st.html(tag("div", "quiet text", f"The other run. {provenance(chosen)}."))
     series: dict[str, pd.DataFrame] = {
         f"{which}: {shortened(each.run.model.name, 50)}": each.by_scope(value)
@@ -79,4 +79,4 @@ def other_run(report: Report, workspace: Workspace) -> None:
         )
     else:
         st.caption("This run less the other, on the questions that both have answered.")
-        show_table(difference_table(found, Method=[*map(method_label, found["method"])]))
+        show_table(difference_table(found, **named(found["method"])))

@@ -1,19 +1,24 @@
 """The Benchmark page's figures."""
 
+import textwrap
 from collections.abc import Collection, Mapping, Sequence
 from html import escape
+from itertools import groupby
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 
-from graphinsight_core.analysis.report import CONSTANT, method_label
+from graphinsight_core.analysis.report import CONSTANT, by_league, league_of, method_label
+from graphinsight_core.methods.table import LOOKUP
 from graphinsight_core.palette import NEUTRAL
 from graphinsight_core.tasks.table import TASKS
 from graphinsight_core.ui.shared.charts import SCORE_SCALE, Trace, axis, frame, series_look
 
 _GAP = 0.035
+_FLOORS = (LOOKUP, CONSTANT)
 _MOST_LINES = 4
+_HEADINGS = {"Reading": "Reading league:", "Retrieval": "Retrieval league:", "Floor": "For both:"}
 _FIGURE_BESIDE = {
     "mode": "markers+text",
     "texttemplate": "%{x:.2f}",
@@ -25,7 +30,8 @@ def method_looks(methods: Sequence[str]) -> dict[str, Trace]:
     """GraphInsight and raw order look the same in every run."""
     ordered = dict.fromkeys(["graphinsight", "raw", *methods])
     looks = {key: series_look(number) for number, key in enumerate(ordered)}
-    return looks | {CONSTANT: {"color": NEUTRAL, "symbol": "circle-open", "size": 7}}
+    floors = zip(_FLOORS, ("square-open", "circle-open"), strict=True)
+    return looks | {key: {"color": NEUTRAL, "symbol": symbol, "size": 7} for key, symbol in floors}
 
 
 def leading_methods(methods: Collection[str]) -> list[str]:
@@ -72,9 +78,11 @@ def _panels(names: Sequence[str], across: Trace) -> Trace:
 
 
 def dots(series: Mapping[str, pd.DataFrame], panel: str, axis_title: str) -> go.Figure:
-    """A row for each method and a panel for each value of `panel`, with 95% intervals."""
+    """A row a method, by league, and a panel for each value of `panel`, with 95% intervals."""
     together = pd.concat(series.values())
-    methods = sorted(dict.fromkeys(together["method"]), key=lambda key: key == CONSTANT)
+    # A heading's row comes before each league's. No method's key holds a colon.
+    leagues = groupby(by_league(together["method"]), league_of)
+    methods = [row for league, keys in leagues for row in (_HEADINGS[league], *keys)]
     panels = list(dict.fromkeys(together[panel]))
     traces = []
     for number, (name, table) in enumerate(series.items()):
@@ -89,15 +97,19 @@ def dots(series: Mapping[str, pd.DataFrame], panel: str, axis_title: str) -> go.
                 | {"legendgroup": str(number), "showlegend": place == 0}
                 | _hover(rows, [f"{method_label(key)}, {name}" for key in rows["method"]])
             )
-    ticks = {"tickvals": list(range(len(methods))), "ticktext": [*map(method_label, methods)]}
-    rows_axis = axis("Method", range=[len(methods) - 0.5, -0.5], showgrid=False, **ticks)
+    labels = [
+        f"<b>{each}</b>" if each in _HEADINGS.values() else method_label(each) for each in methods
+    ]
+    ticks = {"tickvals": list(range(len(methods))), "ticktext": labels}
+    rows_axis = axis("", range=[len(methods) - 0.5, -0.5], showgrid=False, **ticks)
     bands = [
         {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "y0": row - 0.5, "y1": row + 0.5}
-        | {"fillcolor": "rgba(127, 138, 154, 0.09)", "line": {"width": 0}, "layer": "below"}
-        for row in range(0, len(methods), 2)
+        | {"fillcolor": "rgba(127, 138, 154, 0.14)", "line": {"width": 0}, "layer": "below"}
+        for row, each in enumerate(methods)
+        if each in _HEADINGS.values()
     ]
     scores_axis = axis(axis_title, range=[-0.04, 1.04], tickvals=[0, 0.25, 0.5, 0.75, 1])
-    height = 100 + max(120, 29 * len(methods))
+    height = 100 + max(120, 25 * len(methods))
     layout = frame(height, yaxis=rows_axis, shapes=bands, **_panels(panels, scores_axis))
     return go.Figure(traces, layout)
 
@@ -106,18 +118,18 @@ def lines(panels: Mapping[str, pd.DataFrame], x: str, x_title: str, y_title: str
     """A line for each method along the column `x`, with 95% intervals."""
     methods = [*dict.fromkeys(key for table in panels.values() for key in table["method"])]
     looks = method_looks(methods)
-    drawn = [*leading_methods([key for key in methods if key != CONSTANT]), CONSTANT]
+    drawn = [*leading_methods([key for key in methods if key not in _FLOORS]), *_FLOORS]
     traces, named = [], set()
     for place, table in enumerate(panels.values()):
         count, span = table["method"].nunique(), table[x].max() - table[x].min()
         for number, (key, rows) in enumerate(table.groupby("method", observed=True)):
-            look, is_constant = looks[key], key == CONSTANT
+            look, is_floor = looks[key], key in _FLOORS
             nudge = 0.03 * span * ((number + 0.5) / count - 0.5)  # so that intervals do not overlap
-            interval = None if is_constant else _interval(rows, look["color"])
+            interval = None if is_floor else _interval(rows, look["color"])
             traces.append(
                 {"type": "scatter", "mode": "lines+markers", "name": method_label(key)}
                 | {"x": (rows[x] + nudge).tolist(), "y": rows["mean"].tolist(), "marker": look}
-                | {"line": {"color": look["color"], "dash": "dot" if is_constant else "solid"}}
+                | {"line": {"color": look["color"], "dash": "dot" if is_floor else "solid"}}
                 | {"error_y": interval and interval | {"thickness": 1}, "xaxis": f"x{place + 1}"}
                 | {"legendgroup": key, "showlegend": key not in named}
                 | {"visible": key in drawn or "legendonly"}
@@ -129,6 +141,10 @@ def lines(panels: Mapping[str, pd.DataFrame], x: str, x_title: str, y_title: str
     return go.Figure(traces, layout | _panels(list(panels), axis(x_title)))
 
 
+def _wrapped(label: str) -> str:
+    return "<br>".join(textwrap.wrap(label, 12, break_long_words=False))
+
+
 def task_grid(table: pd.DataFrame, value_label: str) -> go.Figure:
     means = table.pivot(index="task", columns="method", values="mean")
     names = [f"{TASKS[row.task].label}, {method_label(row.method)}" for row in table.itertuples()]
@@ -137,7 +153,7 @@ def task_grid(table: pd.DataFrame, value_label: str) -> go.Figure:
     trace = {
         "type": "heatmap",
         "z": means.to_numpy().tolist(),
-        "x": [method_label(key).replace(" with", "<br>with") for key in means.columns],
+        "x": [f"{_wrapped(method_label(key))}<br><i>{league_of(key)}</i>" for key in means.columns],
         "y": [f"{TASKS[key].label} · {TASKS[key].level} · {counts[key]:,}" for key in means.index],
         "hovertext": hover.pivot(index="task", columns="method", values="text").values.tolist(),
         "colorbar": {"title": {"text": value_label, "side": "right"}, "thickness": 12},
@@ -145,9 +161,11 @@ def task_grid(table: pd.DataFrame, value_label: str) -> go.Figure:
     }
     trace |= {"texttemplate": "%{z:.2f}", "hoverinfo": "text", "xgap": 2, "ygap": 2}
     trace |= {"colorscale": SCORE_SCALE, "zmin": 0, "zmax": 1}
-    across = axis("Method", side="top", showgrid=False)
+    across = axis(
+        "Method", side="top", showgrid=False, tickangle=0 if means.shape[1] <= 10 else "auto"
+    )
     down = axis("Task · level · questions", autorange="reversed", showgrid=False)
-    layout = frame(max(240, 90 + 24 * len(means)), xaxis=across, yaxis=down)
+    layout = frame(max(270, 120 + 24 * len(means)), xaxis=across, yaxis=down)
     return go.Figure([trace], layout | {"margin": {"l": 8, "r": 8, "t": 8, "b": 8}})
 
 
@@ -155,13 +173,19 @@ def cost_figure(table: pd.DataFrame, y_title: str) -> go.Figure:
     """Each method's mean against its `tokens` a question."""
     looks = method_looks(table["method"].tolist())
     traces = [
-        {"type": "scatter", "mode": "markers", "name": method_label(key)}
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "name": f"{method_label(key)} · {league_of(key).lower()}",
+        }
         | {"x": rows["tokens"].tolist(), "y": rows["mean"].tolist()}
         | {"marker": looks[key] | {"size": 12}, "error_y": _interval(rows, looks[key]["color"])}
         | _hover(rows, [method_label(key)])
         for key, rows in table.groupby("method", observed=True)
     ]
-    across = axis("Tokens a question, sent and received", rangemode="tozero", tickformat=",d")
+    across = axis(
+        "Uncached tokens a question, sent and received", rangemode="tozero", tickformat=",d"
+    )
     layout = frame(300, xaxis=across, yaxis=axis(y_title, range=[-0.03, 1.03]))
     layout["margin"] |= {"t": 32 + 20 * (len(traces) // 7)}
     return go.Figure(traces, layout)

@@ -9,8 +9,11 @@ from graphinsight_core.analysis.wording import (
     default_baseline,
     difference_table,
     finding,
+    named,
     score_table,
+    standings,
 )
+from graphinsight_core.methods.table import LOOKUP
 from graphinsight_core.records.format import STATUS_LABELS
 from graphinsight_core.ui.benchmark.figures import cost_figure, dots, lines, task_grid
 from graphinsight_core.ui.shared.charts import draw, draw_tall, show_table
@@ -18,6 +21,11 @@ from graphinsight_core.ui.shared.markup import tag
 from graphinsight_core.ui.shared.workspace import Workspace
 
 MEAN = "Mean, with 95% interval"
+_LEAGUES = (
+    "Two leagues, never one ranking. In **reading**, the model has to find the facts itself. In "
+    "**retrieval**, code looks them up by the question's nodes, so only what a method gets above "
+    "Lookup is the model's part. Costs are means for one question."
+)
 
 
 def value_picker() -> str:
@@ -49,12 +57,15 @@ def overview(report: Report, workspace: Workspace) -> None:
     overall = report.versus(first, "Overall", "score")
     st.html(tag("div", "remark", finding(report, score, overall, first)))
     draw(dots(both(score, exact), "scope", MEAN), "Each method's score and exact match.")
-    if len(report.methods) > 1:
+    show_table(standings(report, score, exact))
+    st.caption(_LEAGUES)
+    baselines = [*report.methods, LOOKUP] if report.lookups else report.methods
+    if len(baselines) > 1:
         with st.container(horizontal=True):
             baseline = st.selectbox(
                 "Paired against",
-                report.methods,
-                report.methods.index(first),
+                baselines,
+                baselines.index(first),
                 format_func=method_label,
                 help="Each other method is compared with this one, question by question.",
                 width=260,
@@ -63,7 +74,7 @@ def overview(report: Report, workspace: Workspace) -> None:
             value = value_picker()
         unchanged = (baseline, scope, value) == (first, "Overall", "score")
         found = overall if unchanged else report.versus(baseline, scope, value)
-        show_table(difference_table(found, Method=[*map(method_label, found["method"])]))
+        show_table(difference_table(found, **named(found["method"])))
     _status_note(report)
     with st.expander("The figures behind the chart (the paper's Table 1)"):
         show_table(score_table(score, exact, Tasks=score["scope"]))
@@ -83,8 +94,8 @@ def _status_note(report: Report) -> None:
             table = counts.rename(columns={"ok": "Answered", **STATUS_LABELS}, index=method_label)
             show_table(table.rename_axis(index="Method", columns=None).reset_index())
             st.caption(
-                "Unreadable, cut-off and too-long trials score 0. Where the model failed, the "
-                "question is left out for every method."
+                "Unreadable and cut-off trials score 0. Where a prompt was too long or the model "
+                "failed, the question is left out for every method that has a score."
             )
 
 
@@ -113,12 +124,12 @@ def cost(report: Report, workspace: Workspace) -> None:
         value = value_picker()
         scores = report.by_scope(value)
         scores = scores[(scores["scope"] == report.scopes[0]) & (scores["method"] != CONSTANT)]
-        tokens = costs.set_index("method")[["prompt_tokens", "reply_tokens"]].sum(axis=1)
-        table = scores.assign(tokens=[tokens[key] for key in scores["method"]])
+        tokens = costs.set_index("method")["uncached"]
+        table = scores.assign(tokens=[tokens.get(key, 0) for key in scores["method"]])
         draw(cost_figure(table, VALUE_LABELS[value]), "Each method's score against its tokens.")
     else:
         st.info("This run's model did not count its tokens.")
-    names = ("Method", "Prompt tokens", "Cached tokens", "Reply tokens", "Prompts")
-    table = costs.round(1).assign(method=[*map(method_label, costs["method"])])
-    show_table(table.set_axis(names, axis=1).dropna(axis=1, how="all"))
-    st.caption("Means for one question. The agent sends the description again with every step.")
+    names = ("Prompt tokens", "Cached tokens", "Reply tokens", "Calls", "Uncached tokens")
+    figures = costs.drop(columns="method").round(1).set_axis(names, axis=1)
+    show_table(pd.DataFrame(named(costs["method"])).join(figures.dropna(axis=1, how="all")))
+    st.caption("Means for one question. Each step of the agent, and each second turn, is a call.")

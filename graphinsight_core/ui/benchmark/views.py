@@ -6,9 +6,11 @@ from functools import lru_cache
 import streamlit as st
 
 from graphinsight_core.analysis.report import Report
+from graphinsight_core.analysis.wording import without_score
+from graphinsight_core.evaluation.reports import report_of
 from graphinsight_core.store.runs import Run
-from graphinsight_core.store.table import trial_table
 from graphinsight_core.ui.benchmark import causes, comparisons, scores
+from graphinsight_core.ui.shared.markup import literal
 from graphinsight_core.ui.shared.workspace import Workspace
 
 VIEWS: dict[str, Callable[[Report, Workspace], None]] = {
@@ -25,14 +27,14 @@ VIEWS: dict[str, Callable[[Report, Workspace], None]] = {
 }
 
 
-@lru_cache(maxsize=4)
-def _report(run: Run) -> Report:
-    return Report(run.heading, trial_table(run))
+_report = lru_cache(maxsize=4)(report_of)
 
 
 def results_view(run: Run, workspace: Workspace) -> None:
     report = _report(run)
     if report.compared.empty:
+        for sentence in without_score(report):
+            st.warning(literal(sentence))
         st.html("<b>No results yet.</b> Meanwhile, this is what the paper reports.")
         comparisons.paper(None, workspace)
         return

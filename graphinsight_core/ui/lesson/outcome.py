@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from graphinsight_core.analysis.report import CONSTANT, Report
+from graphinsight_core.analysis.report import CONSTANT
+from graphinsight_core.evaluation.reports import report_of
 from graphinsight_core.graphs.summary import headline
 from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.methods.table import LOOKUP
 from graphinsight_core.store.recordings import MICRO_RUN
-from graphinsight_core.store.table import trial_table
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.ui.benchmark.figures import dots
 from graphinsight_core.ui.graph.files import reading_controls, uploader
@@ -25,7 +26,7 @@ from graphinsight_core.ui.shared.navigation import page
 from graphinsight_core.ui.shared.network import Emphasis, can_draw, network_view
 from graphinsight_core.ui.shared.sources import current_source
 
-_SHOWN = ("raw", "reorder_only", "graphinsight", "calibrated", CONSTANT)
+_SHOWN = ("raw", "reorder_only", "graphinsight", "calibrated", LOOKUP, CONSTANT)
 _NEXT = {
     "Graph": "Check how it was read, or generate one",
     "Sequence": "See where its blocks land",
@@ -35,7 +36,7 @@ _NEXT = {
 
 def gains() -> None:
     run = recording(MICRO_RUN)
-    report = Report(run.heading, trial_table(run))
+    report = report_of(run)
     picture, case = st.columns([3, 2], gap="large")
     with picture:
         exact = report.by_scope("exact").query("scope == 'Micro' and method in @_SHOWN")

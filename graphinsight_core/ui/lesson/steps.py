@@ -53,8 +53,8 @@ STEPS = (
     ),
     Step(
         "What it all buys",
-        "On this small model, reordering does nothing and the paper's retrieval little. Our "
-        "calibrated method gains far more, by retrieving just the facts that give the answer.",
+        "This small model reads no better after reordering. When code retrieves the facts, our "
+        "calibrated method scores far more, but so does that look-up alone, with no model.",
         outcome.gains,
     ),
     Step(

@@ -14,8 +14,10 @@ from graphinsight_core.tasks.questions import Question
 from graphinsight_core.ui.shared.answer_html import (
     evidence_in_words,
     heading_html,
+    league_in_words,
     prompt_html,
     quote_html,
+    reply_html,
     step_question,
     steps_html,
     trial_facts_html,
@@ -32,8 +34,8 @@ _CAUTION = (
 
 
 def waiting_card(layout: Layout, question: Question, status: str) -> None:
-    facts = {"Method": layout.method.about}
-    if question.truth is not None:
+    facts = {"Method": layout.method.about, "League": league_in_words(layout.method)}
+    if question.query.is_known_task:
         facts["Evidence"] = evidence_in_words(layout, question)
     if layout.fitted_to:
         facts["Fitted to"] = layout.fitted_to
@@ -62,9 +64,8 @@ def answer_card(trial: Trial, changes: Collection[str] = (), recorded: str = "")
     if attempt.note:
         show = st.error if trial.verdict == "Model failed" else st.info
         show(literal(attempt.note))
-    if not attempt.plan and attempt.exchanges and attempt.exchanges[0].completion.text:
-        completion = attempt.exchanges[0].completion
-        st.html(quote_html(completion.stem, completion.text))
+    if not attempt.plan and (replies := "".join(map(reply_html, attempt.exchanges))):
+        st.html(replies)
     st.html(trial_facts_html(trial, recorded))
     if attempt.plan and attempt.exchanges:
         with st.expander(f"The agent's {counted(len(attempt.exchanges), 'step')}", expanded=True):

@@ -6,8 +6,9 @@ from graphinsight_core.encodings.lines import Section
 from graphinsight_core.evaluation.answering import Exchange
 from graphinsight_core.evaluation.trials import Trial
 from graphinsight_core.graphs.summary import counted
-from graphinsight_core.methods.layout import Layout
+from graphinsight_core.methods.layout import Layout, Method
 from graphinsight_core.methods.prompts import description, extent_in_words
+from graphinsight_core.records.format import UNSCORED
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.questions import Question
 from graphinsight_core.ui.shared.markup import facts_html, shortened, tag
@@ -41,6 +42,25 @@ def quote_html(stem: str, text: str) -> str:
     return f'<div class="gi-quote gi-text">{spans}</div>'
 
 
+def reply_html(step: Exchange) -> str:
+    """With its reasoning folded apart, and a line that says if it is a second turn."""
+    made, parts = step.completion, []
+    if step.prompt.is_second_turn:
+        parts.append(tag("div", "quiet", "Second turn, asked for its final answer alone:"))
+    if made.reasoning:
+        thought = tag("div", "quote text", made.reasoning)
+        parts.append(f"<details><summary>Its reasoning, not graded</summary>{thought}</details>")
+    return "".join([*parts, quote_html(made.stem, made.text) if made.text else ""])
+
+
+def league_in_words(method: Method) -> str:
+    how = {
+        "reading": "the model has to find the facts",
+        "retrieval": "code looks facts up by the question",
+    }
+    return f"{method.league.capitalize()}: {how[method.league]}"
+
+
 def card_html(trial: Trial, recorded: str = "") -> str:
     """All of an answer's card, with every prompt."""
     attempt, steps = trial.attempt, trial.attempt.exchanges
@@ -49,7 +69,7 @@ def card_html(trial: Trial, recorded: str = "") -> str:
         tag("div", "text", attempt.note),
     ]
     if not attempt.plan:
-        parts += [quote_html(step.completion.stem, step.completion.text) for step in steps]
+        parts += map(reply_html, steps)
     parts.append(trial_facts_html(trial, recorded))
     if attempt.plan:
         parts += [tag("div", "quiet", attempt.plan.about), steps_html(trial)]
@@ -80,7 +100,7 @@ def _facts(trial: Trial) -> dict[str, str]:
     if isinstance(grade.answer, frozenset):
         mistakes = {"Missed": grade.missed, "Invented": grade.invented}
         facts |= {name: write_answer(items) for name, items in mistakes.items() if items}
-    if question.truth is not None:
+    if question.query.is_known_task:
         facts["Evidence"] = evidence_in_words(layout, question)
     if layout.base:
         stated = ", which state the answer" if trial.answer_retrieved else ""
@@ -99,26 +119,20 @@ def _facts(trial: Trial) -> dict[str, str]:
             facts["Evidence"] = f"{held:,} of {counted(len(question.evidence), 'edge')} in the base"
     if layout.fitted_to:
         facts["Fitted to"] = layout.fitted_to
-    if (sent := trial.tokens("prompt")) and (written := trial.tokens("reply")):
-        reused = f" ({cached:,} cached)" if (cached := trial.tokens("cached")) else ""
-        facts["Tokens"] = f"{sent:,} in{reused}, {written:,} out"
-    return facts
+    return facts | {"League": league_in_words(layout.method), "Cost": trial.cost}
 
 
 def _provenance(trial: Trial, recorded: str) -> str:
-    if trial.attempt.status in ("error", "too_long"):
+    if trial.attempt.status in UNSCORED or trial.attempt.by_code:
         return str(trial.model)
     when = f"recorded on {recorded}" if recorded else f"live in {trial.seconds:.1f} s"
     return f"{trial.model}, {when}"
 
 
 def step_question(step: Exchange) -> str:
-    piece = step.prompt.query.piece
-    return (
-        step.prompt.query.text
-        if piece is None
-        else f"Of piece {piece + 1}: {step.prompt.query.text}"
-    )
+    query = step.prompt.query
+    text = query.text if query.piece is None else f"Of piece {query.piece + 1}: {query.text}"
+    return f"Again: {text}" if step.prompt.is_second_turn else text
 
 
 def _step(number: int, step: Exchange) -> str:
@@ -130,7 +144,7 @@ def _step(number: int, step: Exchange) -> str:
     )
     return (
         tag("div", "text", f"{number}. {step_question(step)}")
-        + quote_html(step.completion.stem, step.completion.text)
+        + reply_html(step)
         + tag("div", "quiet text", f"Read as {read}{retrieved}")
     )
 

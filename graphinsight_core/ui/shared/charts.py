@@ -24,6 +24,9 @@ _HELP = {
     "Holm p": "That p, corrected for making one test a row.",
     "Fixed": "Answers that were not exact before, and are now.",
     "Broke": "Answers that were exact before, and are not now.",
+    "League": "Reading: the model finds the facts. Retrieval: code looks them up for it.",
+    "Calls": "How many prompts the model was sent, second turns included.",
+    "Uncached tokens": "Those that the model had to read afresh, and those that it wrote.",
     "Cached tokens": "Those of the prompt that the model did not have to read again.",
     "Model failed": "The server or model gave no reply. These are unscored, and retried on resume.",
 }

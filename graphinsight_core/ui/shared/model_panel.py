@@ -111,8 +111,9 @@ def _server_choice(configured: ModelChoice) -> ModelChoice:
     name = st.selectbox(
         "Server's model",
         names,
+        index=0 if wanted or len(names) == 1 else None,
         accept_new_options=True,
-        placeholder="The server's first model",
+        placeholder="Choose one" if names else "Its only model, or type a name",
         key=f"server_model_{hash((choice.server, *names))}",
         help="Test the connection to list the server's models.",
         persist_state="session",
@@ -128,7 +129,8 @@ def _checked(choice: ModelChoice) -> ServerCheck | None:
             st.session_state[_CHECKED] = {choice: server.check()}
     check: ServerCheck | None = st.session_state.get(_CHECKED, {}).get(choice)
     if check:
-        (st.success if check.ok else st.error)(literal(check.message))
+        show = st.success if check.ok else st.info if check.models else st.error
+        show(literal(check.message))
         if check.warning:
             st.warning(literal(check.warning))
     return check
