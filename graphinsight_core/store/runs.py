@@ -231,7 +231,10 @@ def is_asked_to_stop(run: Run) -> bool:
 
 
 def add_timing(run: Run, work: float, seconds: float) -> None:
-    query = "UPDATE runs SET timed_work = timed_work + ?, timed_seconds = timed_seconds + ?"
+    """Earlier batches count for less and less, so the pace follows a machine that gets busy."""
+    query = (
+        "UPDATE runs SET timed_work = 0.7 * timed_work + ?, timed_seconds = 0.7 * timed_seconds + ?"
+    )
     with run.store.writing() as connection:
         connection.execute(f"{query} WHERE id = ?", (work, seconds, run.id))
 

@@ -13,7 +13,7 @@ import pytest
 from graphinsight_core import InputError
 from graphinsight_core.api import load_run
 from graphinsight_core.cli import main
-from graphinsight_core.evaluation.estimates import estimate
+from graphinsight_core.evaluation.estimates import estimate, time_left
 from graphinsight_core.evaluation.replay import load_trial
 from graphinsight_core.evaluation.runs import Runner, answer_run, ask_to_stop, create_run
 from graphinsight_core.models.protocol import Completion, ModelInfo
@@ -21,7 +21,14 @@ from graphinsight_core.models.server import ServerModel
 from graphinsight_core.records.settings import PRESETS
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.imports import import_run
-from graphinsight_core.store.runs import delete_run, get_run, list_runs, refreshed
+from graphinsight_core.store.runs import (
+    add_timing,
+    delete_run,
+    get_run,
+    list_runs,
+    refreshed,
+    set_progress,
+)
 from graphinsight_core.store.table import trial_table
 from tests.fakes import ScriptedModel
 from tests.mock_server import MockServer, closed_url
@@ -213,3 +220,11 @@ def test_no_secret_or_folder_is_stored_or_exported(store):
     assert (run.finished, run.model.name) == (True, "tiny")
     kept = b"".join(file.read_bytes() for file in store.home.glob("runs.*")) + exported(run).read()
     assert not [secret for secret in (b"sk-secret", b"hunter2", b"/home/ann") if secret in kept]
+
+
+def test_the_time_left_follows_a_machine_that_gets_busy(store):
+    run = created(store, ScriptedModel)
+    set_progress(run, work_left=1000)
+    for seconds in [1] * 50 + [7] * 6:
+        add_timing(run, 100, seconds)
+    assert time_left(run)[0] == pytest.approx(70, rel=0.15)

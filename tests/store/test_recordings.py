@@ -27,7 +27,6 @@ from graphinsight_core.store.recordings import (
 )
 from graphinsight_core.store.remarks import remarks, set_remark
 from graphinsight_core.store.runs import list_runs
-from graphinsight_core.store.table import trial_table
 from graphinsight_core.store.trials import entries, load_dataset
 from tests.needs import missing
 
@@ -109,5 +108,6 @@ def test_notes_on_a_recording_outlast_a_release_that_replaces_it(store, monkeypa
 @pytest.mark.parametrize("name", [name for name in MADE if name.startswith("recorded-")])
 def test_an_estimate_comes_near_the_tokens_that_a_recording_took(kept, name):
     run = open_recording(kept, name)
-    taken = trial_table(run)[["prompt_tokens", "reply_tokens"]].sum().sum()
+    first_turns = (s.completion for e in entries(run) for s in e.trial.steps if not s.second_turn)
+    taken = sum(made.prompt_tokens + made.reply_tokens for made in first_turns)
     assert estimate(kept, run.settings, Replay(run)).tokens == pytest.approx(taken, rel=0.15)

@@ -259,3 +259,8 @@ def test_no_model_labelled_reply_is_misread(case):
 
 def test_at_most_a_quarter_of_them_are_left_unread():
     assert [*map(outcome, LABELLED)].count("unreadable") <= len(LABELLED) / 4
+
+
+def test_a_long_row_of_numbers_that_is_no_answer_is_left_unread():
+    row = ", ".join(map(str, range(200)))
+    assert read("neighbors", ["12"], f"Hello there. {row} were seen.") is None

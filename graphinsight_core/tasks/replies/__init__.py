@@ -40,7 +40,7 @@ _SUBJECT = re.compile(
     rf"(?i)(?:^node |^(?={MASK})|\bof (?:node )?)({NODE})(?='s| (?:is|are|has|have|touch))"
 )
 _LIST_ITEM = re.compile(rf"(?i)^(?:(?:from )?node )?{NODE}(?: to node .*;)?$|^\(.*\),?$")
-_ONLY_AN_ANSWER = re.compile(rf"(?i)(?:{NODE}|nodes?|and|none|[\W\d])+")
+_ONLY_AN_ANSWER = re.compile(r"(?i)(?:nodes?|and|none|[\W\d])++")
 _SUMS_UP = re.compile(
     r"(?i)^\W*(?:total|list|count):|\b(?:gives|leaves|(?:full|final) list is|so:) "
 )

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from graphinsight_core.tasks.query import Query
 
 _TABLE = re.compile(r"(?:^[ \t]*\|.*\|[ \t]*(?:\n|$)){3,}", re.MULTILINE)
-_JSON = re.compile(r'(?:^|```\w*)\s*((?:\[\s*)?\{\s*"[^"\d].*?)\s*(?:```|\Z)', re.DOTALL)
+_JSON = re.compile(r'(?:^|```\w*)\s*((?:\[\s*)?\{\s*"[^"\d].*?)(?:```|\Z)', re.DOTALL)
 _ANSWER = re.compile(r"(final )?(answer|result)")
 _SUBJECT = re.compile(r"(?i)(nodes?|vertex|pair|edge|source|target|from|to|id|[uvk])( \w)?( id)?")
 _OTHER = re.compile(r"\b(no|non|not|explanation|reason\w*|notes?|confidence|question)\b")
