@@ -101,7 +101,7 @@ def dots(series: Mapping[str, pd.DataFrame], panel: str, axis_title: str) -> go.
         f"<b>{each}</b>" if each in _HEADINGS.values() else method_label(each) for each in methods
     ]
     ticks = {"tickvals": list(range(len(methods))), "ticktext": labels}
-    rows_axis = axis("", range=[len(methods) - 0.5, -0.5], showgrid=False, **ticks)
+    rows_axis = axis("Method", range=[len(methods) - 0.5, -0.5], showgrid=False, **ticks)
     bands = [
         {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "y0": row - 0.5, "y1": row + 0.5}
         | {"fillcolor": "rgba(127, 138, 154, 0.14)", "line": {"width": 0}, "layer": "below"}
