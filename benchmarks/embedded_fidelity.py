@@ -15,13 +15,16 @@ from benchmarks.embedded_workload import (
 )
 from benchmarks.harness import Result
 from graphinsight_core.graphs.graph import format_number
-from graphinsight_core.models.embedded import DEFAULT_MODEL, SUGGESTED_MODELS, EmbeddedModel
+from graphinsight_core.models.embedded import DEFAULT_MODEL, EmbeddedModel
 
 SEEDS = range(201, 206)
 CONFIDENT = 0.6
 KEPT = 0.97
 BANDS = {"first tenth": range(10), "middle": range(10, 80), "last fifth": range(80, 100)}
-GIGABYTES_ALLOWED = dict(zip(SUGGESTED_MODELS, (3, 9), strict=True))
+GIGABYTES_ALLOWED = {
+    "HuggingFaceTB/SmolLM2-360M-Instruct": 3,
+    "HuggingFaceTB/SmolLM2-1.7B-Instruct": 9,
+}
 DESCRIPTIONS = 6  # more than either model keeps
 
 
