@@ -22,7 +22,7 @@ from graphinsight_core.records.format import (
     record_question,
     restore_graph,
 )
-from graphinsight_core.records.settings import MAX_OWN_EDGES, Probe, RunSettings
+from graphinsight_core.records.settings import MAX_OWN_EDGES, MAX_QUESTIONS, Probe, RunSettings
 from graphinsight_core.tasks.questions import Question, make_question, random_question
 from graphinsight_core.tasks.table import TASKS
 
@@ -30,6 +30,7 @@ from graphinsight_core.tasks.table import TASKS
 _CYCLIC = ("communities", "barabasi_albert", "small_world", "erdos_renyi", "cliques", "grid")
 _DRAWS = 6
 _MOST_AHEAD = 3
+_MOST_MISSES = 4
 WEIGHTS = (1, 2, 3, 4, 5)
 CHANCE = 1 / len(WEIGHTS)
 
@@ -130,12 +131,17 @@ def _questions(settings: RunSettings, graphs: list[Graph]) -> Iterator[tuple[int
     for number, graph in enumerate(graphs):
         tasks, passed_on = settings.tasks_on(number) + passed_on, []
         asked: set[str] = set()
+        misses: Counter[str] = Counter()  # in a row; after enough, this graph has no more to give
         for task in tasks:
-            question = _draw(graph, task, rng, asked, yes_ahead[task])
+            has_more = misses[task] < _MOST_MISSES
+            question = _draw(graph, task, rng, asked, yes_ahead[task]) if has_more else None
             may_wait = TASKS[task].level != "macro" and graph is not graphs[-1]
             if question is None or (may_wait and _is_guessable(question, yes_ahead[task])):
-                passed_on += [task] * (TASKS[task].level != "macro")
+                misses[task] += 1
+                if TASKS[task].level != "macro" and misses[task] <= MAX_QUESTIONS:
+                    passed_on.append(task)
                 continue
+            misses[task] = 0
             asked.add(question.text)
             if isinstance(question.truth, bool):
                 yes_ahead[task] += 1 if question.truth else -1

@@ -10,19 +10,20 @@ import random
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from itertools import chain
 
 import numpy as np
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.evaluation.datasets import probe_graph, recipes
+from graphinsight_core.evaluation.datasets import make_dataset, probe_graph, recipes
 from graphinsight_core.graphs.generators import generate
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.methods.curve import Floats
 from graphinsight_core.methods.layout import Layout, lay_out
 from graphinsight_core.methods.prompts import Prompt, build_prompt, piece_count
+from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import need_a_model
 from graphinsight_core.models.protocol import Model, PromptText, without_folders
 from graphinsight_core.models.server import ServerModel
@@ -37,6 +38,7 @@ from graphinsight_core.tasks.table import TASKS
 ASSUMED_EMBEDDED_PACE, ASSUMED_SERVER_PACE = 120.0, 5000.0
 _REPLY_WORK = 4  # of writing a token, against reading one
 _SAMPLE_CHARACTERS = 20_000
+_QUICKLY_DRAWN, _QUICKLY_MADE = 50_000, 5000  # questions times size; nodes and edges in all
 # Rough sizes. Their errors cancel in a measured pace, which is counted the same way.
 _TEMPLATE_TOKENS, _REASONING_TOKENS = 30, 250
 _TOKEN = re.compile(
@@ -74,6 +76,7 @@ class Estimate:
     context: int | None
     seconds: float
     pace: Pace
+    is_exact: bool = True  # else the counts are the most that there can be
 
     @property
     def overflows(self) -> bool:
@@ -83,7 +86,8 @@ class Estimate:
         tokens = float(f"{self.tokens:.2g}")
         too_long = " Some prompts will be too long for the model, and will go unscored."
         return (
-            f"{self.questions:,} questions, {self.trials:,} trials, roughly {tokens:,.0f} tokens: "
+            f"{'' if self.is_exact else 'Up to '}{self.questions:,} questions, "
+            f"{self.trials:,} trials, roughly {tokens:,.0f} tokens: "
             f"{in_words(self.seconds)} ({self.pace.basis}).{too_long if self.overflows else ''}"
         )
 
@@ -119,6 +123,12 @@ def _tokens(text: str) -> float:
     return len(_TOKEN.findall(sample)) * len(text) / (len(sample) or 1)
 
 
+def _reply_tokens(answer: Answer | None, sent: PromptText) -> float:
+    if isinstance(answer, frozenset) and len(answer) > sent.max_tokens:
+        return sent.max_tokens
+    return 2 + _tokens(write_answer(answer or 0)) + (0 if sent.stop else _REASONING_TOKENS)
+
+
 def _question_costs(layout: Layout, questions: Sequence[Question]) -> Floats:
     """Each one's tokens, its work less the description, and its longest description."""
     costs, described = np.zeros((len(questions), 3)), cache(_tokens)
@@ -128,7 +138,7 @@ def _question_costs(layout: Layout, questions: Sequence[Question]) -> Floats:
         for prompt, answer in _rehearsed(layout, question):
             sent = prompt.as_text()
             own = _TEMPLATE_TOKENS + _tokens(f"{sent.facts}\n\n{sent.question}{sent.stem}")
-            reply = 2 + _tokens(write_answer(answer or 0)) + (0 if sent.stop else _REASONING_TOKENS)
+            reply = _reply_tokens(answer, sent)
             cost[:2] += described(sent.description) + own + reply, own + _REPLY_WORK * reply
             cost[2] = max(cost[2], described(sent.description))
     return costs
@@ -177,9 +187,9 @@ def estimate(
     store: Store, settings: RunSettings, model: Model, own_graphs: Sequence[Graph] = ()
 ) -> Estimate:
     """Quick at any size."""
-    questions, variants = settings.graphs * settings.per_graph, settings.variants
+    variants = settings.variants
+    questions = dealt = settings.most_trials // len(variants)
     if probe := settings.probe:
-        questions = probe.questions * len({*probe.edges})
         sizes = [edges for edges, _ in probe.plan()]
         costs = run_costs(settings, variants, sizes, lambda number: probe_graph(sizes[number]))
     elif own_graphs:
@@ -189,17 +199,30 @@ def estimate(
         planned = recipes(settings)
         sizes = [recipe.nodes * (2 if recipe.family == "tree" else 3) for recipe in planned]
         costs = run_costs(settings, variants, sizes, lambda number: generate(planned[number]))
+    # A small graph has few distinct questions, and only drawing them tells how few.
+    is_quick = dealt * min(sizes) <= _QUICKLY_DRAWN and sum(sizes) <= _QUICKLY_MADE
+    if is_quick and not probe:
+        # Less what decides no question, so that a slider's move draws nothing anew.
+        asking = replace(settings, method_settings=MethodSettings())
+        questions = _count_questions(asking, tuple(own_graphs))
+    share = questions / dealt
     context = model.measure(PromptText("", "", "?")).context  # a server then names its model, too
     pace = _pace(store, pace_key(model))
     return Estimate(
         questions=questions,
         trials=questions * len(variants),
-        tokens=round(costs.tokens.sum()),
+        tokens=round(share * costs.tokens.sum()),
         longest_description=costs.longest_description,
         context=context,
-        seconds=float(costs.work.sum()) / pace.work_a_second,
+        seconds=share * float(costs.work.sum()) / pace.work_a_second,
         pace=pace,
+        is_exact=is_quick or bool(probe),
     )
+
+
+@lru_cache(maxsize=8)
+def _count_questions(settings: RunSettings, own_graphs: tuple[Graph, ...]) -> int:
+    return len(make_dataset(settings, own_graphs).questions)
 
 
 def time_left(run: Run) -> tuple[float, Pace] | None:

@@ -29,6 +29,9 @@ class Edge(NamedTuple):
         return self.target if self.source == node else self.source
 
 
+_Outlook = tuple[dict[str, list[int]], frozenset[str]]  # a node's edges by far end; its neighbours
+
+
 @dataclass(frozen=True)
 class Graph:
     """Uniquely named nodes, and edges in the order that the source gave them.
@@ -154,17 +157,32 @@ class Graph:
 
     def leaving(self, node: str) -> list[int]:
         """The edges that can be followed from a node."""
-        return [n for n in self.incident[node] if not self.directed or self.edges[n].source == node]
+        if not self.directed:
+            return list(self.incident[node])
+        return [n for n in self.incident[node] if self.edges[n].source == node]
 
     def leaving_any(self, nodes: Iterable[str]) -> list[int]:
         return [edge for node in nodes for edge in self.leaving(node)]
 
     def between(self, source: str, target: str) -> list[int]:
-        return [n for n in self.leaving(source) if self.edges[n].other_end(source) == target]
+        return list(self._outlook(source)[0].get(target, ()))
 
     def neighbors(self, node: str) -> frozenset[str]:
         """Out-neighbours if directed. A node is not its own neighbour."""
-        return frozenset(self.edges[n].other_end(node) for n in self.leaving(node)) - {node}
+        return self._outlook(node)[1]
+
+    def _outlook(self, node: str) -> _Outlook:
+        """Worked out once for each node asked about, since most questions come back to a hub."""
+        if (found := self._outlooks.get(node)) is None:
+            edges_to: dict[str, list[int]] = {}
+            for number in self.leaving(node):
+                edges_to.setdefault(self.edges[number].other_end(node), []).append(number)
+            found = self._outlooks[node] = edges_to, frozenset(edges_to.keys() - {node})
+        return found
+
+    @cached_property
+    def _outlooks(self) -> dict[str, _Outlook]:
+        return {}
 
 
 def _weighted(source: str, target: str, value: Any) -> Edge:

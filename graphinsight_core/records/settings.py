@@ -159,7 +159,7 @@ class RunSettings:
             raise InputError(f"A run needs at least one {'method' if self.tasks else 'task'}.")
         if unknown := set(self.sweeps) - set(SWEEPS):
             raise InputError(f"No sweep is called {min(unknown)!r}: {', '.join(SWEEPS)}.")
-        if (trials := self.graphs * self.per_graph * len(self.variants)) > MAX_TRIALS:
+        if (trials := self.most_trials) > MAX_TRIALS:
             raise InputError(f"A run holds up to {MAX_TRIALS:,} trials, and this makes {trials:,}.")
 
     @classmethod
@@ -184,6 +184,13 @@ class RunSettings:
     @property
     def per_graph(self) -> int:
         return len(self.tasks_on(0))
+
+    @property
+    def most_trials(self) -> int:
+        """A small graph may have fewer distinct questions than it is dealt."""
+        if self.probe:
+            return self.probe.questions * len({*self.probe.edges})
+        return self.graphs * self.per_graph * len(self.variants)
 
     @property
     def keys(self) -> list[str]:

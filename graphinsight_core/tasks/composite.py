@@ -209,8 +209,8 @@ def neighbor_pairs(graph: Graph, u: str) -> Solution:
     among = [
         number
         for node in around
-        for number in graph.leaving(node)
-        if (other := graph.edges[number].other_end(node)) in around and other != node
+        for other in graph.neighbors(node) & around
+        for number in graph.between(node, other)
     ]
     return Solution(_as_pairs(graph, among), [*graph.leaving(u), *among])
 

@@ -16,9 +16,10 @@ from graphinsight_core.tasks.answers import Answer, Grade, grade_answer
 from graphinsight_core.tasks.query import Query, vocabulary_of, word
 from graphinsight_core.tasks.replies import read_reply
 from graphinsight_core.tasks.table import find_task
-from graphinsight_core.tasks.task import NODES_NEEDED, Task
+from graphinsight_core.tasks.task import NODES_NEEDED, Solution, Task
 
 _TRIES = 300
+_MOST_EDGES_TRIED = 30_000  # on a dense graph, each try may have to look through every edge
 _BASELINE_SAMPLE = 100
 
 
@@ -62,13 +63,27 @@ def make_question(
     names = (nodes,) if isinstance(nodes, str) else tuple(map(str, nodes))
     if obstacle := chosen.obstacle(graph):
         raise InputError(f"The task {task} does not apply: {obstacle}.")
-    _check_nodes(graph, chosen, names)
-    if chosen.default_k is None or k is None:
-        k = chosen.default_k
-    elif k < 1:
+    k = _checked_k(chosen, k)
+    return _worded(graph, chosen, names, k, _solved(graph, chosen, names, k))
+
+
+def _checked_k(task: Task, k: int | None) -> int | None:
+    if task.default_k is None or k is None:
+        return task.default_k
+    if k < 1:
         raise InputError(f"k must be 1 or more, not {k}.")
-    query = word(vocabulary_of(graph), chosen, names, k)
-    solution = chosen.solve(graph, *query.arguments)
+    return k
+
+
+def _solved(graph: Graph, task: Task, nodes: Sequence[str], k: int | None) -> Solution:
+    _check_nodes(graph, task, nodes)
+    return task.solve(graph, *nodes, *([] if k is None else [k]))
+
+
+def _worded(
+    graph: Graph, task: Task, nodes: Sequence[str], k: int | None, solution: Solution
+) -> Question:
+    query = word(vocabulary_of(graph), task, nodes, k)
     return Question(query, solution.truth, tuple(sorted(set(solution.evidence))), solution.ties)
 
 
@@ -91,15 +106,16 @@ def random_question(graph: Graph, task: str, rng: random.Random, k: int | None =
     if chosen.subject == "graph" or chosen.obstacle(graph):
         return make_question(graph, task, k=k)
     unwanted = rng.random() < 0.5 if chosen.kind == "yes_no" else frozenset[str]()
-    question = None
+    k, found, edges_tried = _checked_k(chosen, k), None, 0
     for nodes in islice(_candidates(graph, chosen, rng), _TRIES):
         with suppress(InputError):
-            question = make_question(graph, task, nodes, k)
-            if question.truth != unwanted:
+            found = nodes, (solution := _solved(graph, chosen, nodes, k))
+            edges_tried += len(solution.evidence)
+            if solution.truth != unwanted or edges_tried > _MOST_EDGES_TRIED:
                 break
-    if question is None:
+    if found is None:
         raise InputError(f"No nodes were found in this graph that suit the task {task}.")
-    return question
+    return _worded(graph, chosen, found[0], k, found[1])
 
 
 def _candidates(graph: Graph, task: Task, rng: random.Random) -> Iterator[Sequence[str]]:

@@ -1,6 +1,6 @@
 """What a task is made of. Each is written whole, in macro.py, micro.py or composite.py."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -27,7 +27,7 @@ class Solution:
     """
 
     truth: Answer
-    evidence: Iterable[int]
+    evidence: Collection[int]
     ties: frozenset[str] | frozenset[float] = frozenset()  # these may stand in for one another
 
 
