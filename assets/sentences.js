@@ -29,7 +29,7 @@ function drawSequence(frame, data, lit, preview) {
     const gap = start && position(start) - position(start - 1) - 1;
     if (gap) contents[regionOf(start)].push(element("div", "note", `… ${counted(gap)} not shown here …`));
     // A slider mostly moves whole blocks, which are quicker to move than to make again.
-    const key = `${edges[start]} ${end - start}`;
+    const key = `${blocks[start]} ${edges.slice(start, end)}`;
     if (!frame.runs.has(key)) frame.runs.set(key, drawRun(data, blocks[start], edges.slice(start, end), lit));
     frame.runs.get(key).classList.toggle("stored", Boolean(stored[start]));
     contents[regionOf(start)].push(frame.runs.get(key));

@@ -55,6 +55,37 @@ function figure(data, preview) {
   return { rows, traces: [...data.traces, ...marks], shapes: [...regionShapes(regions, data.regions), ...shapes] };
 }
 
+// The tooltip and a click both ask this, so that they cannot name different sentences.
+function barAt(plot, { clientX, clientY }) {
+  const area = plot.querySelector(".nsewdrag")?.getBoundingClientRect();
+  if (!area || !plot.rows) return null;
+  const [low, high] = plot.layout.yaxis.range;
+  const across = (Math.floor(clientX) + 0.5 - area.left) / area.width;
+  const row = Math.floor(-0.15 - high + ((Math.floor(clientY) - area.top) / area.height) * (high - low));
+  const edges = plot.rows[row]?.edges;
+  const edge = edges?.[Math.floor(across * edges.length)];
+  return edge === undefined ? null : { row, edge };
+}
+
+function followPointer(plot, data, pick) {
+  const tip = (plot.tip ??= plot.appendChild(element("div", "hovertext")));
+  tip.hidden = true;
+  plot.onmouseleave = () => (tip.hidden = true);
+  plot.onmousemove = (event) => {
+    const bar = barAt(plot, event);
+    if ((tip.hidden = !bar)) return;
+    const { edges, texts } = data.rows[bar.row];
+    tip.textContent = texts[edges.indexOf(bar.edge)];
+    const { left, top, width } = plot.getBoundingClientRect();
+    tip.style.left = `${Math.max(0, Math.min(event.clientX - left - tip.offsetWidth / 2, width - tip.offsetWidth))}px`;
+    tip.style.top = `${event.clientY - top - tip.offsetHeight - 14}px`;
+  };
+  plot.onclick = (event) => {
+    const bar = barAt(plot, event);
+    if (bar) pick(bar.edge);
+  };
+}
+
 export default function ({ data: bytes, parentElement, setTriggerValue }) {
   const data = decoded(bytes);
   let plot = parentElement.querySelector(".gi-strip");
@@ -71,14 +102,12 @@ export default function ({ data: bytes, parentElement, setTriggerValue }) {
     await library(data.library);
     const [width, { color, fontFamily }] = [plot.offsetWidth, getComputedStyle(plot)];
     if (!width) return;
-    const isNew = !plot.layout;
     const { rows, traces, shapes } = figure(data, preview);
     const layout = { ...data.layout, shapes, width, font: { color, family: fontFamily, size: 13 } };
     Plotly.react(plot, traces, layout, { displayModeBar: false, showTips: false, doubleClick: false });
-    if (isNew) plot.on("plotly_click", ({ points: [point] }) => plot.pick(point.customdata));
     plot.rows = rows;
   };
-  plot.pick = (number) => setTriggerValue("picked", { kind: "edge", number });
+  followPointer(plot, data, (number) => setTriggerValue("picked", { kind: "edge", number }));
   plot.draw();
   return () => {
     plot.observers.forEach((observer) => observer.disconnect());

@@ -194,22 +194,27 @@ def record(store: Store, name: str) -> None:
             settings.method_settings, seed=settings.seed, curves=curves_of(store, planned.model)
         )
         settings = replace(settings, method_settings=method_settings)
-    if part_file(name).exists() and find_run(store, name) is None:
+    draft = f"{name} (draft)"  # no run may take a recording's name
+    if part_file(name).exists() and find_run(store, draft) is None:
         with part_file(name).open("rb") as file:
-            import_run(store, file)
-    run = create_run(store, name, settings, model.info, dataset=planned.dataset)
+            import_run(store, file, draft)
+    run = create_run(store, draft, settings, model.info, dataset=planned.dataset)
     try:
         run = finish(run, model)
     finally:
         PARTS.mkdir(exist_ok=True)
-        part_file(name).write_bytes(as_bytes(json_lines(run), compressed=True))
+        _write(run, name, part_file(name))
     if not run.finished:
         sys.exit(run.problem)
     _diagnose(run, model, planned.diagnosed_edges, earlier)
     RECORDINGS.mkdir(exist_ok=True)
-    recording_file(name).write_bytes(as_bytes(json_lines(run), compressed=True))
+    _write(run, name, recording_file(name))
     part_file(name).unlink()
     delete_run(run)
+
+
+def _write(run: Run, name: str, file: Path) -> None:
+    file.write_bytes(as_bytes(json_lines(replace(run, name=name)), compressed=True))
 
 
 def _diagnose(run: Run, model: Model, most_edges: int, earlier: Run | None) -> None:

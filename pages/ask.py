@@ -17,9 +17,8 @@ from graphinsight_core.ui.ask.answers import (
     trial_to_draw,
 )
 from graphinsight_core.ui.ask.pickers import (
-    click_node,
+    Picker,
     method_picker,
-    picked_nodes,
     question_picker,
 )
 from graphinsight_core.ui.shared.answer_cards import attention_view
@@ -37,51 +36,54 @@ from graphinsight_core.ui.shared.workspace import open_page
 
 HEIGHT = "clamp(340px, 36vh, 480px)"
 
-workspace = open_page("Ask")
-graph, settings, chosen = workspace.graph, workspace.settings, workspace.chosen
-controls, drawing = st.columns(2, gap="medium")
+with open_page("Ask") as workspace:
+    graph, settings, chosen = workspace.graph, workspace.settings, workspace.chosen
+    picker = Picker(graph, private=workspace.source.is_own_file)
+    controls, drawing = st.columns(2, gap="medium")
 
-with controls:
-    setup, problem = None, ""
-    with st.container():
-        try:
-            setup = Setup(graph, question_picker(graph), settings, chosen.choice)
-        except InputError as error:
-            problem = str(error)
-    task = setup.question.query.task if setup else None
-    methods = method_picker(offer_agent=bool(task and agent(task)))
-    if setup:
-        question_view(setup, methods)
-    else:
-        st.info(literal(problem), icon=":material/ads_click:")
-    ask_button(setup, methods, chosen)
-
-with st.container():
-    answers = answers_view(setup, methods, chosen)
-
-with drawing:
-    view = st.container()
-    if not can_draw(graph):
-        too_big_to_draw(workspace.source)
-    else:
-        emphasis = Emphasis(chosen=picked_nodes(graph))
+    with controls:
+        setup, problem = None, ""
+        with st.container():
+            try:
+                setup = Setup(graph, question_picker(picker), settings, chosen.choice)
+            except InputError as error:
+                problem = str(error)
+        task = setup.question.query.task if setup else None
+        methods = method_picker(offer_agent=bool(task and agent(task)))
         if setup:
-            emphasis = Emphasis(setup.question.evidence, setup.question.query.nodes)
-        if trial := trial_to_draw(setup, answers):
-            emphasis = replace(emphasis, missed=trial.grade.missed, invented=trial.grade.invented)
-        with view:
-            on_pick = partial(click_node, graph, settings.measure)
-            network_view(graph, settings.measure, emphasis, on_pick, key="asked", height=HEIGHT)
-    if overflows(size := prompt_size(graph, chosen)):
-        size_view(size, chosen)
-        if can_draw(graph):
-            part_picker(workspace.source)
+            question_view(setup, methods)
+        else:
+            st.info(literal(problem), icon=":material/ads_click:")
+        ask_button(setup, methods, workspace)
 
-if setup and methods:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader("Where the evidence stands", anchor=False)
-        comparison_download(answers)
-    rows = {method.label: lay_out(graph, method, settings) for method in methods}
-    strip_of(rows, setup.question.evidence, "Evidence").mount("evidence")
+    with st.container():
+        answers = answers_view(setup, methods, chosen)
 
-attention_view(chosen.model, answers.trials)
+    with drawing:
+        view = st.container()
+        if not can_draw(graph):
+            too_big_to_draw(workspace.source, chosen)
+        else:
+            emphasis = Emphasis(chosen=picker.picked_nodes())
+            if setup:
+                emphasis = Emphasis(setup.question.evidence, setup.question.query.nodes)
+            if trial := trial_to_draw(setup, answers):
+                emphasis = replace(
+                    emphasis, missed=trial.grade.missed, invented=trial.grade.invented
+                )
+            with view:
+                on_pick = partial(picker.click, settings.measure)
+                network_view(graph, settings.measure, emphasis, on_pick, key="asked", height=HEIGHT)
+        if overflows(size := prompt_size(graph, chosen)):
+            size_view(size, chosen)
+            if can_draw(graph):
+                part_picker(workspace.source, chosen)
+
+    if setup and methods:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.subheader("Where the evidence stands", anchor=False)
+            comparison_download(answers)
+        rows = {method.label: lay_out(graph, method, settings) for method in methods}
+        strip_of(rows, setup.question.evidence, "Evidence").mount("evidence")
+
+    attention_view(chosen.model, answers.trials)

@@ -15,28 +15,26 @@ from graphinsight_core.ui.shared.runs import (
 )
 from graphinsight_core.ui.shared.workspace import open_page
 
-workspace = open_page("Benchmark")
-title(
-    "Which method is better?",
-    "GraphSQA, regenerated from a seed: the paper's own graphs are not available.",
-)
+with open_page("Benchmark") as workspace:
+    title(
+        "Which method is better?",
+        "GraphSQA, regenerated from a seed: the paper's own graphs are not available.",
+    )
 
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    run = run_picker(width=260)
-    new_run_button(workspace)
-    import_button()
-    export_button(run)
-    details_button(run)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        run = run_picker(width=260)
+        new_run_button(workspace)
+        import_button()
+        export_button(run)
+        details_button(run)
 
-# In a container of its own, so that the results keep their place when the progress bar goes.
-with st.container():
-    progress_view(run, workspace.chosen)
-    if run.done:
-        note = f"{provenance(run)}, at {run.settings.method_settings}."
-        if workspace.settings.flags | {"seed": 0} != run.settings.method_settings.flags | {
-            "seed": 0
-        }:
-            note += " The sidebar's settings are not this run's: New run asks them live."
-        st.html(tag("div", "quiet text", note))
+    # In a container of its own, so that the results keep their place when the progress bar goes.
+    with st.container():
+        progress_view(run, workspace.chosen)
+        if run.done:
+            note = f"{provenance(run)}, at {run.settings.method_settings}."
+            if workspace.settings.flags != run.settings.method_settings.flags | {"seed": 0}:
+                note += " The sidebar's settings are not this run's: New run asks them live."
+            st.html(tag("div", "quiet text", note))
 
-results_view(run, workspace)
+    results_view(run, workspace)

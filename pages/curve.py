@@ -15,23 +15,22 @@ from graphinsight_core.ui.shared.runs import (
 )
 from graphinsight_core.ui.shared.workspace import open_page
 
-workspace = open_page("Curve")
-chosen, is_measured = workspace.chosen, bool(workspace.settings.curves)
-title("Where does this model forget?", "The paper assumes a U. Here it is measured.")
+with open_page("Curve") as workspace:
+    chosen, is_measured = workspace.chosen, bool(workspace.settings.curves)
+    title("Where does this model forget?", "The paper assumes a U. Here it is measured.")
 
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    run = run_picker(width=300, curves=True, fallback=CURVE_PREFIX + chosen.label)
-    measure_button(chosen, primary=not is_measured)
-    import_button()
-    export_button(run)
-    details_button(run)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        run = run_picker(width=300, curves=True, fallback=CURVE_PREFIX + chosen.label)
+        measure_button(chosen, primary=not is_measured)
+        import_button()
+        export_button(run)
+        details_button(run)
 
-# In a container of its own, so that the results keep their place when the progress bar goes.
-with st.container():
-    notes = [f"{provenance(run)}."] if run.done else []
-    if not is_measured:
-        notes.append(f"{chosen.label} has no curve yet, so the other pages assume one.")
-    st.html(tag("div", "quiet text", " ".join(notes)))
-    progress_view(run, chosen)
+    # In a container of its own, so that the results keep their place when the progress bar goes.
+    with st.container():
+        notes = [f"{provenance(run)}."] if run.done else []
+        notes.append(workspace.curve_in_use(run))
+        st.html(tag("div", "quiet text", " ".join(notes)))
+        progress_view(run, chosen)
 
-results_view(run, workspace)
+    results_view(run, workspace)

@@ -4,6 +4,7 @@ import streamlit as st
 
 from graphinsight_core.ui.graph.choosing import generator_form, receipt_view, sample_picker
 from graphinsight_core.ui.graph.files import paste_box, reading_controls, uploader
+from graphinsight_core.ui.shared.address import one_of
 from graphinsight_core.ui.shared.graph_size import (
     overflows,
     part_picker,
@@ -17,36 +18,37 @@ from graphinsight_core.ui.shared.selection import Selection
 from graphinsight_core.ui.shared.workspace import open_page
 
 HEIGHT = "max(260px, 100vh - 400px)"
+WAYS = ("Upload", "Paste", "Generate", "Samples")
 
-workspace = open_page("Graph")
-source, graph, measure = workspace.source, workspace.graph, workspace.settings.measure
-inputs, result = st.columns([2, 3], gap="medium")
+with open_page("Graph") as workspace:
+    source, graph, measure = workspace.source, workspace.graph, workspace.settings.measure
+    inputs, result = st.columns([2, 3], gap="medium")
 
-with inputs:
-    title("Choose a graph")
-    upload, paste, generate, samples = st.tabs(["Upload", "Paste", "Generate", "Samples"])
-    with upload:
-        uploader()
-    with paste:
-        paste_box()
-    with generate:
-        generator_form(source)
-    with samples:
-        sample_picker(source)
-    with st.container():
-        reading_controls(source)
+    with inputs:
+        title("Choose a graph")
+        upload, paste, generate, samples = st.tabs(WAYS, **one_of("way", WAYS).widget())
+        with upload:
+            uploader()
+        with paste:
+            paste_box()
+        with generate:
+            generator_form(source)
+        with samples:
+            sample_picker(source)
+        with st.container():
+            reading_controls(source)
 
-with result:
-    title(shortened(graph.name, 60))
-    with st.container():
-        receipt_view(source)
-    size = prompt_size(graph, workspace.chosen)
-    size_view(size, workspace.chosen)
-    if can_draw(graph):
-        selection = Selection.current(graph, measure)
-        emphasis = Emphasis(selection.edges, selection.nodes)
-        network_view(graph, measure, emphasis, selection.choose, key="preview", height=HEIGHT)
-        with inputs.expander("Work on a part", expanded=overflows(size) or bool(source.part)):
-            part_picker(source)
-    else:
-        too_big_to_draw(source)
+    with result:
+        title(shortened(graph.name, 60))
+        with st.container():
+            receipt_view(source)
+        size = prompt_size(graph, workspace.chosen)
+        size_view(size, workspace.chosen)
+        if can_draw(graph):
+            selection = Selection.current(graph, measure)
+            emphasis = Emphasis(selection.edges, selection.nodes)
+            network_view(graph, measure, emphasis, selection.choose, key="preview", height=HEIGHT)
+            with inputs.expander("Work on a part", expanded=overflows(size) or bool(source.part)):
+                part_picker(source, workspace.chosen)
+        else:
+            too_big_to_draw(source, workspace.chosen)

@@ -16,49 +16,50 @@ from graphinsight_core.ui.shared.selection import Selection
 from graphinsight_core.ui.shared.workspace import open_page
 
 # The network and the text take whatever height the strip leaves them.
-HEIGHT = "max(260px, 100vh - 420px)"
+HEIGHT = "max(260px, 100vh - 445px)"
 
-workspace = open_page("Sequence")
-graph, settings = workspace.graph, workspace.settings
-raw, placed = (lay_out(graph, METHODS[key], settings) for key in ("raw", "graphinsight"))
-selection = Selection.current(graph, settings.measure)
-lit = selection.edges
+with open_page("Sequence") as workspace:
+    graph, settings = workspace.graph, workspace.settings
+    raw, placed = (lay_out(graph, METHODS[key], settings) for key in ("raw", "graphinsight"))
+    selection = Selection.current(graph, settings.measure)
+    lit = selection.edges
 
-heading = st.container(horizontal=True, vertical_alignment="center", wrap=False)
-with heading:
-    title("Where each block lands", "Models lose the middle, so top blocks go to the ends.")
-blocks, curve = placed.placement.blocks, placed.curve
-before, after = (divergence(blocks, layout.order, curve) for layout in (raw, placed))
-heading.markdown(
-    f"KL divergence: **{before:.3f}** raw → **{after:.3f}** new",
-    help="How far importance along the text (Φ, the bars) is from the "
-    f"{'measured' if curve else 'assumed'} recall (Ψ, the curve), in nats. Lower is a better "
-    "match; it is no measure of any model's answers.",
-    width="content",
-)
-
-drawing, text = st.columns([3, 2])
-network = None
-with drawing:
-    if can_draw(graph):
-        block = selection.pick.number if selection.pick.kind == "block" else None
-        emphasis = Emphasis(lit, selection.nodes, block)
-        network = network_view(
-            graph, settings.measure, emphasis, selection.choose, key="network", height=HEIGHT
-        )
-    else:
-        too_big_to_draw(workspace.source)
-with text:
-    sentences = sentences_view(placed, lit, selection.choose, live=settings, height=HEIGHT)
-
-rows = {"Raw order": raw, "New order": placed}
-strip = strip_of(rows, lit, "Selected", live=settings).mount("strip", selection.choose)
-status_line(selection, raw, placed, settings)
-
-about = f"{headline(graph)}. {settings}. KL divergence {before:.3f} raw, {after:.3f} new."
-with heading:
-    download_button(
-        f"Where each block lands: {graph.name}",
-        lambda: [[tag("div", "quiet", about)], [network, sentences], [strip]],
-        key="download_sequence",
+    heading = st.container(horizontal=True, vertical_alignment="center", wrap=False)
+    with heading:
+        title("Where each block lands", "Models lose the middle, so top blocks go to the ends.")
+    blocks, curve = placed.placement.blocks, placed.curve
+    before, after = (divergence(blocks, layout.order, curve) for layout in (raw, placed))
+    heading.markdown(
+        f"KL divergence: **{before:.3f}** raw → **{after:.3f}** new",
+        help="How far importance along the text (Φ, the bars) is from the "
+        f"{'measured' if curve else 'assumed'} recall (Ψ, the curve), in nats. Lower is a better "
+        "match; it is no measure of any model's answers.",
+        width="content",
     )
+
+    drawing, text = st.columns([3, 2])
+    network = None
+    with drawing:
+        if can_draw(graph):
+            block = selection.pick.number if selection.pick.kind == "block" else None
+            emphasis = Emphasis(lit, selection.nodes, block)
+            network = network_view(
+                graph, settings.measure, emphasis, selection.choose, key="network", height=HEIGHT
+            )
+        else:
+            too_big_to_draw(workspace.source, workspace.chosen)
+    with text:
+        sentences = sentences_view(placed, lit, selection.choose, live=settings, height=HEIGHT)
+
+    rows = {"Raw order": raw, "New order": placed}
+    strip = strip_of(rows, lit, "Selected", live=settings).mount("strip", selection.choose)
+    status_line(workspace.source, selection, raw, placed, settings)
+    st.html(tag("div", "quiet text", workspace.curve_in_use()))
+
+    about = f"{headline(graph)}. {settings}. KL divergence {before:.3f} raw, {after:.3f} new."
+    with heading:
+        download_button(
+            f"Where each block lands: {graph.name}",
+            lambda: [[tag("div", "quiet", about)], [network, sentences], [strip]],
+            key="download_sequence",
+        )

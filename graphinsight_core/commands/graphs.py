@@ -65,7 +65,7 @@ def describe_flags(parser: ArgumentParser) -> None:
 def describe_command(arguments: Namespace) -> int:
     """Print the description that a method gives a model."""
     model = options.model(arguments) if need_curves([find_method(arguments.method)]) else None
-    graph, settings = options.reading(arguments).graph, options.method_settings(arguments)
+    graph, settings = options.graph(arguments), options.method_settings(arguments)
     described = api.describe(graph, arguments.method, **settings, model=model)
     if described.layout.fitted_to:
         complain(f"Fitted to {described.layout.fitted_to}.")
@@ -97,7 +97,7 @@ def ask_flags(parser: ArgumentParser) -> None:
 
 def ask_command(arguments: Namespace) -> int:
     """Ask a model about a graph under several methods, and compare with the truth."""
-    graph, settings = options.reading(arguments).graph, options.method_settings(arguments)
+    graph, settings = options.graph(arguments), options.method_settings(arguments)
     question, model = _question(graph, arguments), options.model(arguments)
     layouts = [
         api.describe(graph, key, **settings, model=model).layout for key in arguments.methods

@@ -71,7 +71,7 @@ def _own_graph(arguments: Namespace) -> Graph | None:
         return None
     if arguments.graphs is not None or arguments.sizes:
         raise InputError("--graphs and --sizes are for generated graphs, not for --file.")
-    return options.reading(arguments).graph
+    return options.graph(arguments)
 
 
 def probe_flags(parser: ArgumentParser) -> None:

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from graphinsight_core import api
+from graphinsight_core.commands.output import complain
 from graphinsight_core.errors import InputError
+from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.importance import MEASURES
 from graphinsight_core.graphs.readers import Reading, ReadOptions, Receipt, read_file
 from graphinsight_core.graphs.samples import SAMPLES, sample_graph
@@ -41,6 +43,14 @@ def reading(arguments: Namespace) -> Reading:
     if arguments.file in SAMPLES and not Path(arguments.file).is_file():
         return Reading(sample_graph(arguments.file), Receipt("Sample", direction_stated=True))
     return read_file(arguments.file, read_options(arguments))
+
+
+def graph(arguments: Namespace) -> Graph:
+    """What the reader had to assume goes to standard error."""
+    read = reading(arguments)
+    for note in read.receipt.notes:
+        complain(note)
+    return read.graph
 
 
 def read_options(arguments: Namespace) -> ReadOptions:

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from io import TextIOWrapper
 from typing import Any
 
+from graphinsight_core.models.server.model import SILENCE_ADVICE
+
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -37,9 +39,15 @@ def complain(text: str) -> None:
 
 @contextmanager
 def progress() -> Iterator[Callable[[str, float | None], None]]:
-    """One line that rewrites itself and then goes; nothing where no person is watching."""
+    """One line that rewrites itself and then goes, where a person is watching. Advice stays."""
+    advised = False
 
     def show(text: str) -> None:
+        nonlocal advised
+        text, advice, _ = text.partition(f". {SILENCE_ADVICE}")
+        if advice and not advised:
+            advised = True
+            complain(f"{text}{advice}.")
         if sys.stderr.isatty():
             line = _harmless(text)
             print(f"\r{line:<79.79}\r", end="", file=sys.stderr, flush=True)

@@ -1,12 +1,11 @@
 """Probes, the runs that measure recall by position, and the curves that a store holds."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import dataclass
 
-from graphinsight_core.analysis.curves import Measurement, Observation
+from graphinsight_core.analysis.curves import FEWEST_QUESTIONS, Measurement, Observation
 from graphinsight_core.evaluation.runs import create_run
-from graphinsight_core.methods.curve import Curve
+from graphinsight_core.methods.curve import Curve, length_gap
 from graphinsight_core.models.protocol import (
     Model,
     PromptText,
@@ -18,7 +17,7 @@ from graphinsight_core.records.format import UNSCORED, QuestionRecord, TrialReco
 from graphinsight_core.records.settings import RunSettings
 from graphinsight_core.store.database import Store
 from graphinsight_core.store.recordings import CURVE_PREFIX, open_recording, recording_names
-from graphinsight_core.store.runs import Run, free_name, list_runs
+from graphinsight_core.store.runs import Run, cached_by_run, free_name, list_runs
 from graphinsight_core.store.trials import entries, load_dataset
 
 
@@ -57,12 +56,8 @@ class Results:
         return tuple(f"{what}: {count:,}." for count, what in counted if count)
 
 
+@cached_by_run(32)
 def results(run: Run) -> Results:
-    return _results(replace(run, running=False, activity="", problem=""))
-
-
-@lru_cache(maxsize=32)
-def _results(run: Run) -> Results:
     seen, statuses = defaultdict(list), Counter[str]()
     dataset = load_dataset(run)
     for entry in entries(run):
@@ -82,17 +77,64 @@ def probability_of_truth(question: QuestionRecord, trial: TrialRecord) -> float 
     return option_share(question.query.options, probabilities, f"{question.truth:g}")
 
 
-def best_measurements(store: Store, model: str) -> list[Measurement]:
-    """A model's, by rising length: from the finished probe with most answers, or the newest."""
-    name, best = without_folders(model), dict[int, Measurement]()
-    recorded = open_recording(store, CURVE_PREFIX + short_name(name))
-    for run in [*list_runs(store, probes=True), *filter(None, [recorded])]:
+def _probes(store: Store, model: str) -> list[Run]:
+    """The visitor's, newest first, and then the model's recording."""
+    recorded = open_recording(store, CURVE_PREFIX + short_name(model))
+    return [*list_runs(store, probes=True), *filter(None, [recorded])]
+
+
+def _best(store: Store, model: str) -> dict[int, tuple[Run, Measurement]]:
+    """At each length, from the finished probe with most answers, or the newest of those."""
+    name, best = without_folders(model), dict[int, tuple[Run, Measurement]]()
+    for run in _probes(store, name):
         if run.finished and run.model.name == name:
             for made in results(run).measurements:
                 rival = best.get(made.edges)
-                if rival is None or len(made.observations) > len(rival.observations):
-                    best[made.edges] = made
-    return [best[edges] for edges in sorted(best)]
+                to_beat = len(rival[1].observations) if rival else FEWEST_QUESTIONS - 1
+                if len(made.observations) > to_beat:
+                    best[made.edges] = run, made
+    return best
+
+
+def best_measurements(store: Store, model: str) -> list[Measurement]:
+    """A model's, by rising length."""
+    return [made for _, (_, made) in sorted(_best(store, model).items())]
+
+
+def curve_in_use(store: Store, model: str, edges: int, probe: Run | None = None) -> str:
+    """Which curve a graph of this many edges gets, and why not that of `probe` or the newest."""
+    name, best = without_folders(model), _best(store, model)
+    length = min(sorted(best), key=lambda each: length_gap(each, edges), default=None)
+    source, used = best[length] if length else (None, None)
+    said = f"The curve in use is the assumed U, since {short_name(name)} has no curve yet."
+    if source and used:
+        said = (
+            f"The curve in use is that of “{source.name}”: {len(used.observations):,} answers at "
+            f"{used.edges:,} edges."
+        )
+    probe = probe or next(iter(list_runs(store, probes=True)), None)
+    if probe is None or (source and probe.id == source.id):
+        return said
+    return f"{said} “{probe.name}” is not used: {_why_unused(probe, name, edges, used)}."
+
+
+def _why_unused(probe: Run, model: str, edges: int, used: Measurement | None) -> str:
+    if probe.model.name != model:
+        return f"it measures {short_name(probe.model.name)}, not the chosen model"
+    if not probe.finished:
+        return "it is not finished"
+    measured = results(probe).measurements
+    if not measured:
+        return "none of its prompts fitted the model"
+    nearest = min(measured, key=lambda made: length_gap(made.edges, edges))
+    answers = len(nearest.observations)
+    if used is None or answers < FEWEST_QUESTIONS:
+        return f"it has too few questions, {answers} where a curve needs {FEWEST_QUESTIONS}"
+    if nearest.edges != used.edges:
+        return f"its {nearest.edges:,} edges are further from this graph's {edges:,}"
+    if answers < len(used.observations):
+        return f"it has fewer questions, {answers:,}"
+    return "it is the older, with as many questions"
 
 
 def measured_models(store: Store) -> list[str]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
@@ -21,7 +20,7 @@ from graphinsight_core.records.format import (
     restore_question,
     step_prompt,
 )
-from graphinsight_core.store.runs import Run
+from graphinsight_core.store.runs import Run, cached_by_run
 from graphinsight_core.store.trials import entries, load_entry
 from graphinsight_core.tasks.answers import Grade
 
@@ -89,7 +88,9 @@ class Replay:
         return [self.replies.get(prompt, _NOT_RECORDED) for prompt in prompts]
 
 
-_replay = lru_cache(maxsize=4)(Replay)
+@cached_by_run(4)
+def _replay(run: Run) -> Replay:
+    return Replay(run)
 
 
 def recorded_trial(run: Run, case: Case) -> Trial | None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from graphinsight_core.evaluation.trials import lookup_trial
 from graphinsight_core.methods.table import LOOKUP, retrieving
 from graphinsight_core.records.format import restore_graph, restore_question
-from graphinsight_core.store.runs import Run
+from graphinsight_core.store.runs import Run, cached_by_run
 from graphinsight_core.store.table import trial_table
 from graphinsight_core.store.trials import load_dataset, save_lookups, stored_lookups
 
@@ -35,6 +35,7 @@ def lookup_grades(run: Run) -> list[tuple[float, int]]:
     return grades
 
 
+@cached_by_run(8)
 def report_of(run: Run) -> "Report":
     from graphinsight_core.analysis.report import Report  # it imports pandas and SciPy
 

@@ -23,7 +23,7 @@ from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.methods.own import OrderFunction
 from graphinsight_core.methods.table import need_a_model
 from graphinsight_core.models.protocol import NO_MODEL, Model, ModelInfo, public_model, public_note
-from graphinsight_core.models.server.model import ServerModel
+from graphinsight_core.models.server.model import UNNAMED, ServerModel
 from graphinsight_core.records.format import (
     Dataset,
     Heading,
@@ -36,14 +36,19 @@ from graphinsight_core.records.settings import RunSettings
 from graphinsight_core.records.validation import check_name
 from graphinsight_core.store.database import Store, claim
 from graphinsight_core.store.runs import (
+    VISITOR_TRIALS,
     Run,
     add_run,
     add_timing,
+    check_own,
+    check_room,
     find_run,
     get_run,
     is_asked_to_stop,
+    list_runs,
     refreshed,
     set_progress,
+    shipped_names,
 )
 from graphinsight_core.store.trials import (
     has_model_answers,
@@ -74,12 +79,15 @@ def create_run(
     """Store a run's graphs and questions, ready to be answered.
 
     If the name is taken by a run with these settings, that run is returned; with others, InputError
-    is raised. A run on `own_graphs` is private to the store's visitor. A `dataset` takes the place
+    is raised. It is private to the store's visitor, if that has one. A `dataset` takes the place
     of the one that the settings would give.
     """
     check_name(name)
     settings = for_own_graphs(settings, own_graphs) if own_graphs else settings
     if is_new := find_run(store, name) is None:
+        if name in shipped_names():
+            raise InputError(f"{name!r} is the name of a recording. Choose another.")
+        check_room(store, settings.most_trials, VISITOR_TRIALS)
         dataset = with_own_orders(dataset or make_dataset(settings, own_graphs), own_orders or {})
         asked = need_a_model(each.definition() for each in settings.variants)
         heading = Heading(
@@ -89,7 +97,7 @@ def create_run(
             settings,
             settings.variants,
         )
-        add_run(store, heading, dataset, owner=store.visitor if own_graphs else "")
+        add_run(store, heading, dataset)
     run = get_run(store, name)
     differences = run.settings.differences(settings)
     if own_orders and not (is_new or differences):
@@ -111,12 +119,22 @@ def answer_run(run: Run, model: Model) -> Run:
 
 def ask_to_stop(run: Run) -> None:
     """Reaches the run's runner in any process."""
+    check_own(run)
     set_progress(run, stop_asked=True)
 
 
+def check_turn(store: Store) -> None:
+    """The model takes its askers in turn, so each visitor gets one place in that queue."""
+    if store.visitor and (busy := [run for run in list_runs(store) if run.private and run.running]):
+        raise InputError(
+            f"In this shared app a visitor has one run going at a time, and {busy[0].name!r} is "
+            "still going. Wait for it, or stop it."
+        )
+
+
 def check_model(run: Run, model: Model) -> None:
-    """Raises InputError if this model is known not to be the one that gave the run's answers."""
-    if not has_model_answers(run):
+    """Raises InputError if this model is known not to be the run's own."""
+    if not _has_its_model(run):
         return
     # A server names its model only when asked; if it is down, the first batch will say so.
     check = model.check() if isinstance(model, ServerModel) else None
@@ -125,9 +143,17 @@ def check_model(run: Run, model: Model) -> None:
         raise _other_model(run, public_model(model.info))
 
 
+def _has_its_model(run: Run) -> bool:
+    """Any may answer a run that none has yet, unless it measures one or is fitted to one."""
+    is_fitted = run.settings.need_curves and run.settings.method_settings.curves
+    is_named = run.model.name not in (UNNAMED, NO_MODEL.name)
+    return bool((run.settings.probe or is_fitted) and is_named) or has_model_answers(run)
+
+
 def _other_model(run: Run, other: ModelInfo) -> InputError:
+    whose = "was answered by {}, not by {}" if has_model_answers(run) else "is for {}, not for {}"
     return InputError(
-        f"The run {run.name!r} was answered by {run.model}, not by {other}. "
+        f"The run {run.name!r} {whose.format(run.model, other)}. "
         "Choose that model, or start a run with another name."
     )
 
@@ -191,6 +217,8 @@ class Runner(Job[int]):
     """A result is the number that a batch scored. Refuses a busy run, or another model's."""
 
     def __init__(self, run: Run, model: Model) -> None:
+        check_own(run)
+        check_turn(run.store)
         check_model(refreshed(run), model)
         if (held := claim(run.store, run.id)) is None:
             raise InputError(f"The run {run.name!r} is already running.")
@@ -233,7 +261,8 @@ class Runner(Job[int]):
 
     def _in_batches(self, queue: Iterator[Pending]) -> Iterator[int]:
         """A server gets growing batches; the embedded model, a description's trials at a time."""
-        served, size, busy = False, _EMBEDDED_BATCH, _EMBEDDED_BATCH
+        size = busy = _FIRST_BATCH if self._run.private else _EMBEDDED_BATCH  # visitors take turns
+        served = False
         if isinstance(self._model, ServerModel):
             served, size, busy = True, _FIRST_BATCH, 2 * self._model.concurrency
         warm = False  # the first batch may have had to fetch and load the model
@@ -273,6 +302,8 @@ class Runner(Job[int]):
     def _keep_to(self, model: ModelInfo) -> None:
         """A run belongs to the model that gives its first answer."""
         if self._answered_by is None:
+            if model.name != self._run.model.name and _has_its_model(self._run):
+                raise _other_model(self._run, model)
             self._answered_by = model
             set_progress(self._run, model=dump(model), pace_key=pace_key(self._model))
         elif (model.name, model.precision) != (self._answered_by.name, self._answered_by.precision):

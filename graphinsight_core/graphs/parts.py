@@ -1,6 +1,7 @@
 """Smaller graphs cut from a big one. Each is a graph in its own right, with its own truth."""
 
-from collections.abc import Set
+from bisect import bisect_left
+from collections.abc import Callable, Set
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -43,13 +44,28 @@ def cut(graph: Graph, part: Part) -> Graph:
     return Graph(nodes, edges, graph.directed, f"{graph.name} ({title})")
 
 
-def comfortable_top(graph: Graph, edges: int = 300, nodes: int = 120) -> int:
-    """How many top nodes make a part that is quick to draw and fits a small model's context."""
+def comfortable_top(
+    graph: Graph, fits: Callable[[Graph], bool], edges: int = 300, nodes: int = 120
+) -> int:
+    """The most top nodes whose part is quick to draw and `fits`, or the fewest with an edge."""
     rank = np.argsort(rank_nodes(graph, "pagerank")[1])
     # The size of the smallest such part that holds each edge.
     joins_at = np.sort(rank[np.array(graph.ends)].max(axis=0)) + 1
     too_many = joins_at[edges] if len(joins_at) > edges else len(graph.nodes) + 1
-    return int(max(joins_at[0], min(nodes, too_many - 1)))
+    least, most = int(joins_at[0]), int(max(joins_at[0], min(nodes, too_many - 1)))
+    # A small part is cut from the largest, which is far quicker than from the whole.
+    largest = cut(graph, Part("top", most))
+
+    def is_too_big(size: int) -> bool:
+        kept = [
+            edge for edge in largest.edges if max(rank[graph.index[n]] for n in edge[:2]) < size
+        ]
+        nodes = [node for node in largest.nodes if rank[graph.index[node]] < size]
+        return not fits(Graph(tuple(nodes), tuple(kept), graph.directed))
+
+    if not is_too_big(most):
+        return most
+    return least + bisect_left(range(least + 1, most), True, key=is_too_big)
 
 
 def _around(graph: Graph, centre: str, radius: int) -> Set[str]:

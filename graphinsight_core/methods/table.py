@@ -140,6 +140,12 @@ def with_agent(method: Method, on: bool) -> Method:
     return replace(switched, key=method.key + suffix, label=f"{method.label} {words} the agent")
 
 
+def same_but_for_agent(one: Method, other: Method) -> bool:
+    return one.key in (with_agent(other, on).key for on in (True, False)) or other.key in (
+        with_agent(one, on).key for on in (True, False)
+    )
+
+
 # What a run is offered: also each method with its agent switched.
 RUN_METHODS = (
     METHODS

@@ -1,14 +1,21 @@
 """Which model answers, and the one loaded copy of it that everyone shares."""
 
+import json
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from threading import Lock
 from weakref import WeakValueDictionary
 
+from graphinsight_core.errors import InputError
+from graphinsight_core.locations import home_folder
 from graphinsight_core.models.embedded import DEFAULT_MODEL, EmbeddedModel
 from graphinsight_core.models.protocol import Model
 from graphinsight_core.models.server import ServerModel
+from graphinsight_core.models.server.loose_json import pick
+
+_REMEMBERED = "model.json"
 
 
 @dataclass(frozen=True)
@@ -27,6 +34,28 @@ def configured_choice() -> ModelChoice:
         return os.environ.get(f"GRAPHINSIGHT_{name}", "").strip()
 
     return ModelChoice(setting("MODEL"), setting("SERVER"), setting("API_KEY"))
+
+
+def remember_choice(choice: ModelChoice) -> None:
+    """The model and the bare address: never a key or a password. Failing costs only the memory."""
+    kept = {"model": choice.model, "server": choice.server and ServerModel(choice.server).url}
+    with suppress(OSError):
+        home_folder().mkdir(parents=True, exist_ok=True)
+        (home_folder() / _REMEMBERED).write_text(json.dumps(kept), "utf-8")
+
+
+def opening_choice() -> ModelChoice:
+    """What the app starts on: what is configured, and where that is silent what was last chosen."""
+    configured = configured_choice()
+    with suppress(OSError, ValueError, InputError):
+        kept = json.loads((home_folder() / _REMEMBERED).read_bytes())
+        model, server = (pick(str, kept, key) or "" for key in ("model", "server"))
+        url = server and ServerModel(server).url
+        if not configured.model and not configured.server:
+            return ModelChoice(model, url)
+        if not configured.model and url == ServerModel(configured.server).url:
+            return replace(configured, model=model)
+    return configured
 
 
 def is_locked() -> bool:

@@ -5,7 +5,7 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -72,6 +72,13 @@ MIGRATIONS = (
         score REAL NOT NULL, exact INTEGER NOT NULL, PRIMARY KEY (run, id)
     ) WITHOUT ROWID
     """,
+    """
+    ALTER TABLE runs ADD COLUMN expires REAL;
+    CREATE TABLE visitor_remarks (
+        run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, id INTEGER NOT NULL,
+        visitor TEXT NOT NULL, note TEXT, tag TEXT, diagnosis TEXT, PRIMARY KEY (run, visitor, id)
+    )
+    """,
 )
 _PATIENCE_SECONDS = 1.0  # someone who only looks holds the file for an instant
 
@@ -97,10 +104,7 @@ class Store:
         except sqlite3.ProgrammingError:
             raise
         except sqlite3.DatabaseError as error:
-            raise InputError(
-                f"The store {self.file} cannot be used ({error}). Check the disk and the file's "
-                "permissions, or set GRAPHINSIGHT_HOME to another folder."
-            ) from error
+            raise _unusable(self, error) from error
 
     @contextmanager
     def kept_open(self) -> Iterator[None]:
@@ -123,6 +127,13 @@ class Store:
             connection.execute("BEGIN IMMEDIATE")
             yield connection
             connection.execute("COMMIT")
+
+
+def _unusable(store: Store, error: Exception) -> InputError:
+    return InputError(
+        f"The store {store.file} cannot be used ({error}). Check the disk and the file's "
+        "permissions, or set GRAPHINSIGHT_HOME to another folder."
+    )
 
 
 def open_store(home: Path | None = None, *, visitor: str = "") -> Store:
@@ -189,16 +200,20 @@ def claim(store: Store, run_id: int) -> sqlite3.Connection | None:
     which the system frees when its holder dies.
     """
     file = claim_file(store, run_id)
-    file.parent.mkdir(exist_ok=True)
-    held = sqlite3.connect(file, _PATIENCE_SECONDS, isolation_level=None, check_same_thread=False)
-    try:
-        held.execute("PRAGMA journal_mode = OFF")
-        held.execute("BEGIN EXCLUSIVE")
-    except sqlite3.OperationalError as error:
-        held.close()
-        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-            raise
-        return None
+    with ExitStack() as on_failure:
+        try:
+            file.parent.mkdir(exist_ok=True)
+            held = sqlite3.connect(
+                file, _PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
+            )
+            on_failure.callback(held.close)
+            held.execute("PRAGMA journal_mode = OFF")
+            held.execute("BEGIN EXCLUSIVE")
+        except (OSError, sqlite3.OperationalError) as error:
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+                return None
+            raise _unusable(store, error) from error
+        on_failure.pop_all()
     return held
 
 

@@ -24,7 +24,8 @@ from graphinsight_core.records.format import (
 )
 from graphinsight_core.records.settings import Variant
 from graphinsight_core.store.database import storable
-from graphinsight_core.store.runs import Run
+from graphinsight_core.store.remarks import NOTHING_ADDED, Added, read_added
+from graphinsight_core.store.runs import Run, refreshed
 from graphinsight_core.store.trials import load_dataset, read_entries
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.table import TASKS
@@ -90,18 +91,18 @@ def readable_fields(
     }
 
 
-def _contents(run: Run) -> tuple[Header, Iterator[tuple[Entry, tuple[str, str, str | None]]]]:
+def _contents(run: Run) -> tuple[Header, Iterator[tuple[Entry, Added]]]:
     """The header and the trials of one moment, though the run may be going on."""
 
     def read() -> Iterator[Any]:
         with run.store.reading() as connection:
+            refreshed(run)  # one that has been deleted must not pass for an empty one
             query = "SELECT count(*) FROM trials WHERE run = ?"
             (count,) = connection.execute(query, (run.id,)).fetchone()
             yield Header(FORMAT, VERSION, count, run.heading, load_dataset(run))
-            query = "SELECT id, note, tag, diagnosis FROM remarks WHERE run = ?"
-            added = {row[0]: row[1:] for row in connection.execute(query, (run.id,))}
+            added = read_added(connection, run)
             for entry in read_entries(connection, run):
-                yield entry, added.get(entry.trial.id, ("", "", None))
+                yield entry, added.get(entry.trial.id, NOTHING_ADDED)
 
     items = read()
     return next(items), items

@@ -3,9 +3,10 @@
 import gzip
 import json
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from sqlite3 import Connection
 from typing import IO, Any, cast
 
@@ -22,7 +23,9 @@ from graphinsight_core.store.exports import (
     readable_fields,
 )
 from graphinsight_core.store.runs import (
+    VISITOR_IMPORTED_TRIALS,
     Run,
+    check_room,
     get_run,
     graph_rows,
     insert_run,
@@ -54,7 +57,7 @@ def import_run(store: Store, file: IO[bytes], name: str = "") -> Run:
     """
     if name:
         check_name(name)
-    export = read_export(file)
+    export = read_export(file, partial(check_room, store, most=VISITOR_IMPORTED_TRIALS))
     with store.writing() as connection:
         name = unused_name(connection, store, name or export.heading.name)
         insert_export(connection, export, name, store.visitor)
@@ -68,9 +71,10 @@ def insert_export(connection: Connection, export: Export, name: str, owner: str)
     insert_rows(connection, "INSERT INTO remarks", run_id, export.remarks)
 
 
-def read_export(file: IO[bytes]) -> Export:
+def read_export(file: IO[bytes], check_size: Callable[[int], None] = lambda trials: None) -> Export:
     lines = _lines(file)
     header = _header(next(lines, (1, b"")))
+    check_size(len(header.dataset.questions) * len(header.run.variants))
     trials: dict[int, TrialRows] = {}
     remarks: list[Row] = []
     for number, line in lines:

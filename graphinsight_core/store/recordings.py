@@ -1,9 +1,11 @@
 """The recordings that ship with the app: ordinary exports, which a store takes in on first use."""
 
 import zlib
+from collections import defaultdict
 from functools import cache
 from pathlib import Path
 from sqlite3 import Connection
+from threading import Lock
 
 from graphinsight_core.locations import RECORDINGS
 from graphinsight_core.store.database import Store
@@ -27,6 +29,8 @@ RETRIEVAL_RUN = "lesson-retrieval"
 FIRST_QUESTIONS_RUN = "lesson-first-questions"
 MICRO_RUN = "recorded-360M-micro"
 COMPOSITE_RUN = "recorded-360M-macro-composite"
+_ALIAS = " (recording)"
+_taking_in: defaultdict[str, Lock] = defaultdict(Lock)
 
 
 def recording_names(*, curves: bool) -> list[str]:
@@ -43,8 +47,11 @@ def _every_name() -> list[str]:
 
 
 def run_names(store: Store, *, curves: bool) -> tuple[list[str], list[str]]:
-    """The visitor's own, newest first; and the recordings."""
-    return [run.name for run in list_runs(store, probes=curves)], recording_names(curves=curves)
+    """The visitor's own, newest first; and the recordings. `open_run` opens each."""
+    own = [run.name for run in list_runs(store, probes=curves)]
+    # A run may be older than the recording whose name it has.
+    recorded = (n + _ALIAS if find_run(store, n) else n for n in recording_names(curves=curves))
+    return own, list(recorded)
 
 
 def recording_file(name: str) -> Path:
@@ -56,12 +63,15 @@ def open_recording(store: Store, name: str) -> Run | None:
     if name not in _every_name():
         return None
     file = recording_file(name)
-    return owned_by(store, _owner(file)) or _take_in(store, file, name)
+    if found := owned_by(store, _owner(file)):
+        return found
+    with _taking_in[name]:  # visitors who come together wait for the first, rather than all read it
+        return owned_by(store, _owner(file)) or _take_in(store, file, name)
 
 
 def open_run(store: Store, name: str) -> Run:
     """The visitor's run of this name, or else the recording."""
-    found = find_run(store, name) or open_recording(store, name)
+    found = find_run(store, name) or open_recording(store, name.removesuffix(_ALIAS))
     return found or get_run(store, name, suggested=listed_names())
 
 
@@ -69,7 +79,7 @@ def _take_in(store: Store, file: Path, name: str) -> Run | None:
     with file.open("rb") as opened:
         export = read_export(opened)
     with store.writing() as connection:
-        if not owned_by(store, _owner(file)):  # else another visitor was quicker
+        if not owned_by(store, _owner(file)):  # else another process was quicker
             _hand_over_earlier(connection, store, name, export)
             insert_export(connection, export, name, _owner(file))
     return owned_by(store, _owner(file))
@@ -78,8 +88,9 @@ def _take_in(store: Store, file: Path, name: str) -> Run | None:
 def _hand_over_earlier(connection: Connection, store: Store, name: str, newer: Export) -> None:
     """An earlier release's recording becomes an ordinary run, if it has remarks of its own."""
     remarks = connection.execute(
-        "SELECT run, remarks.id, note, tag, diagnosis FROM remarks JOIN runs ON runs.id = run"
-        " WHERE name = ? AND owner LIKE ?",
+        "SELECT run, added.id, note, tag, diagnosis FROM (SELECT * FROM remarks UNION ALL"
+        " SELECT run, id, note, tag, diagnosis FROM visitor_remarks) added"
+        " JOIN runs ON runs.id = run WHERE name = ? AND owner LIKE ?",
         (name, f"{SHIPPED}%"),
     )
     for run_id in {row[0] for row in remarks if any(row[2:]) and row[1:] not in newer.remarks}:

@@ -1,12 +1,20 @@
-"""What people add to a trial: a note, a tag and a diagnosis. All travel with an export."""
+"""What people add to a trial: a note, a tag and a diagnosis. All travel with an export.
+
+What a visitor to a shared app adds is theirs alone, and hides from them what was there before.
+"""
 
 import json
 from dataclasses import dataclass
+from sqlite3 import Connection
 from typing import Any
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.store.database import storable
 from graphinsight_core.store.runs import Run
+
+Added = tuple[str, str, str | None]  # the note, the tag, and the diagnosis as JSON
+NOTHING_ADDED: Added = ("", "", None)
+_EVERY = -1
 
 
 @dataclass(frozen=True)
@@ -15,47 +23,90 @@ class Remark:
     tag: str = ""
 
 
+def read_added(connection: Connection, run: Run, only: int = _EVERY) -> dict[int, Added]:
+    """By trial id, as the store's visitor sees them."""
+    wanted = f"SELECT id, note, tag, diagnosis FROM {{}} WHERE run = ? AND ? IN (id, {_EVERY})"
+    shared = connection.execute(wanted.format("remarks"), (run.id, only))
+    added = {number: tuple(values) for number, *values in shared}
+    for number, *own in connection.execute(
+        f"{wanted.format('visitor_remarks')} AND visitor = ?", (run.id, only, run.store.visitor)
+    ):
+        pairs = zip(own, added.get(number, NOTHING_ADDED), strict=True)
+        added[number] = tuple(earlier if value is None else value for value, earlier in pairs)
+    return added
+
+
+def _added(run: Run, only: int = _EVERY) -> dict[int, Added]:
+    with run.store.reading() as connection:
+        return read_added(connection, run, only)
+
+
 def remarks(run: Run) -> dict[int, Remark]:
     """The note and tag of each trial that has either, by trial id."""
-    query = "SELECT id, note, tag FROM remarks WHERE run = ? AND note || tag != ''"
-    with run.store.reading() as connection:
-        return {row[0]: Remark(*row[1:]) for row in connection.execute(query, (run.id,))}
+    return {n: Remark(note, tag) for n, (note, tag, _) in _added(run).items() if note or tag}
 
 
-def set_remark(run: Run, trial_id: int, *, note: str | None = None, tag: str | None = None) -> None:
-    """Set a trial's note, its tag or both. None leaves one as it is, and "" clears it."""
-    given = {"note": note, "tag": tag}
-    _set(run, trial_id, {key: storable(text) for key, text in given.items() if text is not None})
+def set_remark(
+    run: Run,
+    trial_id: int,
+    *,
+    note: str | None = None,
+    tag: str | None = None,
+    seen: Remark | None = None,
+) -> Remark:
+    """Set a trial's note, its tag or both. None leaves one as it is, and "" clears it.
+
+    `seen` is what the writer was looking at. A text that someone has changed since is kept, with
+    the new one after it. Gives what is then stored.
+    """
+    with run.store.writing() as connection:
+        stored = Remark(
+            *read_added(connection, run, int(trial_id)).get(trial_id, NOTHING_ADDED)[:2]
+        )
+        changes = {
+            name: _merged(getattr(seen or stored, name), getattr(stored, name), storable(text))
+            for name, text in (("note", note), ("tag", tag))
+            if text is not None
+        }
+        _set(connection, run, trial_id, changes)
+    return Remark(**vars(stored) | changes)
+
+
+def _merged(seen: str, stored: str, written: str) -> str:
+    """
+    >>> _merged("", "theirs", "mine"), _merged("old", "old", "mine"), _merged("old", "theirs", "")
+    ('theirs / mine', 'mine', 'theirs')
+    """
+    return written if stored == seen else " / ".join(filter(None, dict.fromkeys((stored, written))))
 
 
 def diagnoses(run: Run) -> dict[int, Any]:
     """Every diagnosis of a run, by trial id. One that was imported may be any JSON at all."""
-    query = "SELECT id, diagnosis FROM remarks WHERE run = ? AND diagnosis IS NOT NULL"
-    with run.store.reading() as connection:
-        return {number: json.loads(text) for number, text in connection.execute(query, (run.id,))}
+    found = ((number, json.loads(text)) for number, (*_, text) in _added(run).items() if text)
+    return {number: diagnosis for number, diagnosis in found if diagnosis is not None}
 
 
 def get_diagnosis(run: Run, trial_id: int) -> Any:
     """A trial's diagnosis, or None. One that was imported may be any JSON at all."""
-    query = "SELECT diagnosis FROM remarks WHERE run = ? AND id = ?"
-    with run.store.reading() as connection:
-        row = connection.execute(query, (run.id, int(trial_id))).fetchone()
-    return json.loads(row[0]) if row and row[0] else None
+    *_, text = _added(run, int(trial_id)).get(trial_id, NOTHING_ADDED)
+    return json.loads(text or "null")
 
 
 def set_diagnosis(run: Run, trial_id: int, diagnosis: Any) -> None:
     """Keep any JSON value with a trial, in place of the last; None removes it."""
-    text = None if diagnosis is None else json.dumps(diagnosis, allow_nan=False)
-    _set(run, trial_id, {"diagnosis": text})
-
-
-def _set(run: Run, trial_id: int, values: dict[str, str | None]) -> None:
-    key = (run.id, int(trial_id))
     with run.store.writing() as connection:
-        if not connection.execute("SELECT 1 FROM trials WHERE run = ? AND id = ?", key).fetchone():
-            raise InputError(f"The run {run.name!r} has no trial {trial_id}.")
-        connection.execute("INSERT OR IGNORE INTO remarks (run, id) VALUES (?, ?)", key)
-        for column, value in values.items():
-            connection.execute(
-                f"UPDATE remarks SET {column} = ? WHERE run = ? AND id = ?", (value, *key)
-            )
+        _set(connection, run, trial_id, {"diagnosis": json.dumps(diagnosis, allow_nan=False)})
+
+
+def _set(connection: Connection, run: Run, trial_id: int, values: dict[str, str]) -> None:
+    key: dict[str, object] = {"run": run.id, "id": int(trial_id)}
+    if not connection.execute("SELECT 1 FROM trials WHERE run = :run AND id = :id", key).fetchone():
+        raise InputError(f"The run {run.name!r} has no trial {trial_id}; it may have been deleted.")
+    table = "visitor_remarks" if run.store.visitor else "remarks"
+    row = key | values | ({"visitor": run.store.visitor} if run.store.visitor else {})
+    updates = ", ".join(f"{column} = :{column}" for column in row)
+    connection.execute(
+        f"INSERT INTO {table} ({', '.join(row)}) VALUES (:{', :'.join(row)})"
+        f" ON CONFLICT DO UPDATE SET {updates}",
+        row,
+    )

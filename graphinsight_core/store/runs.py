@@ -2,15 +2,19 @@
 
 import hashlib
 import sqlite3
+import time
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import lru_cache, wraps
 from itertools import count
-from typing import TypedDict, Unpack
+from threading import Lock
+from typing import TypedDict, TypeVar, Unpack
 
 from graphinsight_core.errors import InputError
+from graphinsight_core.locations import RECORDINGS
 from graphinsight_core.models.protocol import ModelInfo
 from graphinsight_core.records.format import (
     Dataset,
@@ -37,6 +41,9 @@ from graphinsight_core.tasks.answers import Grade, grade_answer
 SHIPPED = "shipped "  # starts the owner of a recording that came with the app
 # A set is seldom the answer twice, so trying more than the commonest costs time and gains little.
 _CONSTANT_SETS, _CONSTANT_VALUES = 20, 300
+# What each visitor to a shared app may have. An import costs no model time, so it may be bigger.
+VISITOR_RUNS, VISITOR_TRIALS, VISITOR_IMPORTED_TRIALS, VISITOR_DAYS = 10, 2000, 20_000, 7
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -60,6 +67,12 @@ class Run:
     running: bool
     activity: str  # what its runner is doing
     problem: str  # why it last ended early, unless it was stopped
+    expires: datetime | None = None  # when a visitor's run is removed
+
+    @property
+    def is_own(self) -> bool:
+        """Whether whoever looks at it may answer, stop and delete it."""
+        return self.private or not self.store.visitor
 
     @property
     def heading(self) -> Heading:
@@ -75,6 +88,41 @@ class Run:
         if self.finished:
             return "finished"
         return "running" if self.running else "failed" if self.problem else "stopped"
+
+
+def check_own(run: Run) -> None:
+    if not run.is_own:
+        raise InputError(
+            f"The run {run.name!r} belongs to whoever runs this app, so visitors can only read it."
+        )
+
+
+def cached_by_run(most: int) -> Callable[[Callable[[Run], T]], Callable[[Run], T]]:
+    """Keeps what is worked out from a run's trials until they change.
+
+    All visitors share it, and those who come while it is being worked out wait for that.
+    """
+
+    def decorate(work_out: Callable[[Run], T]) -> Callable[[Run], T]:
+        @lru_cache(most)
+        def slot(*version: object) -> tuple[Lock, list[T]]:
+            return Lock(), []
+
+        @wraps(work_out)
+        def cached(run: Run) -> T:
+            with _finding_slot:
+                lock, made = slot(run.store.home, run.id, run.name, run.created, run.revision)
+            with lock:
+                if not made:
+                    made.append(work_out(run))
+            return made[0]
+
+        return cached
+
+    return decorate
+
+
+_finding_slot = Lock()
 
 
 def list_runs(store: Store, *, probes: bool | None = None) -> list[Run]:
@@ -116,19 +164,24 @@ def refreshed(run: Run) -> Run:
 
 
 def free_name(store: Store, wanted: str) -> str:
-    """`wanted`, or the first of wanted-2, wanted-3 and so on that no visible run has."""
+    """`wanted`, or the first of wanted-2, wanted-3 and so on that no run or recording has."""
     with store.reading() as connection:
         return unused_name(connection, store, wanted)
 
 
 def unused_name(connection: sqlite3.Connection, store: Store, wanted: str) -> str:
     rows = connection.execute("SELECT name FROM runs WHERE owner IN ('', ?)", (store.visitor,))
-    taken = {name for (name,) in rows}
+    taken = {name for (name,) in rows} | shipped_names()
     numbered = (f"{wanted[: MAX_NAME - 6]}-{number}" for number in count(2))
     return next(name for name in numbered if name not in taken) if wanted in taken else wanted
 
 
+def shipped_names() -> set[str]:
+    return {file.name.partition(".jsonl")[0] for file in RECORDINGS.glob("*.jsonl.gz")}
+
+
 def delete_run(run: Run) -> None:
+    check_own(run)
     if (held := claim(run.store, run.id)) is None:
         raise InputError(f"The run {run.name!r} is running. Stop it first.")
     with closing(held), run.store.writing() as connection:
@@ -137,12 +190,38 @@ def delete_run(run: Run) -> None:
     claim_file(run.store, run.id).unlink(missing_ok=True)
 
 
-def add_run(store: Store, heading: Heading, dataset: Dataset, owner: str) -> None:
+def remove_expired(store: Store) -> None:
+    """Only visitors' runs that were given a date have one. One under way goes once it has ended."""
+    with store.reading() as connection:
+        query = "SELECT DISTINCT owner FROM runs WHERE expires < ?"
+        owners = connection.execute(query, (time.time(),)).fetchall()
+    for (owner,) in owners:
+        theirs = replace(store, visitor=owner)
+        for run in _select(theirs, "owner = ? AND expires < ?", owner, time.time()):
+            if not run.running:
+                delete_run(run)
+
+
+def check_room(store: Store, trials: int, most: int) -> None:
+    """Raises InputError if the store's visitor may not have another run, of this size."""
+    if store.visitor and trials > most:
+        raise InputError(
+            f"In this shared app a visitor's run holds up to {most:,} trials, and this one has "
+            f"{trials:,}."
+        )
+    if store.visitor and sum(run.private for run in list_runs(store)) >= VISITOR_RUNS:
+        raise InputError(
+            f"In this shared app a visitor keeps up to {VISITOR_RUNS} runs. Delete one of yours, "
+            "under Details."
+        )
+
+
+def add_run(store: Store, heading: Heading, dataset: Dataset) -> None:
     """Does nothing if the name is taken: someone else may have been quicker."""
     rows = graph_rows(dataset), question_rows(dataset)
     with store.writing() as connection:
         if unused_name(connection, store, heading.name) == heading.name:
-            insert_run(connection, heading, *rows, owner=owner, imported=False)
+            insert_run(connection, heading, *rows, owner=store.visitor, imported=False)
 
 
 def insert_run(
@@ -156,10 +235,11 @@ def insert_run(
 ) -> int:
     described = map(dump, (heading.settings, heading.variants, heading.model))
     total = len(questions) * len(heading.variants)
+    expires = time.time() + VISITOR_DAYS * 86_400 if _is_visitor(owner) else None
     run_id = connection.execute(
-        "INSERT INTO runs (name, owner, created, imported, settings, variants, model, total)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        (heading.name, owner, heading.created, imported, *described, total),
+        "INSERT INTO runs (name, owner, created, imported, settings, variants, model, total,"
+        " expires) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (heading.name, owner, heading.created, imported, *described, total, expires),
     ).lastrowid
     assert run_id is not None
     insert_rows(connection, "INSERT INTO graphs", run_id, graphs)
@@ -258,6 +338,14 @@ def measured_pace(store: Store, pace_key: str) -> float | None:
     return pace
 
 
+def _is_visitor(owner: str) -> bool:
+    return bool(owner) and not owner.startswith(SHIPPED)
+
+
+def _local_time(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC).astimezone()
+
+
 def _visible(store: Store, condition: str, *values: object) -> list[Run]:
     return _select(store, f"owner IN ('', ?) AND {condition}", store.visitor, *values)
 
@@ -274,9 +362,9 @@ def _select(store: Store, condition: str, *values: object) -> list[Run]:
     return [
         Run(
             store=store,
-            created=datetime.fromtimestamp(row["created"], UTC).astimezone(),
+            created=_local_time(row["created"]),
             imported=bool(row["imported"]),
-            private=bool(row["owner"]) and not row["owner"].startswith(SHIPPED),
+            private=_is_visitor(row["owner"]),
             shipped=row["owner"].startswith(SHIPPED),
             settings=load(RunSettings, row["settings"]),
             variants=load(tuple[Variant, ...], row["variants"]),
@@ -285,6 +373,7 @@ def _select(store: Store, condition: str, *values: object) -> list[Run]:
             **{key: row[key] for key in ("id", "name", "total", "done", "failed", "revision")},
             activity=row["activity"],
             problem=row["problem"],
+            expires=row["expires"] and _local_time(row["expires"]),
         )
         for row in rows
     ]

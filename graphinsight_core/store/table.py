@@ -1,16 +1,11 @@
 """A run's trials as one table."""
 
-from datetime import datetime
-from functools import lru_cache
 from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 
-from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.records.format import STATUSES, UNSCORED
-from graphinsight_core.records.settings import Variant
-from graphinsight_core.store.database import Store
-from graphinsight_core.store.runs import Run
+from graphinsight_core.store.runs import Run, cached_by_run
 from graphinsight_core.tasks.table import TASKS
 from graphinsight_core.tasks.task import Level
 
@@ -47,8 +42,7 @@ def trial_table(run: Run) -> "DataFrame":
     constant_score, constant_exact   what its task's best constant answer gets on its question
     fingerprint                 equal for one question on one graph, in any run
     """
-    key = (run.store, run.id, run.created, run.revision)
-    return _table(*key, run.variants, run.settings.method_settings).copy(deep=False)
+    return _table(run).copy(deep=False)
 
 
 def _coded(column: str, names: tuple[str, ...]) -> str:
@@ -56,25 +50,19 @@ def _coded(column: str, names: tuple[str, ...]) -> str:
     return f"CASE {column} {cases} ELSE -1 END"
 
 
-@lru_cache(maxsize=4)
-def _table(
-    store: Store,
-    run_id: int,
-    _created: datetime,
-    _revision: int,
-    variants: tuple[Variant, ...],
-    settings: MethodSettings,
-) -> "DataFrame":
+@cached_by_run(8)
+def _table(run: Run) -> "DataFrame":
     import pandas as pd  # slow to import, and most commands and pages need no table
 
+    variants, settings = run.variants, run.settings.method_settings
     # Numbers alone go from SQLite to an array several times faster than mixed rows do.
     columns = {"trial": "id", "status": _coded("status", STATUSES)}
     columns |= {"region": _coded("region", EVIDENCE_REGIONS)}
     columns |= {name: name for name in (*_FRACTIONS, *_TOKENS, "answer_retrieved", "steps")}
     columns |= {"recorded": "recorded"}
-    with store.reading() as connection:
+    with run.store.reading() as connection:
         rows = connection.execute(
-            f"SELECT {', '.join(columns.values())} FROM trials WHERE run = ? ORDER BY id", (run_id,)
+            f"SELECT {', '.join(columns.values())} FROM trials WHERE run = ? ORDER BY id", (run.id,)
         )
         trials = pd.DataFrame(np.fromiter(rows, [(name, float) for name in columns]))
         questions = pd.read_sql(
@@ -82,7 +70,7 @@ def _table(
             " constant_score, constant_exact, fingerprint FROM questions q JOIN graphs g"
             " ON g.run = q.run AND g.id = graph WHERE q.run = ? ORDER BY q.id",
             connection,
-            params=(run_id,),
+            params=(run.id,),
         )
     trials = trials.astype({"trial": int, "steps": int, "answer_retrieved": bool})
     trials["status"] = pd.Categorical.from_codes(trials.status.astype(int), STATUSES)

@@ -26,6 +26,10 @@ def words(app):
 
 
 def ask(app):
-    app.button(key="ask").click().run()
-    app.session_state["comparison"].wait(30)
+    return after_jobs(app.button(key="ask").click().run())
+
+
+def after_jobs(app):
+    """The page's text, once the work that it started has ended."""
+    assert all(job.wait(60) for job in app.session_state["held_jobs"])
     return words(app.run())

@@ -42,7 +42,7 @@ def test_the_agents_steps_are_shown(open_app, mock):
     app = open_app("ask")
     app.selectbox(key="task").set_value("edge_common_neighbors").run()
     assert ask(app).count("Who are the neighbors of node") == 2
-    app.selectbox(key="agent").set_value("On for all").run()
+    app.selectbox(key="agent").set_value("on").run()
     assert ask(app).count("Read as [1, 2]") == 4
 
 
@@ -115,10 +115,7 @@ def test_a_question_that_is_no_task_takes_a_truth_or_gives_way_to_the_nearest(op
     app.toggle(key="typing").set_value(True).run()
     app.text_input(key="typed").set_value("What is the weighted degree of node 5?").run()
     next(box for box in app.text_input if "truth" in box.label).set_value("4").run()
-    app.button(key="ask").click().run()
-    app.session_state["comparison"].wait(30)
-    assert [trial.verdict for trial in app.session_state["comparison"].results] == ["Right"] * 2
-    assert not app.run().exception
+    assert ask(app).count("✓ Right") == 2
     app.button(key="nearest").click().run()
     assert (app.selectbox(key="task").value, app.multiselect(key="asked_nodes").value) == (
         "degree",

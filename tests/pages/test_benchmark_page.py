@@ -112,7 +112,7 @@ def test_the_link_and_the_picker_choose_the_run(store):
     finished_run(store, "newer")
     app.switch_page("pages/graph.py").run().switch_page("pages/benchmark.py").run()
     assert labelled(app.selectbox, "Run").value == "new"
-    assert "not stored here" in visit(run="missing").toast[0].value
+    assert "not stored here" in visit(run="missing").warning[0].value
 
 
 def test_a_failed_run_says_why_and_resumes(store, server):

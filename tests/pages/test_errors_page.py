@@ -16,7 +16,7 @@ from graphinsight_core.store.remarks import remarks
 from graphinsight_core.store.table import trial_table
 from tests.fakes import ScriptedModel, blind_to_the_middle
 from tests.mock_server import MockServer
-from tests.pages.reading import ask, labelled, words
+from tests.pages.reading import after_jobs, ask, labelled, words
 
 
 @pytest.fixture
@@ -33,11 +33,6 @@ def run(open_app, mock):
     )
     model = ServerModel(mock.url)
     return answer_run(create_run(open_store(), "planted", settings, model.info), model)
-
-
-def wait(app):
-    app.session_state["inquiry"].wait(60)
-    return words(app.run())
 
 
 def test_a_run_with_no_answer_yet_explains_the_page(open_app):
@@ -82,7 +77,7 @@ def test_a_case_is_opened_stepped_through_tagged_and_diagnosed(run, open_app):
     ((case, remark),) = remarks(run).items()
     assert (remark.tag, remark.note) == ("odd", "look again")
     app.button(key="why_case").click().run()
-    assert "Lost to position" in wait(app)
+    assert "Lost to position" in after_jobs(app)
     assert "Lost to position" in words(open_app("errors", run="planted", case=str(case)))
     assert "Case 1 of 1 " in words(labelled(app.multiselect, "Tag").select("odd").run())
 
@@ -90,7 +85,7 @@ def test_a_case_is_opened_stepped_through_tagged_and_diagnosed(run, open_app):
 def test_a_selection_gets_a_tally_with_right_answers_as_a_control(run, open_app):
     app = open_app("errors", look="Verdicts")
     app.button(key="why_selection").click().run()
-    wait(app)
+    after_jobs(app)
     flips = app.dataframe[0].value.set_index("Experiment")
     assert flips.loc["Evidence alone"].tolist() == ["6 of 6", "0 of 2"]
 
@@ -116,5 +111,4 @@ def test_the_same_button_is_on_ask(open_app, mock):
     ask(app)
     assert [button.key for button in app.button if button.label == "Why wrong?"] == ["why_raw"]
     app.button(key="why_raw").click().run()
-    app.session_state["live_inquiries"]["raw"][1].wait(30)
-    assert "Lost to position" in words(app.run())
+    assert "Lost to position" in after_jobs(app)

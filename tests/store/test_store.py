@@ -107,10 +107,10 @@ def test_a_name_with_other_settings_is_refused(store):
         create_run(store, "small", replace(SMALL, graphs=4), run.model)
 
 
-def test_a_visitors_own_graph_and_imports_are_theirs_alone(store):
+def test_a_visitors_runs_and_imports_are_theirs_alone(store):
     ann, bob = (open_store(visitor=name) for name in ("ann", "bob"))
-    shared = finished_run(ann, "shared")
-    finished_run(ann, "mine", sample_graph("paper"))
+    shared = finished_run(store, "shared")
+    finished_run(ann, "mine")
     import_run(ann, exported(shared), "brought")
     assert [run.name for run in list_runs(ann)] == ["brought", "mine", "shared"]
     for other in (bob, store):

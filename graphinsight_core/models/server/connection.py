@@ -3,7 +3,8 @@
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from graphinsight_core.models.server import faults
@@ -16,11 +17,37 @@ _CONNECT_SECONDS = 5.0
 _SENT_HEADERS = {"accept", "accept-encoding", "content-length", "content-type", "user-agent"}
 
 
+@dataclass
+class Silence:
+    """How long the server has kept open requests waiting, with no word on any of them."""
+
+    open_requests: int = 0
+    since: float = 0.0
+
+    @property
+    def seconds(self) -> float:
+        return monotonic() - self.since if self.open_requests else 0.0
+
+    def heard(self) -> None:
+        self.since = monotonic()
+
+    @contextmanager
+    def waiting(self) -> Iterator[None]:
+        if not self.open_requests:
+            self.heard()
+        self.open_requests += 1
+        try:
+            yield
+        finally:
+            self.open_requests -= 1
+
+
 @dataclass(frozen=True)
 class Connection:
     address: Address
     timeout: float  # the longest silence, in seconds
     client: "openai.AsyncOpenAI"
+    silence: Silence = field(default_factory=Silence)
 
     async def get(self, url: str) -> object:
         with self._translating():
@@ -50,6 +77,7 @@ class Connection:
                     # Timed by chunk, not by byte: a proxy's keep-alive comments are silence too.
                     async with asyncio.timeout(self.timeout):
                         chunk = await anext(stream, None)
+                    self.silence.heard()
                     if chunk is None:
                         return
                     yield chunk
@@ -57,7 +85,8 @@ class Connection:
     @contextmanager
     def _translating(self) -> Iterator[None]:
         try:
-            yield
+            with self.silence.waiting():
+                yield
         except Exception as error:
             # Not chained, since the cause may quote a server that echoes the key.
             raise self._translate(error) from None

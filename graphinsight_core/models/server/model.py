@@ -19,11 +19,18 @@ from graphinsight_core.models.server.abilities import Abilities, remember, remem
 from graphinsight_core.models.server.address import parse_address
 from graphinsight_core.models.server.batch import Batch
 from graphinsight_core.models.server.catalogue import OTHER, Served, choose, list_models
-from graphinsight_core.models.server.connection import Connection, connect
+from graphinsight_core.models.server.connection import Connection, Silence, connect
 from graphinsight_core.models.server.faults import Retries
 from graphinsight_core.models.server.replies import standing_warning
 from graphinsight_core.models.server.sizes import count_tokens, estimate_tokens
 
+UNNAMED = "the server's model"
+SILENCE_ADVICE = (
+    "It may be loading its model, overloaded or stuck. Look at its log; or stop, and test the "
+    "connection. If it is only slow, its answer will still be taken"
+)
+_WAITING = "Waiting for the server"
+_CLOCK_AFTER, _ADVICE_AFTER, _TICK = 3.0, 20.0, 1.0  # seconds
 _CHECK_SECONDS = 5.0
 _MEASURE_SECONDS = 2.0
 _MOST_COUNTED = 300_000  # tokens; counting more is not quick, and ties the server up
@@ -79,7 +86,7 @@ class ServerModel:
     def info(self) -> ModelInfo:
         served = self._served
         if served is None:
-            return ModelInfo(self._name or "the server's model", OTHER)
+            return ModelInfo(self._name or UNNAMED, OTHER)
         return ModelInfo(served.name, served.engine)
 
     def check(self) -> ServerCheck:
@@ -142,12 +149,16 @@ class ServerModel:
     async def _complete(
         self, prompts: Sequence[PromptText], watch: Watch, results: dict[int, Completion]
     ) -> None:
-        watch.on_progress("Waiting for the server", None)
+        watch.on_progress(_WAITING, None)
         async with connect(self._address, self._timeout) as connection:
-            # Asked anew each time: the server may have been restarted with another context.
-            served = await self._retries.run(lambda: self._discover(connection), watch)
-            batch = Batch(connection, served, self._retries, watch, results, self._learn)
-            await batch.run(prompts, self.concurrency)
+            clock = asyncio.create_task(_time_silences(connection.silence, watch))
+            try:
+                # Asked anew each time: the server may have been restarted with another context.
+                served = await self._retries.run(lambda: self._discover(connection), watch)
+                batch = Batch(connection, served, self._retries, watch, results, self._learn)
+                await batch.run(prompts, self.concurrency)
+            finally:
+                await blocking.cancel([clock])
 
     async def _discover(self, connection: Connection) -> Served:
         return self._select(await list_models(connection, self._name))
@@ -173,3 +184,15 @@ class ServerModel:
 
     def _key(self, served: Served) -> str:
         return f"{without_folders(served.name)} at {self.url}"
+
+
+async def _time_silences(silence: Silence, watch: Watch) -> None:
+    was_silent = False
+    while True:
+        await asyncio.sleep(_TICK)
+        if is_silent := (seconds := silence.seconds) >= _CLOCK_AFTER:
+            advice = f". {SILENCE_ADVICE}" if seconds >= _ADVICE_AFTER else ""
+            watch.on_progress(f"No word from the server for {seconds:.0f} s{advice}", None)
+        elif was_silent:
+            watch.on_progress(_WAITING, None)
+        was_silent = is_silent

@@ -1,8 +1,10 @@
 """Starting, following, showing and saving a comparison of methods."""
 
+import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -15,23 +17,26 @@ from graphinsight_core.evaluation.trials import Case, Trial, lookup_trial
 from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.graphs.summary import headline
 from graphinsight_core.methods.layout import Method, lay_out
-from graphinsight_core.methods.table import need_a_model, retrieving
+from graphinsight_core.methods.table import need_a_model, retrieving, same_but_for_agent
 from graphinsight_core.store.recordings import FIRST_QUESTIONS_RUN, open_recording
 from graphinsight_core.store.runs import Run
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.questions import best_constant_on
+from graphinsight_core.ui.shared.address import Link, one_of, text
 from graphinsight_core.ui.shared.answer_cards import answer_card, live_card, waiting_card
 from graphinsight_core.ui.shared.answer_html import card_html, truth_in_words
 from graphinsight_core.ui.shared.components import Row, download_button
 from graphinsight_core.ui.shared.layout_views import strip_of
-from graphinsight_core.ui.shared.markup import facts_html, literal, shortened, tag
+from graphinsight_core.ui.shared.markup import facts_html, literal, plain_errors, shortened, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel
 from graphinsight_core.ui.shared.network import Emphasis, can_draw, network_of
 from graphinsight_core.ui.shared.sources import FIRST_SAMPLE
+from graphinsight_core.ui.shared.visitor import find_job, start_job, visitor_store
 from graphinsight_core.ui.shared.why_wrong import why_wrong_live
-from graphinsight_core.ui.shared.workspace import open_visitor_store
+from graphinsight_core.ui.shared.workspace import Workspace
 
-_COMPARISON = "comparison"
+_OF_OWN_FILE = "answers_of_own_file"  # no link leads to those
+_ANSWERS = "answers"
 _PER_ROW = 3
 _REFRESH_SECONDS = 0.3
 
@@ -42,9 +47,20 @@ class Answers:
     recorded: str = ""  # their date, unless they were given live
 
 
+def _latest_token() -> str:
+    """The address names the live answers, so that a reload finds them again."""
+
+    def read(link: Link) -> str:
+        if find_job(Comparison, token := link[_ANSWERS][-1]):
+            return token
+        raise InputError("Live answers are not stored, and this link's have gone. Ask again.")
+
+    private = st.session_state.get(_OF_OWN_FILE, False)
+    return replace(text(_ANSWERS, private=private), read=read).get()
+
+
 def latest_comparison() -> Comparison | None:
-    comparison: Comparison | None = st.session_state.get(_COMPARISON)
-    return comparison
+    return find_job(Comparison, _latest_token())
 
 
 def question_view(setup: Setup, methods: Sequence[Method]) -> None:
@@ -65,8 +81,9 @@ def question_view(setup: Setup, methods: Sequence[Method]) -> None:
     st.html(tag("div", "question text", question.text) + facts_html(facts))
 
 
-def ask_button(setup: Setup | None, methods: Sequence[Method], chosen: ChosenModel) -> None:
+def ask_button(setup: Setup | None, methods: Sequence[Method], workspace: Workspace) -> None:
     """Asks; or, while a model is answering, stops it."""
+    chosen, private = workspace.chosen, workspace.source.is_own_file
     if (running := latest_comparison()) and running.running:
         about = "Answers that are complete are kept."
         st.button(
@@ -84,8 +101,12 @@ def ask_button(setup: Setup | None, methods: Sequence[Method], chosen: ChosenMod
     if chosen.problem:
         st.warning(literal(chosen.problem))
     if wanted and setup and chosen.model:
-        st.session_state[_COMPARISON] = Comparison(chosen.model, setup, methods)
-        st.rerun()
+        with plain_errors():
+            token = secrets.token_hex(8)
+            start_job(Comparison, token, partial(Comparison, chosen.model, setup, methods))
+            st.session_state[_OF_OWN_FILE] = private
+            text(_ANSWERS, private=private).set(token)
+            st.rerun()
 
 
 def trial_to_draw(setup: Setup | None, answers: Answers) -> Trial | None:
@@ -99,7 +120,8 @@ def trial_to_draw(setup: Setup | None, answers: Answers) -> Trial | None:
     if not flawed:
         return None
     about = "The nodes or edges that this method's answer missed or invented are drawn above."
-    label = st.pills("Mistakes of", flawed, default=flawed[0], help=about, size="small")
+    shown = one_of("mistakes", [*flawed, None], of=(_ANSWERS, "task", "about", "methods"))
+    label = st.pills("Mistakes of", flawed, help=about, size="small", **shown.widget())
     return trials[label] if label else None
 
 
@@ -108,13 +130,13 @@ def answers_view(setup: Setup | None, methods: Sequence[Method], chosen: ChosenM
     comparison = latest_comparison()
     if comparison is None:
         return _recorded_cards(setup, methods, chosen) if setup else Answers()
-    was_running = comparison.running
+    was_running, token = comparison.running, _latest_token()
 
     @st.fragment(run_every=_REFRESH_SECONDS if was_running else None)
     def follow() -> None:
         if was_running and not comparison.running:
             st.rerun()
-        _comparison_cards(comparison, setup)
+        _comparison_cards(comparison, token, setup, methods)
 
     follow()
     return Answers() if was_running else Answers(comparison.results)
@@ -145,29 +167,52 @@ def _recording(setup: Setup, chosen: ChosenModel) -> Run | None:
     """The one about the first sample, if that is the graph and its model is the chosen one."""
     if chosen.model and setup.graph == sample_graph(FIRST_SAMPLE):
         with suppress(InputError):  # a live answer needs no store
-            run = open_recording(open_visitor_store(), FIRST_QUESTIONS_RUN)
+            run = open_recording(visitor_store(), FIRST_QUESTIONS_RUN)
             return run if run and run.model.name == chosen.model.info.name else None
     return None
 
 
-def _comparison_cards(comparison: Comparison, now: Setup | None) -> None:
+def _comparison_cards(
+    comparison: Comparison, token: str, now: Setup | None, chosen: Sequence[Method]
+) -> None:
+    """Those that were asked, and then any methods that have been chosen since."""
     asked, trials = comparison.setup, comparison.results
     if now is None or (now.graph, now.question) != (asked.graph, asked.question):
         st.html(tag("div", "text", f"Asked earlier, of {asked.graph.name}: {asked.question.text}"))
-    cards = _cards(len(comparison.methods))
-    for place, (method, card) in enumerate(zip(comparison.methods, cards, strict=True)):
-        with card:
+    added = [m for m in chosen if not any(same_but_for_agent(m, n) for n in comparison.methods)]
+    cards = _cards(len(comparison.methods) + len(added if now else ()))
+    for place, method in enumerate(comparison.methods):
+        with next(cards):
             if place < len(trials):
-                changes = now.changes_since(asked, method) if now else ["the question"]
-                answer_card(trials[place], changes)
+                answer_card(trials[place], _changes(asked, method, now, chosen))
                 if not comparison.running:
-                    why_wrong_live(comparison.model, trials[place])
-            elif place == len(trials):
+                    why_wrong_live(comparison.model, trials[place], (token, place))
+            elif place == len(trials) and comparison.running:
                 live_card(method, comparison.activity, comparison.replies)
             else:
+                layout = lay_out(asked.graph, method, asked.settings)
                 waiting_card(
-                    lay_out(asked.graph, method, asked.settings), asked.question, "Waiting"
+                    layout, asked.question, "Waiting" if comparison.running else "Not asked"
                 )
+    for method, card in zip(added, cards, strict=False):
+        with card:
+            assert now
+            waiting_card(lay_out(now.graph, method, now.settings), now.question, "Not asked yet")
+    if comparison.problem:
+        st.error(literal(comparison.problem), icon=":material/error:")
+
+
+def _changes(
+    asked: Setup, method: Method, now: Setup | None, chosen: Sequence[Method]
+) -> list[str]:
+    if now is None:
+        return ["the question"]
+    query = asked.question.query
+    is_switched = now.question == asked.question and any(
+        same_but_for_agent(each, method) and each.plan_for(query) != method.plan_for(query)
+        for each in chosen
+    )
+    return now.changes_since(asked, method) + (["the agent switch"] if is_switched else [])
 
 
 def _cards(count: int) -> Iterator[DeltaGenerator]:

@@ -3,6 +3,8 @@
 import random
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
 
 import streamlit as st
 
@@ -10,176 +12,193 @@ from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Graph, name_order
 from graphinsight_core.methods.layout import Method
 from graphinsight_core.methods.table import METHODS, with_agent
-from graphinsight_core.tasks.query import Query
 from graphinsight_core.tasks.questions import Question, make_question, random_question
 from graphinsight_core.tasks.table import TASKS
 from graphinsight_core.tasks.task import NODES_NEEDED, Task
 from graphinsight_core.tasks.typed import nearest_question, typed_question, with_truth
+from graphinsight_core.ui.shared.address import Field, Link, flag, number, one_of, some_of, text
 from graphinsight_core.ui.shared.markup import literal, shortened
 from graphinsight_core.ui.shared.selection import Pick, Selection
+from graphinsight_core.ui.shared.sources import Source
 
-_TASK, _NODES, _K, _TYPING, _GRAPH = "task", "asked_nodes", "k", "typing", "asked_graph"
 _MAX_LISTED = 5000
 _MAX_GROUP = 8
-_AGENT = {"As the method has it": None, "On for all": True, "Off for all": False}
-
-
-def _task() -> Task:
-    return TASKS[st.session_state[_TASK]]
-
-
-def _nodes() -> list[str]:
-    return list(st.session_state.get(_NODES, []))
-
-
-def _k(task: Task) -> int | None:
-    k: int | None = st.session_state.get(f"{_K}_{task.key}")
-    return k
+_AGENT = {"own": None, "on": True, "off": False}
+_AGENT_LABELS = {"own": "As the method has it", "on": "On for all", "off": "Off for all"}
+_OF_GRAPH = ("graph",)
 
 
 def _most_nodes(task: Task) -> int:
     return NODES_NEEDED.get(task.subject, _MAX_GROUP)
 
 
-def _draw_nodes(graph: Graph, rng: random.Random) -> None:
-    st.session_state[_NODES] = []
+def _drawn_nodes(graph: Graph, task: Task, k: int | None, rng: random.Random) -> list[str]:
     with suppress(InputError):  # the page reports it, when it makes the question
-        nodes = random_question(graph, _task().key, rng, _k(_task())).query.nodes
-        st.session_state[_NODES] = list(dict.fromkeys(nodes))
+        return list(dict.fromkeys(random_question(graph, task.key, rng, k).query.nodes))
+    return []
 
 
-def _question(graph: Graph, nodes: list[str]) -> Question:
-    task = _task()
+def _question(graph: Graph, task: Task, nodes: list[str], k: int | None) -> Question:
     is_loop = task.subject == "edge" and len(nodes) == 1 and graph.between(nodes[0], nodes[0])
-    return make_question(graph, task.key, nodes * 2 if is_loop else nodes, _k(task))
+    return make_question(graph, task.key, nodes * 2 if is_loop else nodes, k)
 
 
-def _fit_nodes_to_task(graph: Graph) -> None:
-    """Keep the chosen nodes where the new task can use them."""
-    if _task().subject == "graph":
-        return
-    nodes = _nodes()[: _most_nodes(_task())]
+def _fitted(graph: Graph, task: Task, nodes: Sequence[str]) -> list[str]:
+    """The chosen nodes where the task can use them, and else some that it can."""
+    kept = list(nodes[: _most_nodes(task)])
     try:
-        _question(graph, nodes)
-        st.session_state[_NODES] = nodes
+        _question(graph, task, kept, None)
     except InputError:
-        _draw_nodes(graph, random.Random(0))
+        return _drawn_nodes(graph, task, None, random.Random(0))
+    return kept
 
 
-def prepare_question(graph: Graph, nodes: Sequence[str] = ()) -> None:
-    """Start on a question that suits the graph, about these nodes if any are given."""
+def _opening_task(graph: Graph, nodes: Sequence[str] = ()) -> Task:
     about_edge = "edge_weight" if graph.weighted else "has_edge"
-    task = "degree" if len(nodes) == 1 or len(graph.nodes) == 1 else about_edge
-    st.session_state.update({_GRAPH: graph, _TASK: task, _TYPING: False})
-    st.session_state[_NODES] = list(dict.fromkeys(nodes))
-    _fit_nodes_to_task(graph)
+    return TASKS["degree" if len(nodes) == 1 or len(graph.nodes) == 1 else about_edge]
 
 
-def picked_nodes(graph: Graph) -> list[str]:
-    """The nodes chosen so far, which may not make a question yet."""
-    return [] if st.session_state[_TYPING] else [name for name in _nodes() if name in graph.index]
+@lru_cache(maxsize=8)
+def _opening_nodes(graph: Graph, task: str) -> tuple[str, ...]:
+    return tuple(_fitted(graph, TASKS[task], _fitted(graph, _opening_task(graph), ())))
 
 
-def click_node(graph: Graph, measure: str, pick: Pick) -> None:
-    """A clicked node joins the question in place of the oldest; an edge brings both its ends."""
-    most, nodes = _most_nodes(_task()), _nodes()
-    if not most or st.session_state[_TYPING] or pick.number < 0:
-        return
-    clicked = Selection(graph, measure, pick).nodes
-    if pick.kind == "edge":
-        nodes = list(dict.fromkeys(clicked))[:most]
-    elif clicked:
-        (name,) = clicked
-        nodes = [node for node in nodes if node != name] if name in nodes else [*nodes, name]
-    st.session_state[_NODES] = nodes[-most:]
+@dataclass(frozen=True)
+class Picker:
+    """The fields that make the question. Those that could name a file's nodes stay private."""
+
+    graph: Graph
+    private: bool
+
+    @property
+    def typing(self) -> Field[bool]:
+        return flag("typing", of=_OF_GRAPH)
+
+    @property
+    def task(self) -> Field[str]:
+        offered = (key for key, task in TASKS.items() if not task.obstacle(self.graph))
+        return one_of("task", offered, _opening_task(self.graph).key, of=_OF_GRAPH)
+
+    def k(self, task: Task) -> Field[int]:
+        return number("k", task.default_k or 1, 1, 99, of=("task",), limits=task.key)
+
+    def nodes(self, task: Task) -> Field[list[str]]:
+        def read(link: Link) -> list[str]:
+            names = [name for name in dict.fromkeys(link["about"]) if name]
+            if unknown := [name for name in names if name not in self.graph.index]:
+                raise InputError(f"The graph has no node “{shortened(unknown[0], 60)}”.")
+            if len(names) > _most_nodes(task):
+                raise InputError(f"{task.label} cannot be asked of {len(names)} nodes.")
+            return names
+
+        return Field(
+            "about",
+            list(_opening_nodes(self.graph, task.key)),
+            read,
+            lambda names: {"about": names or [""]},
+            of=_OF_GRAPH,
+            private=self.private,
+            limits=(task.key, hash(self.graph)),
+        )
+
+    def choose(self, task: Task, nodes: Sequence[str], k: int | None = None) -> None:
+        self.typing.set(False)
+        self.task.set(task.key)
+        if k:
+            self.k(task).set(k)
+        if task.subject != "graph":
+            nodes = list(dict.fromkeys(nodes or _opening_nodes(self.graph, task.key)))
+            self.nodes(task).set(_fitted(self.graph, task, nodes))
+
+    def picked_nodes(self) -> list[str]:
+        """The nodes chosen so far, which may not make a question yet."""
+        if self.typing.get() or (task := TASKS[self.task.get()]).subject == "graph":
+            return []
+        return self.nodes(task).get()
+
+    def click(self, measure: str, pick: Pick) -> None:
+        """A clicked node joins the question in place of the oldest; an edge brings its ends."""
+        task, nodes = TASKS[self.task.get()], self.picked_nodes()
+        if not (most := _most_nodes(task)) or self.typing.get() or pick.number < 0:
+            return
+        clicked = Selection(self.graph, measure, pick).nodes
+        if pick.kind == "edge":
+            nodes = list(dict.fromkeys(clicked))[:most]
+        elif clicked:
+            (name,) = clicked
+            nodes = [node for node in nodes if node != name] if name in nodes else [*nodes, name]
+        self.nodes(task).set(nodes[-most:])
 
 
-def question_picker(graph: Graph) -> Question:
+def prepare_question(source: Source, nodes: Sequence[str]) -> None:
+    """Have Ask open on a question about these nodes."""
+    Picker(source.graph, source.is_own_file).choose(_opening_task(source.graph, nodes), nodes)
+
+
+def question_picker(picker: Picker) -> Question:
     """Draws the controls, and then raises InputError if they make no question yet."""
-    if st.session_state.get(_GRAPH) != graph or _TASK not in st.session_state:
-        prepare_question(graph)
-    if st.toggle(
-        "Type my own question",
-        key=_TYPING,
-        help="It is scored if it says just what a task does, or if you give its truth.",
-        persist_state="session",
-    ):
-        text = st.text_input(
+    graph = picker.graph
+    about = "It is scored if it says just what a task does, or if you give its truth."
+    if st.toggle("Type my own question", help=about, **picker.typing.widget()):
+        typed = st.text_input(
             "Question",
             placeholder=f"What is the degree of node {graph.nodes[0]}?",
-            key="typed",
             help="Nodes are recognised by their names.",
-            persist_state="session",
+            **text("question", of=_OF_GRAPH, private=picker.private).widget("typed"),
         )
-        if not text.strip():
+        if not typed.strip():
             raise InputError("Type a question, and press Enter.")
-        question = typed_question(graph, text)
-        return question if question.query.task else _unscored(graph, question)
-    task = _task_controls(graph)
-    if task.subject == "graph":
-        return _question(graph, [])
-    return _question(graph, _node_controls(graph, task))
+        question = typed_question(graph, typed)
+        return question if question.query.task else _unscored(picker, question)
+    task, k = _task_controls(picker)
+    nodes = [] if task.subject == "graph" else _node_controls(picker, task, k)
+    return _question(graph, task, nodes, k)
 
 
-def _unscored(graph: Graph, question: Question) -> Question:
+def _unscored(picker: Picker, question: Question) -> Question:
     """Offers the nearest task, and takes the truth from the user if they know it."""
-    if nearest := nearest_question(graph, question.text):
-        label = literal(f"Ask instead: {shortened(nearest.text, 90)}")
-        about = "The task that is worded most like your question. It may mean something else."
-        st.button(label, key="nearest", on_click=_take, args=(nearest.query,), help=about)
+    if nearest := nearest_question(picker.graph, question.text):
+        st.button(
+            literal(f"Ask instead: {shortened(nearest.text, 90)}"),
+            key="nearest",
+            on_click=picker.choose,
+            args=(nearest.query.task, nearest.query.nodes, nearest.query.k),
+            help="The task that is worded most like your question. It may mean something else.",
+        )
     truth = st.text_input(
         "The truth, if you know it",
         placeholder="Yes, 3, [1, 2] or [(1, 2)]",
-        key=f"truth_{hash((graph, question.text))}",
         help="No task says just what you asked, so answers are scored only against this.",
-        persist_state="session",
+        **text("truth", of=("question",), private=picker.private).widget(),
     )
     return with_truth(question, truth) if truth.strip() else question
 
 
-def _take(query: Query) -> None:
-    assert query.task
-    nodes = list(dict.fromkeys(query.nodes))
-    st.session_state.update({_TYPING: False, _TASK: query.task.key, _NODES: nodes})
-    if query.k:
-        st.session_state[f"{_K}_{query.task.key}"] = query.k
-
-
-def _task_controls(graph: Graph) -> Task:
-    offered = [key for key, task in TASKS.items() if not task.obstacle(graph)]
-    left_out = "".join(
-        f" {task.label} is not offered: {task.obstacle(graph)}."
-        for key, task in TASKS.items()
-        if key not in offered
-    )
+def _task_controls(picker: Picker) -> tuple[Task, int | None]:
+    obstacles = {key: task.obstacle(picker.graph) for key, task in TASKS.items()}
+    nodes, k = picker.picked_nodes(), None
     with st.container(horizontal=True):
         key = st.selectbox(
             "Task",
-            offered,
+            [key for key, obstacle in obstacles.items() if not obstacle],
             format_func=lambda key: f"{TASKS[key].label} ({TASKS[key].level})",
-            key=_TASK,
-            on_change=_fit_nodes_to_task,
-            args=(graph,),
             help="Macro tasks are about the whole graph, micro tasks about a node or two, and "
             "composite tasks take several steps.",
-            persist_state="session",
+            **picker.task.widget(then=lambda key: picker.choose(TASKS[key], nodes)),
         )
         if (task := TASKS[key]).default_k:
-            st.number_input(
-                "k",
-                *(1, 99, task.default_k),
-                key=f"{_K}_{key}",
-                help="How many top nodes, or how many steps away.",
-                width=130,
-                persist_state="session",
-            )
-    if left_out:
-        st.caption(left_out)
-    return task
+            about = "How many top nodes, or how many steps away."
+            k = st.number_input("k", 1, 99, help=about, width=130, **picker.k(task).widget())
+    if left_out := [
+        f"{TASKS[n].label} is not offered: {why}." for n, why in obstacles.items() if why
+    ]:
+        st.caption(" ".join(left_out))
+    return task, k
 
 
-def _node_controls(graph: Graph, task: Task) -> list[str]:
-    listed = graph.nodes if len(graph.nodes) <= _MAX_LISTED else _nodes()
+def _node_controls(picker: Picker, task: Task, k: int | None) -> list[str]:
+    graph, field = picker.graph, picker.nodes(task)
+    listed = graph.nodes if len(graph.nodes) <= _MAX_LISTED else field.get()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         nodes: list[str] = st.multiselect(
             "Nodes",
@@ -188,15 +207,13 @@ def _node_controls(graph: Graph, task: Task) -> list[str]:
             accept_new_options=listed is not graph.nodes,
             select_all=False,
             placeholder="Click in the graph, or type a name",
-            key=_NODES,
             help="Click nodes or an edge in the graph, choose here, or draw at random.",
-            persist_state="session",
+            **field.widget("asked_nodes"),
         )
         st.button(
             "Random",
             icon=":material/casino:",
-            on_click=_draw_nodes,
-            args=(graph, random.Random()),
+            on_click=lambda: field.set(_drawn_nodes(graph, task, k, random.Random())),
             help="Other nodes. Yes and no are equally likely, and empty answers are avoided.",
         )
     return nodes
@@ -207,20 +224,21 @@ def method_picker(*, offer_agent: bool) -> list[Method]:
         keys = st.multiselect(
             "Methods",
             METHODS,
-            ["raw", "graphinsight"],
             format_func=lambda key: METHODS[key].label,
             select_all=False,
-            key="methods",
             help="\n".join(f"- **{method.label}**: {method.about}" for method in METHODS.values()),
-            persist_state="session",
+            **some_of("methods", METHODS, ["raw", "graphinsight"]).widget(),
         )
         on = None
         if offer_agent:
-            about = (
-                "The agent breaks a composite task into micro questions. Any method can have it."
-            )
             switch = st.selectbox(
-                "Agent", _AGENT, key="agent", help=about, width=170, persist_state="session"
+                "Agent",
+                _AGENT,
+                format_func=_AGENT_LABELS.__getitem__,
+                help="The agent breaks a composite task into micro questions. Any method can "
+                "have it.",
+                width=170,
+                **one_of("agent", _AGENT).widget(),
             )
             on = _AGENT[switch]
     return [METHODS[key] if on is None else with_agent(METHODS[key], on) for key in keys]

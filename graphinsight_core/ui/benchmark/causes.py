@@ -13,6 +13,7 @@ from graphinsight_core.tasks.table import TASKS
 from graphinsight_core.ui.benchmark.figures import dots, lines, task_grid
 from graphinsight_core.ui.benchmark.scores import MEAN, both, scope_picker, value_picker
 from graphinsight_core.ui.benchmark.starting import offer_preset
+from graphinsight_core.ui.shared.address import one_of
 from graphinsight_core.ui.shared.charts import draw, draw_tall, show_table
 from graphinsight_core.ui.shared.workspace import Workspace
 
@@ -68,14 +69,15 @@ def sweeps(report: Report, workspace: Workspace) -> None:
         _offer(workspace, "This run has one tuning. The paper's Figures 6 and 7 vary it.", "sweeps")
         return
     with st.container(horizontal=True):
-        key = st.segmented_control(
+        st.segmented_control(
             "Setting",
             list(dict.fromkeys(keys)),
-            default=keys[0],
             required=True,
             format_func=lambda key: SWEEPS[key].label,
             help="It varies, and the others keep this run's own values.",
+            **(sweep := one_of("sweep", keys, of=("run",))).widget(),
         )
+        key = sweep.get()
         value = value_picker()
     panels = {s: report.sweep(key, s, value).assign(method=SWEPT_METHOD) for s in report.parts}
     figure = lines(panels, "point", SWEEPS[key].axis, VALUE_LABELS[value])
@@ -96,6 +98,7 @@ def retrieval(report: Report, workspace: Workspace) -> None:
         format_func=method_label,
         help="Every method is then shown on the same two sets of questions.",
         width=300,
+        **one_of("split", keys[::-1], of=("run",)).widget(),
     )
     names = {True: "Retrieval stated the answer", False: "It did not"}
     score, exact = (

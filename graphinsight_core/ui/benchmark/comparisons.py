@@ -7,14 +7,16 @@ from graphinsight_core.analysis.published import MODELS, published
 from graphinsight_core.analysis.report import CONSTANT, SCOPES, Report, method_label
 from graphinsight_core.analysis.wording import VALUE_LABELS, difference_table, named
 from graphinsight_core.evaluation.reports import report_of
-from graphinsight_core.store.recordings import open_run, recording_names
+from graphinsight_core.store.recordings import open_run, run_names
 from graphinsight_core.store.runs import list_runs
 from graphinsight_core.ui.benchmark.figures import dots
 from graphinsight_core.ui.benchmark.scores import MEAN, value_picker
+from graphinsight_core.ui.shared.address import one_of
 from graphinsight_core.ui.shared.charts import draw, show_table
 from graphinsight_core.ui.shared.markup import shortened, tag
-from graphinsight_core.ui.shared.runs import provenance
-from graphinsight_core.ui.shared.workspace import Workspace, visitor_store
+from graphinsight_core.ui.shared.runs import chosen_name, provenance
+from graphinsight_core.ui.shared.visitor import visitor_store
+from graphinsight_core.ui.shared.workspace import Workspace
 
 _PUBLISHED = (
     "Published by Cao et al. (Tables 1 and 2), not measured here. Their graphs and questions are "
@@ -33,7 +35,13 @@ def _in_common(series: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
 def paper(report: Report | None, workspace: Workspace) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         about = "One of the five models that the paper reports on."
-        model = st.selectbox("The paper's model", MODELS, key="paper_model", help=about, width=200)
+        model = st.selectbox(
+            "The paper's model",
+            MODELS,
+            help=about,
+            width=200,
+            **one_of("paper_model", MODELS).widget(),
+        )
         st.html(tag("div", "quiet", _PUBLISHED))
     figures = published()
     series = {f"Published: {model}": figures[figures["model"] == model]}
@@ -49,11 +57,10 @@ def paper(report: Report | None, workspace: Workspace) -> None:
 
 
 def other_run(report: Report, workspace: Workspace) -> None:
-    run, store = report.run, visitor_store()
+    store = visitor_store()
     own = [each.name for each in list_runs(store, probes=False) if each.done]
-    others = [
-        name for name in dict.fromkeys(own + recording_names(curves=False)) if name != run.name
-    ]
+    recorded = run_names(store, curves=False)[1]
+    others = [name for name in own + recorded if name != chosen_name(store)]
     if not others:
         st.info(
             "This is the only run with answers. Run the same preset on another model, or import "
@@ -62,7 +69,8 @@ def other_run(report: Report, workspace: Workspace) -> None:
         return
     with st.container(horizontal=True):
         about = "With the same graphs, tasks and seed, two runs are paired question by question."
-        chosen = open_run(store, st.selectbox("Against", others, help=about, width=260))
+        against = one_of("against", others, of=("run",), pinned=True).widget()
+        chosen = open_run(store, st.selectbox("Against", others, help=about, width=260, **against))
         value = value_picker()
     other = report_of(chosen)
     st.html(tag("div", "quiet text", f"The other run. {provenance(chosen)}."))

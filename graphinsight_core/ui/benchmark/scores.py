@@ -16,6 +16,7 @@ from graphinsight_core.analysis.wording import (
 from graphinsight_core.methods.table import LOOKUP
 from graphinsight_core.records.format import STATUS_LABELS
 from graphinsight_core.ui.benchmark.figures import cost_figure, dots, lines, task_grid
+from graphinsight_core.ui.shared.address import one_of
 from graphinsight_core.ui.shared.charts import draw, draw_tall, show_table
 from graphinsight_core.ui.shared.markup import tag
 from graphinsight_core.ui.shared.workspace import Workspace
@@ -32,19 +33,19 @@ def value_picker() -> str:
     return st.segmented_control(
         "Measure",
         VALUE_LABELS,
-        default="score",
         required=True,
         format_func=VALUE_LABELS.__getitem__,
-        key="run_value",
         help="The paper's score gives credit for a near miss. Exact match gives none.",
-        persist_state="session",
-    )
+        **one_of("value", VALUE_LABELS).widget("run_value"),
+    ) or next(iter(VALUE_LABELS))
 
 
 def scope_picker(report: Report, label: str, about: str) -> str:
     if len(report.scopes) == 1:
         return "Overall"
-    return st.segmented_control(label, report.scopes, default="Overall", required=True, help=about)
+    scope = one_of("scope", report.scopes, "Overall", of=("run",))
+    st.segmented_control(label, report.scopes, required=True, help=about, **scope.widget())
+    return scope.get()
 
 
 def both(score: pd.DataFrame, exact: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -54,8 +55,12 @@ def both(score: pd.DataFrame, exact: pd.DataFrame) -> dict[str, pd.DataFrame]:
 def overview(report: Report, workspace: Workspace) -> None:
     score, exact = report.by_scope("score"), report.by_scope("exact")
     first = default_baseline(report)
-    overall = report.versus(first, "Overall", "score")
-    st.html(tag("div", "remark", finding(report, score, overall, first)))
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        remark = st.container()
+        value = value_picker()
+    overall = report.versus(first, "Overall", value)
+    said = finding(report, exact if value == "exact" else score, overall, first)
+    remark.html(tag("div", "remark", f"{VALUE_LABELS[value]}. {said}"))
     draw(dots(both(score, exact), "scope", MEAN), "Each method's score and exact match.")
     show_table(standings(report, score, exact))
     st.caption(_LEAGUES)
@@ -65,14 +70,13 @@ def overview(report: Report, workspace: Workspace) -> None:
             baseline = st.selectbox(
                 "Paired against",
                 baselines,
-                baselines.index(first),
                 format_func=method_label,
                 help="Each other method is compared with this one, question by question.",
                 width=260,
+                **one_of("baseline", baselines, first, of=("run",)).widget(),
             )
             scope = scope_picker(report, "On", "As in the paper, micro includes composite tasks.")
-            value = value_picker()
-        unchanged = (baseline, scope, value) == (first, "Overall", "score")
+        unchanged = (baseline, scope) == (first, "Overall")
         found = overall if unchanged else report.versus(baseline, scope, value)
         show_table(difference_table(found, **named(found["method"])))
     _status_note(report)

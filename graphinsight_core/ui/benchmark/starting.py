@@ -7,7 +7,7 @@ import streamlit as st
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.datasets import for_own_graphs
 from graphinsight_core.evaluation.estimates import estimate
-from graphinsight_core.evaluation.runs import Runner, create_run
+from graphinsight_core.evaluation.runs import Runner, check_turn, create_run
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.summary import headline
 from graphinsight_core.methods.table import RUN_METHODS
@@ -22,11 +22,13 @@ from graphinsight_core.records.settings import (
 )
 from graphinsight_core.store.runs import free_name
 from graphinsight_core.tasks.table import GRAPHSQA, TASKS
-from graphinsight_core.ui.shared.markup import literal, shortened, tag
-from graphinsight_core.ui.shared.runs import choose_run
-from graphinsight_core.ui.shared.workspace import Workspace, visitor_store
+from graphinsight_core.ui.shared.address import flag
+from graphinsight_core.ui.shared.markup import literal, plain_errors, shortened, tag
+from graphinsight_core.ui.shared.runs import choose_run, visitor_terms
+from graphinsight_core.ui.shared.visitor import visitor_store
+from graphinsight_core.ui.shared.workspace import Workspace
 
-_OPEN = "new_run_open"
+_OPEN = flag("new_run")  # a run under way redraws the page, which would close a plain dialog
 _GENERATED, _OWN = "Generated graphs", "My current graph"
 
 
@@ -39,21 +41,20 @@ def offer_preset(workspace: Workspace, key: str, label: str) -> None:
 
 def new_run_button(workspace: Workspace) -> None:
     about = "Choose a preset or your own settings, on generated graphs or on your own."
-    if st.button("New run", icon=":material/add:", help=about):
-        st.session_state[_OPEN] = True
-    # Kept in the session, since a run under way redraws the page, which would close the dialog.
-    if st.session_state.get(_OPEN):
+    st.button("New run", icon=":material/add:", help=about, on_click=_OPEN.set, args=(True,))
+    if _OPEN.get():
         st.dialog("New run", width="large", on_dismiss=_close)(_form)(workspace)
 
 
 def _close() -> None:
-    st.session_state[_OPEN] = False
+    _OPEN.set(False)
 
 
 def _with_sliders(settings: RunSettings, workspace: Workspace) -> RunSettings:
     return replace(settings, method_settings=replace(workspace.settings, seed=settings.seed))
 
 
+@plain_errors()
 def _form(workspace: Workspace) -> None:
     with st.container(horizontal=True):
         key = st.segmented_control(
@@ -165,18 +166,18 @@ def _start_row(
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         clicked = st.button(label, type="primary", icon=":material/play_arrow:", help=about)
         st.html(tag("div", "quiet text", f"On {shortened(chosen.label, 60)}: {cost.in_words()}"))
-    if graphs and store.visitor:
-        st.caption("Only this tab can see a run on your graph, so export it before you leave.")
+    visitor_terms()
     if not clicked:
         return
     try:
         with st.spinner("Making the graphs and questions"):
+            check_turn(store)
             run = create_run(store, name, settings, chosen.model.info, graphs)
             if not run.running:
                 Runner(run, chosen.model)
     except InputError as error:
         st.error(literal(str(error)))
         return
-    choose_run(name)
+    choose_run(run)
     _close()
     st.rerun()

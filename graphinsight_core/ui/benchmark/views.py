@@ -1,7 +1,6 @@
 """The tabs of a run's results. Only the open one is worked out."""
 
 from collections.abc import Callable
-from functools import lru_cache
 
 import streamlit as st
 
@@ -10,6 +9,7 @@ from graphinsight_core.analysis.wording import without_score
 from graphinsight_core.evaluation.reports import report_of
 from graphinsight_core.store.runs import Run
 from graphinsight_core.ui.benchmark import causes, comparisons, scores
+from graphinsight_core.ui.shared.address import open_tab
 from graphinsight_core.ui.shared.markup import literal
 from graphinsight_core.ui.shared.workspace import Workspace
 
@@ -27,19 +27,14 @@ VIEWS: dict[str, Callable[[Report, Workspace], None]] = {
 }
 
 
-_report = lru_cache(maxsize=4)(report_of)
-
-
 def results_view(run: Run, workspace: Workspace) -> None:
-    report = _report(run)
+    report = report_of(run)
     if report.compared.empty:
         for sentence in without_score(report):
             st.warning(literal(sentence))
         st.html("<b>No results yet.</b> Meanwhile, this is what the paper reports.")
         comparisons.paper(None, workspace)
         return
-    tabs = st.tabs(list(VIEWS), key="view", bind="query-params")
-    for tab, view in zip(tabs, VIEWS.values(), strict=True):
-        if tab.open:
-            with tab:
-                view(report, workspace)
+    view, tab = open_tab("view", list(VIEWS))
+    with tab:
+        VIEWS[view](report, workspace)

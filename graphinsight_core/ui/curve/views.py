@@ -12,7 +12,7 @@ from graphinsight_core.evaluation.probe import (
     open_probe,
     results,
 )
-from graphinsight_core.evaluation.runs import Runner
+from graphinsight_core.evaluation.runs import Runner, check_turn
 from graphinsight_core.methods.curve import length_gap
 from graphinsight_core.records.settings import (
     MAX_PROBE_GRAPHS,
@@ -22,12 +22,14 @@ from graphinsight_core.records.settings import (
 )
 from graphinsight_core.store.runs import Run
 from graphinsight_core.ui.curve.figures import curve_figure, lengths_figure, models_figure
+from graphinsight_core.ui.shared.address import one_of, open_tab
 from graphinsight_core.ui.shared.charts import draw, draw_tall
 from graphinsight_core.ui.shared.markup import literal, shortened, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel
-from graphinsight_core.ui.shared.runs import choose_run
+from graphinsight_core.ui.shared.runs import choose_run, visitor_terms
 from graphinsight_core.ui.shared.sliders import set_ends
-from graphinsight_core.ui.shared.workspace import Workspace, visitor_store
+from graphinsight_core.ui.shared.visitor import visitor_store
+from graphinsight_core.ui.shared.workspace import Workspace
 
 _LENGTHS = (25, 50, 100, 200, 400, 800, 1600)
 _STARTED = "probes_started"
@@ -78,12 +80,14 @@ def _form(chosen: ChosenModel) -> bool:
     settings = RunSettings.of_probe(Probe(tuple(lengths), questions, graphs), seed)
     st.html(tag("div", "quiet text", estimate(store, settings, chosen.model).in_words()))
     about = "The curve is drawn as answers arrive. It goes on even if this tab is closed."
+    visitor_terms()
     if not st.button("Start", type="primary", icon=":material/play_arrow:", help=about):
         return False
+    check_turn(store)
     run = open_probe(store, settings, chosen.model)
     if not run.running:
         Runner(run, chosen.model)
-    choose_run(run.name, curves=True)
+    choose_run(run)
     return True
 
 
@@ -100,17 +104,13 @@ def results_view(run: Run, workspace: Workspace) -> None:
         so_far = "" if run.finished else "So far: "
         st.html(tag("div", "remark text", so_far + made.finding))
         _apply_button(made, workspace)
-    curve, lengths, models = st.tabs(
-        ["Curve", "By length", "Models"], key="plot", bind="query-params"
-    )
-    if lengths.open:
-        with lengths:
+    plot, tab = open_tab("plot", ["Curve", "By length", "Models"])
+    with tab:
+        if plot == "By length":
             _by_length(run, found.measurements)
-    elif models.open:
-        with models:
+        elif plot == "Models":
             _by_model(run, made)
-    else:
-        with curve:
+        else:
             draw_tall(curve_figure(made), "Measured recall by position, beside the assumed U.")
             st.caption(_METHOD)
 
@@ -122,9 +122,9 @@ def _length_picker(run: Run, measurements: tuple[Measurement, ...]) -> Measureme
     if len(by_length) == 1:
         return by_length[first]
     about = "How many edges the description had."
-    return by_length[
-        st.segmented_control("Edges", by_length, default=first, required=True, help=about)
-    ]
+    length = one_of("length", by_length, first, of=("curve",))
+    st.segmented_control("Edges", by_length, required=True, help=about, **length.widget())
+    return by_length[length.get()]
 
 
 def _apply_button(made: Measurement, workspace: Workspace) -> None:

@@ -1,106 +1,162 @@
 """The list of cases: filtering it, and stepping through it."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from datetime import date
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from graphinsight_core.analysis.errors import OUTCOMES, Filters, outcomes
+from graphinsight_core.analysis.errors import OUTCOMES, Filters, narrowed, outcomes
 from graphinsight_core.analysis.report import method_label
+from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.diagnosis import VERDICTS, Diagnosis
 from graphinsight_core.store.remarks import Remark
 from graphinsight_core.store.runs import Run
 from graphinsight_core.store.table import EVIDENCE_REGIONS
 from graphinsight_core.store.trials import short_texts
 from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.ui.shared.address import (
+    Field,
+    Link,
+    flag,
+    is_arriving,
+    one_of,
+    say,
+    some_of,
+    span,
+)
 from graphinsight_core.ui.shared.markup import shortened, tag
 
 _RETRIEVED = {"Either": None, "Yes": True, "No": False}
 _PAGE, _IN_SIGHT = 100, 4
-_CASE, _CLICKED = "case", "clicked_case"
+_CLICKED = "clicked_case"
 _SYMBOLS = {"wrong": "✗ ", "right": "✓ "}
+_OF_RUN = ("run",)
+_OUTCOME = one_of("outcome", OUTCOMES, of=_OF_RUN)
 
 
-def filter_controls(run: Run, table: pd.DataFrame, remarks: Mapping[int, Remark]) -> Filters:
-    def own(name: str) -> dict[str, Any]:
-        """Each run keeps its own filters, since their choices differ."""
-        return {"key": f"filter_{name}_{run.id}", "persist_state": "session"}
+class Narrowing:
+    """The filters, as fields of the address. Each run has its own, since their choices differ."""
 
-    def several(
-        label: str, options: list[str], name: Callable[[str], str], about: str
-    ) -> list[str]:
-        settings = {"placeholder": "All", "select_all": False, "help": about, **own(label)}
-        return st.multiselect(label, options, format_func=name, **settings)
+    def __init__(self, run: Run, table: pd.DataFrame, remarks: Mapping[int, Remark]) -> None:
+        self._remarks, self._span = remarks, (int(table.nodes.min()), int(table.nodes.max()))
+        self._options = {
+            "only_task": [key for key in TASKS if key in run.settings.tasks],
+            "only_method": list(dict.fromkeys(run.settings.keys)),
+            "region": list(EVIDENCE_REGIONS),
+            "tag": sorted({remark.tag for remark in remarks.values()} - {""}),
+        }
+        self._fields: dict[str, Field[Any]] = {
+            **{name: some_of(name, each, of=_OF_RUN) for name, each in self._options.items()},
+            "retrieved": one_of("retrieved", _RETRIEVED, of=_OF_RUN),
+            "disagree": flag("disagree", of=_OF_RUN),
+            "sizes": span("sizes", *self._span, of=_OF_RUN),
+        }
 
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        asked = [key for key in TASKS if key in run.settings.tasks]
-        tasks = several("Task", asked, lambda key: TASKS[key].label, "What was asked.")
-        keys = list(run.settings.methods)
-        methods = several("Method", keys, method_label, "How the graph was put to the model.")
-        about = "The region that holds all of a question's evidence; spread if none does."
-        regions = several("Evidence in", list(EVIDENCE_REGIONS), str.capitalize, about)
-        about = "Whether retrieval put all of the evidence before the question."
-        retrieved = st.selectbox("Retrieved", _RETRIEVED, help=about, width=110, **own("retrieved"))
-        with st.popover("More", help="Graph size, disagreement between methods, and your tags."):
-            about = "Questions that one method got right and another did not."
-            disagreeing = st.toggle("Methods disagree", help=about, **own("disagree"))
-            sizes, span = None, (int(table.nodes.min()), int(table.nodes.max()))
-            if span[0] < span[1]:
-                about = "The number of nodes."
-                sizes = st.slider("Graph size", *span, span, help=about, **own(f"size{span}"))
-            used = sorted({remark.tag for remark in remarks.values()} - {""})
-            tags = several("Tag", used, str, "The tags that cases have been given.")
-    tagged = [case for case, remark in remarks.items() if remark.tag in tags] if tags else None
-    return Filters(tasks, methods, regions, sizes, _RETRIEVED[retrieved], disagreeing, tagged)
+    @property
+    def filters(self) -> Filters:
+        now = {name: field.get() for name, field in self._fields.items()}
+        tagged = [case for case, remark in self._remarks.items() if remark.tag in now["tag"]]
+        return Filters(
+            *(now["only_task"], now["only_method"], now["region"], now["sizes"]),
+            *(_RETRIEVED[now["retrieved"]], now["disagree"], tagged if now["tag"] else None),
+        )
+
+    def clear(self) -> None:
+        for field in self._fields.values():
+            field.reset()
+
+    def draw(self) -> None:
+        def several(label: str, name: str, namer: Callable[[str], str], about: str) -> None:
+            look = tied(name) | {"placeholder": "All", "select_all": False, "help": about}
+            st.multiselect(label, self._options[name], format_func=namer, **look)
+
+        def tied(name: str) -> dict[str, Any]:
+            return self._fields[name].widget()
+
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            several("Task", "only_task", lambda key: TASKS[key].label, "What was asked.")
+            several("Method", "only_method", method_label, "How the graph was put to the model.")
+            about = "The region that holds all of a question's evidence; spread if none does."
+            several("Evidence in", "region", str.capitalize, about)
+            about = "Whether retrieval put all of the evidence before the question."
+            st.selectbox("Retrieved", _RETRIEVED, help=about, width=110, **tied("retrieved"))
+            about = "Graph size, disagreement between methods, and your tags."
+            with st.popover("More", help=about):
+                about = "Questions that one method got right and another did not."
+                st.toggle("Methods disagree", help=about, **tied("disagree"))
+                if self._span[0] < self._span[1]:
+                    st.slider("Graph size", *self._span, help="In nodes.", **tied("sizes"))
+                several("Tag", "tag", str, "The tags that cases have been given.")
+
+    def say_what_is_hidden(self) -> None:
+        """The filters under More would otherwise work unseen."""
+        disagree, sizes, tags = (self._fields[name].get() for name in ("disagree", "sizes", "tag"))
+        hidden = {
+            "methods disagree": disagree,
+            "graphs of {} to {} nodes".format(*sizes): sizes != self._span,
+            f"tagged {' or '.join(tags)}": tags,
+        }
+        if said := "; ".join(words for words, is_on in hidden.items() if is_on):
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                st.html(tag("div", "remark text", f"Also filtered, under More: {said}."))
+                st.button("Clear filters", on_click=self.clear, help="All of them.")
 
 
-def with_outcome(run: Run, table: pd.DataFrame, diagnosed: Collection[int]) -> pd.DataFrame:
+def case_field(run: Run, table: pd.DataFrame) -> Field[int | None]:
+    def read(link: Link) -> int:
+        text = link["case"][-1]
+        if text.isdecimal() and len(text) < 12 and int(text) in table.index:
+            return int(text)
+        raise InputError(
+            f"The run “{run.name}” has no case {shortened(text, 20)}, so its first is shown."
+        )
+
+    return Field("case", None, read, lambda case: {"case": [str(case)]}, of=_OF_RUN)
+
+
+def bring_into_view(case: int | None, table: pd.DataFrame, narrowing: Narrowing) -> None:
+    """A link opens its case, whatever the filters and the outcome in it."""
+    if case is None or not is_arriving():
+        return
+    _OUTCOME.set(outcomes(table.loc[[case]]).iloc[0])
+    if case not in narrowed(table.assign(swept=False), narrowing.filters).index:
+        narrowing.clear()
+        say(f"This link's filters would have hidden its case, {case}, so they were cleared.")
+
+
+def with_outcome(table: pd.DataFrame, diagnoses: Mapping[int, Diagnosis]) -> pd.DataFrame:
     """Draws the choice of outcome, and gives the trials that have it."""
     ended = outcomes(table)
     counts = ended.value_counts()
     outcome = st.pills(
         "Outcome",
         OUTCOMES,
-        default="wrong",
         required=True,
         format_func=lambda key: f"{_SYMBOLS.get(key, '')}{OUTCOMES[key]} · {counts[key]:,}",
-        key="outcome",
         help="A failed, overlong, cut-off or unreadable reply is kept apart from wrong answers.",
         label_visibility="collapsed",
-        persist_state="session",
+        **replace(_OUTCOME, limits=tuple(counts[key] for key in OUTCOMES)).widget(),
     )
-    # Those that came with a diagnosis lead; one made now must not move its case. The experiments
-    # can say least of a whole-graph question, so those come last.
-    leading = st.session_state.setdefault(f"diagnosed_{run.id}", list(diagnosed))
+    # Those with a diagnosis lead, but one made today must not move its case. The experiments can
+    # say least of a whole-graph question, so those come last.
+    leading = [case for case, made in diagnoses.items() if made.date != date.today().isoformat()]
     cases = table[ended == outcome].assign(later=lambda rows: ~rows.index.isin(leading))
     return cases.sort_values(["later", "whole_graph"], kind="stable")
 
 
-def _open(case: int) -> None:
-    st.session_state[_CASE] = int(case)
-
-
-def _place_of_open_case(run: Run, cases: pd.Index) -> int:
-    """The first case, unless one was opened here or by a link and is still in the list."""
-    linked = st.query_params.get(_CASE, "")
-    wanted = st.session_state.get(_CASE, int(linked[:12]) if linked.isdecimal() else None)
-    place: int = cases.get_loc(wanted) if wanted in cases else 0
-    _open(cases[place])
-    if not run.private and linked != str(cases[place]):
-        st.query_params[_CASE] = str(cases[place])
-    return place
-
-
-def stepper(run: Run, cases: pd.Index) -> int:
-    """Draws Previous and Next, and gives the place of the open case."""
-    place = _place_of_open_case(run, cases)
+def stepper(field: Field[int | None], cases: pd.Index) -> int:
+    """Draws Previous and Next, and gives the open case's place: the first, if it left the list."""
+    place: int = cases.get_loc(case) if (case := field.get()) in cases else 0
+    field.set(int(cases[place]))
     st.html(tag("div", "quiet", f"Case {place + 1:,} of {len(cases):,}"), width="content")
     for label, to in (("Previous", place - 1), ("Next", place + 1)):
         st.button(
             label,
-            on_click=_open,
-            args=(cases[to % len(cases)],),
+            on_click=field.set,
+            args=(int(cases[to % len(cases)]),),
             disabled=not 0 <= to < len(cases),
             help=f"The {label.lower()} case in the list.",
         )
@@ -113,6 +169,7 @@ def _in_brief(task: str, nodes: Sequence[str]) -> str:
 
 def case_table(
     run: Run,
+    field: Field[int | None],
     cases: pd.DataFrame,
     place: int,
     remarks: Mapping[int, Remark],
@@ -143,7 +200,7 @@ def case_table(
     def picked() -> None:
         selection = st.session_state[key]["selection"]
         for row in [*(row for row, _ in selection["cells"]), *selection["rows"]][:1]:
-            _open(shown.index[row])
+            field.set(int(shown.index[row]))
             st.session_state[_CLICKED] = (run.id, first + row, len(cases)), first
 
     st.session_state[key] = {"selection": {"rows": [place - first], "cells": []}}

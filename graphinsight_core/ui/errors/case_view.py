@@ -3,13 +3,15 @@
 import pandas as pd
 import streamlit as st
 
+from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.diagnosis import Diagnosis, can_explain
 from graphinsight_core.evaluation.replay import load_trial
 from graphinsight_core.evaluation.trials import Trial
 from graphinsight_core.graphs.summary import headline
-from graphinsight_core.store.remarks import Remark, set_remark
+from graphinsight_core.store.remarks import Remark, remarks, set_remark
 from graphinsight_core.store.runs import Run
 from graphinsight_core.tasks.answers import write_answer
+from graphinsight_core.ui.shared.address import say
 from graphinsight_core.ui.shared.answer_cards import answer_card, attention_view
 from graphinsight_core.ui.shared.answer_html import card_html
 from graphinsight_core.ui.shared.components import download_button
@@ -27,6 +29,7 @@ from graphinsight_core.ui.shared.why_wrong import (
 
 _HEIGHT = "clamp(300px, 36vh, 480px)"
 _MOST_ROWS = 3
+_LONGEST_FOR_VISITORS = 2000
 
 
 def case_view(
@@ -40,7 +43,7 @@ def case_view(
     trial, row = load_trial(run, case), table.loc[case]
     same_question = table.index[(table.question == row.question) & ~table.swept]
     others = [load_trial(run, other) for other in same_question if other != case]
-    selection = Selection.current(trial.graph, trial.layout.settings.measure)
+    selection = Selection.current(trial.graph, trial.layout.settings.measure, "lit", ("case",))
     lit = trial.question.evidence if selection.pick == NOTHING else selection.edges
 
     recorded, network = f"{row.recorded:%Y-%m-%d}", None
@@ -53,7 +56,7 @@ def case_view(
     with answer:
         if diagnosis:
             st.html(verdict)
-        elif can_explain(trial) and why_wrong_button("why_case", disabled=is_busy()):
+        elif can_explain(trial) and why_wrong_button("why_case", disabled=is_busy(run)):
             start_inquiry(run, [case], chosen)
         with st.container(border=True):
             answer_card(trial, recorded=recorded)
@@ -71,9 +74,13 @@ def case_view(
     name = "Evidence" if selection.pick == NOTHING else "Selected"
     strip = strip_of(rows, lit, name).mount("case_strip", selection.choose)
     attention_view(chosen.model, [trial])
-    about |= {"Run": f"{run.name}, trial {case}"} | {
-        k.title(): v for k, v in vars(remark).items() if v
-    }
+
+    def whose() -> str:
+        """The note is read at the click, since it may have been written a moment before."""
+        added = vars(remarks(run).get(case, Remark()))
+        written = {name.capitalize(): text for name, text in added.items() if text}
+        return facts_html(about | {"Run": f"{run.name}, trial {case}"} | written)
+
     with heading:
         download_button(
             trial.question.text,
@@ -81,7 +88,7 @@ def case_view(
                 [verdict],
                 [card_html(trial, recorded), network],
                 [strip],
-                [facts_html(about)],
+                [whose()],
             ],
             key="download_case",
         )
@@ -100,13 +107,28 @@ def _of(others: list[Trial]) -> dict[str, str]:
 
 
 def _remark_controls(run: Run, case: int, remark: Remark) -> None:
+    """Another tab may have the same case open, so a text is saved against the one on show."""
+
     def field(name: str, about: str, width: int | None) -> None:
-        key = f"{name}_{run.id}_{case}"
+        key, stored = f"{name}_{run.id}_{case}", getattr(remark, name)
+
+        def save() -> None:
+            written = st.session_state[key].strip()
+            try:
+                now = getattr(set_remark(run, case, seen=remark, **{name: written}), name)
+            except InputError as error:
+                say(f"This {name} was not saved: “{written}”. {error}")
+                return
+            if now != written:
+                say(f"This {name} had been changed in another tab, so both texts were kept.")
+
+        if st.session_state.get(key) != stored:
+            st.session_state[key] = stored
         st.text_input(
             name.capitalize(),
-            getattr(remark, name),
             key=key,
-            on_change=lambda: set_remark(run, case, **{name: st.session_state[key].strip()}),
+            on_change=save,
+            max_chars=_LONGEST_FOR_VISITORS if run.store.visitor else None,
             help=f"{about} It is saved with the run, and exported with it.",
             width=width or "stretch",
         )

@@ -15,11 +15,13 @@ from graphinsight_core.palette import BLOCK_COLOURS
 from graphinsight_core.store.runs import Run
 from graphinsight_core.tasks.table import TASKS
 from graphinsight_core.ui.benchmark.figures import leading_methods, lines
+from graphinsight_core.ui.shared.address import number
 from graphinsight_core.ui.shared.charts import draw, draw_tall, show_table
 from graphinsight_core.ui.shared.markup import facts_html, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel
 from graphinsight_core.ui.shared.why_wrong import is_busy, start_inquiry, why_wrong_button
 
+_MOST_FOR_VISITORS = 20
 _NAMERS: dict[str, Callable[[str], str]] = {
     "task": lambda key: TASKS[key].label,
     "method": method_label,
@@ -77,9 +79,11 @@ def tally_view(
 ) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         about = "How many of the selection's wrong answers to examine next, drawn at random."
-        count = st.number_input("Wrong answers", 1, 1000, 6, key="examine", help=about, width=150)
+        most = _MOST_FOR_VISITORS if run.store.visitor else 1000
+        tied = number("examine", 6, 1, most).widget()
+        count = st.number_input("Wrong answers", 1, most, help=about, width=150, **tied)
         wrong, right = sample_cases(table, count, diagnoses)
-        wanted = why_wrong_button("why_selection", disabled=is_busy() or not wrong)
+        wanted = why_wrong_button("why_selection", disabled=is_busy(run) or not wrong)
         plan = (
             f"Next: {len(wrong)} wrong, and {len(right)} right as a control. "
             "Each makes the model read about four descriptions."

@@ -13,6 +13,7 @@ from graphinsight_core.graphs.generators import (
 )
 from graphinsight_core.graphs.samples import SAMPLES, sample_graph
 from graphinsight_core.graphs.summary import headline, summarise
+from graphinsight_core.ui.shared.address import scoped
 from graphinsight_core.ui.shared.markup import facts_html, literal, shortened
 from graphinsight_core.ui.shared.sources import Source, use_source
 
@@ -36,15 +37,17 @@ def generator_form(source: Source) -> None:
 
     def number(field: str, label: str, least: int, most: int, about: str) -> int:
         value: int = getattr(start, field)
-        return st.number_input(label, least, most, value, key=f"recipe_{field}", help=about)
+        return st.number_input(
+            label, least, most, value, key=scoped(f"recipe_{field}", "graph"), help=about
+        )
 
-    with st.form("generator", border=False):
+    with st.form(scoped("generator", "graph"), border=False):
         family = st.selectbox(
             "Family",
             FAMILIES,
             index=list(FAMILIES).index(start.family),
             format_func=lambda key: f"{FAMILIES[key].label}: {FAMILIES[key].about}",
-            key="recipe_family",
+            key=scoped("recipe_family", "graph"),
             help="The rule that decides which nodes are linked.",
         )
         left, right = st.columns(2)

@@ -13,10 +13,11 @@ from graphinsight_core.graphs.readers import (
     ReadOptions,
     read_bytes,
 )
+from graphinsight_core.ui.shared.address import scoped
 from graphinsight_core.ui.shared.markup import literal, shortened
 from graphinsight_core.ui.shared.sources import Source, use_source
 
-_OFFER = "offered_file"
+_OFFER, _PROBLEM = "offered_file", "file_problem"
 _AUTOMATIC = "Automatic"
 _NO_WEIGHTS = "No weights"
 
@@ -30,7 +31,6 @@ class Offer:
     number: int
     options: ReadOptions = field(default_factory=ReadOptions)
     columns: tuple[str, ...] = ()
-    problem: str = ""
 
 
 def _read(offer: Offer) -> None:
@@ -41,9 +41,10 @@ def _read(offer: Offer) -> None:
             raise InputError("The file has nodes but no edges, so there is nothing to describe.")
     except InputError as error:
         columns = error.columns if isinstance(error, ColumnError) else ()
-        offer = replace(offer, problem=str(error), columns=columns or offer.columns)
+        offer = replace(offer, columns=columns or offer.columns)
+        st.session_state[scoped(_PROBLEM, "graph")] = str(error)
     else:
-        offer = replace(offer, problem="", columns=reading.receipt.columns)
+        offer = replace(offer, columns=reading.receipt.columns)
         use_source(Source(reading.receipt, reading.graph, reading.graph))
     st.session_state[_OFFER] = offer
 
@@ -62,7 +63,7 @@ def uploader() -> None:
         "A graph file",
         key="upload",
         on_change=uploaded,
-        max_upload_size=-(-MAX_BYTES // 2**20),
+        max_upload_size=MAX_BYTES // 10**6,
         help="It stays in this tab's memory, and is saved only with a benchmark run on it.",
     )
     st.caption(f"Formats: {', '.join(FORMATS)}.")
@@ -91,11 +92,11 @@ def reading_controls(source: Source) -> None:
     offer: Offer | None = st.session_state.get(_OFFER)
     if offer is None:
         return
-    if offer.problem:
+    if problem := st.session_state.get(scoped(_PROBLEM, "graph")):
         kept = f"The current graph is still {shortened(source.graph.name, 60)}."
-        st.error(f"{literal(offer.problem)}\n\n{literal(kept)}", icon=":material/error:")
+        st.error(f"{literal(problem)}\n\n{literal(kept)}", icon=":material/error:")
     title = literal(f"Change how {shortened(offer.name, 30)} is read")
-    with st.expander(title, expanded=bool(offer.problem and offer.columns)):
+    with st.expander(title, expanded=bool(problem and offer.columns)):
         options = _override_form(offer)
     if options is not None:
         _read(replace(offer, options=options))

@@ -22,6 +22,7 @@ from graphinsight_core.ui.lesson.parts import (
     say,
     sliding_fact,
 )
+from graphinsight_core.ui.shared.address import one_of, some_of
 from graphinsight_core.ui.shared.charts import axis, frame, series_look
 from graphinsight_core.ui.shared.layout_views import plain_sentences_view
 from graphinsight_core.ui.shared.markup import tag
@@ -35,7 +36,7 @@ _FIRST_EDGE = 30
 
 def sentences() -> None:
     graph, measure = lesson_graph(), MethodSettings.measure
-    selection = Selection.current(graph, measure)
+    selection = Selection.current(graph, measure, "lesson_pick", of=())
     shown = selection if selection.edges else Selection(graph, measure, Pick("edge", _FIRST_EDGE))
     drawing, text = st.columns(2, gap="medium")
     with drawing:
@@ -57,20 +58,21 @@ def one_fact() -> None:
         say(first.question.text)
         about = "Your guess is not judged or kept. Choosing one shows the model's answers."
         label = "Guess first: where must the fact stand for the model to find it?"
-        guess = st.pills(label, _GUESSES, key="lesson_guess", help=about)
+        guessed = one_of("guess", [None, *_GUESSES]).widget("lesson_guess")
+        guess = st.pills(label, _GUESSES, help=about, **guessed)
         place = st.select_slider(
             f"The fact is sentence … of {total}",
             list(stops),
-            key="lesson_place",
             help="Only this sentence moves. The slider stops where an answer was recorded.",
             disabled=guess is None,
+            **one_of("place", stops).widget("lesson_place"),
         )
         if guess:
             reply_card(stops[place].trial, f"{stops[place].confidence:.0%} sure of the truth")
-    seen = st.session_state.setdefault("lesson_seen", set())
-    seen |= {place} if guess else set()
+    tried = some_of("tried", stops)
+    tried.set(seen := sorted({*tried.get(), *([place] if guess else [])}))
     with picture:
-        figure = _confidence_figure([stops[each] for each in sorted(seen)], place, total)
+        figure = _confidence_figure([stops[each] for each in seen], place, total)
         draw_large(figure, "The model's confidence in the truth, at each place tried so far.")
     credit(run, "A picked fact; the next step gives the rate over many.")
 

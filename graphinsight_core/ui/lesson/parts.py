@@ -1,15 +1,23 @@
 """What the lesson's steps share, and their material, all of it from the shipped recordings."""
 
+import atexit
+import shutil
+import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 import plotly.graph_objects as go
 import streamlit as st
 
+from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.replay import load_trial
 from graphinsight_core.evaluation.trials import Trial
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.models.protocol import option_share
+from graphinsight_core.store.database import Store, open_store
 from graphinsight_core.store.recordings import open_recording
 from graphinsight_core.store.runs import Run
 from graphinsight_core.store.table import trial_table
@@ -17,18 +25,39 @@ from graphinsight_core.ui.shared.answer_html import heading_html, quote_html
 from graphinsight_core.ui.shared.charts import draw_tall
 from graphinsight_core.ui.shared.markup import tag
 from graphinsight_core.ui.shared.runs import provenance
-from graphinsight_core.ui.shared.workspace import visitor_store
+from graphinsight_core.ui.shared.visitor import visitor_store
 
 HEIGHT = "max(300px, 100vh - 15.4rem)"
 _READABLE_STEPS = range(3, 6)
+_ON_SPARE = "lesson_on_spare_store"
 
 
 def lesson_graph() -> Graph:
     return sample_graph("karate")
 
 
+@cache
+def _spare_store() -> Store:
+    folder = tempfile.mkdtemp(prefix="graphinsight-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return open_store(Path(folder))
+
+
+def whatever_the_store(show: Callable[[], None]) -> None:
+    """The lesson needs only the recordings, so a damaged store is left alone for a spare one."""
+    try:
+        show()
+    except InputError:
+        if st.session_state.get(_ON_SPARE):
+            raise
+        st.session_state[_ON_SPARE] = True
+        st.rerun()
+
+
 def recording(name: str) -> Run:
-    run = open_recording(visitor_store(), name)
+    run = open_recording(
+        _spare_store() if st.session_state.get(_ON_SPARE) else visitor_store(), name
+    )
     assert run, f"{name} is missing from assets/recordings"
     return run
 

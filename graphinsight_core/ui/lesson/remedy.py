@@ -21,6 +21,7 @@ from graphinsight_core.ui.lesson.parts import (
     say,
     worked_example,
 )
+from graphinsight_core.ui.shared.address import one_of
 from graphinsight_core.ui.shared.answer_html import heading_html, quote_html
 from graphinsight_core.ui.shared.components import View
 from graphinsight_core.ui.shared.layout_views import REGION_LOOKS
@@ -33,7 +34,10 @@ _HEIGHT = "max(260px, 100vh - 20.7rem)"
 
 def _slider(name: str, value: float, step: float) -> float:
     label, most, _, about = SLIDERS[name]
-    return st.slider(label, 0.0, most, value, step, "%g%%", key=f"lesson_{name}", help=about)
+    stops = [step * number for number in range(round(most / step) + 1)]
+    tied = one_of(f"lesson_{name}", stops, value).widget()
+    share: float = st.slider(label, 0.0, most, step=step, format="%g%%", help=about, **tied)
+    return share
 
 
 def placement() -> None:
@@ -90,15 +94,16 @@ def agent() -> None:
     with words:
         say(f"Which nodes are exactly two steps from node {node}?", "fact")
         about = "Each step is a prompt of its own, with its own retrieved facts."
-        shown = st.segmented_control(
+        count_shown = one_of("steps", range(1, len(steps) + 2))
+        st.segmented_control(
             "Steps shown",
             range(1, len(steps) + 2),
-            default=1,
             required=True,
             format_func=lambda number: str(number) if number <= len(steps) else "Combine",
-            key="lesson_steps",
             help=about,
+            **count_shown.widget("lesson_steps"),
         )
+        shown = count_shown.get()
         replies = (quote_html(s.completion.stem, s.completion.text) for s in steps[:shown])
         st.html(f'<div class="gi-big gi-stack">{"".join(replies)}</div>')
         if shown > len(steps):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from graphinsight_core.ui.lesson import bias, outcome, remedy
+from graphinsight_core.ui.shared.address import one_of
 
 
 @dataclass(frozen=True)
@@ -65,14 +66,12 @@ STEPS = (
 )
 
 
+_STEP = one_of("step", range(1, len(STEPS) + 1))
+
+
 def current_step() -> int:
-    """From 1. A link to a step that does not exist opens the first."""
-    numbers = {str(number): number for number in range(1, len(STEPS) + 1)}
-    return numbers.get(st.query_params.get("step", ""), 1)
-
-
-def _go_to(number: int) -> None:
-    st.query_params["step"] = str(number)
+    """From 1."""
+    return _STEP.get()
 
 
 def step_controls(number: int) -> None:
@@ -82,21 +81,19 @@ def step_controls(number: int) -> None:
         st.button(
             label,
             type="primary" if primary else "secondary",
-            on_click=_go_to,
+            on_click=_STEP.set,
             args=(to,),
             disabled=not exists,
             help=STEPS[to - 1].title if exists else f"This is the {end} step.",
         )
 
     move("Back", number - 1, primary=False)
-    st.session_state["lesson_step"] = number
     st.segmented_control(
         "Step",
         range(1, len(STEPS) + 1),
         required=True,
-        key="lesson_step",
-        on_change=lambda: _go_to(st.session_state["lesson_step"]),
         label_visibility="collapsed",
         help="Each step has its own address.",
+        **_STEP.widget("lesson_step"),
     )
     move("Next", number + 1, primary=True)

@@ -9,9 +9,11 @@ from graphinsight_core.methods.layout import Layout
 from graphinsight_core.methods.placement import End, place
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.ui.ask.pickers import prepare_question
+from graphinsight_core.ui.shared.address import is_entering
 from graphinsight_core.ui.shared.markup import tag
 from graphinsight_core.ui.shared.navigation import page
 from graphinsight_core.ui.shared.selection import NOTHING, Selection
+from graphinsight_core.ui.shared.sources import Source
 
 _LAST_SETTINGS = "last_settings"
 _HINT = (
@@ -21,11 +23,10 @@ _HINT = (
 
 
 def status_line(
-    selection: Selection, raw: Layout, placed: Layout, settings: MethodSettings
+    source: Source, selection: Selection, raw: Layout, placed: Layout, settings: MethodSettings
 ) -> None:
-    why = why_nothing_moved(
-        selection.graph, st.session_state.get(_LAST_SETTINGS, settings), settings
-    )
+    before = settings if is_entering() else st.session_state.get(_LAST_SETTINGS, settings)
+    why = why_nothing_moved(selection.graph, before, settings)
     st.session_state[_LAST_SETTINGS] = settings
     with st.container(horizontal=True, vertical_alignment="center", key="status", wrap=False):
         if why:
@@ -36,7 +37,7 @@ def status_line(
             st.html(tag("div", "text", selection.in_words(raw, placed)))
         if selection.pick != NOTHING:
             if st.button("Ask about it", help="Opens the Ask page on this selection."):
-                prepare_question(selection.graph, selection.nodes)
+                prepare_question(source, selection.nodes)
                 st.switch_page(page("Ask"))
             st.button("Clear", on_click=selection.choose, args=(NOTHING,), help="Lights all again.")
 

@@ -23,8 +23,9 @@ from graphinsight_core.ui.shared.answer_html import (
     trial_facts_html,
 )
 from graphinsight_core.ui.shared.layout_views import strip_of
-from graphinsight_core.ui.shared.markup import facts_html, literal, tag
+from graphinsight_core.ui.shared.markup import facts_html, literal, plain_errors, tag
 from graphinsight_core.ui.shared.progress import follow_job
+from graphinsight_core.ui.shared.visitor import find_job, start_job
 
 _JOB = "attention_job"
 _CAUTION = (
@@ -105,10 +106,11 @@ def attention_view(model: Model | None, trials: Sequence[Trial]) -> None:
     trials = [t for t in trials if described_step(t) and without_folders(t.model.name) == name]
     if not trials:
         return
-    job: AttentionJob | None = st.session_state.get(_JOB)
-    if job and _replies(job.trials) != _replies(trials):
-        job.stop()
-        job = None
+    subject = (name, *_replies(trials))
+    job = find_job(AttentionJob, subject)
+    if (earlier := st.session_state.get(_JOB)) and earlier is not job:
+        earlier.stop()
+    st.session_state[_JOB] = job
     if job and job.running:
         follow_job(job, lambda: (job.activity[1] or 0.0, job.activity[0]), key="attention")
     elif job and job.results:
@@ -116,15 +118,16 @@ def attention_view(model: Model | None, trials: Sequence[Trial]) -> None:
     else:
         about = "Has the model read each prompt and reply again, and shows where it looked."
         if st.button("Show attention", icon=":material/visibility:", help=about):
-            st.session_state[_JOB] = AttentionJob(model, trials)
-            st.rerun()
+            with plain_errors():
+                start_job(AttentionJob, subject, lambda: AttentionJob(model, trials))
+                st.rerun()
         if job and job.problem:
             st.error(literal(job.problem))
 
 
-def _replies(trials: Sequence[Trial]) -> list[object]:
+def _replies(trials: Sequence[Trial]) -> list[tuple[str, str]]:
     steps = (step for trial in trials for step in trial.attempt.exchanges)
-    return [(step.prompt, step.reply) for step in steps]
+    return [(step.prompt.text, step.reply) for step in steps]
 
 
 def _draw_attention(found: Sequence[Attention]) -> None:

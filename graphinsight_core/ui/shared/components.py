@@ -108,6 +108,7 @@ def standalone_html(title: str, rows: Sequence[Row]) -> str:
             f"<h1>{escape(title)}</h1>",
             *(f'<div class="gi-row">{row}</div>' for row in cells),
             *(f"<script>{_inline(library.source)}</script>" for library in libraries),
+            f'<script type="module">{(ASSETS / "download.js").read_text("utf-8")}</script>',
             *map(_drawing, dict.fromkeys(view.name for view in views)),
         ]
     )
@@ -124,14 +125,9 @@ def _cell(cell: View | str) -> str:
 
 
 def _drawing(name: str) -> str:
-    """A view's own script, called as Streamlit would call it. Clicks go nowhere."""
+    """A view's own script, which download.js calls as Streamlit would."""
     script = style_and_script(name)[1].replace("export default", "const show =")
-    return f"""<script type="module">{_inline(script)}
-window.graphInsightLibraries = {{ inline: Promise.resolve() }};
-for (const host of document.querySelectorAll('[data-view="{name}"]')) {{
-  const data = Uint8Array.from(atob(host.dataset.bytes), (byte) => byte.charCodeAt(0));
-  show({{ data, parentElement: host.shadowRoot ?? host, setTriggerValue() {{}} }});
-}}</script>"""
+    return f'<script type="module">{_inline(script)}\ngraphInsightShow("{name}", show);</script>'
 
 
 def _inline(script: str) -> str:

@@ -11,14 +11,34 @@ from graphinsight_core.methods.placement import find_blocks
 from graphinsight_core.methods.prompts import description
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import METHODS
-from graphinsight_core.models.protocol import PromptSize, PromptText
+from graphinsight_core.models.protocol import Model, PromptSize, PromptText
+from graphinsight_core.ui.shared.address import scoped
 from graphinsight_core.ui.shared.markup import literal
 from graphinsight_core.ui.shared.model_panel import ChosenModel
 from graphinsight_core.ui.shared.network import MAX_EDGES, MAX_NODES
 from graphinsight_core.ui.shared.sources import Source, use_source
 
-_SIZE = "prompt_size"
+_SIZE, _TOP = "prompt_size", "fitting_top"
+_PART_SHARE = 0.75  # of the context; the rest is for retrieved facts, the question and the reply
 _ROOM_TO_ANSWER = 100  # tokens, for a short question and its reply
+
+
+def _measured(graph: Graph, model: Model) -> PromptSize:
+    """The least that a prompt about it takes: its sentences, with no question."""
+    raw = description(lay_out(graph, METHODS["raw"], MethodSettings()))
+    return model.measure(PromptText(raw.text, "", ""))
+
+
+def _fitting_top(whole: Graph, chosen: ChosenModel | None) -> int:
+    def fits(part: Graph) -> bool:
+        size = _measured(part, chosen.model) if chosen and chosen.model else None
+        return not (size and size.context) or size.tokens <= _PART_SHARE * size.context
+
+    subject = (whole, chosen and chosen.choice)
+    if subject not in st.session_state.get(_TOP, {}):
+        st.session_state[_TOP] = {subject: comfortable_top(whole, fits)}
+    top: int = st.session_state[_TOP][subject]
+    return top
 
 
 def prompt_size(graph: Graph, chosen: ChosenModel) -> PromptSize | None:
@@ -26,9 +46,7 @@ def prompt_size(graph: Graph, chosen: ChosenModel) -> PromptSize | None:
     if chosen.model is None:
         return None
     if (graph, chosen.choice, chosen.model.info) not in st.session_state.get(_SIZE, {}):
-        # The least that a prompt about it takes: its sentences, with no question.
-        raw = description(lay_out(graph, METHODS["raw"], MethodSettings()))
-        size = chosen.model.measure(PromptText(raw.text, "", ""))
+        size = _measured(graph, chosen.model)
         st.session_state[_SIZE] = {(graph, chosen.choice, chosen.model.info): size}
     kept: dict[object, PromptSize] = st.session_state[_SIZE]
     return next(iter(kept.values()))
@@ -56,41 +74,45 @@ def size_view(size: PromptSize | None, chosen: ChosenModel) -> None:
         st.progress(share, literal(size_in_words(size, chosen)))
 
 
-def too_big_to_draw(source: Source) -> None:
+def too_big_to_draw(source: Source, chosen: ChosenModel | None = None) -> None:
     """Stands in for the network view."""
     with st.container(border=True):
         st.markdown(
             f"**This graph is too big to draw**: the view takes {MAX_NODES:,} nodes and "
             f"{MAX_EDGES:,} edges. Work on a part of it, which gets its own truth."
         )
-        part_picker(source)
+        part_picker(source, chosen)
 
 
-def part_picker(source: Source) -> None:
-    whole = source.whole
-    own = f"_{hash(whole)}"  # another graph needs other defaults
+def part_picker(source: Source, chosen: ChosenModel | None) -> None:
+    """It starts on the part in use."""
+    whole, part = source.whole, source.part
     with st.container(horizontal=True, vertical_alignment="bottom"):
         kind = st.selectbox(
             "Part",
             PART_LABELS,
+            index=list(PART_LABELS).index(part.kind) if part else 0,
             format_func=PART_LABELS.__getitem__,
-            key="part_kind",
+            key=scoped("part_kind", "graph"),
             help="The top nodes by PageRank; all within some steps of one node; or the largest "
             "part in which every node has k neighbours or more.",
         )
         centre = ""
         if kind == "ego":
-            hub = find_blocks(whole, "pagerank").centres[0]
-            centre = st.text_input("Around node", hub, key=f"centre{own}", help="Its exact name.")
+            hub = (part and part.centre) or find_blocks(whole, "pagerank").centres[0]
+            key = scoped("centre", "graph")
+            centre = st.text_input("Around node", hub, key=key, help="Its exact name.")
         label, about = {
-            "top": ("Nodes", "How many to keep. The first value suits a small model."),
+            "top": ("Nodes", "How many to keep. The first value fits the model's context."),
             "ego": ("Steps", "How far from that node to go, whatever the edges' direction."),
             "core": ("k", "The fewest neighbours that a kept node has."),
         }[kind]
-        first = comfortable_top(whole) if kind == "top" else {"ego": 1, "core": 2}[kind]
-        size = st.number_input(
-            label, 1, value=first, key=f"{kind}_size{own}", help=about, width=130
-        )
+        if part and part.kind == kind:
+            first = max(1, part.size)
+        else:
+            first = _fitting_top(whole, chosen) if kind == "top" else {"ego": 1, "core": 2}[kind]
+        key = scoped(f"{kind}_size_{first}", "graph")
+        size = st.number_input(label, 1, value=first, key=key, help=about, width=130)
     with st.container(horizontal=True):
         narrow = st.button("Use this part", type="primary", help="Every page then works on it.")
         widen = source.part and st.button("Use the whole graph", help=headline(whole))

@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 
 from graphinsight_core.encodings.lines import Section, isolated_lines, opening, sentence
-from graphinsight_core.graphs.graph import Edge
 from graphinsight_core.methods.curve import Curve, Floats, curve_in_words, recall_at
 from graphinsight_core.methods.layout import Layout
 from graphinsight_core.methods.placement import Numbers
@@ -73,15 +72,13 @@ def strip_of(
     sequences = [sequence_data(layout, positions, live) for layout in layouts]
     colours = colours_of(block for sequence in sequences for block in sequence["blocks"])
     heights = _BAR_HEIGHT * (0.25 + 0.75 * blocks.importance / (blocks.importance.max() or 1))
-    targets = [
-        _targets(layout, sequence["edges"], -row, width)
-        for row, (layout, sequence) in enumerate(zip(layouts, sequences, strict=True), 1)
-    ]
-    for row, shares in enumerate(attention):
+    for layout, sequence in zip(layouts, sequences, strict=True):
+        sequence["texts"] = [_hover_text(layout.written[edge]) for edge in sequence["edges"]]
+    for sequence, shares in zip(sequences, attention, strict=False):
         tallest = max(each.max() for each in attention) or 1
-        sequences[row]["tall"] = (_BAR_HEIGHT * shares[positions] / tallest).round(3).tolist()
-        texts = zip(targets[row]["hovertext"], shares[positions].tolist(), strict=True)
-        targets[row]["hovertext"] = [f"{text} {share:.1%}" for text, share in texts]
+        sequence["tall"] = (_BAR_HEIGHT * shares[positions] / tallest).round(3).tolist()
+        texts = zip(sequence["texts"], shares[positions].tolist(), strict=True)
+        sequence["texts"] = [f"{text} {share:.1%}" for text, share in texts]
     curve = layouts[0].curve
     has_base = any(layout.base for layout in layouts)
     data = {
@@ -92,7 +89,7 @@ def strip_of(
         "regions": REGION_LOOKS,
         "base_colour": NEUTRAL,
         "lit": [] if attention else list(lit),  # what is not lit fades
-        "traces": [_curve(total, curve), *[_BASE_KEY] * has_base, *targets],
+        "traces": [_curve(total, curve), *[_BASE_KEY] * has_base],
         "marks": [_marks(layout, -row, lit, lit_name) for row, layout in enumerate(layouts, 1)],
         "layout": _layout(list(rows), total, curve, 90 if attention else 44),
         "alt": f"Where each sentence stands in each order, under {curve_in_words(curve)}.",
@@ -122,9 +119,7 @@ def _layout(names: list[str], total: int, curve: Curve | None, row_height: int) 
         | {"itemclick": False, "itemdoubleclick": False},
         "showlegend": True,
         "dragmode": False,
-        "hovermode": "closest",
-        "hoverdistance": 30,
-        "hoverlabel": {"bgcolor": "#1d2430"},
+        "hovermode": False,
         **dict.fromkeys(("paper_bgcolor", "plot_bgcolor"), "rgba(0, 0, 0, 0)"),
     }
 
@@ -155,23 +150,7 @@ _BASE_KEY: Trace = {
 }
 
 
-def _targets(layout: Layout, edges: list[int], floor: int, width: float) -> Trace:
-    """An unseen point on each bar, to hover over and click."""
-    return {
-        "mode": "none",
-        "showlegend": False,
-        "x0": 0.5 + width / 2,
-        "dx": width,
-        "y": [floor + 0.25] * len(edges),
-        "customdata": edges,
-        "hovertext": [_hover_text(layout.written[edge]) for edge in edges],
-        "hoverinfo": "text",
-    }
-
-
-@lru_cache(maxsize=4 * MAX_BARS)
-def _hover_text(edge: Edge) -> str:
-    return escape(sentence(edge), quote=False)
+_hover_text = lru_cache(maxsize=4 * MAX_BARS)(sentence)
 
 
 def _marks(layout: Layout, floor: int, lit: Collection[int], name: str) -> Trace:
@@ -180,6 +159,7 @@ def _marks(layout: Layout, floor: int, lit: Collection[int], name: str) -> Trace
         "mode": "markers",
         "name": name,
         "showlegend": floor == -1,
+        "meta": floor + _BAR_HEIGHT + 0.12,  # the marks' height, for a downloaded page's clicks
         "x": (layout.positions[shown] + 1).tolist() if shown else [],
         "y": [floor + _BAR_HEIGHT + 0.12] * len(shown),
         "marker": {"symbol": "triangle-down", "size": 9, "color": _MARK_COLOUR},

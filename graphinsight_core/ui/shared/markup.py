@@ -1,10 +1,13 @@
 """Putting text on a page so that it stays text."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from html import escape
 
 import streamlit as st
+
+from graphinsight_core.errors import InputError
 
 # Streamlit turns these into links, emoji, icons and arrows after it has undone any escapes.
 _SPECIAL_WORD = re.compile(r"://|www\.|\w@\w|:\S+:|^(<?->|<-|--|[<>~]=)$", re.IGNORECASE)
@@ -43,3 +46,12 @@ def title(heading: str, aside: str = "") -> None:
 
 def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Shows an InputError as its message. A callback or a fragment runs outside the page's own."""
+    try:
+        yield
+    except InputError as error:
+        st.error(literal(str(error)), icon=":material/error:")

@@ -10,6 +10,8 @@ from graphinsight_core.models.choice import (
     configured_choice,
     is_locked,
     model_for,
+    opening_choice,
+    remember_choice,
     with_server,
 )
 from graphinsight_core.models.embedded import DEFAULT_MODEL, SUGGESTED_MODELS
@@ -18,7 +20,8 @@ from graphinsight_core.models.server import ServerCheck, ServerModel
 from graphinsight_core.ui.shared.markup import literal, shortened, tag
 
 _CHOSEN = "chosen_model"
-_CHECKED = "checked_server"
+_CHECKED, _OPENING = "checked_server", "opening_choice"
+_VISITOR_REQUESTS = 4  # at once, so that one visitor's run cannot fill a server's queue
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,10 @@ def model_panel() -> ChosenModel:
             choice = _locked_choice() if is_locked() else _free_choice()
         chosen: ChosenModel | None = st.session_state.get(_CHOSEN)
         if chosen is None or chosen.choice != choice:
-            chosen = ChosenModel(choice, model_for(choice))
+            model = model_for(choice, _VISITOR_REQUESTS) if is_locked() else model_for(choice)
+            if chosen:  # so the user has changed it
+                remember_choice(choice)
+            chosen = ChosenModel(choice, model)
     except InputError as error:
         chosen = ChosenModel(problem=str(error))
         panel.warning(literal(chosen.problem))
@@ -57,22 +63,24 @@ def _locked_choice() -> ModelChoice:
 
 
 def _free_choice() -> ModelChoice:
-    configured = configured_choice()
+    if _OPENING not in st.session_state:
+        st.session_state[_OPENING] = opening_choice()
+    opening: ModelChoice = st.session_state[_OPENING]
     engine = st.radio(
         "Where the model runs",
         ("Embedded", "Server"),
-        index=int(bool(configured.server)),
+        index=int(bool(opening.server)),
         captions=("On this computer", "vLLM, or any OpenAI-compatible one"),
         horizontal=True,
         key="engine",
         help="The embedded model needs no GPU. A server can run a far bigger one.",
         persist_state="session",
     )
-    return _server_choice(configured) if engine == "Server" else _embedded_choice(configured)
+    return _server_choice(opening) if engine == "Server" else _embedded_choice(opening)
 
 
-def _embedded_choice(configured: ModelChoice) -> ModelChoice:
-    first = (not configured.server and configured.model) or DEFAULT_MODEL
+def _embedded_choice(opening: ModelChoice) -> ModelChoice:
+    first = (not opening.server and opening.model) or DEFAULT_MODEL
     name = st.selectbox(
         "Chat model",
         list(dict.fromkeys([first, *SUGGESTED_MODELS])),
@@ -85,10 +93,11 @@ def _embedded_choice(configured: ModelChoice) -> ModelChoice:
     return ModelChoice(name)
 
 
-def _server_choice(configured: ModelChoice) -> ModelChoice:
+def _server_choice(opening: ModelChoice) -> ModelChoice:
+    first_url = ServerModel(opening.server).url if opening.server else ""
     address = st.text_input(
         "Server address",
-        ServerModel(configured.server).url if configured.server else "",
+        first_url,
         placeholder="http://localhost:8000",
         key="server",
         help="Where `vllm serve` is listening.",
@@ -104,33 +113,43 @@ def _server_choice(configured: ModelChoice) -> ModelChoice:
     )
     if not address.strip():
         raise InputError("Give the server's address in the sidebar's Model panel.")
-    choice = with_server(configured, address, api_key)
-    wanted = configured.model if choice.server == configured.server else ""
-    check = _checked(replace(choice, model=""))
-    names = list(dict.fromkeys(filter(None, [wanted, *(check.models if check else ())])))
+    choice = with_server(configured_choice(), address, api_key)
+    url = ServerModel(choice.server).url
+    first, key = opening.model if url == first_url else "", f"server_model_{url}"
+    name = st.session_state.get(key, first) or ""
+    listed = _test_connection(replace(choice, model=name))
+    # Testing only adds names to choose from: it never chooses one.
     name = st.selectbox(
         "Server's model",
-        names,
-        index=0 if wanted or len(names) == 1 else None,
+        list(dict.fromkeys(filter(None, [first, *listed, name]))),
+        index=0 if first else None,
         accept_new_options=True,
-        placeholder="Choose one" if names else "Its only model, or type a name",
-        key=f"server_model_{hash((choice.server, *names))}",
+        placeholder="Choose one" if len(listed) > 1 else "Its only model, or type a name",
+        key=key,
         help="Test the connection to list the server's models.",
         persist_state="session",
     )
     return replace(choice, model=name or "")
 
 
-def _checked(choice: ModelChoice) -> ServerCheck | None:
-    """The latest test of this address and key, which the button renews."""
-    server = ServerModel(choice.server, api_key=choice.api_key)
-    if st.button("Test connection", help="Tries the address and key, and lists the models."):
+def _test_connection(choice: ModelChoice) -> tuple[str, ...]:
+    """Shows the latest test of this choice, and gives the models that its server then listed."""
+    about = "Tries the address, the key and the chosen model, and lists the server's models."
+    if st.button("Test connection", help=about):
         with st.spinner("Calling the server"):
-            st.session_state[_CHECKED] = {choice: server.check()}
-    check: ServerCheck | None = st.session_state.get(_CHECKED, {}).get(choice)
-    if check:
-        show = st.success if check.ok else st.info if check.models else st.error
+            server = ServerModel(choice.server, choice.model, choice.api_key)
+            st.session_state[_CHECKED] = choice, server.check()
+    latest: tuple[ModelChoice, ServerCheck] | None = st.session_state.get(_CHECKED)
+    if latest is None or replace(latest[0], model=choice.model) != choice:
+        return ()
+    tested, check = latest
+    if tested == choice:
+        show = (
+            st.success if check.ok else st.info if check.models and not choice.model else st.error
+        )
         show(literal(check.message))
         if check.warning:
             st.warning(literal(check.warning))
-    return check
+    elif choice.model in check.models:
+        st.success("Connected, and the server lists this model.")
+    return check.models

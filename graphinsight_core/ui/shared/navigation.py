@@ -4,6 +4,7 @@ import streamlit as st
 from streamlit.navigation.page import Page
 
 from graphinsight_core.locations import APP_FOLDER
+from graphinsight_core.ui.shared import address
 
 PAGES = ("Lesson", "Graph", "Sequence", "Ask", "Curve", "Benchmark", "Errors")
 HOME = "Lesson"
@@ -18,7 +19,8 @@ def page(name: str) -> Page:
 
 def _go_home() -> None:
     # A link that names a graph or settings is meant for the page that shows them.
-    link = st.query_params.to_dict()
+    address.begin("door")
+    link = {key: st.query_params.get_all(key) for key in st.query_params}
     is_for_sequence = {"graph", "alpha", "beta", "gamma", "measure"} & {*link}
     st.switch_page(page("Sequence" if is_for_sequence else HOME), query_params=link)
 

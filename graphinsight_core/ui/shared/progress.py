@@ -1,6 +1,7 @@
 """Following work that goes on in the background, and stopping or resuming it."""
 
 from collections.abc import Callable
+from functools import partial
 from time import monotonic
 from typing import Any
 
@@ -11,7 +12,7 @@ from graphinsight_core.evaluation.estimates import progress_in_words
 from graphinsight_core.evaluation.job import Job
 from graphinsight_core.evaluation.runs import Runner, ask_to_stop
 from graphinsight_core.store.runs import Run, refreshed
-from graphinsight_core.ui.shared.markup import literal
+from graphinsight_core.ui.shared.markup import literal, plain_errors
 from graphinsight_core.ui.shared.model_panel import ChosenModel
 
 _REFRESH_SECONDS = 1
@@ -19,11 +20,12 @@ _REFRESH_SECONDS = 1
 _REDRAW_SECONDS, _REDRAW_SECONDS_A_TRIAL = 5, 0.0003
 
 
-def progress_row(share: float, text: str, stop: Callable[[], None], key: str) -> None:
+def progress_row(share: float, text: str, stop: Callable[[], None] | None, key: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.progress(min(1.0, share), literal(text))
-        about = "What is complete is kept."
-        st.button("Stop", key=f"stop_{key}", icon=":material/stop:", on_click=stop, help=about)
+        if stop:
+            about, stop = "What is complete is kept.", plain_errors()(stop)
+            st.button("Stop", key=f"stop_{key}", icon=":material/stop:", on_click=stop, help=about)
 
 
 @st.fragment(run_every=0.5)
@@ -49,7 +51,8 @@ def progress_view(run: Run, chosen: ChosenModel) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.progress(run.done / run.total, literal(f"Not running · {progress_in_words(run)}"))
         about = "Answers what is missing or failed, on the sidebar's model. Nothing is repeated."
-        resume = st.button("Resume", type="primary", icon=":material/play_arrow:", help=about)
+        icon = ":material/play_arrow:"
+        resume = run.is_own and st.button("Resume", type="primary", icon=icon, help=about)
     problem = run.problem
     if resume and chosen.model:
         try:
@@ -65,9 +68,11 @@ def progress_view(run: Run, chosen: ChosenModel) -> None:
 def _follow(drawn: Run, drawn_at: float) -> None:
     try:
         run = refreshed(drawn)
+        words = progress_in_words(run)
     except InputError:
         st.rerun()
     due = monotonic() - drawn_at > _REDRAW_SECONDS + _REDRAW_SECONDS_A_TRIAL * run.done
     if not run.running or (due and run.revision != drawn.revision):
         st.rerun()
-    progress_row(run.done / run.total, progress_in_words(run), lambda: ask_to_stop(run), "answers")
+    stop = partial(ask_to_stop, run) if run.is_own else None
+    progress_row(run.done / run.total, words, stop, "answers")

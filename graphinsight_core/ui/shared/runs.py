@@ -1,6 +1,7 @@
 """The run or probe on show: choosing, exporting, importing and deleting it."""
 
 import re
+from typing import cast
 
 import streamlit as st
 
@@ -8,14 +9,23 @@ from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.importance import MEASURE_LABELS
 from graphinsight_core.models.choice import is_locked
 from graphinsight_core.records.settings import SWEEPS
+from graphinsight_core.store.database import Store
 from graphinsight_core.store.exports import as_bytes, csv_lines, json_lines
 from graphinsight_core.store.imports import import_run
 from graphinsight_core.store.recordings import MICRO_RUN, open_run, run_names
-from graphinsight_core.store.runs import Run, delete_run
+from graphinsight_core.store.runs import (
+    VISITOR_DAYS,
+    VISITOR_RUNS,
+    VISITOR_TRIALS,
+    Run,
+    delete_run,
+    list_runs,
+)
 from graphinsight_core.tasks.table import GRAPHSQA, TASKS
-from graphinsight_core.ui.shared.markup import facts_html, literal, shortened
+from graphinsight_core.ui.shared.address import Field, Link
+from graphinsight_core.ui.shared.markup import facts_html, literal, plain_errors, shortened
 from graphinsight_core.ui.shared.navigation import page
-from graphinsight_core.ui.shared.workspace import visitor_store
+from graphinsight_core.ui.shared.visitor import visitor_store
 
 _ABOUT = {
     "run": "Your runs, newest first, then the recordings. Benchmark and Errors show the same one.",
@@ -25,44 +35,54 @@ _MOST_UNPACKED = 5000  # trials; every line holds its prompt, so more would be t
 _IMPORTS = "imports_done"
 
 
-def _kind(curves: bool) -> str:
-    return "curve" if curves else "run"
+def _chosen(store: Store, *, curves: bool, fallback: str = "") -> Field[str]:
+    """A private run is in the address by its number, so that no one else's is taken for it."""
+    kind = "curve" if curves else "run"
+    own, recorded = run_names(store, curves=curves)
+    if not (names := list(dict.fromkeys([*own, *recorded]))):
+        raise InputError(f"No {kind} is stored, and the recordings are missing.")
+    default = next(each for each in (*own, fallback, *recorded) if each in names)
+    numbers = {run.name: str(run.id) for run in list_runs(store, probes=curves) if run.private}
+    by_number = f"own_{kind}"
+
+    def read(link: Link) -> str:
+        if by_number in link:
+            found = [name for name, number in numbers.items() if number == link[by_number][-1]]
+            lack = f"This link's {kind} is another visitor's, or has been removed"
+        else:
+            found = [name for name in names if name == link[kind][-1]]
+            wanted = shortened(link[kind][-1], 80)
+            lack = f"The {kind} “{wanted}” is not stored here, or has been deleted"
+        if not found:
+            raise InputError(f"{lack}, so “{default}” is shown.")
+        return found[0]
+
+    def write(name: str) -> Link:
+        return {by_number: [numbers[name]]} if name in numbers else {kind: [name]}
+
+    return Field(kind, default, read, write, more_keys=(by_number,), pinned=True, limits=names)
 
 
-def choose_run(name: str, *, curves: bool = False) -> None:
-    """Make this the chosen one, from the next time that `run_picker` is drawn."""
-    st.session_state[f"chosen_{_kind(curves)}"] = name
+def chosen_name(store: Store) -> str:
+    return _chosen(store, curves=False, fallback=MICRO_RUN).get()
+
+
+def choose_run(run: Run) -> None:
+    _chosen(run.store, curves=bool(run.settings.probe)).set(run.name)
 
 
 def run_picker(width: int = 260, *, curves: bool = False, fallback: str = MICRO_RUN) -> Run:
-    """Draw the choice of a run or a probe.
-
-    At first it is the newest, or else the recording `fallback`. The choice holds across pages,
-    and is in the link as `?run=NAME` or `?curve=NAME` unless the run is private.
-    """
-    store, kind = visitor_store(), _kind(curves)
-    chosen, widget = f"chosen_{kind}", f"{kind}_picker"
-    own, recorded = run_names(store, curves=curves)
-    names = list(dict.fromkeys([*own, *recorded]))
-    wanted = st.session_state.get(chosen, st.query_params.get(kind))
-    if wanted and wanted not in names and chosen not in st.session_state:
-        st.toast(literal(f"This link's {kind}, {shortened(wanted, 80)}, is not stored here."))
-    name = next(each for each in (wanted, *own, fallback, *recorded) if each in names)
+    """Draw the choice of a run or a probe. At first it is the newest, or else `fallback`."""
+    store = visitor_store()
+    chosen = _chosen(store, curves=curves, fallback=fallback)
     with st.spinner("Opening the recording"):  # shown only if it takes a while, as the first time
-        run = open_run(store, name)
-    if run.private:
-        st.query_params.pop(kind, None)
-    elif st.query_params.get(kind) != name:
-        st.query_params[kind] = name
-    choose_run(name, curves=curves)
-    st.session_state[widget] = name
+        run = open_run(store, chosen.get())
     st.selectbox(
-        kind.capitalize(),
-        names,
-        key=widget,
-        on_change=lambda: choose_run(st.session_state[widget], curves=curves),
-        help=_ABOUT[kind],
+        chosen.name.capitalize(),
+        cast(list[str], chosen.limits),
+        help=_ABOUT[chosen.name],
         width=width,
+        **chosen.widget(f"{chosen.name}_picker"),
     )
     return run
 
@@ -75,6 +95,16 @@ def provenance(run: Run) -> str:
 
 def date_of(run: Run) -> str:
     return f"{run.created.day} {run.created:%B %Y}"
+
+
+def visitor_terms() -> None:
+    """What a visitor to a locked app may do, said where they start a run."""
+    if is_locked():
+        st.caption(
+            f"This app is shared. Only your browser sees your runs and notes. You may keep "
+            f"{VISITOR_RUNS} runs of up to {VISITOR_TRIALS:,} trials, with one going at a time. "
+            f"Each is removed after {VISITOR_DAYS} days, so export what you want to keep."
+        )
 
 
 def export_button(run: Run) -> None:
@@ -105,6 +135,7 @@ def import_button() -> None:
     about = "Open a run that was exported elsewhere. No model is needed."
     with st.popover("Import", icon=":material/upload:", help=about, key=f"import_{done}"):
         about = "A .jsonl or .jsonl.gz export. If its name is in use, a number is added."
+        visitor_terms()
         if file := st.file_uploader("An exported run", key=f"run_file_{done}", help=about):
             try:
                 with st.spinner("Checking the file"):
@@ -114,18 +145,15 @@ def import_button() -> None:
             except InputError as error:
                 st.error(literal(str(error)))
             else:
-                choose_run(run.name, curves=bool(run.settings.probe))
-                st.switch_page(
-                    page("Curve" if run.settings.probe else "Benchmark"),
-                    query_params=st.query_params.to_dict(),
-                )
+                choose_run(run)
+                st.switch_page(page("Curve" if run.settings.probe else "Benchmark"))
 
 
 def details_button(run: Run) -> None:
     about = "This run's settings, and deleting it."
     with st.popover("Details", icon=":material/info:", help=about, key=f"details_{run.id}"):
         st.html(facts_html(_facts(run)))
-        if run.shipped or (is_locked() and not run.private):  # it belongs to everyone
+        if run.shipped or not run.is_own:  # it belongs to everyone
             return
         sure = st.checkbox(
             "Delete this run, with its notes",
@@ -133,11 +161,11 @@ def details_button(run: Run) -> None:
             help="It cannot be undone, so export the run first if in doubt.",
         )
         if sure and st.button("Delete for good", icon=":material/delete:", help="Deletes it now."):
-            try:
+            with plain_errors():
+                chosen = _chosen(run.store, curves=bool(run.settings.probe))
                 delete_run(run)
+                chosen.reset()
                 st.rerun()
-            except InputError as error:
-                st.error(literal(str(error)))
 
 
 def _facts(run: Run) -> dict[str, str]:
@@ -151,6 +179,8 @@ def _facts(run: Run) -> dict[str, str]:
         "Started": f"{run.created:%Y-%m-%d %H:%M}",
         "Trials": f"{run.done:,} of {run.total:,}",
     }
+    if run.expires:
+        about["Kept until"] = f"{run.expires:%Y-%m-%d %H:%M}, for this browser alone"
     if settings.probe:
         return about | {"Each length": str(settings.probe), "Seed": str(settings.seed)}
     if settings.need_curves:

@@ -1,11 +1,10 @@
 """The one node, edge or block that is lit in every view."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Literal
-
-import streamlit as st
+from typing import Any, Literal, cast
 
 from graphinsight_core.encodings.lines import sentence
 from graphinsight_core.graphs.graph import Graph
@@ -13,8 +12,9 @@ from graphinsight_core.graphs.importance import MEASURE_LABELS, rank_nodes
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.methods.layout import Layout
 from graphinsight_core.methods.placement import REGIONS, find_blocks
+from graphinsight_core.ui.shared.address import Field, Link, refusal
 
-_SELECTION = "selection"
+_SUBJECTS = ("graph", "measure")
 
 
 @dataclass(frozen=True)
@@ -33,26 +33,36 @@ class Selection:
     graph: Graph
     measure: str
     pick: Pick = NOTHING
+    field: Field[Pick] | None = None
 
     @classmethod
-    def current(cls, graph: Graph, measure: str) -> "Selection":
+    def current(
+        cls, graph: Graph, measure: str, name: str = "pick", of: tuple[str, ...] = _SUBJECTS
+    ) -> "Selection":
         """Numbers mean nothing on another graph, so a selection does not outlive its own."""
-        kept: Selection | None = st.session_state.get(_SELECTION)
-        is_valid = kept and (kept.graph, kept.measure) == (graph, measure)
-        return kept if kept and is_valid else cls(graph, measure)
+
+        def read(link: Link) -> Pick:
+            found = re.fullmatch(r"(node|edge|block)-([0-9]{1,9})", text := link[name][-1])
+            pick = Pick(cast(Any, found[1]), int(found[2])) if found else NOTHING
+            if not cls(graph, measure)._has(pick):
+                raise refusal(name, text, "a node, an edge or a block of this graph")
+            return pick
+
+        field = Field(name, NOTHING, read, lambda it: {name: [f"{it.kind}-{it.number}"]}, of)
+        return cls(graph, measure, field.get(), field)
 
     def choose(self, pick: Pick) -> None:
         """Select what was clicked, or let go of it if it was selected."""
-        blocks = find_blocks(self.graph, self.measure)
+        assert self.field
+        self.field.set(pick if pick != self.pick and self._has(pick) else NOTHING)
+
+    def _has(self, pick: Pick) -> bool:
         counts = {
             "node": len(self.graph.nodes),
             "edge": len(self.graph.edges),
-            "block": len(blocks),
+            "block": len(find_blocks(self.graph, self.measure)),
         }
-        is_new = pick != self.pick and 0 <= pick.number < counts.get(pick.kind, 0)
-        st.session_state[_SELECTION] = Selection(
-            self.graph, self.measure, pick if is_new else NOTHING
-        )
+        return 0 <= pick.number < counts.get(pick.kind, 0)
 
     @property
     def edges(self) -> list[int]:

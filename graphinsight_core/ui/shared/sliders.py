@@ -1,4 +1,7 @@
-"""The sliders for α, β and γ. Their values live in the address, so a link restores them."""
+"""The sliders for α, β and γ."""
+
+from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
@@ -7,6 +10,7 @@ from graphinsight_core.graphs.importance import MEASURE_LABELS
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.methods.placement import End, Placement, place
 from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.ui.shared.address import Field, number, one_of, say
 
 PAPER = MethodSettings()
 SLIDERS = {
@@ -21,37 +25,38 @@ SLIDERS = {
 }
 
 
+SETTINGS: dict[str, Field[Any]] = {
+    **{name: number(name, getattr(PAPER, name), 0.0, 100.0) for name in SLIDERS},
+    "measure": one_of("measure", MEASURE_LABELS),
+}
+
+
 def _reset() -> None:
-    for name in (*SLIDERS, "measure"):
-        st.session_state[name] = getattr(PAPER, name)
+    for setting in SETTINGS.values():
+        setting.set(setting.default)
 
 
 def set_ends(alpha: float, beta: float) -> None:
-    """For a button's callback, which runs before the sliders are drawn."""
-    st.session_state.update(alpha=alpha, beta=beta)
+    SETTINGS["alpha"].set(float(alpha))
+    SETTINGS["beta"].set(float(beta))
 
 
 def sliders(graph: Graph) -> MethodSettings:
+    if (alpha := SETTINGS["alpha"].get()) + (beta := SETTINGS["beta"].get()) > 100:
+        say(f"α and β together cannot pass 100%, so β is {100 - alpha:g}%, not {beta:g}%.")
+        set_ends(alpha, round(100 - alpha, 9))
     shares, captions = {}, {}
     for name, (label, most, step, about) in SLIDERS.items():
-        shares[name] = st.slider(
-            label,
-            *(0.0, most, getattr(PAPER, name), step),
-            format="%g%%",
-            key=name,
-            help=about,
-            bind="query-params",
-            persist_state="session",
-        )
+        most = most if SETTINGS[name].get() <= most else 100.0  # a link may go further
+        tied = replace(SETTINGS[name], limits=most).widget()
+        shares[name] = st.slider(label, 0.0, most, step=step, format="%g%%", help=about, **tied)
         captions[name] = st.container(key=f"{name}_caption")
     measure = st.selectbox(
         "Importance",
         MEASURE_LABELS,
         format_func=MEASURE_LABELS.__getitem__,
-        key="measure",
         help="What ranks the nodes, and so the blocks. The paper uses PageRank.",
-        bind="query-params",
-        persist_state="session",
+        **SETTINGS["measure"].widget(),
     )
     settings = MethodSettings(shares["alpha"], shares["beta"], shares["gamma"], measure)
     placement = place(graph, settings)

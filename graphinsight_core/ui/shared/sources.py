@@ -1,7 +1,8 @@
 """The graph that a visitor is working on, where it came from, and the link that restores it."""
 
+import secrets
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, field, fields
 
 import streamlit as st
 
@@ -11,12 +12,12 @@ from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.parts import Part, cut
 from graphinsight_core.graphs.readers import Receipt
 from graphinsight_core.graphs.samples import SAMPLES, sample_graph
+from graphinsight_core.ui.shared.address import Field, Link
 
 FIRST_SAMPLE = "karate"
 _OWN_FILE = "file"
-_RECIPE_KEYS = [field.name for field in fields(Recipe) if field.name != "family"]
-_LINK_KEYS = ("graph", *_RECIPE_KEYS, "part", "size", "centre")
-_SOURCE = "source"
+_RECIPE_KEYS = [each.name for each in fields(Recipe) if each.name != "family"]
+_RECENT, _MOST_RECENT = "recent_sources", 3  # so that Back can return to a file
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,11 @@ class Source:
     whole: Graph
     graph: Graph  # the whole, or the chosen part of it
     part: Part | None = None
+    token: str = field(default_factory=lambda: secrets.token_hex(3), compare=False)
+
+    @property
+    def is_own_file(self) -> bool:
+        return isinstance(self.origin, Receipt)
 
     @classmethod
     def of(cls, origin: str | Recipe) -> "Source":
@@ -34,13 +40,13 @@ class Source:
         return cls(origin, graph, graph)
 
     def narrowed(self, part: Part | None) -> "Source":
-        return replace(self, graph=cut(self.whole, part) if part else self.whole, part=part)
+        return Source(self.origin, self.whole, cut(self.whole, part) if part else self.whole, part)
 
 
 def to_link(source: Source) -> dict[str, str]:
     """A link holds nothing of a visitor's own file, not even its name."""
     if isinstance(source.origin, Receipt):
-        return {"graph": _OWN_FILE}
+        return {"graph": _OWN_FILE, "upload": source.token}
     if isinstance(source.origin, str):
         link = {"graph": source.origin}
     else:
@@ -76,31 +82,43 @@ def from_link(link: Mapping[str, str]) -> Source:
     return source
 
 
+def _recent() -> list[Source]:
+    recent: list[Source] = st.session_state.setdefault(_RECENT, [])
+    return recent
+
+
+def _read(given: Link) -> Source:
+    link = {key: values[-1] for key, values in given.items()}
+    try:
+        return next((each for each in _recent() if to_link(each) == link), None) or from_link(link)
+    except InputError as error:
+        problem = f"This link's graph could not be opened, so a sample is shown. {error}"
+        raise InputError(problem) from error
+
+
+def _field() -> Field[Source]:
+    return Field(
+        "graph",
+        Source.of(FIRST_SAMPLE),
+        _read,
+        lambda source: {key: [value] for key, value in to_link(source).items()},
+        more_keys=(*_RECIPE_KEYS, "part", "size", "centre", "upload"),
+        pinned=True,
+    )
+
+
 def current_source() -> Source:
-    source: Source = st.session_state[_SOURCE]
+    use_source(source := _field().get())
     return source
 
 
 def use_source(source: Source) -> None:
-    st.session_state[_SOURCE] = source
+    """Only files are remembered for long, since a link makes any other graph anew."""
+    files = [each for each in _recent() if each.is_own_file and each is not source]
+    st.session_state[_RECENT] = [source, *files][:_MOST_RECENT]
+    _field().set(source)
 
 
-def follow_link() -> str:
-    """Take a new visitor's graph from the address, and keep the address true from then on.
-
-    Returns why the link could not be followed, if it could not.
-    """
-    problem = ""
-    if _SOURCE not in st.session_state:
-        try:
-            use_source(from_link(st.query_params.to_dict()))
-        except InputError as error:
-            problem = f"This link's graph could not be opened, so a sample is shown. {error}"
-            use_source(Source.of(FIRST_SAMPLE))
-    link = to_link(current_source())
-    for key in _LINK_KEYS:
-        if key in st.query_params and key not in link:
-            del st.query_params[key]
-    if changed := {key: value for key, value in link.items() if st.query_params.get(key) != value}:
-        st.query_params.update(changed)
-    return problem
+def carry_source() -> None:
+    """A file is left out, since it is of no use to anyone who follows the link."""
+    _field().carry(unless=lambda link: link.get("graph") == [_OWN_FILE])

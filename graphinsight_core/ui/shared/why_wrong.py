@@ -1,7 +1,7 @@
 """The "Why wrong?" button, for a live answer or a stored one, its progress and its verdict."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import asdict
 from functools import partial
 from html import escape
@@ -24,16 +24,15 @@ from graphinsight_core.evaluation.trials import Trial
 from graphinsight_core.models.protocol import Model
 from graphinsight_core.store.remarks import diagnoses, set_diagnosis
 from graphinsight_core.store.runs import Run
-from graphinsight_core.ui.shared.markup import literal, shortened, tag
+from graphinsight_core.ui.shared.markup import literal, plain_errors, shortened, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel
 from graphinsight_core.ui.shared.progress import follow_job
+from graphinsight_core.ui.shared.visitor import find_job, start_job
 
 ABOUT = (
     "Asks the same model again: unchanged, with the evidence moved to each end, retrieved and "
     "alone, and with other sentences moved as a control."
 )
-_LIVE = "live_inquiries"
-_INQUIRY = "inquiry"
 
 
 def why_wrong_button(key: str, *, disabled: bool = False) -> bool:
@@ -41,21 +40,17 @@ def why_wrong_button(key: str, *, disabled: bool = False) -> bool:
     return st.button("Why wrong?", key=key, icon=icon, help=ABOUT, disabled=disabled)
 
 
-def why_wrong_live(model: Model, trial: Trial) -> None:
-    """For an answer on the Ask page. Its diagnosis lasts as long as the answer does."""
+def why_wrong_live(model: Model, trial: Trial, subject: Hashable) -> None:
+    """For an answer on the Ask page, which `subject` names."""
     if not can_explain(trial):
         return
-    key = trial.layout.method.key
-    kept = st.session_state.setdefault(_LIVE, {})
-    examined, inquiry = kept.get(key, (None, None))
-    if inquiry and examined is not trial:
-        inquiry.stop()
-        inquiry = None
+    key, inquiry = trial.layout.method.key, find_job(Inquiry, subject)
     if inquiry and inquiry.results:
         st.html(diagnosis_html(inquiry.results[0], trial))
     elif not inquiry_progress(inquiry, key) and why_wrong_button(f"why_{key}"):
-        kept[key] = (trial, Inquiry(model, [0], lambda _: trial))
-        st.rerun()
+        with plain_errors():
+            start_job(Inquiry, subject, lambda: Inquiry(model, [0], lambda _: trial))
+            st.rerun()
 
 
 def inquiry_progress(inquiry: Inquiry | None, key: str) -> bool:
@@ -111,13 +106,12 @@ def _row(outcome: Outcome, times: int) -> str:
     return f"<tr><td>{name}</td><td>{result}</td></tr>"
 
 
-def current_inquiry() -> Inquiry | None:
-    inquiry: Inquiry | None = st.session_state.get(_INQUIRY)
-    return inquiry
+def current_inquiry(run: Run) -> Inquiry | None:
+    return find_job(Inquiry, (run.store.home, run.id))
 
 
-def is_busy() -> bool:
-    return bool((inquiry := current_inquiry()) and inquiry.running)
+def is_busy(run: Run) -> bool:
+    return bool((inquiry := current_inquiry(run)) and inquiry.running)
 
 
 def diagnoses_of(run: Run) -> dict[int, Diagnosis]:
@@ -140,5 +134,7 @@ def start_inquiry(run: Run, cases: Sequence[int], chosen: ChosenModel) -> None:
         advice = "Choose that model in the sidebar: no other can explain them."
         st.error(literal(f"These answers came from {run.model.name}. {advice}"))
         return
-    st.session_state[_INQUIRY] = Inquiry(chosen.model, cases, partial(load_trial, run), keep)
-    st.rerun()
+    with plain_errors():
+        start = partial(Inquiry, chosen.model, cases, partial(load_trial, run), keep)
+        start_job(Inquiry, (run.store.home, run.id), start)
+        st.rerun()

@@ -1,27 +1,27 @@
-"""What every page starts with: the frame, the sidebar, and the visitor's graph and store."""
+"""What every page stands in: the frame, the sidebar, and the visitor's graph and settings."""
 
-import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import streamlit as st
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.evaluation.probe import curves_of, model_name
+from graphinsight_core.evaluation.probe import curve_in_use, curves_of, model_name
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.summary import headline
 from graphinsight_core.locations import ASSETS
 from graphinsight_core.methods.curve import Curve
 from graphinsight_core.methods.settings import MethodSettings
-from graphinsight_core.models.choice import is_locked
-from graphinsight_core.store.database import Store, open_store
-from graphinsight_core.store.runs import list_runs
-from graphinsight_core.ui.shared.markup import literal, shortened, tag
+from graphinsight_core.store.runs import Run, list_runs
+from graphinsight_core.ui.shared import address
+from graphinsight_core.ui.shared.markup import literal, plain_errors, shortened, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel, model_panel
 from graphinsight_core.ui.shared.navigation import ensure_menu
-from graphinsight_core.ui.shared.sliders import sliders
-from graphinsight_core.ui.shared.sources import Source, current_source, follow_link
+from graphinsight_core.ui.shared.sliders import SETTINGS, sliders
+from graphinsight_core.ui.shared.sources import Source, carry_source, current_source
+from graphinsight_core.ui.shared.visitor import cookie_script, visitor_store
 
-_VISITOR = "visitor"
 _NAMED = "named_model"
 
 
@@ -35,50 +35,58 @@ class Workspace:
     def graph(self) -> Graph:
         return self.source.graph
 
+    def curve_in_use(self, probe: Run | None = None) -> str:
+        """Which curve the graph is drawn against, and why not that of `probe` or the newest."""
+        assumed = "The curve in use is the assumed U."
+        if self.chosen.model is None:
+            return f"{assumed} No model is chosen."
+        try:
+            name = self.chosen.model.info.name
+            return curve_in_use(visitor_store(), name, len(self.graph.edges), probe)
+        except InputError as error:
+            return f"{assumed} {error}"
 
-def open_frame(name: str) -> None:
-    """For a page with no sidebar."""
+
+@contextmanager
+def open_frame(name: str) -> Iterator[None]:
+    """For a page that has no use for the sidebar's graph. An InputError in it ends the page."""
     st.set_page_config(f"{name} · GraphInsight", ASSETS / "icon.svg", "wide", 280)
     ensure_menu()
     st.logo(str(ASSETS / "logo.svg"), size="large")
     st.html(ASSETS / "app.css")
+    script = (ASSETS / "tab.js").read_text("utf-8") + cookie_script()
+    st.html(f'<div class="gi-script"><script>{script}</script></div>', unsafe_allow_javascript=True)
     # Always there, so that the page's elements keep their places when the warning goes.
     notice = st.empty()
-    if problem := follow_link():
-        notice.warning(literal(problem), icon=":material/link_off:")
+    address.begin(name)
+    with plain_errors():
+        yield
+        carry_source()
+        for setting in SETTINGS.values():
+            setting.carry()
+        address.publish()
+    if problems := address.take_problems():
+        notice.warning("\n\n".join(map(literal, problems)), icon=":material/warning:")
 
 
-def open_page(name: str) -> Workspace:
-    open_frame(name)
-    source = current_source()
-    with st.sidebar:
-        name_html = tag("b", "text", shortened(source.graph.name, 70))
-        st.html(name_html + tag("div", "quiet", headline(source.graph)))
-        settings = sliders(source.graph)
-        chosen = model_panel()
-    return Workspace(source, replace(settings, curves=model_curves(chosen)), chosen)
+@contextmanager
+def open_page(name: str) -> Iterator[Workspace]:
+    with open_frame(name):
+        source = current_source()
+        with st.sidebar:
+            name_html = tag("b", "text", shortened(source.graph.name, 70))
+            st.html(name_html + tag("div", "quiet", headline(source.graph)))
+            settings = sliders(source.graph)
+            chosen = model_panel()
+        yield Workspace(source, replace(settings, curves=_model_curves(chosen)), chosen)
 
 
-def open_visitor_store() -> Store:
-    visitor = st.session_state.setdefault(_VISITOR, secrets.token_hex(16)) if is_locked() else ""
-    return open_store(visitor=visitor)
-
-
-def visitor_store() -> Store:
-    """If it is unusable, says why and ends the page."""
-    try:
-        return open_visitor_store()
-    except InputError as error:
-        st.error(literal(str(error)))
-        st.stop()
-
-
-def model_curves(chosen: ChosenModel) -> tuple[Curve, ...]:
+def _model_curves(chosen: ChosenModel) -> tuple[Curve, ...]:
     """None where the store is unusable: the pages that need it say why."""
     if chosen.model is None:
         return ()
     try:
-        store = open_visitor_store()
+        store = visitor_store()
         # A server may have to be asked for its model's name: once, and only if that could matter.
         if st.session_state.get(_NAMED) != chosen.choice and list_runs(store, probes=True):
             model_name(chosen.model)
