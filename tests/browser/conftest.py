@@ -1,11 +1,10 @@
-import re
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser import chromium
-from tests.browser.driving import serving, settle
+from tests.browser.driving import load, serving
 from tests.mock_server import MockServer
 from tests.needs import missing
 
@@ -33,16 +32,16 @@ def visit(browser):
         if request.url.startswith("http") and urlsplit(request.url).hostname != "localhost":
             faults.append(request.url)
 
-    def open_page(url):
-        contexts.append(browser.new_context(viewport={"width": 1280, "height": 720}))
-        page = contexts[-1].new_page()
+    def open_page(url, beside=None):
+        """With `beside`, it is another tab of that page's visitor."""
+        if beside is None:
+            contexts.append(browser.new_context(viewport={"width": 1280, "height": 720}))
+        page = (beside.context if beside else contexts[-1]).new_page()
         page.set_default_timeout(PATIENCE)
         page.on("request", watch)
         page.on("pageerror", faults.append)
         page.on("dialog", faults.append)
-        page.goto(url)
-        page.get_by_role("button", name=re.compile("Reset to the paper|^Next$")).first.wait_for()
-        settle(page)
+        load(page, url)
         return page
 
     yield open_page

@@ -55,6 +55,12 @@ def settle(page):
     expect(page.get_by_test_id("stException")).to_have_count(0)
 
 
+def load(page, url):
+    page.goto(url)
+    page.locator(".gi-title, .gi-idea, .st-key-ask").first.wait_for()
+    settle(page)
+
+
 def go(page, name):
     page.get_by_test_id("stTopNavLink").filter(has_text=name).click()
     page.wait_for_url(f"**/{name.lower()}*")
@@ -137,6 +143,7 @@ def point_at_bar(page, row, position):
         [row, position],
     )
     plot.hover(position=spot)
+    return spot
 
 
 def ask(page, answers=2):

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from graphinsight_core.cli import main
+from graphinsight_core.graphs.readers import read_file
 from graphinsight_core.store.runs import list_runs
 from tests.mock_server import MockServer
 
@@ -93,3 +94,16 @@ def test_the_store_and_other_commands_load_no_heavy_library():
         "print({'pandas', 'scipy', 'pydantic'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["describe {}", "ask {} --task node_count --methods lookup", "bench b --file {} --estimate"],
+)
+def test_what_the_reader_assumed_goes_to_standard_error(command, tmp_path, capsys, monkeypatch):
+    monkeypatch.setenv("GRAPHINSIGHT_HOME", str(tmp_path))
+    (file := tmp_path / "blank.csv").write_text("source,target,weight\na,b,2\nb,c,\nc,d,3\n")
+    assert main([word.format(file) for word in command.split()]) == 0
+    printed, notes = capsys.readouterr(), read_file(file).receipt.notes
+    assert any("weight" in note for note in notes)
+    assert all(note in printed.err and note not in printed.out for note in notes)

@@ -7,12 +7,13 @@ import pytest
 
 from graphinsight_core.analysis.curves import Measurement, Observation, bin_of
 from graphinsight_core.cli import main
-from graphinsight_core.evaluation.datasets import probe_graphs
+from graphinsight_core.evaluation.datasets import make_dataset, probe_graphs
 from graphinsight_core.evaluation.probe import curves_of, open_probe, results
 from graphinsight_core.evaluation.replay import load_trial
 from graphinsight_core.evaluation.runs import answer_run, create_run
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.models.protocol import Completion
+from graphinsight_core.models.server import ServerModel
 from graphinsight_core.records.settings import Probe, RunSettings
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.imports import import_run
@@ -169,3 +170,12 @@ def test_bad_probes_say_why(call, server):
     server.context = 200
     status, out, err = call(f"probe --edges 50 --questions 5 --server {server.url}")
     assert (status, out, "No description fitted" in err) == (2, "", True)
+
+
+def test_a_question_that_always_gets_an_empty_reply_costs_only_its_own_score(store):
+    settings = RunSettings.of_probe(Probe((40,), 40, 1))
+    unanswered = make_dataset(settings).questions[0].query.text
+    with MockServer(lambda messages: "" if unanswered in messages[0]["content"] else "3") as server:
+        model = ServerModel(server.url)
+        run = answer_run(open_probe(store, settings, model), model)
+    assert (run.finished, results(run).unread, len(curves_of(store, "mock-model"))) == (True, 1, 1)

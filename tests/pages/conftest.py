@@ -1,7 +1,12 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from graphinsight_core.evaluation.runs import answer_run, create_run
 from graphinsight_core.locations import APP_FOLDER
+from graphinsight_core.models.server import ServerModel
+from graphinsight_core.records.settings import RunSettings
+from graphinsight_core.store.database import open_store
+from tests.fakes import blind_to_the_middle
 from tests.mock_server import MockServer
 
 
@@ -25,3 +30,19 @@ def open_app(mock, monkeypatch, tmp_path):
         return app
 
     return opened
+
+
+@pytest.fixture
+def run(open_app, mock):
+    """Blind to the middle on weights, and speechless on the node count."""
+
+    def reply(messages):
+        text = messages[0]["content"]
+        return "hard to say" if "How many nodes" in text else blind_to_the_middle(text)
+
+    mock.reply = reply
+    settings = RunSettings(
+        graphs=3, sizes=(25, 40), tasks=("edge_weight", "node_count"), questions=12
+    )
+    model = ServerModel(mock.url)
+    return answer_run(create_run(open_store(), "planted", settings, model.info), model)

@@ -33,3 +33,8 @@ def after_jobs(app):
     """The page's text, once the work that it started has ended."""
     assert all(job.wait(60) for job in app.session_state["held_jobs"])
     return words(app.run())
+
+
+def paste(app, text):
+    app.text_area(key="pasted").set_value(text)
+    return labelled(app.button, "Read this text").click().run()

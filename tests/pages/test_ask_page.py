@@ -121,3 +121,45 @@ def test_a_question_that_is_no_task_takes_a_truth_or_gives_way_to_the_nearest(op
         "degree",
         ["5"],
     )
+
+
+def test_the_agent_switch_makes_stale_the_answers_that_it_changes(open_app):
+    app = open_app("ask", task="edge_common_neighbors")
+    ask(app)
+    for switch, stale in (("on", 1), ("off", 1), ("own", 0)):
+        text = words(app.selectbox(key="agent").set_value(switch).run())
+        assert (text.count("the agent switch changed"), "Not asked" in text) == (stale, False)
+    assert "Not asked yet" in words(app.multiselect(key="methods").select("bfs").run())
+
+
+def test_the_connection_test_tries_the_chosen_model_and_chooses_none(open_app):
+    with MockServer(models=("small", "large")) as other:
+        app = open_app("ask")
+        app.text_input(key="server").set_value(other.url).run()
+        labelled(app.button, "Test connection").click().run()
+        assert labelled(app.selectbox, "Server's model").value is None
+        labelled(app.selectbox, "Server's model").set_value("large").run()
+        other.models = ("new", "small", "large")
+        assert "Connected to large" in words(labelled(app.button, "Test connection").click().run())
+        assert labelled(app.selectbox, "Server's model").value == "large"
+
+
+def test_a_restart_remembers_the_server_and_the_model_and_no_secret(
+    open_app, monkeypatch, tmp_path
+):
+    monkeypatch.delenv("GRAPHINSIGHT_SERVER")
+    with MockServer(models=("small", "large")) as other:
+        app = open_app("sequence")
+        app.radio(key="engine").set_value("Server").run()
+        app.text_input(key="server").set_value(other.url.replace("//", "//me:pa55word@")).run()
+        labelled(app.button, "Test connection").click().run()
+        labelled(app.selectbox, "Server's model").set_value("large").run()
+        app.text_input(key="server").set_value(other.url).run()
+        app.text_input(key="api_key").set_value("sk-very-secret").run()
+        again = open_app("ask")
+        assert "large (vLLM), live" in ask(again)
+        assert again.text_input(key="api_key").value == ""
+    stored = b"".join(file.read_bytes() for file in tmp_path.iterdir() if file.is_file())
+    assert b"sk-very" not in stored and b"pa55word" not in stored
+    monkeypatch.setenv("GRAPHINSIGHT_MODEL", "some/model")
+    assert "model, embedded" in words(open_app("sequence"))

@@ -3,10 +3,15 @@ import time
 
 import pytest
 
+from graphinsight_core.evaluation.probe import open_probe
+from graphinsight_core.evaluation.runs import answer_run
+from graphinsight_core.models.server import ServerModel
+from graphinsight_core.records.settings import Probe, RunSettings
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.recordings import recording_names
 from graphinsight_core.store.runs import list_runs
 from tests.fakes import with_planted_curve
+from tests.mock_server import MockServer
 from tests.pages.reading import ask, labelled, words
 
 
@@ -57,3 +62,30 @@ def test_with_no_curve_the_calibrated_method_says_that_it_assumes_one(open_app):
     app = open_app("ask")
     app.multiselect(key="methods").set_value(["calibrated"]).run()
     assert "Fitted to the assumed U-curve" in ask(app)
+
+
+@pytest.mark.parametrize(
+    ("newest", "said"),
+    [
+        (Probe((80,), 10, 1), "it has too few questions, 10 where a curve needs 30"),
+        (Probe((80,), 30, 1), "it has fewer questions, 30"),
+        (Probe((20,), 60, 1), "its 20 edges are further from this graph's 78"),
+        (Probe((80,), 60, 1), "in use is that of “newest”: 60 answers at 80 edges."),
+    ],
+)
+def test_sequence_says_which_curve_it_uses_and_why_not_the_newest(open_app, mock, newest, said):
+    model = ServerModel(mock.url)
+    for name, probe in (("first", Probe((80,), 40, 1)), ("newest", newest)):
+        answer_run(open_probe(open_store(), RunSettings.of_probe(probe), model, name), model)
+    text = words(open_app("sequence"))
+    assert said in text
+    assert ("in use is that of “first”" in text) == ("is not used" in text) != ("in use" in said)
+
+
+def test_a_stopped_probe_is_resumed_on_its_own_model_alone(open_app):
+    with MockServer(models=("another",)) as other:
+        open_probe(open_store(), RunSettings.of_probe(Probe((20,), 10, 1)), ServerModel(other.url))
+    app = open_app("curve")
+    assert "it measures another, not the chosen model" in words(app)
+    assert "is for another" in words(labelled(app.button, "Resume").click().run())
+    assert list_runs(open_store())[0].done == 0

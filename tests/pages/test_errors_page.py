@@ -8,8 +8,7 @@ from graphinsight_core.analysis.errors import (
     outcomes,
     worst_slices,
 )
-from graphinsight_core.evaluation.runs import answer_run, create_run
-from graphinsight_core.models.server import ServerModel
+from graphinsight_core.evaluation.runs import create_run
 from graphinsight_core.records.settings import RunSettings
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.remarks import remarks
@@ -17,22 +16,6 @@ from graphinsight_core.store.table import trial_table
 from tests.fakes import ScriptedModel, blind_to_the_middle
 from tests.mock_server import MockServer
 from tests.pages.reading import after_jobs, ask, labelled, words
-
-
-@pytest.fixture
-def run(open_app, mock):
-    """Blind to the middle on weights, and speechless on the node count."""
-
-    def reply(messages):
-        text = messages[0]["content"]
-        return "hard to say" if "How many nodes" in text else blind_to_the_middle(text)
-
-    mock.reply = reply
-    settings = RunSettings(
-        graphs=3, sizes=(25, 40), tasks=("edge_weight", "node_count"), questions=12
-    )
-    model = ServerModel(mock.url)
-    return answer_run(create_run(open_store(), "planted", settings, model.info), model)
 
 
 def test_a_run_with_no_answer_yet_explains_the_page(open_app):

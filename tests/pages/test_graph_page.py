@@ -2,13 +2,9 @@ import pytest
 
 from graphinsight_core.graphs.generators import Recipe
 from graphinsight_core.graphs.parts import Part
+from graphinsight_core.graphs.readers import MAX_BYTES
 from graphinsight_core.ui.shared.sources import Source, from_link, to_link
-from tests.pages.reading import labelled, words
-
-
-def paste(app, text):
-    app.text_area(key="pasted").set_value(text)
-    return labelled(app.button, "Read this text").click().run()
+from tests.pages.reading import labelled, paste, words
 
 
 def counts(app):
@@ -101,3 +97,17 @@ def test_a_big_graph_is_offered_a_part(open_app, page):
     assert "too big" not in words(app)
     assert "never cut" not in words(app)
     assert "(top 120 nodes)" in words(app)
+
+
+def test_the_suggested_part_fits_the_context_however_long_the_names(open_app, mock):
+    mock.context = 2000
+    rows = (f"{n:012},{m:012}" for n in range(60) for m in range(n) if n * m % 7 == 1)
+    app = paste(open_app("graph"), "\n".join(["from,to", *rows]))
+    assert "never cut" in words(app)
+    labelled(app.button, "Use this part").click().run()
+    assert "never cut" not in words(app)
+    assert int(counts(app)[1]) > 20
+
+
+def test_the_uploader_states_the_readers_limit(open_app):
+    assert open_app("graph").file_uploader[0].proto.max_upload_size_mb * 10**6 == MAX_BYTES

@@ -1,0 +1,138 @@
+"""A link gives the view that it names, or says why it cannot; and no state outlives its subject."""
+
+import pytest
+
+from graphinsight_core.graphs.samples import sample_graph
+from graphinsight_core.store.database import open_store
+from graphinsight_core.store.remarks import set_remark
+from graphinsight_core.store.runs import delete_run
+from graphinsight_core.store.table import trial_table
+from tests.pages.reading import ask, labelled, paste, unescaped, words
+from tests.small_runs import finished_run
+
+
+@pytest.fixture
+def run(open_app):
+    return finished_run(open_store(), sweeps=("gamma",))
+
+
+def warned(app):
+    return " ".join(unescaped(each.value) for each in app.main.warning)
+
+
+def test_a_link_opens_its_case_whatever_its_outcome_and_the_filters(open_app, run):
+    table = trial_table(run)
+    right = table[(table.exact == 1) & (table.task == "degree")]
+    for case in map(str, (right[~right.swept].index[-1], right[right.swept].index[-1])):
+        app = open_app("errors", run="small", case=case)
+        assert (app.query_params["case"], warned(app)) == (case, "")
+        assert "✓ Right" in words(app)
+    app = open_app("errors", run="small", case=case, only_task="has_edge", outcome="wrong")
+    assert app.query_params["case"] == case
+    assert "were cleared" in warned(app)
+
+
+def test_an_unknown_run_or_case_is_said_and_its_case_is_not_taken_for_another(open_app, run):
+    assert "has no case 99999" in warned(open_app("errors", run="small", case="99999"))
+    first = open_app("errors").query_params["case"]
+    app = open_app("errors", run="gone", case=str(run.total - 1))
+    assert "“gone” is not stored here" in warned(app)
+    assert app.query_params["case"] == first
+
+
+def test_a_link_to_a_case_says_nothing_of_an_upload(open_app, run):
+    app = paste(open_app("graph"), "from,to\na,b").switch_page("pages/errors.py").run()
+    assert "graph" not in app.query_params
+    assert warned(open_app("errors", graph="file", **app.query_params)) == ""
+    assert "Pasted text" in words(app.switch_page("pages/sequence.py").run())
+
+
+@pytest.mark.parametrize("measure", ["degree", "Degree"])
+def test_a_links_measure_and_wide_tail_are_taken(open_app, measure):
+    app = open_app("sequence", measure=measure, beta="80")
+    assert (app.selectbox(key="measure").value, app.slider(key="beta").value) == ("degree", 80)
+    assert warned(app) == ""
+
+
+@pytest.mark.parametrize(
+    ("page", "link", "said"),
+    [
+        ("sequence", {"beta": "800"}, "beta=800"),
+        ("sequence", {"alpha": "nan"}, "alpha=nan"),
+        ("sequence", {"alpha": "40", "beta": "80"}, "β is 60%, not 80%"),
+        ("sequence", {"measure": "fame"}, "measure=fame"),
+        ("sequence", {"pick": "node-34"}, "pick=node-34"),
+        ("ask", {"task": "max_weight", "graph": "tree", "weighted": "0"}, "task=max_weight"),
+        ("ask", {"about": "Ann"}, "no node “Ann”"),
+        ("ask", {"task": "degree", "about": ["1", "2"]}, "of 2 nodes"),
+        ("ask", {"answers": "0123"}, "have gone"),
+        ("lesson", {"step": "99"}, "step=99"),
+        ("benchmark", {"view": "Nothing"}, "view=Nothing"),
+        ("errors", {"sizes": "9-1"}, "sizes=9-1"),
+    ],
+)
+def test_what_cannot_be_restored_is_said_once(open_app, page, link, said):
+    if page in ("benchmark", "errors"):
+        finished_run(open_store())
+    app = open_app(page, **link)
+    assert said in warned(app)
+    assert said not in warned(app.run())
+
+
+def test_the_selection_the_question_and_live_answers_are_in_the_address(open_app, monkeypatch):
+    monkeypatch.setenv("GRAPHINSIGHT_MODEL", "mock-model")
+    assert "Node 2 has 10 edges" in words(open_app("sequence", pick="node-2"))
+    app = open_app("ask")
+    app.selectbox(key="task").set_value("k_order_neighbors").run()
+    app.number_input(key="k").set_value(3).run()
+    app.multiselect(key="asked_nodes").set_value(["16"]).run()
+    assert ask(app) == words(open_app("ask", **app.query_params))
+
+
+def test_a_link_holds_neither_a_files_names_nor_the_answers_about_it(open_app):
+    app = paste(open_app("graph"), "from,to\nsecret,b\nb,c").switch_page("pages/ask.py").run()
+    app.multiselect(key="asked_nodes").set_value(["secret", "c"]).run()
+    assert "node secret" in ask(app)
+    app.toggle(key="typing").set_value(True).run()
+    app.text_input(key="typed").set_value("Is secret a leaf?").run()
+    assert set(app.query_params) == {"graph", "upload", "typing"}
+
+
+def test_nothing_about_one_graph_is_left_on_the_next(open_app):
+    app = open_app("ask", typing="1", question="Is 33 a leaf?")
+    app.query_params = {"graph": "karate", "pick": "node-2"}
+    paste(app.switch_page("pages/graph.py").run(), "source,target\na,b\nb,\n")
+    labelled(app.selectbox, "Part").set_value("core").run()
+    assert app.error
+    app.button(key="sample_paper").click().run()
+    assert not app.error
+    assert labelled(app.selectbox, "Part").value == "top"
+    app.button(key="sample_karate").click().run()
+    assert app.query_params == {"graph": "karate"}
+    assert not app.switch_page("pages/ask.py").run().toggle(key="typing").value
+
+
+def test_a_filter_that_is_out_of_sight_is_named_and_stays_with_its_run(open_app, run):
+    finished_run(open_store(), "other", sample_graph("paper"))
+    set_remark(run, 0, tag="odd")
+    app = open_app("errors", run="small", tag="odd", disagree="1")
+    assert "under More: methods disagree; tagged odd." in words(app)
+    assert "under More" not in words(app.selectbox(key="run_picker").set_value("other").run())
+
+
+@pytest.mark.parametrize("page", ["benchmark", "errors"])
+def test_a_run_deleted_elsewhere_is_said_to_be(open_app, run, page):
+    finished_run(open_store(), "other")
+    app = open_app(page, run="small")
+    delete_run(run)
+    assert "“small” is not stored here, or has been deleted" in words(app.run())
+
+
+def test_the_overviews_finding_follows_the_measure(open_app, run):
+    def finding(**link):
+        return words(open_app("benchmark", **link)).partition("The best constant answers")[0]
+
+    table = trial_table(run).query("method == 'graphinsight' and not swept")
+    assert f"{table.score.mean():.2f}" != f"{table.exact.mean():.2f}"
+    assert f"GraphInsight scores {table.score.mean():.2f}" in finding()
+    assert f"GraphInsight scores {table.exact.mean():.2f}" in finding(value="exact")

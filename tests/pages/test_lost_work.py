@@ -1,0 +1,94 @@
+"""Notes, jobs and the lesson, through second tabs, reloads and a store in trouble."""
+
+import sqlite3
+from pathlib import Path
+from threading import Event
+
+import pytest
+
+from graphinsight_core.evaluation.runs import create_run
+from graphinsight_core.store import database
+from graphinsight_core.store.database import open_store
+from graphinsight_core.store.remarks import Remark, diagnoses, remarks
+from graphinsight_core.store.runs import delete_run
+from graphinsight_core.ui.lesson.steps import STEPS
+from tests.fakes import ScriptedModel
+from tests.pages.reading import after_jobs, labelled, words
+from tests.small_runs import SMALL
+
+
+def write(app, label, text):
+    return words(labelled(app.text_input, label).set_value(text).run())
+
+
+def test_a_stale_tab_erases_nothing(open_app, run):
+    first, second, third = (open_app("errors") for _ in range(3))
+    write(first, "Note", "mine")
+    write(third, "Tag", "odd")
+    assert labelled(third.text_input, "Note").value == "mine"
+    assert "both texts were kept" in write(second, "Note", "yours")
+    assert [*remarks(run).values()] == [Remark("mine / yours", "odd")]
+    write(second, "Note", "")
+    assert [*remarks(run).values()] == [Remark("", "odd")]
+
+
+def test_a_reload_finds_a_batch_of_why_wrong_and_can_stop_it(open_app, run, mock):
+    answer, held = mock.reply, Event()
+    mock.reply = lambda messages: held.wait(30) and answer(messages)
+    open_app("errors", look="Verdicts").button(key="why_selection").click().run()
+    reloaded = open_app("errors", look="Verdicts")
+    assert reloaded.button(key="why_selection").disabled
+    reloaded.button(key="stop_run").click().run()
+    held.set()
+    after_jobs(reloaded)
+    assert diagnoses(run) == {}
+
+
+def test_a_note_on_a_run_that_has_gone_is_handed_back(open_app, run):
+    app = open_app("errors")
+    delete_run(run)
+    assert "was not saved: “my thought”" in write(app, "Note", "my thought")
+
+
+@pytest.fixture
+def fill_disk(monkeypatch):
+    def writing(store):
+        with store.connect():
+            raise sqlite3.OperationalError("database or disk is full")
+
+    def mkdir(folder, *args, **kwargs):
+        if not folder.exists():
+            raise OSError(28, "No space left on device")
+
+    def fill():
+        monkeypatch.setattr(database.Store, "writing", writing)
+        monkeypatch.setattr(Path, "mkdir", mkdir)
+
+    return fill
+
+
+def test_a_full_disk_gets_a_message_and_loses_no_text(open_app, run, fill_disk):
+    app = open_app("errors")
+    fill_disk()
+    said = write(app, "Note", "my thought")
+    assert "“my thought”" in said and "disk is full" in said
+
+
+@pytest.mark.recordings
+def test_a_full_disk_stops_a_resume_or_a_recording_with_a_message(open_app, fill_disk):
+    create_run(open_store(), "new", SMALL, ScriptedModel.info)
+    app = open_app("benchmark")
+    fill_disk()
+    assert "No space left" in words(labelled(app.button, "Resume").click().run())
+    for page in ("benchmark", "errors", "curve"):
+        assert "disk is full" in words(open_app(page, run="recorded-360M-micro"))
+
+
+@pytest.mark.recordings
+def test_the_lesson_needs_no_store_and_leaves_a_damaged_one_alone(open_app, tmp_path):
+    damaged = b"SQLite format 3\0" + bytes(range(256)) * 20
+    (tmp_path / "runs.sqlite").write_bytes(damaged)
+    for step in range(1, len(STEPS) + 1):
+        assert not open_app("lesson", step=str(step)).error, step
+    assert "cannot be used" in words(open_app("benchmark"))
+    assert (tmp_path / "runs.sqlite").read_bytes() == damaged
