@@ -6,7 +6,8 @@ import platform
 import subprocess
 import sys
 
-NAMES = ("pipeline", "pages", "server_client", "big_run", "embedded_speed", "embedded_fidelity")
+NAMES = ("pipeline", "pages", "crowd", "starting", "server_client", "big_run")
+NAMES += ("embedded_speed", "embedded_fidelity")
 
 
 def main(names: list[str]) -> None:

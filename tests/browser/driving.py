@@ -136,6 +136,7 @@ def strip(page):
 
 def point_at_bar(page, row, position):
     """Move the mouse onto a sentence's bar. Rows and positions count from 1."""
+    strip(page)
     plot = page.locator(".gi-strip").first
     spot = plot.evaluate(
         """({_fullLayout: {xaxis: x, yaxis: y}}, [row, position]) => (

@@ -3,6 +3,7 @@
 import os
 import random
 import re
+from difflib import unified_diff
 
 import pytest
 from playwright.sync_api import expect
@@ -25,7 +26,7 @@ from tests.browser.driving import (
 
 pytestmark = pytest.mark.browser
 SEEDS = os.environ.get("GRAPHINSIGHT_TEST_SEEDS", "1").split()
-ACTIONS_A_PAGE = 4
+ACTIONS_A_PAGE = 2
 DRAWINGS = """() => [...document.querySelectorAll(".gi-strip")].map(({rows, data}) =>
     [rows?.map(row => row.edges), data?.filter(trace => trace.marker).map(({x}) => x)])"""
 
@@ -44,7 +45,16 @@ def view(page):
     lines = "\n".join(part.aria_snapshot() for part in parts).splitlines()
     lit = [frame.get_attribute("data-lit") for frame in page.locator(".frame[data-lit]").all()]
     sentences = page.locator(".sentence.lit, .stored .sentence").all_text_contents()
-    return lines, page.evaluate(DRAWINGS), lit, sentences
+    return [*lines, str(page.evaluate(DRAWINGS)), *lit, *sentences]
+
+
+def assert_same(page, other):
+    for _ in range(40):  # drawings may still be on their way
+        if (one := view(page)) == (two := view(other)):
+            break
+        page.wait_for_timeout(250)
+    assert one == two, "\n".join(unified_diff(one, two))
+    assert page.url == other.url
 
 
 def click_any(page, rng, selector):
@@ -108,16 +118,10 @@ def test_after_any_action_a_new_tab_at_the_same_address_shows_the_same(visit, ap
 
     def check(action):
         settle(page)
+        expect(button(page, "Stop")).to_have_count(0)
         print(action, "→", page.url)  # shown if the test fails
         load(fresh, page.url)
-        for _ in range(40):  # drawings and answers may still be on their way
-            if fresh.url != page.url:
-                load(fresh, page.url)
-            if view(page) == view(fresh):
-                break
-            page.wait_for_timeout(250)
-        assert view(page) == view(fresh)
-        assert fresh.url == page.url
+        assert_same(page, fresh)
 
     for name in rng.sample(PAGES, len(PAGES)):
         go(page, name)
@@ -149,14 +153,17 @@ def test_back_undoes_one_action_at_a_time_and_then_leaves(visit, app):
     expect(page.locator(".st-key-alpha")).to_contain_text("4.5%")
     page.go_forward()
     expect(page.locator(".sentence.lit")).to_have_count(6)
-    page.evaluate("history.go(-2)")
-    page.wait_for_url("about:blank")
+    for _ in range(4):  # opening the link may have left two entries, but neither holds on
+        if page.url != "about:blank":
+            page.go_back()
+            page.wait_for_timeout(1000)
+    assert page.url == "about:blank"
 
 
 def test_another_measure_leaves_no_stale_sentence(visit, app):
     page = visit(f"{app}/sequence")
     choose(page, "Importance", "Degree")
-    assert view(page) == view(visit(f"{app}/sequence?measure=degree"))
+    assert_same(page, visit(f"{app}/sequence?measure=degree"))
 
 
 def test_a_bars_tooltip_and_its_click_name_the_same_sentence(visit, app):
@@ -210,6 +217,4 @@ def test_a_cases_download_has_the_note_that_was_just_written(visit, app, tmp_pat
 def test_a_reload_finds_live_answers_again(visit, app):
     page = visit(f"{app}/ask?graph=paper")
     ask(page)
-    before = view(page)
-    load(page, page.url)
-    assert view(page) == before
+    assert_same(page, visit(page.url, beside=page))

@@ -1,5 +1,8 @@
 """A link gives the view that it names, or says why it cannot; and no state outlives its subject."""
 
+import os
+import random
+
 import pytest
 
 from graphinsight_core.graphs.samples import sample_graph
@@ -136,3 +139,47 @@ def test_the_overviews_finding_follows_the_measure(open_app, run):
     assert f"{table.score.mean():.2f}" != f"{table.exact.mean():.2f}"
     assert f"GraphInsight scores {table.score.mean():.2f}" in finding()
     assert f"GraphInsight scores {table.exact.mean():.2f}" in finding(value="exact")
+
+
+def controls(app):
+    kinds = ("selectbox", "multiselect", "slider", "toggle", "number_input", "button_group")
+    drafts = ("recipe_", "part_kind", "top_size", "server", "embedded", "step_")
+    found = (each for kind in kinds for each in app.get(kind))
+    return [each for each in found if each.key and not each.key.startswith(drafts)]
+
+
+def change(app, widget, rng):
+    if widget.type == "selectbox":
+        widget.select_index(rng.randrange(len(widget.options)))
+    elif widget.type == "multiselect" and widget.value:
+        widget.unselect(rng.choice(widget.value))
+    elif widget.type == "toggle":
+        widget.set_value(not widget.value)
+    elif widget.type == "slider" and isinstance(widget.value, float):
+        widget.set_value(widget.step * rng.randrange(int(widget.max / widget.step)))
+    elif widget.type == "number_input":
+        widget.set_value(rng.randint(1, 3))
+    else:
+        steps = [b for b in app.button if b.label in ("Next", "Random") and not b.disabled]
+        for step in steps[:1]:
+            step.click()
+
+
+@pytest.mark.parametrize("seed", os.environ.get("GRAPHINSIGHT_TEST_SEEDS", "1").split())
+def test_after_any_change_the_address_gives_the_same_view(open_app, run, monkeypatch, seed):
+    """Far more steps than tests/browser/test_address.py has time for, though with no drawing."""
+    monkeypatch.setenv("GRAPHINSIGHT_MODEL", "mock-model")
+    finished_run(open_store(), "other", sample_graph("paper"))
+    rng, app = random.Random(seed), open_app("ask")
+    for page in ("ask", "errors", "graph", "benchmark", "ask", "errors"):
+        app.query_params = {}  # as the menu leaves it
+        app.switch_page(f"pages/{page}.py").run()
+        if page == "graph":
+            app.button(key="sample_paper").click()
+        for _ in range(5):
+            change(app, rng.choice(controls(app)), rng)
+            fresh = open_app(page, **app.run().query_params)
+            assert words(fresh) == words(app)
+            assert [each.value for each in controls(fresh)] == [
+                each.value for each in controls(app)
+            ]

@@ -1,5 +1,7 @@
 """One recorded case, in the same views as Ask."""
 
+import time
+
 import pandas as pd
 import streamlit as st
 
@@ -29,6 +31,7 @@ from graphinsight_core.ui.shared.why_wrong import (
 
 _HEIGHT = "clamp(300px, 36vh, 480px)"
 _MOST_ROWS = 3
+_SAVING_SECONDS = 1.0
 _LONGEST_FOR_VISITORS = 2000
 
 
@@ -76,7 +79,7 @@ def case_view(
     attention_view(chosen.model, [trial])
 
     def whose() -> str:
-        """The note is read at the click, since it may have been written a moment before."""
+        time.sleep(_SAVING_SECONDS)  # the same click may have left the note's box, and so sent it
         added = vars(remarks(run).get(case, Remark()))
         written = {name.capitalize(): text for name, text in added.items() if text}
         return facts_html(about | {"Run": f"{run.name}, trial {case}"} | written)
