@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -192,6 +192,7 @@ def _weighted(source: str, target: str, value: Any) -> Edge:
     raise InputError(f"The weight from {source!r} to {target!r} is not a number: {value!r:.40}.")
 
 
+@lru_cache(maxsize=2**15)
 def name_order(name: str) -> tuple[bool, float, str]:
     """A sort key that puts numbers first, numerically.
 

@@ -202,7 +202,13 @@ def _degree_lines(graph: Graph, nodes: Iterable[str]) -> list[Line]:
 
 
 def _edge_lines(layout: Layout, edges: Iterable[int]) -> list[Line]:
-    return [Line(sentence(layout.written[edge]), (edge,)) for edge in edges]
+    written = layout.written
+    return [_edge_line(written[number], number) for number in edges]
+
+
+@lru_cache(maxsize=2**15)  # a hub's edges are retrieved for question after question
+def _edge_line(edge: Edge, number: int) -> Line:
+    return Line(sentence(edge), (number,))
 
 
 def _facts(lines: Sequence[Line], extent: Extent = "whole", degrees: tuple[str, ...] = ()) -> Facts:

@@ -103,8 +103,11 @@ def connected(graph: Graph) -> Solution:
 def has_cycle(graph: Graph) -> Solution:
     network = nx.MultiDiGraph() if graph.directed else nx.MultiGraph()
     network.add_edges_from((u, v, number, {}) for number, (u, v, _) in enumerate(graph.edges))
-    acyclic = nx.is_directed_acyclic_graph if graph.directed else nx.is_forest
-    if not graph.edges or acyclic(network):
+    if graph.directed:
+        is_acyclic = nx.is_directed_acyclic_graph(network)
+    else:  # far quicker than nx.is_forest, which counts through a view of each component
+        is_acyclic = len(graph.edges) == len(network) - nx.number_connected_components(network)
+    if is_acyclic:
         return Solution(False, _everything(graph))
     return Solution(True, [number for _, _, number in nx.find_cycle(network)])
 

@@ -187,7 +187,8 @@ def _in_browser() -> Link:
 
 
 def refusal(name: str, text: str, wanted: str) -> InputError:
-    return InputError(f"The address had {name}={shortened(text, 60)}, which is not {wanted}.")
+    given = f"{name}={shortened(text, 60)}"
+    return InputError(f"The address's {given} was left out, since it is not {wanted}.")
 
 
 def _option(name: str, text: str, options: dict[str, T]) -> T:
