@@ -5,6 +5,7 @@ const views = new WeakMap();
 const MARGIN = 20;
 const STRETCH = 1.7;
 const FADED = 0.28;
+const MOST_LABELS = 20;
 
 function createView(parent) {
   const frame = parent.appendChild(element("div", "frame"));
@@ -137,6 +138,9 @@ async function draw(view) {
     const lit = litEdges.has(edge.id) || edge.marked;
     return {
       ...edge,
+      // Every relation is named on a small graph, and on a larger one those that are lit.
+      label: (lit && litEdges.size <= MOST_LABELS) || data.edges.length <= MOST_LABELS ? edge.relation : undefined,
+      font: { color: ink, size: baseFontSize - 1, face: style.fontFamily, strokeColor: paper, strokeWidth: 4, align: "middle" },
       width: lit ? (data.fades ? 3 : 6) : edge.width,
       color: { color: edge.color, opacity: lit ? 1 : fades ? FADED : edge.opacity },
     };

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from graphinsight_core.commands.measuring import finish
+from graphinsight_core.evaluation.datasets import for_own_graphs, make_dataset
 from graphinsight_core.evaluation.diagnosis import diagnose
 from graphinsight_core.evaluation.probe import curves_of
 from graphinsight_core.evaluation.replay import Replay, load_trial
@@ -62,6 +63,8 @@ MICRO = tuple(key for key in GRAPHSQA if TASKS[key].level == "micro")
 EVERY_METHOD = ("raw", "graphinsight", "calibrated", "reorder_only", "retrieval_only")
 EVERY_METHOD += (*PAPER_METHODS[1:-1], "shuffled", "pagerank")
 CONTEST = ("raw", "reorder_only", "retrieval_only", "graphinsight", "calibrated", "lookup")
+ORDERS = ("raw", "reorder_only")
+ENCODINGS = ("sentences", "incident", "triples", "json", "yaml", "turtle")
 KARATE = sample_graph("karate")
 OTHERS = tuple(key for key in GRAPHSQA if key not in MICRO)
 
@@ -101,6 +104,13 @@ def _first_questions() -> Iterator[tuple[Graph, Question]]:
             yield KARATE, random_question(KARATE, key, random.Random(0))
         if task.subject != "graph":
             yield KARATE, make_question(KARATE, key, opening[: NODES_NEEDED.get(task.subject)])
+
+
+def _on_the_archipelago() -> Recording:
+    graphs, tasks = [sample_graph("archipelago")], ("has_fact", "objects", "relation_count")
+    settings = RunSettings(tasks=tasks, questions=30, methods=ORDERS, seed=108, encodings=ENCODINGS)
+    settings = for_own_graphs(settings, graphs)
+    return Recording(CAPABLE, settings, make_dataset(settings, graphs))
 
 
 # The curves come first, since `calibrated` is fitted to them. Seeds under 100 are for tuning.
@@ -156,6 +166,13 @@ PLAN = {
     "recorded-3B-macro-composite": Recording(
         CAPABLE, RunSettings(6, (15, 30), OTHERS, methods=(*CONTEST[:1], *CONTEST[3:]), seed=106)
     ),
+    "recorded-3B-encodings": Recording(
+        CAPABLE,
+        RunSettings(
+            *(6, (25, 50), ("edge_weight", "neighbors"), 12, ORDERS), seed=107, encodings=ENCODINGS
+        ),
+    ),
+    "recorded-3B-knowledge": _on_the_archipelago(),
 }
 
 
@@ -177,7 +194,7 @@ class Reusing:
         return [self.replies.get(prompt) or next(live) for prompt in prompts]
 
 
-UNFINISHED = ("recorded-3B-micro", "recorded-3B-macro-composite")  # not yet in assets/recordings
+UNFINISHED = tuple(name for name in PLAN if "3B" in name)  # not yet in assets/recordings
 
 
 def part_file(name: str) -> Path:

@@ -16,7 +16,7 @@ from graphinsight_core.evaluation.datasets import for_own_graphs
 from graphinsight_core.evaluation.probe import curves_of, model_name
 from graphinsight_core.evaluation.runs import Runner, check_model, create_run
 from graphinsight_core.graphs.graph import Edge, Graph
-from graphinsight_core.graphs.readers.read import read_file
+from graphinsight_core.graphs.readers.read import file_bytes, read_file
 from graphinsight_core.graphs.readers.reading import ReadOptions
 from graphinsight_core.methods.layout import Layout, lay_out
 from graphinsight_core.methods.own import OrderFunction, check_free_name, own_method, own_order
@@ -30,7 +30,9 @@ from graphinsight_core.store.database import open_store, storable
 from graphinsight_core.store.exports import FLAT_COLUMNS, flat_rows
 from graphinsight_core.store.recordings import open_run
 from graphinsight_core.store.runs import Run, find_run, refreshed
+from graphinsight_core.tasks.own import OwnQuestions, read_questions
 from graphinsight_core.tasks.questions import Question
+from graphinsight_core.tasks.table import GRAPHSQA, KNOWLEDGE
 from graphinsight_core.tasks.typed import typed_question
 
 if TYPE_CHECKING:
@@ -47,13 +49,14 @@ def read_graph(
     target: str | None = None,
     weight: str | None = None,
     directed: bool | None = None,
+    relation: str | None = None,
 ) -> Graph:
     """Read a graph file of any known format, or raise `InputError`.
 
-    `source`, `target` and `weight` name the columns, and `directed` sets the direction, where the
-    reader's own choice is wrong.
+    `source`, `target`, `weight` and `relation` name the columns, and `directed` sets the direction,
+    where the reader's own choice is wrong.
     """
-    options = ReadOptions(source, target, weight, directed=directed)
+    options = ReadOptions(source, target, weight, directed=directed, relation=relation)
     return read_file(path, options).graph
 
 
@@ -178,9 +181,10 @@ def run(
 ) -> "DataFrame":
     """Answer a benchmark run, store it under `name`, and give its trials as `load_run` does.
 
-    `graphs` are your own, or how many to generate. `more` are `preset`, `sweeps`, `alpha`, `beta`,
-    `gamma`, `measure` and `seed`. All mean what `graphinsight bench`'s flags do. The same call, or
-    one with only the name and the model, resumes a run that was stopped or whose model failed.
+    `graphs` are your own, or how many to generate. `more` are `encoding`, `questions_file`,
+    `preset`, `sweeps`, `alpha`, `beta`, `gamma`, `measure` and `seed`. All mean what `graphinsight
+    bench`'s flags do. The same call, or one with only the name and the model, resumes a run that
+    was stopped or whose model failed.
     """
     from tqdm import tqdm
 
@@ -222,6 +226,7 @@ class RunPlan:
     settings: RunSettings | None  # None where nothing was said, so that a stored run is resumed
     graphs: tuple[Graph, ...] = ()
     orders: Mapping[str, OrderFunction] | None = None
+    own: OwnQuestions | None = None
 
 
 def plan_run(
@@ -229,6 +234,8 @@ def plan_run(
     methods: Iterable[str | Method] | None = None,
     *,
     preset: str | None = None,
+    encoding: str | Iterable[str] | None = None,
+    questions_file: str | PathLike[str] | None = None,
     **options: Any,
 ) -> RunPlan:
     """An option of None is one that was not given."""
@@ -236,7 +243,7 @@ def plan_run(
     if unknown := options.keys() - for_methods - for_run:
         raise InputError(f"A run has no setting called {min(unknown)!r}.")
     given = _numbers(**{key: value for key, value in options.items() if value is not None})
-    if not (given or preset) and graphs is None and methods is None:
+    if not (given or preset or encoding or questions_file) and graphs is None and methods is None:
         return RunPlan(None)
     if preset and preset not in PRESETS:
         raise InputError(f"No preset is called {preset!r}: {', '.join(PRESETS)}.")
@@ -255,10 +262,26 @@ def plan_run(
         chosen = _several(methods)
         orders = _own_orders(chosen)
         changes |= {"methods": tuple(map(_key_of, chosen)), "own_methods": tuple(orders)}
+    if encoding is not None:
+        changes["encodings"] = tuple(dict.fromkeys(_several(encoding)))
     settings = replace(PRESETS[preset].settings if preset else RunSettings(), **changes)
-    return RunPlan(
-        for_own_graphs(settings, own_graphs) if own_graphs else settings, own_graphs, orders
-    )
+    if not own_graphs and not questions_file:
+        return RunPlan(settings, own_graphs, orders)
+    own = _own_questions(own_graphs, questions_file, given) if questions_file else None
+    if not (preset or "tasks" in given) and any(graph.relations for graph in own_graphs):
+        settings = replace(settings, tasks=GRAPHSQA + KNOWLEDGE)
+    settings = for_own_graphs(settings, own_graphs, own.questions if own else ())
+    return RunPlan(settings, own_graphs, orders, own)
+
+
+def _own_questions(
+    graphs: Sequence[Graph], file: str | PathLike[str], given: Mapping[str, Any]
+) -> OwnQuestions:
+    if len(graphs) != 1:
+        raise InputError("A file of questions is about one graph of your own: give it too.")
+    if both := {"tasks", "questions"} & given.keys():
+        raise InputError(f"A file of questions takes the place of {min(both)}: give only one.")
+    return read_questions(graphs[0], file_bytes(file))
 
 
 def start_run(name: str, plan: RunPlan, model: Model) -> Run:
@@ -271,7 +294,10 @@ def start_run(name: str, plan: RunPlan, model: Model) -> Run:
     settings = plan.settings or RunSettings()
     if settings.need_curves:
         settings = replace(settings, method_settings=_with_curves(settings.method_settings, model))
-    return create_run(store, name, settings, model.info, plan.graphs, own_orders=plan.orders)
+    asked = plan.own.questions if plan.own else ()
+    return create_run(
+        store, name, settings, model.info, plan.graphs, own_orders=plan.orders, own_questions=asked
+    )
 
 
 def finish_run(current: Run, model: Model, show: Callable[[Run], None]) -> Run:

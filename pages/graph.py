@@ -6,6 +6,7 @@ from graphinsight_core.ui.graph.choosing import generator_form, receipt_view, sa
 from graphinsight_core.ui.graph.files import paste_box, reading_controls, uploader
 from graphinsight_core.ui.shared.address import one_of
 from graphinsight_core.ui.shared.graph_size import (
+    encoding_costs,
     overflows,
     part_picker,
     prompt_size,
@@ -50,5 +51,7 @@ with open_page("Graph") as workspace:
             network_view(graph, measure, emphasis, selection.choose, key="preview", height=HEIGHT)
             with inputs.expander("Work on a part", expanded=overflows(size) or bool(source.part)):
                 part_picker(source, workspace.chosen)
+            with inputs:
+                encoding_costs(graph, workspace.chosen)
         else:
             too_big_to_draw(source, workspace.chosen)

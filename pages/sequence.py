@@ -2,14 +2,16 @@
 
 import streamlit as st
 
+from graphinsight_core.encodings.table import ENCODINGS, FREE_ENCODINGS, SENTENCES
 from graphinsight_core.graphs.summary import headline
 from graphinsight_core.methods.layout import lay_out
 from graphinsight_core.methods.placement import divergence
-from graphinsight_core.methods.table import METHODS
+from graphinsight_core.methods.table import METHODS, crossed
 from graphinsight_core.ui.sequence.status_line import status_line
-from graphinsight_core.ui.shared.components import download_button
+from graphinsight_core.ui.shared.address import one_of
+from graphinsight_core.ui.shared.components import View, download_button
 from graphinsight_core.ui.shared.graph_size import too_big_to_draw
-from graphinsight_core.ui.shared.layout_views import sentences_view, strip_of
+from graphinsight_core.ui.shared.layout_views import encoded_html, sentences_view, strip_of
 from graphinsight_core.ui.shared.markup import tag, title
 from graphinsight_core.ui.shared.network import Emphasis, can_draw, network_view
 from graphinsight_core.ui.shared.selection import Selection
@@ -17,10 +19,13 @@ from graphinsight_core.ui.shared.workspace import open_page
 
 # The network and the text take whatever height the strip leaves them.
 HEIGHT = "max(260px, 100vh - 445px)"
+TEXT = f"calc({HEIGHT} - 3.1rem)"
 
 with open_page("Sequence") as workspace:
     graph, settings = workspace.graph, workspace.settings
-    raw, placed = (lay_out(graph, METHODS[key], settings) for key in ("raw", "graphinsight"))
+    encoding = one_of("encoding", FREE_ENCODINGS)
+    methods = crossed([METHODS["raw"], METHODS["graphinsight"]], [encoding.get()])
+    raw, placed = (lay_out(graph, method, settings) for method in methods)
     selection = Selection.current(graph, settings.measure)
     lit = selection.edges
 
@@ -49,7 +54,19 @@ with open_page("Sequence") as workspace:
         else:
             too_big_to_draw(workspace.source, workspace.chosen)
     with text:
-        sentences = sentences_view(placed, lit, selection.choose, live=settings, height=HEIGHT)
+        st.selectbox(
+            "Encoding",
+            FREE_ENCODINGS,
+            format_func=lambda key: f"Encoding: {ENCODINGS[key].label}",
+            help="How the graph is written down. The Graph page gives each one's tokens.",
+            label_visibility="collapsed",
+            **encoding.widget(),
+        )
+        sentences: View | str
+        if encoding.get() == SENTENCES.key:
+            sentences = sentences_view(placed, lit, selection.choose, live=settings, height=TEXT)
+        else:
+            st.html(sentences := encoded_html(placed, lit, height=TEXT))
 
     rows = {"Raw order": raw, "New order": placed}
     strip = strip_of(rows, lit, "Selected", live=settings).mount("strip", selection.choose)

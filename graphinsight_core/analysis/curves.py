@@ -56,6 +56,7 @@ class Measurement:
     model: str
     edges: int
     observations: tuple[Observation, ...]
+    chance: float = 0.2  # what the best constant answer gets
 
     @cached_property
     def has_probabilities(self) -> bool:

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from graphinsight_core.analysis.statistics import against, differences, means, unit_of
-from graphinsight_core.methods.layout import Method
+from graphinsight_core.encodings.table import ENCODINGS
+from graphinsight_core.methods.layout import WITH, Method
 from graphinsight_core.methods.table import LOOKUP, find_method, is_built_in
 from graphinsight_core.records.format import STATUSES, Heading
 from graphinsight_core.records.settings import SWEEPS, SWEPT_METHOD
@@ -27,7 +28,10 @@ _SHORT = ("question", "graph", "nodes", "task", "level", "method", "variant", "s
 def method_label(key: str) -> str:
     if key == CONSTANT:
         return "Best constant"
-    return find_method(key).label if is_built_in(key) else key
+    if is_built_in(key):
+        return find_method(key).label
+    name, _, encoding = key.partition(WITH)
+    return f"{name} · {ENCODINGS[encoding].label}" if encoding else name
 
 
 def league_of(key: str) -> str:
@@ -187,6 +191,19 @@ class Report:
         costs = table.astype({"method": str}).groupby("method", sort=False).mean()
         costs["uncached"] = costs.prompt_tokens - costs.cached_tokens.fillna(0) + costs.reply_tokens
         return costs.reindex(by_league(costs.index)).reset_index()
+
+    def by_encoding(self, value: str) -> pd.DataFrame:
+        """The widest scope's means and costs, with each method's `name` and `encoding` apart."""
+        described = {each.key: each for each in self.definitions if not each.reader}
+        table = self.by_scope(value)
+        table = table[(table["scope"] == self.scopes[0]) & table["method"].isin(list(described))]
+        methods = [described[key] for key in table["method"]]
+        tokens = self.costs().set_index("method")["prompt_tokens"]
+        return table.assign(
+            name=[each.name for each in methods],
+            encoding=[each.encoding.key for each in methods],
+            tokens=[tokens[each.key] for each in methods],
+        )
 
     def statuses(self) -> pd.DataFrame:
         """How many of each method's stored trials have each status."""

@@ -8,6 +8,7 @@ import pandas as pd
 
 from graphinsight_core.analysis.report import CONSTANT, Report, league_of, method_label
 from graphinsight_core.analysis.statistics import FEWEST_UNITS, verdict
+from graphinsight_core.encodings.table import ENCODINGS
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.methods.table import LOOKUP
 
@@ -120,6 +121,8 @@ def summary(report: Report) -> str:
         narrower = (each[each["scope"] != report.scopes[0]] for each in (score, exact))
         table = score_table(*narrower, Tasks=[s for s in score["scope"] if s != report.scopes[0]])
         parts.append(table.to_string(index=False))
+    if (grid := encoding_grid(report, "score")) is not None:
+        parts.append(f"Score by encoding:\n{grid.to_string(index=False)}")
     if len(found):
         table = difference_table(found, **named(found["method"]))
         parts.append(f"Score against {method_label(baseline)}:\n{table.to_string(index=False)}")
@@ -127,4 +130,17 @@ def summary(report: Report) -> str:
 
 
 def default_baseline(report: Report) -> str:
-    return "raw" if "raw" in report.methods else report.methods[0]
+    raw = [each.key for each in report.definitions if each.name == "raw"]
+    return "raw" if "raw" in raw else next(iter(raw), report.methods[0])
+
+
+def encoding_grid(report: Report, value: str) -> pd.DataFrame | None:
+    """A row a method and a column an encoding; None unless some method was asked in several."""
+    table = report.by_encoding(value)
+    if not table["name"].duplicated().any():
+        return None
+    rows: dict[str, dict[str, str]] = {}
+    for row in table.itertuples():
+        cost = "" if pd.isna(row.tokens) else f" · {row.tokens:,.0f} tokens"
+        rows.setdefault(row.name, {})[ENCODINGS[row.encoding].label] = f"{row.mean:.2f}{cost}"
+    return pd.DataFrame(named(list(rows))).join(pd.DataFrame(rows.values()).fillna(""))

@@ -2,7 +2,7 @@
 
 import random
 from argparse import ArgumentParser, Namespace
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 from graphinsight_core import api
 from graphinsight_core.commands import options
@@ -12,19 +12,29 @@ from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.diagnosis import answer_of
 from graphinsight_core.evaluation.trials import Trial, lookup_trial, run_trial
 from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.graphs.readers.refusals import listed
 from graphinsight_core.graphs.summary import counted, headline, summarise
-from graphinsight_core.methods.table import LOOKUP, METHODS, find_method, need_curves, retrieving
+from graphinsight_core.methods.table import (
+    LOOKUP,
+    METHODS,
+    crossed,
+    find_method,
+    need_curves,
+    retrieving,
+)
 from graphinsight_core.models.protocol import Watch
 from graphinsight_core.records.settings import MAX_OWN_EDGES
 from graphinsight_core.tasks.answers import write_answer
+from graphinsight_core.tasks.own import own_question
 from graphinsight_core.tasks.questions import (
     Question,
     best_constant_on,
     make_question,
     random_question,
+    relations_for,
 )
-from graphinsight_core.tasks.table import TASKS
-from graphinsight_core.tasks.typed import nearest_question, typed_question, with_truth
+from graphinsight_core.tasks.table import TASKS, find_task
+from graphinsight_core.tasks.typed import nearest_question, typed_question
 
 
 def inspect_flags(parser: ArgumentParser) -> None:
@@ -45,7 +55,10 @@ def inspect_command(arguments: Namespace) -> int:
         f"{counted(summary.isolated_nodes, 'isolated node')}"
     )
     say(f"Format: {receipt.format}")
-    for role in ("source", "target", "weight"):
+    for what, values in (("Relations", summary.relations), ("Node types", summary.node_types)):
+        if values:
+            say(f"{what}: {listed(values)}")
+    for role in ("source", "target", "weight", "relation"):
         if column := getattr(receipt, role):
             say(f"{role.capitalize()}: {column}")
     for note in receipt.notes:
@@ -58,6 +71,7 @@ def inspect_command(arguments: Namespace) -> int:
 def describe_flags(parser: ArgumentParser) -> None:
     options.add_file(parser)
     parser.add_argument("--method", default="graphinsight", help=", ".join(METHODS))
+    options.add_encoding(parser)
     options.add_method_settings(parser)
     options.add_model(parser)
 
@@ -66,7 +80,7 @@ def describe_command(arguments: Namespace) -> int:
     """Print the description that a method gives a model."""
     model = options.model(arguments) if need_curves([find_method(arguments.method)]) else None
     graph, settings = options.graph(arguments), options.method_settings(arguments)
-    described = api.describe(graph, arguments.method, **settings, model=model)
+    described = api.describe(graph, arguments.method, arguments.encoding, **settings, model=model)
     if described.layout.fitted_to:
         complain(f"Fitted to {described.layout.fitted_to}.")
     if arguments.json:
@@ -83,6 +97,9 @@ def ask_flags(parser: ArgumentParser) -> None:
     asked.add_argument("--question", metavar="TEXT", help="a question in your own words")
     parser.add_argument("--nodes", nargs="*", metavar="NODE", help="the task's (default: random)")
     parser.add_argument("--truth", metavar="ANSWER", help="to score a --question against")
+    about = "those that the task asks about (default: the first at its node)"
+    parser.add_argument("--via", nargs="+", default=(), metavar="RELATION", help=about)
+    options.add_encoding(parser)
     parser.add_argument("--k", type=int, help="for a task that has a k")
     parser.add_argument(
         "--methods",
@@ -99,9 +116,9 @@ def ask_command(arguments: Namespace) -> int:
     """Ask a model about a graph under several methods, and compare with the truth."""
     graph, settings = options.graph(arguments), options.method_settings(arguments)
     question, model = _question(graph, arguments), options.model(arguments)
-    layouts = [
-        api.describe(graph, key, **settings, model=model).layout for key in arguments.methods
-    ]
+    encodings = [arguments.encoding] if arguments.encoding else []
+    keys = (crossed([find_method(key)], encodings)[0].key for key in arguments.methods)
+    layouts = [api.describe(graph, key, **settings, model=model).layout for key in keys]
     with progress() as report:
         watch = Watch(on_progress=report)
         trials = [
@@ -119,20 +136,21 @@ def ask_command(arguments: Namespace) -> int:
 
 def _question(graph: Graph, arguments: Namespace) -> Question:
     if arguments.question is not None:
-        if arguments.nodes or arguments.k is not None:
+        if arguments.nodes or arguments.via or arguments.k is not None:
             raise InputError("--nodes and --k go with --task; a typed question names its own.")
         question = typed_question(graph, arguments.question)
         if arguments.truth is not None:
-            unscored = replace(question.query, task=None, k=None, stem="")
-            return with_truth(Question(unscored), arguments.truth)
+            return own_question(graph, arguments.question, arguments.truth)
         if not question.query.task and (nearest := nearest_question(graph, question.text)):
             complain(f"Unscored, unless you give --truth. The nearest task asks: {nearest.text}")
         return question
     if arguments.truth is not None:
         raise InputError("--truth goes with --question; a task has its own.")
-    if arguments.nodes is None:
+    if arguments.nodes is None and not arguments.via:
         return random_question(graph, arguments.task, random.Random(arguments.seed), arguments.k)
-    return make_question(graph, arguments.task, arguments.nodes, arguments.k)
+    task, nodes = find_task(arguments.task), arguments.nodes or ()
+    relations = arguments.via or (relations_for(graph, task, nodes) if graph.relations else ())
+    return make_question(graph, task.key, nodes, arguments.k, relations)
 
 
 def _report(question: Question, trials: list[Trial]) -> None:

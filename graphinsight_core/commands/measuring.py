@@ -7,6 +7,7 @@ from graphinsight_core.analysis.curves import Measurement
 from graphinsight_core.commands import options
 from graphinsight_core.commands.output import complain, progress, say, say_json
 from graphinsight_core.commands.runs import show_curves, show_results
+from graphinsight_core.encodings.table import SENTENCES
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.estimates import estimate, progress_in_words
 from graphinsight_core.evaluation.probe import open_probe, results
@@ -25,7 +26,7 @@ def bench_flags(parser: ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="alone, it resumes a run as it was set up")
     parser.add_argument("--estimate", action="store_true", help="only say what it would take")
     add = parser.add_argument_group("what to ask").add_argument
-    add("--preset", help="taste, ablation, agent, sizes, sweeps or paper; other flags change it")
+    add("--preset", help="taste, ablation, agent, sizes, sweeps, encodings or paper")
     add("--graphs", type=int, metavar="N", help="how many to generate (default 10)")
     add("--sizes", type=int, nargs=2, metavar=("LEAST", "MOST"), help="nodes (default 15 200)")
     add("--file", help="ask about this graph file or sample, rather than generated graphs")
@@ -33,6 +34,9 @@ def bench_flags(parser: ArgumentParser) -> None:
     add("--questions", type=int, metavar="N", help="micro ones on a graph (default: one a task)")
     add("--methods", nargs="+", metavar="METHOD", help=f"{', '.join(METHODS)}; +agent, -agent")
     add("--sweeps", nargs="+", metavar="SWEEP", help="ends (α+β), ratio (α:β), gamma")
+    about = "ask these about --file: a table with the columns question, answer and perhaps evidence"
+    add("--questions-file", metavar="FILE", help=about)
+    options.add_encoding(parser, several=True)
     options.add_reading(parser)
     options.add_method_settings(parser)
     parser.set_defaults(**dict.fromkeys(MethodSettings().flags))
@@ -42,14 +46,27 @@ def bench_flags(parser: ArgumentParser) -> None:
 
 def bench_command(arguments: Namespace) -> int:
     """Start a GraphSQA run, or resume the one of this name."""
+    if arguments.file is not None and (arguments.graphs is not None or arguments.sizes):
+        raise InputError("--graphs and --sizes are for generated graphs, not for --file.")
     store, graph = open_store(), _own_graph(arguments)
     given = {
         flag: getattr(arguments, flag)
-        for flag in ("preset", "sizes", "tasks", "questions", "sweeps")
+        for flag in (
+            "preset",
+            "sizes",
+            "tasks",
+            "questions",
+            "sweeps",
+            "encoding",
+            "questions_file",
+        )
     }
     given |= options.method_settings(arguments)
     plan = api.plan_run([graph] if graph else arguments.graphs, arguments.methods, **given)
     stored, model = find_run(store, arguments.name), options.model(arguments)
+    for number, row in enumerate(plan.own.rows if plan.own and not stored else (), 1):
+        read = "; ".join(f"{key.lower()}: {row[key]}" for key in list(row)[1:] if row[key])
+        say(f"{number}. {row['Question']}\n   Read as {read}")
     if arguments.estimate and stored and not plan.settings:
         say(progress_in_words(stored))
     elif arguments.estimate or not stored:
@@ -66,50 +83,56 @@ def bench_command(arguments: Namespace) -> int:
 
 def _own_graph(arguments: Namespace) -> Graph | None:
     if arguments.file is None:
-        if options.read_options(arguments) != ReadOptions():
+        if options.read_options(arguments) != ReadOptions() or arguments.nodes_file:
             raise InputError("The flags for reading a file need --file.")
         return None
-    if arguments.graphs is not None or arguments.sizes:
-        raise InputError("--graphs and --sizes are for generated graphs, not for --file.")
     return options.graph(arguments)
 
 
 def probe_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument
     about = "the description's length; give several for a curve each (default 100)"
-    add("--edges", type=int, nargs="+", default=[100], metavar="N", help=about)
+    add("--edges", type=int, nargs="+", metavar="N", help=about)
+    add("--file", help="measure on this graph file or sample, told in random orders")
     add("--questions", type=int, default=400, metavar="N", help="at each length (default 400)")
     add("--graphs", type=int, default=8, metavar="N", help="at each length (default 8)")
     add("--seed", type=int, default=0, help="decides the graphs, their order and the questions")
     add("--name", default="", help="to store it under; that of a stored probe resumes or shows it")
     add("--json", action="store_true", help="print JSON")
+    options.add_encoding(parser)
+    options.add_reading(parser)
     options.add_model(parser)
     options.add_concurrency(parser)
 
 
 def probe_command(arguments: Namespace) -> int:
     """Measure where in a description a model recalls facts, and suggest α and β."""
-
-    probe = Probe(tuple(arguments.edges), arguments.questions, arguments.graphs)
-    settings, model = RunSettings.of_probe(probe, arguments.seed), options.model(arguments)
-    current = finish(open_probe(open_store(), settings, model, arguments.name), model)
+    own = [*filter(None, [_own_graph(arguments)])]
+    if own and arguments.edges:
+        raise InputError("--edges is for generated graphs: a file has its own length.")
+    if own and not own[0].weighted:
+        complain("The graph has no weights, so the probe lends it some, from 1 to 5, to ask about.")
+    lengths = [len(own[0].edges)] if own else arguments.edges or [100]
+    probe = Probe(tuple(lengths), arguments.questions, arguments.graphs)
+    settings = RunSettings.of_probe(probe, arguments.seed, arguments.encoding or SENTENCES.key)
+    model = options.model(arguments)
+    current = finish(open_probe(open_store(), settings, model, arguments.name, own), model)
     if not current.finished:
         complain(f"{current.problem or 'The probe was stopped.'} The same command resumes it.")
         return 1
-    _report(current, arguments)
+    _report(current, lengths, as_json=arguments.json)
     return 0
 
 
-def _report(current: Run, arguments: Namespace) -> None:
-
+def _report(current: Run, lengths: list[int], *, as_json: bool) -> None:
     measured = results(current)
     found = {made.edges: made for made in measured.measurements}
     if not found:
         raise InputError("No description fitted the model's context. Try fewer --edges.")
-    if not arguments.json:
+    if not as_json:
         show_curves(current)
         return
-    first, *others = (_curve_json(found[n]) for n in dict.fromkeys(arguments.edges) if n in found)
+    first, *others = (_curve_json(found[n]) for n in dict.fromkeys(lengths) if n in found)
     counts = {"too_long": measured.too_long, "unread": measured.unread}
     say_json(first | {"name": current.name, **counts, "other_lengths": others})
 

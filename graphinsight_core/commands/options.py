@@ -7,10 +7,11 @@ from typing import Any
 
 from graphinsight_core import api
 from graphinsight_core.commands.output import complain
+from graphinsight_core.encodings.table import FREE_ENCODINGS
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.importance import MEASURES
-from graphinsight_core.graphs.readers import Reading, ReadOptions, Receipt, read_file
+from graphinsight_core.graphs.readers import ColumnError, Reading, ReadOptions, Receipt, read_file
 from graphinsight_core.graphs.samples import SAMPLES, sample_graph
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.models.protocol import Model
@@ -29,6 +30,12 @@ def add_reading(parser: ArgumentParser) -> None:
     weights = group.add_mutually_exclusive_group()
     weights.add_argument("--weight", metavar="COLUMN", help="the column or attribute of weights")
     weights.add_argument("--unweighted", dest="weighted", action="store_false", help="no weights")
+    related = group.add_mutually_exclusive_group()
+    related.add_argument("--relation", metavar="COLUMN", help="the column of relations")
+    related.add_argument(
+        "--no-relation", dest="related", action="store_false", help="leave relations out"
+    )
+    group.add_argument("--nodes-file", metavar="FILE", help="a table of the nodes' names and types")
     way = group.add_mutually_exclusive_group()
     for flag, directed in (("--directed", True), ("--undirected", False)):
         way.add_argument(
@@ -42,7 +49,11 @@ def add_reading(parser: ArgumentParser) -> None:
 def reading(arguments: Namespace) -> Reading:
     if arguments.file in SAMPLES and not Path(arguments.file).is_file():
         return Reading(sample_graph(arguments.file), Receipt("Sample", direction_stated=True))
-    return read_file(arguments.file, read_options(arguments))
+    try:
+        return read_file(arguments.file, read_options(arguments), arguments.nodes_file)
+    except ColumnError as error:
+        flags = "--source, --target, --relation and --weight each take a column's name or number"
+        raise InputError(f"{error} {flags}.") from None
 
 
 def graph(arguments: Namespace) -> Graph:
@@ -66,6 +77,12 @@ def add_method_settings(parser: ArgumentParser) -> None:
         group.add_argument(f"--{name}", type=float, default=default, metavar="PERCENT", help=about)
     group.add_argument("--measure", choices=MEASURES, default=paper.measure, help="ranks the nodes")
     group.add_argument("--seed", type=int, default=paper.seed, help="for whatever is random")
+
+
+def add_encoding(parser: ArgumentParser, *, several: bool = False) -> None:
+    about = f"how the graph is written: {', '.join(FREE_ENCODINGS)}"
+    about += "; give several to cross them with the methods" if several else ""
+    parser.add_argument("--encoding", nargs="+" if several else None, metavar="E", help=about)
 
 
 def add_model(parser: ArgumentParser) -> None:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from graphinsight_core.commands.output import say, say_json
 from graphinsight_core.errors import InputError
-from graphinsight_core.evaluation.datasets import CHANCE
 from graphinsight_core.evaluation.probe import results
 from graphinsight_core.evaluation.reports import report_of
 from graphinsight_core.evaluation.runs import ask_to_stop
@@ -116,7 +115,7 @@ def show_curves(run: Run) -> None:
 
     found = results(run)
     for made in found.measurements:
-        say(f"{made.model} at {made.edges:,} edges; chance is {CHANCE:.2f}; 95% intervals")
+        say(f"{made.model} at {made.edges:,} edges; chance is {made.chance:.2f}; 95% intervals")
         last = "Probability" if made.has_probabilities else ""
         say(f"{'Position':>9} {'n':>5}  {'Accuracy':<20} {last}".rstrip())
         for each in made.bins:

@@ -12,6 +12,18 @@ class Line(NamedTuple):
     edges: tuple[int, ...] = ()
 
 
+# Each edge with its index in the graph, in the order and with the ends that the text should have.
+Numbered = Iterable[tuple[int, Edge]]
+
+
+class Extra(NamedTuple):
+    """A node that the edges do not say all about."""
+
+    node: str
+    type: str
+    is_isolated: bool
+
+
 @dataclass(frozen=True)
 class Section:
     """Only the text is kept, since there may be a million lines. `lines` writes them anew."""
@@ -36,9 +48,12 @@ def sentence(edge: Edge) -> str:
 
     >>> sentence(Edge("0", "1", 4.0))
     'From node 0 to node 1 with weight 4;'
+    >>> sentence(Edge("otter", "perch", relation="eats"))
+    'From node otter to node perch with relation eats;'
     """
+    relation = f" with relation {edge.relation}" if edge.relation else ""
     weight = "" if edge.weight is None else f" with weight {format_number(edge.weight)}"
-    return f"From node {edge.source} to node {edge.target}{weight};"
+    return f"From node {edge.source} to node {edge.target}{relation}{weight};"
 
 
 def opening(graph: Graph, what: str = "edges") -> str:
@@ -46,7 +61,22 @@ def opening(graph: Graph, what: str = "edges") -> str:
     return f"This is {kind} graph with the following {what}:"
 
 
-def isolated_lines(nodes: Sequence[str]) -> list[Line]:
-    """Names the nodes that no sentence would."""
-    names = ", ".join(f"node {node}" for node in nodes)
-    return [Line(f"These nodes have no edges: {names}.")] if nodes else []
+def extras_of(graph: Graph, edges: Iterable[int], isolated: Sequence[str]) -> list[Extra]:
+    """For a text of these edges and these isolated nodes."""
+    named = {end for edge in edges for end in graph.edges[edge][:2]} if graph.types else ()
+    typed = [node for node in graph.nodes if node in named and graph.type_of(node)] if named else []
+    return [Extra(node, graph.type_of(node), False) for node in typed] + [
+        Extra(node, graph.type_of(node), True) for node in isolated
+    ]
+
+
+def extra_lines(extras: Sequence[Extra]) -> list[Line]:
+    groups: dict[str, list[str]] = {}
+    for node in (each.node for each in extras if each.is_isolated):
+        groups.setdefault("have no edges", []).append(node)
+    for node, kind, _ in (each for each in extras if each.type):
+        groups.setdefault(f"are of type {kind}", []).append(node)
+    return [
+        Line(f"These nodes {what}: {', '.join(f'node {node}' for node in nodes)}.")
+        for what, nodes in groups.items()
+    ]

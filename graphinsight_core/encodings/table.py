@@ -1,16 +1,16 @@
-"""The ways to write a graph down. Each one in ENCODINGS is also offered as a method."""
+"""The ways to write a graph down."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from graphinsight_core.encodings.lines import Line, isolated_lines, opening, sentence
+from graphinsight_core.encodings.lines import Extra, Line, Numbered, extra_lines, opening, sentence
+from graphinsight_core.encodings.standard import quoted, write_json, write_turtle, write_yaml
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Edge, Graph, format_number
 
-# Each edge with its index in the graph, in the order and with the ends that the text should have.
-Numbered = Iterable[tuple[int, Edge]]
-
+_NEEDS_QUOTES = re.compile(r'[,()"\n]|^\s|\s$')
 MAX_MATRIX_NODES = 2000  # four million cells, far past any model's context
 
 
@@ -19,16 +19,17 @@ class Encoding:
     key: str
     label: str
     about: str
-    write: Callable[[Graph, Numbered, Sequence[str]], Iterable[Line]]  # last, the isolated nodes
+    write: Callable[[Graph, Numbered, Sequence[Extra]], Iterable[Line]]
     unit: str = "sentence"  # what the statement of one edge is called
     fixed_places: bool = False  # its edges stand by row and column, whatever their order
+    groups: bool = False  # a node's edges stand together, where the order has the first of them
 
 
-def _sentences(graph: Graph, edges: Numbered, isolated: Sequence[str]) -> Iterator[Line]:
+def _sentences(graph: Graph, edges: Numbered, extras: Sequence[Extra]) -> Iterator[Line]:
     yield Line(opening(graph))
     for number, edge in edges:
         yield Line(sentence(edge), (number,))
-    yield from isolated_lines(isolated)
+    yield from extra_lines(extras)
 
 
 def _by_source(edges: Numbered) -> dict[str, dict[int, Edge]]:
@@ -38,19 +39,54 @@ def _by_source(edges: Numbered) -> dict[str, dict[int, Edge]]:
     return rows
 
 
-def _adjacency_list(graph: Graph, edges: Numbered, isolated: Sequence[str]) -> Iterator[Line]:
+def _entry(node: str, edge: Edge) -> str:
+    weight = None if edge.weight is None else format_number(edge.weight)
+    said = [f"{k} {v}" for k, v in (("relation", edge.relation), ("weight", weight)) if v]
+    return f"{node} ({', '.join(said)})" if said else node
+
+
+def _incident(graph: Graph, edges: Numbered, extras: Sequence[Extra]) -> Iterator[Line]:
+    """An undirected edge is told at both its ends, so that each line is all about its node."""
+    numbered = list(edges)
+    sources = {edge.source for _, edge in numbered}
+    rows: dict[str, dict[int, Edge]] = {}
+    for _, edge in numbered:
+        rows.setdefault(edge.source, {})
+        if not (graph.directed or edge.target in sources):
+            rows.setdefault(edge.target, {})
+    for number, edge in numbered:
+        for end in edge[: 1 if graph.directed else 2]:
+            rows[str(end)][number] = edge
+    verb = "has edges to" if graph.directed else "is connected to"
+    yield Line(opening(graph, "connections"))
+    for node, row in rows.items():
+        entries = ", ".join(_entry(edge.other_end(node), edge) for edge in row.values())
+        yield Line(f"Node {node} {verb} {entries};", tuple(row))
+    yield from extra_lines(extras)
+
+
+def _triples(graph: Graph, edges: Numbered, extras: Sequence[Extra]) -> Iterator[Line]:
+    def triple(*parts: str) -> str:
+        return f"({', '.join(quoted(p) if _NEEDS_QUOTES.search(p) else p for p in parts)})"
+
+    weight = ", weight" if graph.weighted else ""
+    yield Line(opening(graph, f"edges, each as (node, relation, node{weight})"))
+    for number, edge in edges:
+        more = [] if edge.weight is None else [format_number(edge.weight)]
+        yield Line(triple(edge.source, edge.relation or "linked_to", edge.target, *more), (number,))
+    yield from extra_lines(extras)
+
+
+def _adjacency_list(graph: Graph, edges: Numbered, extras: Sequence[Extra]) -> Iterator[Line]:
     once = "" if graph.directed else ", which gives each edge under one of its two nodes"
     yield Line(opening(graph, f"adjacency list{once}"))
     for node, row in _by_source(edges).items():
-        entries = (
-            target if weight is None else f"{target} (weight {format_number(weight)})"
-            for _, target, weight in row.values()
-        )
+        entries = (_entry(edge.target, edge) for edge in row.values())
         yield Line(f"Node {node}: {', '.join(entries)};", tuple(row))
-    yield from isolated_lines(isolated)
+    yield from extra_lines(extras)
 
 
-def _adjacency_matrix(graph: Graph, edges: Numbered, isolated: Sequence[str]) -> Iterator[Line]:
+def _adjacency_matrix(graph: Graph, edges: Numbered, extras: Sequence[Extra]) -> Iterator[Line]:
     if len(graph.nodes) > MAX_MATRIX_NODES:
         raise InputError(
             f"An adjacency matrix is written for up to {MAX_MATRIX_NODES:,} nodes, "
@@ -59,7 +95,11 @@ def _adjacency_matrix(graph: Graph, edges: Numbered, isolated: Sequence[str]) ->
     rows = _by_source(edges)
     blank = "-" if any(edge.weight == 0 for row in rows.values() for edge in row.values()) else "0"
     key = [f"{blank} is no edge"]
-    if graph.weighted:
+    if graph.relations:
+        key.append(
+            f"other entries are relations{', each with its weight' if graph.weighted else ''}"
+        )
+    elif graph.weighted:
         key.append("other entries are weights")
     if graph.parallel_edges:
         key.append("| separates parallel edges")
@@ -68,17 +108,29 @@ def _adjacency_matrix(graph: Graph, edges: Numbered, isolated: Sequence[str]) ->
     yield Line(f"Columns: {', '.join(graph.nodes)}")
     for node in graph.nodes:
         cells = defaultdict(list)
-        for _, target, weight in rows[node].values():
-            cells[target].append("1" if weight is None else format_number(weight))
+        for edge in rows[node].values():
+            weight = "" if edge.weight is None else format_number(edge.weight)
+            cells[edge.target].append(":".join(filter(None, [edge.relation, weight])) or "1")
         entries = ("|".join(cells[to]) if to in cells else blank for to in graph.nodes)
         yield Line(f"Node {node}: {' '.join(entries)}", tuple(rows[node]))
-    yield from isolated_lines(isolated)
+    yield from extra_lines(extras)
 
 
 SENTENCES = Encoding("sentences", "Sentences", "A sentence an edge.", _sentences)
 # fmt: off
 _ENCODINGS = (
     SENTENCES,
+    Encoding(
+        "incident", "A line a node", "Each node with all its neighbours.", _incident,
+        unit="entry", groups=True,
+    ),
+    Encoding("triples", "Triples", "(subject, relation, object).", _triples, unit="triple"),
+    Encoding("json", "JSON", "An object an edge.", write_json, unit="item"),
+    Encoding("yaml", "YAML", "A mapping an edge.", write_yaml, unit="item"),
+    Encoding(
+        "turtle", "Turtle", "RDF, with each subject's triples together.", write_turtle,
+        unit="triple", groups=True,
+    ),
     Encoding(
         "al", "Adjacency list", "A line a node, with its edges.", _adjacency_list,
         unit="entry", fixed_places=True,
@@ -90,6 +142,7 @@ _ENCODINGS = (
 )
 # fmt: on
 ENCODINGS = {encoding.key: encoding for encoding in _ENCODINGS}
+FREE_ENCODINGS = tuple(key for key in ENCODINGS if not ENCODINGS[key].fixed_places)  # of any order
 
 
 def find_encoding(key: str) -> Encoding:

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain, cycle, islice, zip_longest
 
 import networkx as nx
@@ -18,13 +19,14 @@ from graphinsight_core.methods.own import OrderFunction, own_order
 from graphinsight_core.records.format import (
     Dataset,
     GraphRecord,
+    dump,
     record_graph,
     record_question,
     restore_graph,
 )
 from graphinsight_core.records.settings import MAX_OWN_EDGES, MAX_QUESTIONS, Probe, RunSettings
 from graphinsight_core.tasks.questions import Question, make_question, random_question
-from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.tasks.table import RUN_TASKS, TASKS
 
 # Those rich in triangles take turns with the rest, which cannot answer every composite task.
 _CYCLIC = ("communities", "barabasi_albert", "small_world", "erdos_renyi", "cliques", "grid")
@@ -35,25 +37,44 @@ WEIGHTS = (1, 2, 3, 4, 5)
 CHANCE = 1 / len(WEIGHTS)
 
 
-def for_own_graphs(settings: RunSettings, graphs: Sequence[Graph]) -> RunSettings:
-    """The settings for a run on given graphs, without the tasks that apply to none of them."""
+def for_own_graphs(
+    settings: RunSettings, graphs: Sequence[Graph], questions: Sequence[Question] = ()
+) -> RunSettings:
+    """The settings for a run on given graphs, without the tasks that apply to none of them.
+
+    `questions` are the user's own, about the one graph, and take the place of the tasks.
+    """
     for graph in graphs:
         if not 0 < len(graph.edges) <= MAX_OWN_EDGES:
             raise InputError(
                 f"A run takes a graph of 1 to {MAX_OWN_EDGES:,} edges, and this one has "
                 f"{len(graph.edges):,}. Choose a part of it on the Graph page."
             )
-    tasks = tuple(key for key in settings.tasks if not all(map(TASKS[key].obstacle, graphs)))
+    if settings.probe:
+        return replace(settings, own_graph=graphs[0].fingerprint)
+    if questions:
+        records = [record_question(0, each) for each in questions]
+        settings = replace(
+            settings,
+            tasks=tuple(dict.fromkeys(each.query.task for each in records)),
+            questions=len(records),
+            own_questions=_digest(dump(records)),
+        )
+    tasks = tuple(key for key in settings.tasks if not all(map(RUN_TASKS[key].obstacle, graphs)))
     if not tasks:
         raise InputError(
             f"None of the tasks applies: {TASKS[settings.tasks[0]].obstacle(graphs[0])}."
         )
     named = " ".join(graph.fingerprint for graph in graphs)
-    own = named if len(graphs) == 1 else hashlib.sha256(named.encode()).hexdigest()[:16]
+    own = named if len(graphs) == 1 else _digest(named)
     sizes = RunSettings.sizes
     return replace(
         settings, graphs=len(graphs), sizes=sizes, tasks=(*dict.fromkeys(tasks),), own_graph=own
     )
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def recipes(settings: RunSettings) -> list[Recipe]:
@@ -84,12 +105,21 @@ def recipes(settings: RunSettings) -> list[Recipe]:
     return made
 
 
-def make_dataset(settings: RunSettings, own_graphs: Sequence[Graph] = ()) -> Dataset:
+def make_dataset(
+    settings: RunSettings, own_graphs: Sequence[Graph] = (), own_questions: Sequence[Question] = ()
+) -> Dataset:
+    if own_questions:
+        given = tuple(record_question(0, each) for each in own_questions)
+        return Dataset((record_graph(own_graphs[0]),), given)
     if settings.probe:
-        made = list(probe_graphs(settings.probe, settings.seed))
+        made = list(probe_graphs(settings.probe, settings.seed, *own_graphs))
         asked = (record_question(n, each) for n, (_, some) in enumerate(made) for each in some)
+        if not any(some for _, some in made):
+            raise InputError("A probe needs edges that are not parallel to another.")
         return Dataset(tuple(record_graph(graph) for graph, _ in made), tuple(asked))
     if not own_graphs:
+        if related := [key for key in settings.tasks if TASKS[key].relations]:
+            raise InputError(f"The task {related[0]} needs a graph of your own, with relations.")
         planned = recipes(settings)
         graphs = [_graph(recipe, number) for number, recipe in enumerate(planned)]
         records = tuple(map(record_graph, graphs, planned))
@@ -173,10 +203,13 @@ def _node_count(edges: int) -> int:
     return max(8, round(0.4 * edges))
 
 
-def probe_graphs(probe: Probe, seed: int) -> Iterator[tuple[Graph, list[Question]]]:
-    """Each is random and in a random order, so what a sentence says is independent of its place.
+def probe_graphs(
+    probe: Probe, seed: int, own: Graph | None = None
+) -> Iterator[tuple[Graph, list[Question]]]:
+    """Each is in a random order, so what a sentence says is independent of its place.
 
-    Each question asks for the weight in one sentence.
+    Each question asks for the weight in one sentence. The graphs are random, or are all `own`,
+    which is lent weights if it has none.
     """
     rng = random.Random(f"probe {seed}")
     # Each bin gets each weight equally often, so that a favourite digit scores chance in all.
@@ -186,22 +219,36 @@ def probe_graphs(probe: Probe, seed: int) -> Iterator[tuple[Graph, list[Question
         asked = sorted(islice(_spread_positions(edges, asked_before, rng), questions))
         asked_before += questions
         dealt = {at: next(weights[edges, bin_of((at + 0.5) / edges)]) for at in asked}
-        written = [
-            Edge(u, v, dealt.get(at) or rng.choice(WEIGHTS))
-            for at, (u, v) in enumerate(_shuffled_pairs(edges, rng))
-        ]
-        graph = Graph.from_edges(written, name=f"Shuffled graph {number}")
-        yield graph, [weight_question(graph, written[at]) for at in asked]
+        shuffled = rng.sample(own.edges, edges) if own else _shuffled_pairs(edges, rng)
+        written = tuple(
+            edge._replace(weight=dealt.get(at) or rng.choice(WEIGHTS))
+            if edge.weight is None
+            else edge
+            for at, edge in enumerate(shuffled)
+        )
+        name = f"Shuffled graph {number}"
+        graph = (
+            replace(own, edges=written, name=name) if own else Graph.from_edges(written, name=name)
+        )
+        # The weight of a parallel edge stands in more places than one.
+        single = [written[at] for at in asked if len(graph.between(*written[at][:2])) == 1]
+        yield graph, [weight_question(graph, edge) for edge in single]
 
 
-def probe_graph(edges: int) -> Graph:
-    return next(probe_graphs(Probe((edges,), questions=1, graphs=1), seed=0))[0]
+def probe_graph(edges: int, own: Graph | None = None) -> Graph:
+    return next(probe_graphs(Probe((edges,), questions=1, graphs=1), 0, own))[0]
 
 
 def weight_question(graph: Graph, edge: Edge) -> Question:
-    """It also asks for the probabilities of each weight."""
+    """It also asks for the probabilities of each weight, where every one is a single digit."""
     question = make_question(graph, "edge_weight", edge[:2])
-    return replace(question, query=replace(question.query, options=tuple(map(str, WEIGHTS))))
+    return replace(question, query=replace(question.query, options=_digits_of(graph)))
+
+
+@lru_cache(maxsize=1)
+def _digits_of(graph: Graph) -> tuple[str, ...]:
+    weights = {edge.weight for edge in graph.edges} | {*WEIGHTS}
+    return tuple(str(n) for n in range(10) if n in weights) if weights <= {*range(10)} else ()
 
 
 def _in_turns(rng: random.Random) -> Iterator[int]:
@@ -209,9 +256,11 @@ def _in_turns(rng: random.Random) -> Iterator[int]:
         yield from rng.sample(WEIGHTS, len(WEIGHTS))
 
 
-def _shuffled_pairs(edges: int, rng: random.Random) -> list[list[str]]:
+def _shuffled_pairs(edges: int, rng: random.Random) -> list[Edge]:
     pairs = list(nx.gnm_random_graph(_node_count(edges), edges, seed=rng).edges)
-    return [[str(node) for node in rng.sample(pair, 2)] for pair in rng.sample(pairs, edges)]
+    return [
+        Edge(str(u), str(v)) for u, v in (rng.sample(pair, 2) for pair in rng.sample(pairs, edges))
+    ]
 
 
 def _spread_positions(edges: int, first_bin: int, rng: random.Random) -> Iterator[int]:

@@ -165,7 +165,7 @@ class NoReplyError(InputError):
 
 def can_explain(trial: Trial) -> bool:
     """Whether the model read the prompt and did not give the true answer."""
-    is_experiment_possible = trial.question.query.is_known_task and not trial.attempt.by_code
+    is_experiment_possible = bool(trial.question.query.task) and not trial.attempt.by_code
     return trial.grade.exact is False and is_experiment_possible
 
 

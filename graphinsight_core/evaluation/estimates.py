@@ -31,13 +31,18 @@ from graphinsight_core.records.settings import RunSettings, Variant
 from graphinsight_core.store.database import Store
 from graphinsight_core.store.runs import Run, measured_pace, work_left
 from graphinsight_core.tasks.answers import Answer, write_answer
+from graphinsight_core.tasks.given import BY_KIND
 from graphinsight_core.tasks.query import Query, follow
 from graphinsight_core.tasks.questions import Question, random_question
-from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.tasks.table import GRAPHSQA
 
 ASSUMED_EMBEDDED_PACE, ASSUMED_SERVER_PACE = 120.0, 5000.0
 _REPLY_WORK = 4  # of writing a token, against reading one
 _SAMPLE_CHARACTERS = 20_000
+# The user's own questions cost about what these tasks do.
+_ALIKE = {
+    t.key: "neighbors" if t.kind in ("nodes", "edges") else "degree" for t in BY_KIND.values()
+}
 _QUICKLY_DRAWN, _QUICKLY_MADE = 50_000, 5000  # questions times size; nodes and edges in all
 # Rough sizes. Their errors cancel in a measured pace, which is counted the same way.
 _TEMPLATE_TOKENS, _REASONING_TOKENS = 30, 250
@@ -150,7 +155,7 @@ def _graph_costs(graph: Graph, tasks: tuple[str, ...], variants: tuple[Variant, 
     questions, rng = {}, random.Random(0)
     for task in dict.fromkeys(tasks):
         with suppress(InputError):  # no nodes suit it
-            questions[task] = random_question(graph, task, rng)
+            questions[task] = random_question(graph, _ALIKE.get(task, task), rng)
     layouts = [lay_out(graph, each.definition(), each.settings) for each in variants]
     keys = [layout.method.description_key(layout.settings) for layout in layouts]
     shares = np.array([tasks.count(task) for task in questions]) / len(tasks)
@@ -174,7 +179,7 @@ def run_costs(
     """Only the smallest graph, a middling one and the largest are made; the others lie between."""
     by_size = sorted({size: number for number, size in enumerate(sizes)}.items())
     known = dict(by_size[place] for place in (0, len(by_size) // 2, -1))
-    dealt = [settings.tasks_on(number) for number in range(min(len(sizes), len(TASKS)))]
+    dealt = [settings.tasks_on(number) for number in range(min(len(sizes), len(GRAPHSQA)))]
     tasks, asked = tuple(chain(*dealt)), np.mean([*map(len, dealt)])
     found = np.array([_graph_costs(graph_at(n), tasks, variants) for n in known.values()])
     tokens, work, shared = np.apply_along_axis(
@@ -191,7 +196,7 @@ def estimate(
     questions = dealt = settings.most_trials // len(variants)
     if probe := settings.probe:
         sizes = [edges for edges, _ in probe.plan()]
-        costs = run_costs(settings, variants, sizes, lambda number: probe_graph(sizes[number]))
+        costs = run_costs(settings, variants, sizes, lambda n: probe_graph(sizes[n], *own_graphs))
     elif own_graphs:
         sizes = [len(graph.nodes) + len(graph.edges) for graph in own_graphs]
         costs = run_costs(settings, variants, sizes, own_graphs.__getitem__)
@@ -201,7 +206,8 @@ def estimate(
         costs = run_costs(settings, variants, sizes, lambda number: generate(planned[number]))
     # A small graph has few distinct questions, and only drawing them tells how few.
     is_quick = dealt * min(sizes) <= _QUICKLY_DRAWN and sum(sizes) <= _QUICKLY_MADE
-    if is_quick and not probe:
+    is_known = bool(probe or settings.own_questions)
+    if is_quick and not is_known:
         # Less what decides no question, so that a slider's move draws nothing anew.
         asking = replace(settings, method_settings=MethodSettings())
         questions = _count_questions(asking, tuple(own_graphs))
@@ -216,7 +222,7 @@ def estimate(
         context=context,
         seconds=share * float(costs.work.sum()) / pace.work_a_second,
         pace=pace,
-        is_exact=is_quick or bool(probe),
+        is_exact=is_quick or is_known,
     )
 
 

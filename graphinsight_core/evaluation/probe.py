@@ -1,10 +1,13 @@
 """Probes, the runs that measure recall by position, and the curves that a store holds."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from graphinsight_core.analysis.curves import FEWEST_QUESTIONS, Measurement, Observation
+from graphinsight_core.evaluation.datasets import CHANCE, for_own_graphs
 from graphinsight_core.evaluation.runs import create_run
+from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.methods.curve import Curve, length_gap
 from graphinsight_core.models.protocol import (
     Model,
@@ -27,16 +30,20 @@ def model_name(model: Model) -> str:
     return without_folders(model.info.name)
 
 
-def open_probe(store: Store, settings: RunSettings, model: Model, name: str = "") -> Run:
+def open_probe(
+    store: Store, settings: RunSettings, model: Model, name: str = "", own: Sequence[Graph] = ()
+) -> Run:
     """The probe called `name`. With no name, an unfinished one like this, or else a new one."""
-    whose = model_name(model)
+    whose, settings = model_name(model), for_own_graphs(settings, own) if own else settings
     alike = (
         run.name
         for run in list_runs(store)
         if run.settings == settings and run.model.name == whose and not run.finished
     )
     fresh = "-".join(["curve", *short_name(whose)[:60].split()])
-    return create_run(store, name or next(alike, free_name(store, fresh)), settings, model.info)
+    return create_run(
+        store, name or next(alike, free_name(store, fresh)), settings, model.info, own
+    )
 
 
 @dataclass(frozen=True)
@@ -65,9 +72,11 @@ def results(run: Run) -> Results:
         if entry.trial.status not in UNSCORED:
             question, edges = dataset.questions[entry.trial.id], len(entry.order)
             position = (entry.order.index(question.evidence[0]) + 0.5) / edges
-            chance = probability_of_truth(question, entry.trial)
-            seen[edges].append(Observation(position, bool(entry.trial.exact), chance))
-    made = (Measurement(run.model.name, edges, tuple(seen[edges])) for edges in sorted(seen))
+            share = probability_of_truth(question, entry.trial)
+            seen[edges].append(Observation(position, bool(entry.trial.exact), share))
+    truths = Counter(question.truth for question in dataset.questions)
+    chance = max(truths.values()) / truths.total() if run.settings.own_graph else CHANCE
+    made = (Measurement(run.model.name, n, tuple(seen[n]), chance) for n in sorted(seen))
     return Results(tuple(made), statuses["too_long"], statuses["unreadable"] + statuses["cut_off"])
 
 
@@ -87,7 +96,7 @@ def _best(store: Store, model: str) -> dict[int, tuple[Run, Measurement]]:
     """At each length, from the finished probe with most answers, or the newest of those."""
     name, best = without_folders(model), dict[int, tuple[Run, Measurement]]()
     for run in _probes(store, name):
-        if run.finished and run.model.name == name:
+        if run.finished and run.model.name == name and not run.settings.encodings:
             for made in results(run).measurements:
                 rival = best.get(made.edges)
                 to_beat = len(rival[1].observations) if rival else FEWEST_QUESTIONS - 1
@@ -121,6 +130,8 @@ def curve_in_use(store: Store, model: str, edges: int, probe: Run | None = None)
 def _why_unused(probe: Run, model: str, edges: int, used: Measurement | None) -> str:
     if probe.model.name != model:
         return f"it measures {short_name(probe.model.name)}, not the chosen model"
+    if probe.settings.encodings:
+        return "it was not measured on sentences"
     if not probe.finished:
         return "it is not finished"
     measured = results(probe).measurements

@@ -57,6 +57,7 @@ from graphinsight_core.store.trials import (
     stored_outcomes,
     trial_rows,
 )
+from graphinsight_core.tasks.questions import Question
 
 # Batches start small, so that a dead server costs little, and grow until they keep a server busy.
 _FIRST_BATCH = 8
@@ -74,6 +75,7 @@ def create_run(
     own_graphs: Sequence[Graph] = (),
     *,
     own_orders: Mapping[str, OrderFunction] | None = None,
+    own_questions: Sequence[Question] = (),
     dataset: Dataset | None = None,
 ) -> Run:
     """Store a run's graphs and questions, ready to be answered.
@@ -83,12 +85,13 @@ def create_run(
     of the one that the settings would give.
     """
     check_name(name)
-    settings = for_own_graphs(settings, own_graphs) if own_graphs else settings
+    settings = for_own_graphs(settings, own_graphs, own_questions) if own_graphs else settings
     if is_new := find_run(store, name) is None:
         if name in shipped_names():
             raise InputError(f"{name!r} is the name of a recording. Choose another.")
         check_room(store, settings.most_trials, VISITOR_TRIALS)
-        dataset = with_own_orders(dataset or make_dataset(settings, own_graphs), own_orders or {})
+        dataset = dataset or make_dataset(settings, own_graphs, own_questions)
+        dataset = with_own_orders(dataset, own_orders or {})
         asked = need_a_model(each.definition() for each in settings.variants)
         heading = Heading(
             name,

@@ -5,7 +5,7 @@ import json
 import math
 import warnings
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -20,13 +20,58 @@ from numpy.typing import NDArray
 from graphinsight_core.errors import InputError
 
 
-class Edge(NamedTuple):
+class _Triple(NamedTuple):
     source: str
     target: str
     weight: float | None = None
 
+
+class Edge(_Triple):
+    """As a tuple it is (source, target, weight), with or without a `relation`.
+
+    >>> source, target, weight = edge = Edge("otter", "perch", relation="eats")
+    >>> edge.relation, edge == Edge("otter", "perch", relation="fears")
+    ('eats', False)
+    """
+
+    __slots__ = ()
+    relation: str | None = None
+
+    def __new__(
+        cls, source: str, target: str, weight: float | None = None, relation: str | None = None
+    ) -> "Edge":
+        if relation is None:
+            return tuple.__new__(Edge, (source, target, weight))
+        edge = tuple.__new__(_Related, (source, target, weight))
+        edge.relation = relation
+        return edge
+
     def other_end(self, node: str) -> str:
         return self.target if self.source == node else self.source
+
+
+class _Related(Edge):
+    """A class apart, so that the millions of plain edges need no room for a relation."""
+
+    def __eq__(self, other: object) -> bool:
+        return tuple.__eq__(self, other) is True and self.relation == getattr(
+            other, "relation", self.relation
+        )
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = tuple.__hash__
+
+    def __repr__(self) -> str:
+        return f"{repr(Edge(*self))[:-1]}, relation={self.relation!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Edge, (*self, self.relation)
+
+    def _replace(self, **changes: Any) -> Edge:  # type: ignore[override]
+        changes.setdefault("relation", self.relation)
+        return Edge(**self._asdict() | changes)
 
 
 _Outlook = tuple[dict[str, list[int]], frozenset[str]]  # a node's edges by far end; its neighbours
@@ -36,7 +81,8 @@ _Outlook = tuple[dict[str, list[int]], frozenset[str]]  # a node's edges by far 
 class Graph:
     """Uniquely named nodes, and edges in the order that the source gave them.
 
-    Edges may be parallel or self-loops. Either every edge has a weight or none has.
+    Edges may be parallel or self-loops. Either every edge has a weight or none has. `types` has
+    each node's type, with "" for none, or is empty.
     Elsewhere an edge is known by its index in `edges`, which tells parallel edges apart.
     """
 
@@ -44,6 +90,7 @@ class Graph:
     edges: tuple[Edge, ...]
     directed: bool = False
     name: str = field(default="graph", compare=False)
+    types: tuple[str, ...] = ()
 
     @classmethod
     def from_edges(
@@ -53,6 +100,7 @@ class Graph:
         nodes: Iterable[str] = (),
         directed: bool = False,
         name: str = "graph",
+        types: Mapping[str, str] | None = None,
     ) -> "Graph":
         """Build a graph from its edges; `nodes` need only name those that no edge touches.
 
@@ -61,14 +109,23 @@ class Graph:
         """
         edges = tuple(edges)
         ends = chain.from_iterable(edge[:2] for edge in edges)
-        return cls(tuple(dict.fromkeys(chain(nodes, ends))), edges, directed, name)
+        names = tuple(dict.fromkeys(chain(nodes, ends)))
+        return cls(names, edges, directed, name, types_of(names, types or {}))
 
     @classmethod
-    def from_networkx(cls, network: Any, *, weight: str | None = "weight") -> "Graph":
+    def from_networkx(
+        cls,
+        network: Any,
+        *,
+        weight: str | None = "weight",
+        relation: str | None = "relation",
+        node_type: str | None = "type",
+    ) -> "Graph":
         """Any kind of networkx graph, in its own order, with `str(node)` as each node's name.
 
         `weight` names the edges' attribute; None leaves the weights out. If only some edges have
-        it, the others weigh 1, as in networkx, with a warning.
+        it, the others weigh 1, as in networkx, with a warning. `relation` and `node_type` name
+        those attributes likewise.
 
         >>> Graph.from_networkx(nx.path_graph(2)).edges
         (Edge(source='0', target='1', weight=None),)
@@ -86,7 +143,14 @@ class Graph:
             warnings.warn(f"Edges with no {weight!r} were given 1: {blank:,}.", stacklevel=2)
         edges = (Edge(*each) if blank == len(found) else _weighted(*each) for each in found)
         name = str(network.name or "graph")
-        return cls(tuple(names.values()), tuple(edges), network.is_directed(), name)
+        relations = (data.get(relation) for *_, data in network.edges(data=True))
+        related = (
+            edge if said is None else Edge(*edge, str(said))
+            for edge, said in zip(edges, relations, strict=True)
+        )
+        types = {names[n]: str(data.get(node_type) or "") for n, data in network.nodes(data=True)}
+        nodes = tuple(names.values())
+        return cls(nodes, tuple(related), network.is_directed(), name, types_of(nodes, types))
 
     def __repr__(self) -> str:
         return f"<Graph {self.name!r}: {len(self.nodes)} nodes, {len(self.edges)} edges>"
@@ -102,12 +166,24 @@ class Graph:
     @cached_property
     def fingerprint(self) -> str:
         """Names the content, the same in every process."""
-        content = json.dumps([self.nodes, self.edges, self.directed])
+        labels = [[edge.relation for edge in self.edges], self.types]
+        is_labelled = self.relations or self.types
+        content = json.dumps(
+            [self.nodes, self.edges, self.directed, *(labels if is_labelled else ())]
+        )
         return hashlib.sha256(content.encode()).hexdigest()[:16]
 
     @property
     def weighted(self) -> bool:
         return bool(self.edges) and self.edges[0].weight is not None
+
+    @cached_property
+    def relations(self) -> tuple[str, ...]:
+        """The distinct ones, sorted."""
+        return tuple(sorted(filter(None, {edge.relation for edge in self.edges}), key=name_order))
+
+    def type_of(self, node: str) -> str:
+        return self.types[self.index[node]] if self.types else ""
 
     @cached_property
     def index(self) -> dict[str, int]:
@@ -183,6 +259,11 @@ class Graph:
     @cached_property
     def _outlooks(self) -> dict[str, _Outlook]:
         return {}
+
+
+def types_of(nodes: Iterable[str], types: Mapping[str, str]) -> tuple[str, ...]:
+    found = tuple(types.get(node, "") for node in nodes) if types else ()
+    return found if any(found) else ()
 
 
 def _weighted(source: str, target: str, value: Any) -> Edge:

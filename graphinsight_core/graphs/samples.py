@@ -1,8 +1,9 @@
 """Well-known graphs, by name."""
 
-from collections.abc import Callable
+import hashlib
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import combinations
 
 import networkx as nx
@@ -21,11 +22,48 @@ def _paper_example() -> list[Edge]:
     return [Edge(str(u), str(v), int(w)) for (u, v), w in zip(pairs, weights, strict=True)]
 
 
+_INVENTED = {
+    "island": "Orvane Tessory Ulbrack Mirrowen Skelda",
+    "town": "Brindlow Caskerry Dunmarl Eskvane Farrowick Gelmouth Hathrin Jorrowby Kestwold "
+    "Lunnock Merrowdeep Nethercask",
+    "boat": "Quillet Rennock Sarrow Tindrel Umbrin Vessary Wendrel Yarrick Zennet Ashmer Bellick "
+    "Corrin Dovrel Emmerin",
+    "goods": "fenwool glassmoss saltreed tarnhoney bluecork emberleaf rimesilk duskamber",
+}
+_TYPES = {name: kind for kind, names in _INVENTED.items() for name in names.split()}
+
+
+def _archipelago() -> list[Edge]:
+    """Made from checksums, which unlike a random generator are the same in every Python."""
+
+    def mixed(*words: object) -> int:
+        return int(hashlib.sha256(" ".join(map(str, words)).encode()).hexdigest(), 16)
+
+    facts = []
+    for subjects, relation, objects, fewest, most in (
+        ("town", "lies_on", "island", 1, 1),
+        ("town", "makes", "goods", 1, 2),
+        ("town", "buys_from", "town", 1, 3),
+        ("boat", "built_in", "town", 1, 1),
+        ("boat", "calls_at", "town", 1, 3),
+        ("boat", "carries", "goods", 1, 2),
+        ("goods", "named_after", "island", 1, 1),
+    ):
+        for subject in _INVENTED[subjects].split():
+            others = [name for name in _INVENTED[objects].split() if name != subject]
+            others.sort(key=partial(mixed, subject, relation))
+            count = fewest + mixed(subject, relation) % (most - fewest + 1)
+            facts += [Edge(subject, other, relation=relation) for other in others[:count]]
+    return sorted(facts, key=lambda fact: mixed(fact.source, fact.relation, fact.target))
+
+
 @dataclass(frozen=True)
 class Sample:
     label: str
     about: str
     edges: Callable[[], list[Edge]]
+    directed: bool = False
+    types: Mapping[str, str] | None = None
 
 
 SAMPLES = {
@@ -46,12 +84,22 @@ SAMPLES = {
         "Two cliques of seven nodes, from Appendix H of the GraphInsight paper (Cao et al.).",
         _paper_example,
     ),
+    "archipelago": Sample(
+        "An invented archipelago",
+        "A knowledge graph of islands, towns, boats and goods. All of it is made up, so no model "
+        "knows an answer already.",
+        _archipelago,
+        directed=True,
+        types=_TYPES,
+    ),
 }
 
 
 @cache
 def sample_graph(name: str) -> Graph:
-    """One of "karate", "les_miserables" and "paper"."""
     if name not in SAMPLES:
         raise InputError(f"No sample is called {name!r}: {', '.join(SAMPLES)}.")
-    return Graph.from_edges(SAMPLES[name].edges(), name=SAMPLES[name].label)
+    sample = SAMPLES[name]
+    return Graph.from_edges(
+        sample.edges(), directed=sample.directed, name=sample.label, types=sample.types
+    )

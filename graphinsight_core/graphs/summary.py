@@ -16,6 +16,8 @@ class Summary:
     parallel_edges: int
     isolated_nodes: int
     weight_sum: float | None
+    relations: tuple[str, ...] | None
+    node_types: tuple[str, ...] | None
 
 
 @lru_cache(maxsize=4)
@@ -28,6 +30,8 @@ def summarise(graph: Graph) -> Summary:
         graph.parallel_edges,
         len(graph.isolated),
         math.fsum(edge.weight or 0 for edge in graph.edges) if graph.weighted else None,
+        graph.relations or None,
+        tuple(sorted({*graph.types} - {""})) or None,
     )
 
 
@@ -44,4 +48,5 @@ def headline(graph: Graph) -> str:
         f"{counted(len(graph.nodes), 'node')}, {counted(len(graph.edges), 'edge')}, "
         f"{'directed' if graph.directed else 'undirected'}, "
         f"{'weighted' if graph.weighted else 'unweighted'}"
+        + (f", {counted(len(graph.relations), 'relation')}" if graph.relations else "")
     )

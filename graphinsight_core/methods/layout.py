@@ -20,6 +20,7 @@ from graphinsight_core.tasks.task import Plan, Task
 
 # In the first, the model has to find the facts; in the second, code chooses them by the question.
 League = Literal["reading", "retrieval"]
+WITH = "@"  # in a key, between a method and an encoding that is not its own
 Planner = Callable[[Task], Plan | None]
 # How much of the description a prompt needs beside its retrieved facts.
 Extent = Literal["whole", "unstored", "none"]
@@ -84,6 +85,11 @@ class Method:
         return "retrieval" if self.retriever else "reading"
 
     @property
+    def name(self) -> str:
+        """Its key, less any encoding."""
+        return self.key.partition(WITH)[0]
+
+    @property
     def parts(self) -> tuple[object, ...]:
         planners = frozenset(self.planners)
         return self.order, self.encoding, self.retriever, planners, self.style, self.reader
@@ -113,6 +119,7 @@ class Sentence(NamedTuple):
     block: str
     region: Region
     stored: bool
+    relation: str | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -176,12 +183,27 @@ class Layout:
         sentences = []
         for position, edge in enumerate(self.order.tolist()):
             centre, region = blocks.centres[blocks.of_edge[edge]], regions.at(position)
-            source, target, weight = self.written[edge]
-            sentences.append(Sentence(source, target, weight, centre, region, self.is_stored(edge)))
+            told = self.written[edge]
+            where = centre, region, self.is_stored(edge)
+            sentences.append(Sentence(told.source, told.target, told.weight, *where, told.relation))
         return sentences
 
+    @cached_property
+    def _owners(self) -> Numbers:
+        """For each edge, the node that the text names first."""
+        return np.array([self.graph.index[edge.source] for edge in self.written], dtype=np.intp)
+
+    def grouped(self) -> "Layout":
+        """Each node's edges together, where the first of them stood."""
+        _, firsts, group = np.unique(
+            self._owners[self.order], return_index=True, return_inverse=True
+        )
+        return replace(self, order=self.order[np.argsort(firsts[group], kind="stable")])
+
     def moved(self, edges: Sequence[int], *, to_tail: bool) -> "Layout":
-        is_moved = np.isin(self.order, edges)
+        """Where edges stand in groups, their whole groups move."""
+        owners = self._owners if self.method.encoding.groups else np.arange(len(self.graph.edges))
+        is_moved = np.isin(owners[self.order], owners[list(edges)])
         moved, rest = self.order[is_moved], self.order[~is_moved]
         return replace(self, order=np.concatenate([rest, moved] if to_tail else [moved, rest]))
 
@@ -194,4 +216,5 @@ class Layout:
 @lru_cache(maxsize=8)
 def lay_out(graph: Graph, method: Method, settings: MethodSettings) -> Layout:
     order = np.asarray(method.order.arrange(graph, settings), dtype=np.intp)
-    return Layout(graph, method, settings, order)
+    layout = Layout(graph, method, settings, order)
+    return layout.grouped() if method.encoding.groups else layout

@@ -20,8 +20,9 @@ from graphinsight_core.methods.settings import MethodSettings
 
 
 def turned(graph: Graph, which: Iterable[bool]) -> list[Edge]:
+    """An edge with a relation is never turned, since it would then say something else."""
     return [
-        Edge(edge.target, edge.source, edge.weight) if turn else edge
+        Edge(edge.target, edge.source, edge.weight) if turn and not edge.relation else edge
         for edge, turn in zip(graph.edges, which, strict=True)
     ]
 

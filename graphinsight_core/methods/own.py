@@ -48,7 +48,7 @@ def own_order(name: str, order: OrderFunction, graph: Graph) -> OwnOrder:
 
     unused: dict[Edge, deque[int]] = {}
     for number, edge in enumerate(graph.edges):
-        unused.setdefault(edge, deque()).append(number)
+        unused.setdefault(Edge(*edge), deque()).append(number)
     if not isinstance(given := order(graph), Iterable):
         raise InputError(f"The order of {name!r} should return edges, not {given!r:.40}.")
     numbers = []
@@ -56,18 +56,27 @@ def own_order(name: str, order: OrderFunction, graph: Graph) -> OwnOrder:
         try:
             edge = Edge(*item)
             swapped = edge if graph.directed else Edge(edge.target, edge.source, edge.weight)
-            as_is, reverse = unused.get(edge), unused.get(swapped)
+            as_is, reverse = unused.get(Edge(*edge)), unused.get(Edge(*swapped))
         except TypeError:
             raise fault("invents", item) from None
-        if as_is:
-            numbers.append(as_is.popleft())
-        elif reverse:
-            numbers.append(~reverse.popleft())
+        relation = getattr(item, "relation", edge.relation)
+        if (found := _take(graph, as_is, relation)) is not None:
+            numbers.append(found)
+        elif (found := _take(graph, reverse, relation)) is not None:
+            numbers.append(~found)
         else:
             raise fault("invents" if as_is is None and reverse is None else "repeats", tuple(edge))
     if dropped := [edge for edge, left in unused.items() if left]:
         raise fault("drops", tuple(dropped[0]))
     return tuple(numbers)
+
+
+def _take(graph: Graph, left: deque[int] | None, relation: str | None) -> int | None:
+    """A plain tuple has no relation, and so stands for an edge with any."""
+    found = next((n for n in left or () if relation in (None, graph.edges[n].relation)), None)
+    if left and found is not None:
+        left.remove(found)
+    return found
 
 
 def own_method(name: str, order: OwnOrder | None = None) -> Method:

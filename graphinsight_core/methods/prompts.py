@@ -8,7 +8,7 @@ from heapq import nlargest
 from itertools import chain
 from typing import NamedTuple
 
-from graphinsight_core.encodings.lines import Line, Section, opening, sentence
+from graphinsight_core.encodings.lines import Line, Section, extras_of, opening, sentence
 from graphinsight_core.graphs.graph import Edge, Graph
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.methods.layout import Extent, Facts, Layout
@@ -137,7 +137,8 @@ def _encoded(layout: Layout, order: Numbers, isolated: Sequence[str]) -> Section
     def lines() -> Iterable[Line]:
         written = layout.written
         numbered = ((number, written[number]) for number in order.tolist())
-        return layout.method.encoding.write(layout.graph, numbered, isolated)
+        extras = extras_of(layout.graph, order, isolated)
+        return layout.method.encoding.write(layout.graph, numbered, extras)
 
     return Section.written_by(lines)
 

@@ -15,6 +15,7 @@ from graphinsight_core.methods.layout import Extent, Facts, Layout, RetrievalBas
 from graphinsight_core.methods.placement import Numbers, place
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.tasks.answers import Answer
+from graphinsight_core.tasks.knowledge import facts_of
 from graphinsight_core.tasks.query import Query
 from graphinsight_core.tasks.task import Need
 
@@ -115,7 +116,12 @@ def read_facts(layout: Layout, query: Query, facts: Facts) -> Answer | None:
 
 def guess(query: Query) -> Answer:
     """No; the middle of the weights 1 to 5; the asked node; or nothing."""
-    guesses: dict[str, Answer] = {"yes_no": False, "number": 3, "node": "".join(query.nodes[:1])}
+    guesses: dict[str, Answer] = {
+        "yes_no": False,
+        "number": 3,
+        "node": "".join(query.nodes[:1]),
+        "text": "",
+    }
     return guesses.get(query.task.kind if query.task else "", frozenset[str]())
 
 
@@ -169,12 +175,23 @@ def _in_neighbors(layout: Layout, query: Query) -> Facts:
     return _facts(lines, "unstored")
 
 
+def _related(layout: Layout, query: Query) -> Facts:
+    graph, (node, *others), (relation,) = layout.graph, query.nodes, query.relations
+    edges = _stored(layout, facts_of(graph, node, relation) if node in graph.index else ())
+    is_stated = any(graph.edges[edge].other_end(node) in others for edge in edges)
+    if not (is_stated or _holds_all(layout, node)):
+        return _facts(_edge_lines(layout, edges), "unstored")
+    none = Line(f"Node {node} has no edge with relation {relation};")
+    return _facts(_edge_lines(layout, edges) or [none], "none")
+
+
 _FOCUSED: dict[Need, Callable[[Layout, Query], Facts]] = {
     "weight": _weight,
     "link": _link,
     "degrees": _degrees,
     "neighbors": _neighbors,
     "in_neighbors": _in_neighbors,
+    "facts": _related,
 }
 
 

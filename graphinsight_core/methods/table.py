@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import product
 
-from graphinsight_core.encodings.table import ENCODINGS, SENTENCES, Encoding
+from graphinsight_core.encodings.table import ENCODINGS, SENTENCES, Encoding, find_encoding
 from graphinsight_core.errors import InputError
-from graphinsight_core.methods.layout import Method, Retriever, Style
+from graphinsight_core.methods.layout import WITH, Method, Retriever, Style
 from graphinsight_core.methods.orders import (
     BY_ROW_AND_COLUMN,
     FITTED,
@@ -40,13 +40,32 @@ def _pieces(task: Task) -> Plan | None:
 
 
 def with_encoding(method: Method, encoding: Encoding) -> Method:
+    """The method itself if that is its encoding, or if it describes nothing."""
+    if encoding is method.encoding or method.reader:
+        return method
     if encoding.fixed_places and method.order not in (SOURCE, BY_ROW_AND_COLUMN):
         raise InputError(
             f"The encoding {encoding.key} gives each edge a fixed place, "
             f"so it cannot follow the order of {method.key}."
         )
     order = BY_ROW_AND_COLUMN if encoding.fixed_places else method.order
-    return replace(method, encoding=encoding, order=order)
+    key, label = f"{method.name}{WITH}{encoding.key}", f"{method.label} · {encoding.label}"
+    return replace(method, key=key, label=label, encoding=encoding, order=order)
+
+
+def crossed(methods: Iterable[Method], encodings: Sequence[str]) -> list[Method]:
+    """Each method in each encoding. One that has an encoding of its own keeps to it."""
+    return list(
+        {
+            each.key: each
+            for method in methods
+            for each in (
+                [with_encoding(method, find_encoding(key)) for key in encodings]
+                if encodings and method.encoding is SENTENCES
+                else [method]
+            )
+        }.values()
+    )
 
 
 def _by_key(methods: Iterable[Method]) -> dict[str, Method]:
@@ -93,8 +112,8 @@ _METHODS = (
     ),
     *PAPERS_ORDERS,
     *(
-        with_encoding(Method(each.key, each.label, each.about, SOURCE), each)
-        for each in ENCODINGS.values() if each is not SENTENCES
+        Method(each.key, each.label, each.about, BY_ROW_AND_COLUMN, each)
+        for each in ENCODINGS.values() if each.fixed_places
     ),
     *OUR_ORDERS,
 )
@@ -141,9 +160,7 @@ def with_agent(method: Method, on: bool) -> Method:
 
 
 def same_but_for_agent(one: Method, other: Method) -> bool:
-    return one.key in (with_agent(other, on).key for on in (True, False)) or other.key in (
-        with_agent(one, on).key for on in (True, False)
-    )
+    return (_plain(one.key), one.encoding) == (_plain(other.key), other.encoding)
 
 
 # What a run is offered: also each method with its agent switched.
@@ -157,9 +174,14 @@ RUN_METHODS = (
 def find_method(key: str) -> Method:
     """A method by its key; "+agent" or "-agent" after the key switches the agent.
 
-    >>> [agent in find_method(key).planners for key in ("raw+agent", "graphinsight-agent")]
+    Last may come an encoding, as in "raw@json".
+
+    >>> [agent in find_method(key).planners for key in ("raw+agent", "graphinsight-agent@json")]
     [True, False]
     """
+    if WITH in key:
+        name, _, encoding = key.partition(WITH)
+        return with_encoding(find_method(name), find_encoding(encoding))
     if not is_built_in(key):
         raise InputError(f"No method is called {key!r}: {', '.join(METHODS)}.")
     method = RUN_METHODS[_plain(key)]
@@ -171,7 +193,7 @@ def is_built_in(key: str) -> bool:
 
 
 def _plain(key: str) -> str:
-    return key.removesuffix("+agent").removesuffix("-agent")
+    return key.partition(WITH)[0].removesuffix("+agent").removesuffix("-agent")
 
 
 def steps_that_add(methods: Sequence[Method], part: str) -> list[tuple[str, str]]:

@@ -8,6 +8,7 @@ import json
 from collections.abc import Hashable
 from dataclasses import dataclass, field, fields
 from functools import cache
+from itertools import repeat
 from typing import Any, ClassVar, Literal, TypeVar, cast, get_args
 
 from graphinsight_core.graphs.generators import Recipe
@@ -53,6 +54,8 @@ class GraphRecord(Record):
     edges: tuple[tuple[str, str, int | float | None], ...]
     recipe: Recipe | None = None  # for the reader; the graph is never made again from it
     own_orders: tuple[tuple[str, OwnOrder], ...] = field(default=(), metadata=OPTIONAL)
+    relations: tuple[str | None, ...] = field(default=(), metadata=OPTIONAL)  # of each edge
+    types: tuple[str, ...] = field(default=(), metadata=OPTIONAL)  # of each node
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,7 @@ class QueryRecord(Record):
     stem: str
     options: tuple[str, ...] = ()
     piece: int | None = None
+    relations: tuple[str, ...] = field(default=(), metadata=OPTIONAL)
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,7 @@ class QuestionRecord(Record):
     truth: PlainAnswer
     ties: tuple[Item, ...]
     evidence: tuple[int, ...]
+    evidence_suggested: bool = field(default=False, metadata=OPTIONAL)
 
 
 @dataclass(frozen=True)
@@ -173,30 +178,36 @@ def _adapter(kind: Any) -> Any:
 
 
 def record_graph(graph: Graph, recipe: Recipe | None = None) -> GraphRecord:
-    return GraphRecord(
-        without_folders(graph.name), graph.directed, graph.nodes, graph.edges, recipe
-    )
+    relations = tuple(edge.relation for edge in graph.edges) if graph.relations else ()
+    edges = tuple(edge[:] for edge in graph.edges) if relations else graph.edges
+    plain = (without_folders(graph.name), graph.directed, graph.nodes, edges)
+    return GraphRecord(*plain, recipe, relations=relations, types=graph.types)
 
 
 def restore_graph(record: GraphRecord) -> Graph:
-    edges = tuple(Edge(*edge) for edge in record.edges)
-    return Graph(record.nodes, edges, record.directed, record.name)
+    related = zip(record.edges, record.relations or repeat(None), strict=False)
+    edges = tuple(Edge(*edge, relation) for edge, relation in related)
+    return Graph(record.nodes, edges, record.directed, record.name, record.types)
 
 
 def restore_layout(graph: Graph, record: GraphRecord, variant: Variant) -> Layout:
-    method = variant.definition(dict(record.own_orders).get(variant.method))
+    method = variant.definition(dict(record.own_orders).get(variant.name))
     return lay_out(graph, method, variant.settings)
 
 
 def record_question(graph: int, question: Question) -> QuestionRecord:
     ties = tuple(sorted(question.ties))
     query, truth = record_query(question.query), record_answer(question.truth)
-    return QuestionRecord(graph, query, truth, ties, question.evidence)
+    return QuestionRecord(
+        graph, query, truth, ties, question.evidence, question.is_evidence_suggested
+    )
 
 
 def restore_question(graph: Graph, record: QuestionRecord) -> Question:
     query, truth = restore_query(graph, record.query), restore_answer(record.truth)
-    return Question(query, truth, record.evidence, frozenset(record.ties))
+    return Question(
+        query, truth, record.evidence, frozenset(record.ties), record.evidence_suggested
+    )
 
 
 def record_answer(answer: Any) -> Any:
@@ -210,7 +221,8 @@ def restore_answer(answer: PlainAnswer | None) -> Any:
 def record_query(query: Query) -> QueryRecord:
     assert query.task, "a run has no typed questions"
     return QueryRecord(
-        query.task.key, query.nodes, query.k, query.text, query.stem, query.options, query.piece
+        *(query.task.key, query.nodes, query.k, query.text, query.stem, query.options),
+        *(query.piece, query.relations),
     )
 
 
@@ -225,6 +237,7 @@ def restore_query(graph: Graph, record: QueryRecord) -> Query:
         record.stem,
         record.options,
         record.piece,
+        record.relations,
     )
 
 

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from itertools import cycle, islice
 
+from graphinsight_core.encodings.table import FREE_ENCODINGS, SENTENCES
 from graphinsight_core.errors import InputError
-from graphinsight_core.methods.layout import Method
+from graphinsight_core.methods.layout import WITH, Method
 from graphinsight_core.methods.own import OwnOrder, check_own_name, own_method
 from graphinsight_core.methods.settings import MethodSettings
-from graphinsight_core.methods.table import PAPER_METHODS, find_method, need_curves
+from graphinsight_core.methods.table import PAPER_METHODS, crossed, find_method, need_curves
 from graphinsight_core.tasks.table import GRAPHSQA, TASKS, find_task
 
 SMALLEST_GRAPH, LARGEST_GRAPH = 5, 300
@@ -116,10 +118,20 @@ class Variant:
     own: bool = field(default=False, metadata=OPTIONAL)  # the user's, whose order each graph holds
 
     def __post_init__(self) -> None:
-        (check_own_name if self.own else find_method)(self.method)
+        if self.own:
+            check_own_name(self.name)
+        self.definition()
+
+    @property
+    def name(self) -> str:
+        """The method's key, less any encoding."""
+        return self.method.partition(WITH)[0]
 
     def definition(self, order: OwnOrder | None = None) -> Method:
-        return own_method(self.method, order) if self.own else find_method(self.method)
+        if not self.own:
+            return find_method(self.method)
+        encoding = self.method.partition(WITH)[2]
+        return crossed([own_method(self.name, order)], [encoding] if encoding else [])[0]
 
 
 @dataclass(frozen=True)
@@ -144,6 +156,8 @@ class RunSettings:
     own_graph: str = ""
     probe: Probe | None = None
     own_methods: tuple[str, ...] = field(default=(), metadata=OPTIONAL)  # those of `methods`
+    encodings: tuple[str, ...] = field(default=(), metadata=OPTIONAL)  # each with each method
+    own_questions: str = field(default="", metadata=OPTIONAL)  # their fingerprint, if given
 
     def __post_init__(self) -> None:
         for what, value, least, most in (
@@ -163,9 +177,14 @@ class RunSettings:
             raise InputError(f"A run holds up to {MAX_TRIALS:,} trials, and this makes {trials:,}.")
 
     @classmethod
-    def of_probe(cls, probe: Probe, seed: int = 0) -> "RunSettings":
+    def of_probe(cls, probe: Probe, seed: int = 0, encoding: str = SENTENCES.key) -> "RunSettings":
         return cls(
-            len(probe.plan()), tasks=("edge_weight",), methods=("raw",), seed=seed, probe=probe
+            len(probe.plan()),
+            tasks=("edge_weight",),
+            methods=("raw",),
+            seed=seed,
+            probe=probe,
+            encodings=() if encoding == SENTENCES.key else (encoding,),
         )
 
     def _tasks_of(self, macro: bool) -> list[str]:
@@ -176,6 +195,8 @@ class RunSettings:
         """The task of each question that the graph with this number is dealt."""
         if self.probe:
             return [*self.tasks] * self.probe.plan()[graph][1]
+        if self.own_questions:  # in their number and kinds, though not in their order
+            return list(islice(cycle(self.tasks), self.questions))
         others = self._tasks_of(macro=False)
         count = (self.questions or len(others)) if others else 0
         dealt = range(graph * count, (graph + 1) * count)
@@ -195,7 +216,8 @@ class RunSettings:
     @property
     def keys(self) -> list[str]:
         """Of the methods, each in its one proper spelling."""
-        return [key if key in self.own_methods else find_method(key).key for key in self.methods]
+        chosen = (own_method(k) if k in self.own_methods else find_method(k) for k in self.methods)
+        return [method.key for method in crossed(chosen, self.encodings)]
 
     @property
     def need_curves(self) -> bool:
@@ -203,7 +225,10 @@ class RunSettings:
 
     @property
     def variants(self) -> tuple[Variant, ...]:
-        plain = [Variant(key, self.method_settings, key in self.own_methods) for key in self.keys]
+        plain = [
+            Variant(key, self.method_settings, key.partition(WITH)[0] in self.own_methods)
+            for key in self.keys
+        ]
         swept = [
             Variant(SWEPT_METHOD, sweep.vary(self.method_settings, point))
             for key, sweep in SWEEPS.items()
@@ -234,6 +259,7 @@ class RunSettings:
             "methods": listed(self.keys),
             "sweeps": listed(self.sweeps),
             "seed": str(self.seed),
+            "questions": f"own ({self.own_questions})" if self.own_questions else "drawn",
             "probe": str(self.probe or "none"),
         }
 
@@ -276,6 +302,14 @@ PRESETS = {
         "Sweeps",
         "GraphInsight as α+β, α:β and γ vary (Figures 6 and 7).",
         RunSettings(8, (30, 60), _SIMPLE, sweeps=tuple(SWEEPS)),
+    ),
+    "encodings": Preset(
+        "Encodings",
+        "Six ways to write a graph down, each in two orders, with no retrieval.",
+        RunSettings(
+            *(8, (15, 30), ("edge_weight", "degree", "neighbors"), 6, ("raw", "reorder_only")),
+            encodings=FREE_ENCODINGS,
+        ),
     ),
     "paper": Preset(
         "Paper",

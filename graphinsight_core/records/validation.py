@@ -7,7 +7,7 @@ from graphinsight_core.errors import InputError
 from graphinsight_core.records.format import Dataset, Entry, GraphRecord, Heading, QuestionRecord
 from graphinsight_core.records.settings import MAX_NAME, MAX_OWN_EDGES, MAX_TRIALS
 from graphinsight_core.tasks.answers import Kind
-from graphinsight_core.tasks.table import STEP_TASKS, TASKS
+from graphinsight_core.tasks.table import RUN_TASKS, STEP_TASKS
 
 _LAST_DATE = 2**33  # in the year 2242
 _MOST_TOKENS = 2**32
@@ -36,12 +36,12 @@ def check_run(heading: Heading, dataset: Dataset) -> None:
     require(len(variants) * len(dataset.questions) <= MAX_TRIALS, "it plans too many trials")
     require(f"{heading.model}".isprintable(), "its model's name is not printable")
     if heading.settings.probe:
-        require([variant.method for variant in variants] == ["raw"], "a probe has one method, raw")
+        require([variant.name for variant in variants] == ["raw"], "a probe has one method, raw")
         asked = (each.query.task == "edge_weight" and each.evidence for each in dataset.questions)
         require(all(asked), "a probe asks only for the weights of edges")
     for graph in dataset.graphs:
         _check_graph(graph)
-        own = {variant.method for variant in variants if variant.own}
+        own = {variant.name for variant in variants if variant.own}
         require({name for name, _ in graph.own_orders} == own, "a graph lacks a method's order")
     names = [frozenset(graph.nodes) for graph in dataset.graphs]
     for question in dataset.questions:
@@ -58,6 +58,8 @@ def _check_graph(graph: GraphRecord) -> None:
         weights.count(None) == len(weights) or all(_is_a("number", each) for each in weights),
         "a graph lacks some of its weights",
     )
+    require(len(graph.relations) in (0, len(graph.edges)), "a graph lacks some of its relations")
+    require(len(graph.types) in (0, len(graph.nodes)), "a graph lacks some of its nodes' types")
     for _, order in graph.own_orders:
         edges = tuple(max(number, ~number) for number in order)
         require(_is_an_order(edges, len(graph.edges)), "a method's order is not one of its edges")
@@ -65,10 +67,11 @@ def _check_graph(graph: GraphRecord) -> None:
 
 def _check_question(question: QuestionRecord, nodes: frozenset[str], edges: int) -> None:
     query = question.query
-    require(query.task in TASKS, f"no task is called {query.task[:40]!r}")
-    task = TASKS[query.task]
+    require(query.task in RUN_TASKS, f"no task is called {query.task[:40]!r}")
+    task = RUN_TASKS[query.task]
     suits = task.takes(len(query.nodes)) and nodes >= {*query.nodes}
     require(suits, "a question's nodes are wrong")
+    require(len(query.relations) == task.relations, "a question's relations are wrong")
     require((query.k is None) == (task.default_k is None), "a question's k is wrong")
     require(all(0 <= edge < edges for edge in question.evidence), "evidence is a missing edge")
     require(_is_a(task.kind, question.truth), "a true answer does not suit its task")
@@ -77,7 +80,7 @@ def _check_question(question: QuestionRecord, nodes: frozenset[str], edges: int)
 
 
 def check_trial(entry: Entry, question: QuestionRecord, edges: int) -> None:
-    trial, kind = entry.trial, TASKS[question.query.task].kind
+    trial, kind = entry.trial, RUN_TASKS[question.query.task].kind
     require(_is_an_order(entry.order, edges), "its edge order is not one of its graph's edges")
     require(0 <= trial.recorded < _LAST_DATE, "its date is impossible")
     # Earlier files give a trial that was too long a score of 0, which is dropped on reading.
@@ -92,6 +95,8 @@ def check_trial(entry: Entry, question: QuestionRecord, edges: int) -> None:
         require(
             STEP_TASKS[step.query.task].takes(len(step.query.nodes)), "a step's nodes are wrong"
         )
+        related = STEP_TASKS[step.query.task].relations
+        require(len(step.query.relations) == related, "a step's relations are wrong")
         require(
             all(0 <= edge < edges for edge in step.retrieved_edges), "it retrieves no real edge"
         )
@@ -121,7 +126,7 @@ def _is_a(kind: Kind, answer: Any) -> bool:
             return isinstance(answer, bool)
         case "number":
             return type(answer) in (int, float) and abs(answer) < _LARGEST_NUMBER
-        case "node":
+        case "node" | "text":
             return isinstance(answer, str)
         case _:
             item = str if kind == "nodes" else tuple

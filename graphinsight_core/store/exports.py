@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 from graphinsight_core.records.format import (
@@ -28,14 +29,14 @@ from graphinsight_core.store.remarks import NOTHING_ADDED, Added, read_added
 from graphinsight_core.store.runs import Run, refreshed
 from graphinsight_core.store.trials import load_dataset, read_entries
 from graphinsight_core.tasks.answers import write_answer
-from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.tasks.table import GRAPHSQA, RUN_TASKS
 
-FORMAT, VERSION = "graphinsight-run", 1
+FORMAT, VERSION = "graphinsight-run", 2
 _CSV_COLUMNS = (
     *("trial", "graph", "nodes", "edges", "task", "level", "question", "method"),
     *("alpha", "beta", "gamma", "reply", "answer", "truth", "score", "exact", "status"),
     *("answer_retrieved", "steps", "prompt_tokens", "reply_tokens", "model", "recorded"),
-    *("note", "tag"),
+    *("note", "tag", "encoding"),
 )
 FLAT_COLUMNS = (*_CSV_COLUMNS, "measure", "seed", "prompt", "diagnosis")
 
@@ -63,6 +64,18 @@ class Extras(Record):
     description: str = ""  # only where later steps have one, and the first has none
 
 
+def _version(run: Run, dataset: Dataset) -> int:
+    """Version 1 if that holds all of it, so that an earlier release can open the file."""
+    is_plain = not any(graph.relations or graph.types for graph in dataset.graphs)
+    is_plain &= all(each.method == each.name for each in run.variants)
+    return 1 if is_plain and {*run.settings.tasks} <= {*GRAPHSQA} else VERSION
+
+
+@lru_cache(maxsize=256)
+def _encoding(variant: Variant) -> str:
+    return variant.definition().encoding.key
+
+
 def checksum(text: str) -> int:
     return zlib.crc32(text.encode(errors="surrogatepass"))
 
@@ -77,7 +90,8 @@ def readable_fields(
         "graph": dataset.graphs[question.graph].name,
         "task": question.query.task,
         "question": question.query.text,
-        "method": variants[variant].method,
+        "method": variants[variant].name,
+        "encoding": _encoding(variants[variant]),
         **variants[variant].settings.flags,
         "answer": trial.answer,
         "truth": question.truth,
@@ -96,10 +110,11 @@ def _contents(run: Run) -> tuple[Header, Iterator[tuple[Entry, Added]]]:
 
     def read() -> Iterator[Any]:
         with run.store.reading() as connection:
+            dataset = load_dataset(run)
             refreshed(run)  # one that has been deleted must not pass for an empty one
             query = "SELECT count(*) FROM trials WHERE run = ?"
             (count,) = connection.execute(query, (run.id,)).fetchone()
-            yield Header(FORMAT, VERSION, count, run.heading, load_dataset(run))
+            yield Header(FORMAT, _version(run, dataset), count, run.heading, dataset)
             added = read_added(connection, run)
             for entry in read_entries(connection, run):
                 yield entry, added.get(entry.trial.id, NOTHING_ADDED)
@@ -131,7 +146,7 @@ def flat_rows(run: Run) -> Iterator[dict[str, Any]]:
             "trial": trial.id,
             "nodes": len(graph.nodes),
             "edges": len(graph.edges),
-            "level": TASKS[question.query.task].level,
+            "level": RUN_TASKS[question.query.task].level,
             "steps": call_count(trial),
             **{f"{kind}_tokens": token_count(trial, kind) for kind in ("prompt", "reply")},
             "recorded": datetime.fromtimestamp(trial.recorded, UTC).isoformat(),

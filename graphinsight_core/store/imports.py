@@ -169,7 +169,10 @@ def _trial(header: Header, data: Any) -> tuple[TrialRows, tuple[str, str, str | 
     require(0 <= number < len(dataset.questions), "it answers no question of this run")
     question = dataset.questions[number]
     check_trial(entry, question, len(dataset.graphs[question.graph].edges))
-    for key, value in readable_fields(dataset, variants, entry).items():
+    fields = readable_fields(dataset, variants, entry)
+    if header.version == 1:  # the first files of that version do not name the encoding
+        data.setdefault("encoding", fields["encoding"])
+    for key, value in fields.items():
         same = key in data and (data[key] == value or data[key] == json.loads(dump(value)))
         require(same, f"its {key} is missing or was changed")
     diagnosis = None if extras.diagnosis is None else dump(extras.diagnosis)

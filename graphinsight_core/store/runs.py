@@ -255,7 +255,9 @@ def graph_rows(dataset: Dataset) -> list[Row]:
 
 
 def question_rows(dataset: Dataset) -> list[Row]:
-    contents = [pack_shared(dump([g.directed, g.nodes, g.edges]))[0] for g in dataset.graphs]
+    contents = [
+        pack_shared(dump([g.directed, g.nodes, g.edges, *g.relations]))[0] for g in dataset.graphs
+    ]
     constants = _constant_grades(dataset.questions)
     rows = []
     for number, question in enumerate(dataset.questions):

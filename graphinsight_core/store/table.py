@@ -6,7 +6,7 @@ import numpy as np
 
 from graphinsight_core.records.format import STATUSES, UNSCORED
 from graphinsight_core.store.runs import Run, cached_by_run
-from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.tasks.table import RUN_TASKS
 from graphinsight_core.tasks.task import Level
 
 if TYPE_CHECKING:
@@ -78,9 +78,9 @@ def _table(run: Run) -> "DataFrame":
     trials["region"] = pd.Categorical.from_codes(trials.region.astype(int), EVIDENCE_REGIONS)
     trials["recorded"] = pd.to_datetime(trials.recorded.astype(int), unit="s", utc=True)
 
-    levels = questions.task.map({key: task.level for key, task in TASKS.items()})
+    levels = questions.task.map({key: task.level for key, task in RUN_TASKS.items()})
     questions["level"] = pd.Categorical(levels, get_args(Level))
-    questions["task"] = pd.Categorical(questions.task, list(TASKS))
+    questions["task"] = pd.Categorical(questions.task, list(RUN_TASKS))
     questions["graph_name"] = questions.graph_name.astype("category")
     questions["whole_graph"] = questions.evidence == questions.edges
 

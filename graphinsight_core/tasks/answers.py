@@ -1,12 +1,14 @@
 """What an answer can be, how it is written out, and its score (Appendix E) beside exact match."""
 
 import math
+import re
+import unicodedata
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from graphinsight_core.graphs.graph import format_number, name_order
 
-Kind = Literal["yes_no", "number", "node", "nodes", "edges"]
+Kind = Literal["yes_no", "number", "node", "nodes", "edges", "text"]
 Pair = tuple[str, str]
 Answer = bool | float | str | frozenset[str] | frozenset[Pair]
 
@@ -42,6 +44,16 @@ def write_answer(answer: Answer | Pair) -> str:
             return f"[{', '.join(map(write_answer, in_order(answer)))}]"
         case _:
             return format_number(answer)
+
+
+def plain_words(text: str) -> str:
+    """An answer in words, in the one spelling in which it is compared.
+
+    >>> plain_words(" The  Lives_in. ")
+    'lives in'
+    """
+    words = re.findall(r"[^\W_]+|[+#%]", unicodedata.normalize("NFKC", text).casefold())
+    return " ".join(words[1:] if words[1:] and words[0] in ("the", "a", "an") else words)
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,10 @@ def is_count(text: str, start: int, end: int) -> bool:
     return bool(_COUNT_FOLLOWS.search(before) or _COUNT_ENDED.match(text, end))
 
 
+def _folded(name: str) -> str:
+    return name.casefold().replace("_", " ")
+
+
 class Names:
     """A graph's node names."""
 
@@ -67,16 +71,18 @@ class Names:
 
     @cached_property
     def _by_folded_case(self) -> dict[str, str]:
-        spellings = Counter(name.casefold() for name in self._names)
-        return {name.casefold(): name for name in self._names if spellings[name.casefold()] == 1}
+        spellings = Counter(map(_folded, self._names))
+        return {_folded(name): name for name in self._names if spellings[_folded(name)] == 1}
 
     @cached_property
     def _most_tokens(self) -> int:
-        return min(_MAX_TOKENS, max(len(_TOKEN.findall(name)) for name in self._names))
+        return min(
+            _MAX_TOKENS, max(len(_TOKEN.findall(name)) + name.count("_") for name in self._names)
+        )
 
     def resolve(self, written: str) -> str | None:
-        """The name that is meant, forgiving letter case where only one can be."""
-        return written if written in self else self._by_folded_case.get(written.casefold())
+        """The name that is meant, forgiving letter case and underscores where only one can be."""
+        return written if written in self else self._by_folded_case.get(_folded(written))
 
     def mentions(self, text: str) -> list[Mention]:
         """The names in a text, as whole words and longest first.

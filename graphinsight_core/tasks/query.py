@@ -19,12 +19,13 @@ class Vocabulary:
     directed: bool
     self_loops: bool
     parallel_edges: bool
+    relations: tuple[str, ...] = ()
 
 
 @lru_cache(maxsize=4)
 def vocabulary_of(graph: Graph) -> Vocabulary:
     loops, parallel = bool(graph.self_loops), bool(graph.parallel_edges)
-    return Vocabulary(Names(graph.nodes), graph.directed, loops, parallel)
+    return Vocabulary(Names(graph.nodes), graph.directed, loops, parallel, graph.relations)
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Query:
     stem: str = ""
     options: tuple[str, ...] = ()  # answers whose probabilities are wanted
     piece: int | None = None  # where it is asked of one piece of the description, which
+    relations: tuple[str, ...] = ()
 
     @property
     def is_known_task(self) -> bool:
@@ -49,14 +51,23 @@ class Query:
 
     @property
     def arguments(self) -> tuple[str | int, ...]:
-        return self.nodes if self.k is None else (*self.nodes, self.k)
+        return (*self.nodes, *self.relations, *([] if self.k is None else [self.k]))
 
 
-def word(vocabulary: Vocabulary, task: Task, nodes: Sequence[str], k: int | None = None) -> Query:
+def word(
+    vocabulary: Vocabulary,
+    task: Task,
+    nodes: Sequence[str],
+    k: int | None = None,
+    relations: Sequence[str] = (),
+) -> Query:
     """Put a task's question into words."""
     directed = vocabulary.directed
     u, v, *_ = (*nodes, "", "")
+    r, r2, *_ = (*relations, "", "")
     terms = {
+        "r": r,
+        "r2": r2,
         "u": u,
         "v": v,
         "k": k,
@@ -66,7 +77,8 @@ def word(vocabulary: Vocabulary, task: Task, nodes: Sequence[str], k: int | None
     }
     wording = (directed and task.directed_wording) or task.wording
     text = " ".join([wording.format(**terms), *conventions(vocabulary, task)])
-    return Query(vocabulary, text, tuple(nodes), task, k, task.stem.format(**terms))
+    stem = task.stem.format(**terms)
+    return Query(vocabulary, text, tuple(nodes), task, k, stem, relations=tuple(relations))
 
 
 def conventions(vocabulary: Vocabulary, task: Task) -> list[str]:
@@ -97,12 +109,14 @@ class Steps:
     ask_model: Callable[[Sequence[Query]], Sequence[Any]]
     pieces: int  # how many the description has
 
-    def ask(self, task: Task, subjects: Iterable[Sequence[str]]) -> Sequence[Any]:
-        return self.ask_model([word(self.vocabulary, task, nodes) for nodes in subjects])
+    def ask(self, task: Task, subjects: Iterable[Sequence[str]], *relations: str) -> Sequence[Any]:
+        queries = [word(self.vocabulary, task, nodes, None, relations) for nodes in subjects]
+        return self.ask_model(queries)
 
-    def of_each(self, task: Task, nodes: Iterable[str]) -> dict[str, Any]:
+    def of_each(self, task: Task, nodes: Iterable[str], *relations: str) -> dict[str, Any]:
         ordered = sorted(set(nodes), key=name_order)
-        return dict(zip(ordered, self.ask(task, ([node] for node in ordered)), strict=True))
+        answers = self.ask(task, ([node] for node in ordered), *relations)
+        return dict(zip(ordered, answers, strict=True))
 
     def of_pieces(self, task: Task) -> Sequence[Any]:
         query = word(self.vocabulary, task, ())

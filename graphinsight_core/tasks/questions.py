@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.graphs.summary import counted
 from graphinsight_core.tasks.answers import Answer, Grade, grade_answer
 from graphinsight_core.tasks.query import Query, vocabulary_of, word
 from graphinsight_core.tasks.replies import read_reply
@@ -34,6 +35,7 @@ class Question:
     truth: Answer | None = None
     evidence: tuple[int, ...] = ()
     ties: frozenset[Any] = frozenset()
+    is_evidence_suggested: bool = False  # by the nodes that the user's own question names
 
     @property
     def text(self) -> str:
@@ -50,7 +52,11 @@ class Question:
 
 
 def make_question(
-    graph: Graph, task: str, nodes: Sequence[str] = (), k: int | None = None
+    graph: Graph,
+    task: str,
+    nodes: Sequence[str] = (),
+    k: int | None = None,
+    relations: Sequence[str] = (),
 ) -> Question:
     """One of the tasks, asked of a graph. `k` is ignored by a task that has none.
 
@@ -60,11 +66,24 @@ def make_question(
     ('What is the degree of node 12?', True)
     """
     chosen = find_task(task)
-    names = (nodes,) if isinstance(nodes, str) else tuple(map(str, nodes))
+    names, related = (
+        (each,) if isinstance(each, str) else tuple(map(str, each)) for each in (nodes, relations)
+    )
     if obstacle := chosen.obstacle(graph):
         raise InputError(f"The task {task} does not apply: {obstacle}.")
-    k = _checked_k(chosen, k)
-    return _worded(graph, chosen, names, k, _solved(graph, chosen, names, k))
+    if len(related) != chosen.relations:
+        needed = counted(chosen.relations, "relation")
+        raise InputError(f"The task {task} takes {needed}, not {len(related)}.")
+    if unknown := [each for each in related if each not in graph.relations]:
+        raise InputError(f"The graph has no relation {unknown[0]!r}.")
+    asked = _Asked(names, _checked_k(chosen, k), related)
+    return _worded(graph, chosen, asked, _solved(graph, chosen, asked))
+
+
+class _Asked(NamedTuple):
+    nodes: Sequence[str]
+    k: int | None
+    relations: Sequence[str]
 
 
 def _checked_k(task: Task, k: int | None) -> int | None:
@@ -75,15 +94,13 @@ def _checked_k(task: Task, k: int | None) -> int | None:
     return k
 
 
-def _solved(graph: Graph, task: Task, nodes: Sequence[str], k: int | None) -> Solution:
-    _check_nodes(graph, task, nodes)
-    return task.solve(graph, *nodes, *([] if k is None else [k]))
+def _solved(graph: Graph, task: Task, asked: _Asked) -> Solution:
+    _check_nodes(graph, task, asked.nodes)
+    return task.solve(graph, *asked.nodes, *asked.relations, *([asked.k] if asked.k else []))
 
 
-def _worded(
-    graph: Graph, task: Task, nodes: Sequence[str], k: int | None, solution: Solution
-) -> Question:
-    query = word(vocabulary_of(graph), task, nodes, k)
+def _worded(graph: Graph, task: Task, asked: _Asked, solution: Solution) -> Question:
+    query = word(vocabulary_of(graph), task, *asked)
     return Question(query, solution.truth, tuple(sorted(set(solution.evidence))), solution.ties)
 
 
@@ -96,7 +113,11 @@ def _check_nodes(graph: Graph, task: Task, nodes: Sequence[str]) -> None:
         if node not in graph.index:
             raise InputError(f"The graph has no node {node!r}.")
     # The two ends of a self-loop are one node.
-    if len(set(nodes)) < len(nodes) and task.subject != "edge" and task.need != "link":
+    if (
+        len(set(nodes)) < len(nodes)
+        and task.subject != "edge"
+        and task.need not in ("link", "facts")
+    ):
         raise InputError(f"The task {task.key} takes different nodes.")
 
 
@@ -107,15 +128,23 @@ def random_question(graph: Graph, task: str, rng: random.Random, k: int | None =
         return make_question(graph, task, k=k)
     unwanted = rng.random() < 0.5 if chosen.kind == "yes_no" else frozenset[str]()
     k, found, edges_tried = _checked_k(chosen, k), None, 0
-    for nodes in islice(_candidates(graph, chosen, rng), _TRIES):
+    drawn = (
+        _fact_candidates(graph, chosen, rng)
+        if chosen.relations
+        else ((nodes, ()) for nodes in _candidates(graph, chosen, rng))
+    )
+    for nodes, relations in islice(drawn, _TRIES):
         with suppress(InputError):
-            found = nodes, (solution := _solved(graph, chosen, nodes, k))
+            found = (
+                (asked := _Asked(nodes, k, relations)),
+                (solution := _solved(graph, chosen, asked)),
+            )
             edges_tried += len(solution.evidence)
             if solution.truth != unwanted or edges_tried > _MOST_EDGES_TRIED:
                 break
     if found is None:
         raise InputError(f"No nodes were found in this graph that suit the task {task}.")
-    return _worded(graph, chosen, found[0], k, found[1])
+    return _worded(graph, chosen, *found)
 
 
 def _candidates(graph: Graph, task: Task, rng: random.Random) -> Iterator[Sequence[str]]:
@@ -131,6 +160,34 @@ def _candidates(graph: Graph, task: Task, rng: random.Random) -> Iterator[Sequen
         centre = rng.choice(graph.nodes)
         near = sorted({centre, *graph.neighbors(centre)})
         yield rng.sample(near if len(near) >= size and rng.random() < 0.5 else graph.nodes, size)
+
+
+def _fact_candidates(
+    graph: Graph, task: Task, rng: random.Random
+) -> Iterator[tuple[Sequence[str], Sequence[str]]]:
+    """About a fact that holds; of a pair, half the time about one that only sounds as likely."""
+    facts = [edge for edge in graph.edges if edge.relation]
+    while True:
+        fact = rng.choice(facts)
+        nodes, relations = [fact.source], [fact.relation or ""]
+        if task.subject == "pair":
+            alike = [edge for edge in facts if edge.relation == fact.relation]
+            nodes.append((fact if rng.random() < 0.5 else rng.choice(alike)).target)
+        if task.relations == 2:
+            onward = [graph.edges[edge].relation for edge in graph.leaving(fact.target)]
+            relations.append(rng.choice([*filter(None, onward)] or graph.relations))
+        yield nodes, relations
+
+
+def relations_for(graph: Graph, task: Task, nodes: Sequence[str]) -> list[str]:
+    """The first that lead on from the first of these nodes, for a question that names none."""
+    node, found = next(iter(nodes), ""), []
+    for _ in range(task.relations):
+        onward = [graph.edges[n] for n in graph.leaving(node)] if node in graph.index else []
+        onward.sort(key=lambda edge: not graph.leaving(edge.other_end(node)))
+        found.append((onward and onward[0].relation) or graph.relations[0])
+        node = onward[0].other_end(node) if onward else ""
+    return found
 
 
 @dataclass(frozen=True)

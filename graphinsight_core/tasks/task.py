@@ -8,12 +8,13 @@ from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.tasks.answers import Answer, Kind
 
 Level = Literal["macro", "micro", "composite"]
-# What a task is asked about: the whole graph, a node, any two, the ends of an edge, two or more.
-Subject = Literal["graph", "node", "pair", "edge", "group"]
+# What a task is asked about: the whole graph, a node, any two, the ends of an edge, two or more;
+# or, for a question in the user's words, whatever nodes it names.
+Subject = Literal["graph", "node", "pair", "edge", "group", "any"]
 # What self-loops and parallel edges make unclear, so that the question has to explain it.
 Topic = Literal["", "degree", "cycle", "neighbors", "weight"]
 # The facts about a question's nodes that settle it.
-Need = Literal["weight", "link", "degrees", "neighbors", "in_neighbors"]
+Need = Literal["weight", "link", "degrees", "neighbors", "in_neighbors", "facts"]
 
 MAX_STEPS = 64
 NODES_NEEDED = {"graph": 0, "node": 1, "pair": 2, "edge": 2}
@@ -54,7 +55,7 @@ class Cues:
 class Task:
     """In the texts, {degree} and {neighbors} gain "out-" on a directed graph."""
 
-    solve: Callable[..., Solution]  # takes the graph, the nodes, and k if there is one
+    solve: Callable[..., Solution]  # takes the graph, the nodes, the relations, and any k
     label: str
     level: Level
     subject: Subject
@@ -69,6 +70,7 @@ class Task:
     plan: Plan | None = None
     default_k: int | None = None
     needs_weights: bool = False
+    relations: int = 0  # how many a question names, as {r} and {r2}
 
     @property
     def key(self) -> str:
@@ -84,12 +86,16 @@ class Task:
             return "the graph has no edges"
         if self.needs_weights and not graph.weighted:
             return "the graph has no weights"
+        if self.relations and not graph.relations:
+            return "the graph has no relations"
         if self.subject in ("pair", "group") and len(graph.nodes) < 2:
             return "the graph has only one node"
         return ""
 
     def takes(self, nodes: int) -> bool:
-        return nodes == NODES_NEEDED[self.subject] if self.subject in NODES_NEEDED else nodes >= 2
+        if self.subject in NODES_NEEDED:
+            return nodes == NODES_NEEDED[self.subject]
+        return self.subject == "any" or nodes >= 2
 
 
 def task(*entry: Any, **more: Any) -> Callable[[Callable[..., Solution]], Task]:

@@ -10,14 +10,11 @@ from dataclasses import replace
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Graph
-from graphinsight_core.tasks.answers import Kind
 from graphinsight_core.tasks.names import Names
 from graphinsight_core.tasks.query import Query, Vocabulary, conventions, vocabulary_of, word
 from graphinsight_core.tasks.questions import Question, make_question
-from graphinsight_core.tasks.replies import read_reply
-from graphinsight_core.tasks.replies.passages import NUMBER
 from graphinsight_core.tasks.table import TASKS
-from graphinsight_core.tasks.task import Solution, Task
+from graphinsight_core.tasks.task import Task
 
 _NUMBER_WORDS = {
     word: str(number)
@@ -33,7 +30,7 @@ _INSTRUCTIONS = re.compile(
     )
     + r"|Note that the \d+-order (out-)?neighbors do not include those of a lower order\."
 )
-_SOME_K = "987"
+_SOME_K, _SOME_RELATION = "987", "somehow"
 _DIRECTION_WORDS = {"out", "from", "weakly"}
 _SAME_MEANING = (
     (r"neighbour", "neighbor"),
@@ -62,11 +59,12 @@ def typed_question(graph: Graph, text: str) -> Question:
         raise InputError("The question is empty.")
     vocabulary = vocabulary_of(graph)
     plain, nodes = _plain(text, vocabulary)
+    related, relations = _without_relations(text, vocabulary)
     for task in TASKS.values():
-        if match := _match(plain, task, vocabulary, len(nodes)):
-            k = match.groupdict().get("k")
+        if match := _match(related if task.relations else plain, task, vocabulary, len(nodes)):
+            k, named = match.groupdict().get("k"), relations if task.relations else ()
             try:
-                question = make_question(graph, task.key, nodes, int(k) if k else None)
+                question = make_question(graph, task.key, nodes, int(k) if k else None, named)
             except InputError:
                 break  # such as the weight of an edge that is not there: it has no true answer
             return replace(question, query=_as_typed(question.query, text))
@@ -77,6 +75,7 @@ def nearest_question(graph: Graph, text: str) -> Question | None:
     """The task on a text's nodes whose words are most like its own. It is for offering only."""
     vocabulary = vocabulary_of(graph)
     plain, nodes = _plain(text, vocabulary)
+    relations = _without_relations(text, vocabulary)[1]
     k = next((int(word) for word in plain.split() if word.isdecimal() and len(word) < 3), None)
 
     def likeness(task: Task) -> float:
@@ -86,40 +85,8 @@ def nearest_question(graph: Graph, text: str) -> Question | None:
 
     for task in sorted(filter(likeness, TASKS.values()), key=likeness, reverse=True):
         with suppress(InputError):
-            return make_question(graph, task.key, nodes, k)
+            return make_question(graph, task.key, nodes, k, relations[: task.relations])
     return None
-
-
-def with_truth(question: Question, written: str) -> Question:
-    """An unscored question with the truth that its asker gives, which also tells its kind.
-
-    >>> from graphinsight_core.graphs.samples import sample_graph
-    >>> asked = typed_question(sample_graph("paper"), "Which nodes are odd and below 4?")
-    >>> with_truth(asked, "[1, 3]").grade("Answer: 1 and 3").exact
-    True
-    """
-    written, query = written.strip(), question.query
-    kind: Kind = "nodes"
-    if written.lower() in ("yes", "no", "true", "false"):
-        kind = "yes_no"
-    elif re.fullmatch(NUMBER, written):
-        kind = "number"
-    elif re.match(r"\[?\s*\(", written) and written not in query.vocabulary.names:
-        kind = "edges"
-    query = replace(query, task=Task(_given, "Your own", "micro", "group", kind, "", stem=""))
-    truth = read_reply(query, f"Answer: {written}")
-    items = truth if isinstance(truth, frozenset) else ()
-    names = [name for item in items for name in ([item] if isinstance(item, str) else item)]
-    if truth is None or not all(name in query.vocabulary.names for name in names):
-        raise InputError(
-            "A truth is Yes or No, a number, a list of this graph's nodes as in [1, 2], "
-            "or a list of edges as in [(1, 2)]."
-        )
-    return Question(query, truth)
-
-
-def _given(*_: object) -> Solution:
-    raise InputError("This question's truth was given, and cannot be worked out.")
 
 
 def _match(plain: str, task: Task, vocabulary: Vocabulary, nodes: int) -> re.Match[str] | None:
@@ -161,8 +128,16 @@ def _plain(text: str, vocabulary: Vocabulary) -> tuple[str, list[str]]:
     return plain, [mention.name for mention in mentions]
 
 
+def _without_relations(text: str, vocabulary: Vocabulary) -> tuple[str, list[str]]:
+    """As `_plain`, with one word for each relation that the text calls one; and those relations."""
+    named = Names(vocabulary.relations).mentions(text) if vocabulary.relations else []
+    named = [each for each in named if text[: each.start].lower().endswith("relation ")]
+    for mention in reversed(named):
+        text = f"{text[: mention.start]}{_SOME_RELATION}{text[mention.end :]}"
+    return _plain(text, vocabulary)[0] if named else "", [each.name for each in named]
+
+
 def _own_words(vocabulary: Vocabulary, task: Task, node_count: int) -> str:
     simple = Vocabulary(Names(["someone"]), vocabulary.directed, False, False)
-    return _plain(word(simple, task, ["someone"] * max(2, node_count), int(_SOME_K)).text, simple)[
-        0
-    ]
+    nodes, relations = ["someone"] * max(2, node_count), [_SOME_RELATION] * 2
+    return _plain(word(simple, task, nodes, int(_SOME_K), relations).text, simple)[0]

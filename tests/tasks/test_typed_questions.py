@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from graphinsight_core import Edge, Graph
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.samples import sample_graph
-from graphinsight_core.tasks.typed import nearest_question, typed_question, with_truth
+from graphinsight_core.tasks.own import own_question
+from graphinsight_core.tasks.typed import nearest_question, typed_question
 from tests.strategies import graphs
 from tests.tasks.test_truth import questions_on
 
@@ -124,10 +125,10 @@ def test_the_nearest_task_is_offered(text, task, arguments):
     ],
 )
 def test_a_typed_truth_tells_the_kind_of_answer(truth, right, wrong):
-    question = with_truth(typed_question(KARATE, "What now?"), truth)
+    question = own_question(KARATE, "What now?", truth)
     assert (question.grade(right).exact, question.grade(wrong).exact) == (True, False)
 
 
 def test_a_truth_that_is_no_answer_is_refused():
     with pytest.raises(InputError, match="A truth is"):
-        with_truth(typed_question(KARATE, "What now?"), "perhaps Bob")
+        own_question(KARATE, "What now?", "[1, Bob]")

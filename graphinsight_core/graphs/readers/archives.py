@@ -7,9 +7,10 @@ import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from io import BytesIO
 from itertools import islice
+from typing import NamedTuple
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.readers.refusals import MAX_BYTES, check_bytes, listed, quoted
@@ -29,13 +30,20 @@ ARCHIVE_FAULTS = (
 )
 _ASIDE = re.compile(r"(^|/)(\.[^/.]|__MACOSX|readme|licen[cs]e|meta\.)", re.IGNORECASE)
 _GRAPH_NAME = re.compile(
-    r"(^|/)out\.|edge|\.(gml|graphml|gexf|net|paj|mtx|dot|gv|cyjs)$", re.IGNORECASE
+    r"(^|/)out\.|edge|link|relationships|\.(gml|graphml|gexf|net|paj|mtx|dot|gv|cyjs)$",
+    re.IGNORECASE,
 )
+_NODES_NAME = re.compile(r"(node|vertice)s?[^/]*\.(csv|tsv|txt|parquet)$", re.IGNORECASE)
 _MOST_MEMBERS = 1000
 
 
-def unpack(data: bytes) -> tuple[bytes, list[str]]:
-    """Gives the content, and a note on which file of an archive it is."""
+class Unpacked(NamedTuple):
+    content: bytes
+    notes: list[str]  # on which file of an archive it is
+    nodes: tuple[str, bytes] | None = None  # the name and content of a table of nodes beside it
+
+
+def unpack(data: bytes) -> Unpacked:
     try:
         data = _decompress(data)
         if data[257:263] in {b"ustar\x00", b"ustar "} and b"\x00" in data[:257]:
@@ -46,7 +54,7 @@ def unpack(data: bytes) -> tuple[bytes, list[str]]:
         raise
     except ARCHIVE_FAULTS:
         raise InputError("The compressed file is damaged, incomplete or encrypted.") from None
-    return data, []
+    return Unpacked(data, [])
 
 
 def _decompress(data: bytes) -> bytes:
@@ -60,7 +68,7 @@ def _decompress(data: bytes) -> bytes:
     return data
 
 
-def _from_zip(data: bytes) -> tuple[bytes, list[str]]:
+def _from_zip(data: bytes) -> Unpacked:
     with zipfile.ZipFile(BytesIO(data)) as archive:
         # zipfile bounds its output for these two methods only.
         bounded = {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}
@@ -68,25 +76,37 @@ def _from_zip(data: bytes) -> tuple[bytes, list[str]]:
             raise InputError("The zip file uses an unusual compression: unpack it first.")
         names = [member.filename for member in archive.infolist() if not member.is_dir()]
         if "[Content_Types].xml" in names:
-            return data, []
+            return Unpacked(data, [])
         if "mimetype" in names:
             raise InputError("OpenDocument files cannot be read: save the table as xlsx or CSV.")
-        name = _graph_among(names)
-        with archive.open(name) as member:
-            content = member.read(MAX_BYTES + 1)
-    check_bytes(len(content), what="Unpacked, the file")
-    return content, [f"{quoted(name)} was read from the archive."]
+
+        def read(name: str) -> bytes:
+            with archive.open(name) as member:
+                return member.read(MAX_BYTES + 1)
+
+        return _from_members(names, read)
 
 
-def _from_tar(data: bytes) -> tuple[bytes, list[str]]:
+def _from_tar(data: bytes) -> Unpacked:
     with tarfile.open(fileobj=BytesIO(data), mode="r:") as archive:
         files = {
             member.name: member for member in islice(archive, _MOST_MEMBERS) if member.isfile()
         }
-        name = _graph_among(list(files))
-        check_bytes(files[name].size, what="Unpacked, the file")
-        file = archive.extractfile(files[name])
-        return file.read() if file else b"", [f"{quoted(name)} was read from the archive."]
+
+        def read(name: str) -> bytes:
+            check_bytes(files[name].size, what="Unpacked, the file")
+            return file.read() if (file := archive.extractfile(files[name])) else b""
+
+        return _from_members(list(files), read)
+
+
+def _from_members(names: Sequence[str], read: Callable[[str], bytes]) -> Unpacked:
+    name = _graph_among(names)
+    beside = [n for n in names if n != name and _NODES_NAME.search(n) and not _ASIDE.search(n)]
+    contents = [read(each) for each in [name, *(beside if len(beside) == 1 else ())]]
+    check_bytes(sum(map(len, contents)), what="Unpacked, the file")
+    notes = [f"{quoted(name)} was read from the archive."]
+    return Unpacked(contents[0], notes, (beside[0], contents[1]) if contents[1:] else None)
 
 
 def _graph_among(names: Sequence[str]) -> str:

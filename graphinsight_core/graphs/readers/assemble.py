@@ -1,13 +1,15 @@
 """From any format's draft to a graph, its direction settled, and its receipt."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.graphs.graph import Edge, Graph
-from graphinsight_core.graphs.readers.names import name_nodes
+from graphinsight_core.graphs.graph import Edge, Graph, types_of
+from graphinsight_core.graphs.readers.labels import read_relations
+from graphinsight_core.graphs.readers.names import name_nodes, tidy
 from graphinsight_core.graphs.readers.reading import (
     ColumnError,
     Draft,
@@ -33,14 +35,28 @@ def assemble(draft: Draft, name: str, options: ReadOptions) -> Reading:
     if not nodes:
         raise InputError("The file holds no nodes and no edges.")
     _check_no_blank_end(draft, names)
+    relations = read_relations(draft, options)
+    if relations.column:
+        others = draft.weight_candidates and [
+            c for c in draft.weight_candidates if c != relations.column
+        ]
+        one_way = (True, "its edges have relations") if relations.one_way else None
+        draft = replace(
+            draft,
+            weight_candidates=others,
+            relation=relations.column,
+            likely_directed=draft.likely_directed or one_way,
+        )
     weights = read_weights(draft, options)
     if names != distinct:
         ends = list(map(names.__getitem__, ends))
     edges = list(map(_new_edge, zip(ends[::2], ends[1::2], weights.values, strict=True)))
+    if relations.column:
+        edges = [Edge(*edge, said) for edge, said in zip(edges, relations.values, strict=True)]
     direction = settle_direction(edges, draft, options.directed)
     check_count(len(nodes), MAX_NODES, "nodes")
     check_count(len(direction.edges), MAX_EDGES, "edges")
-    notes = [*draft.notes, *direction.notes, *weights.notes, *name_notes]
+    notes = [*draft.notes, *direction.notes, *weights.notes, *relations.notes, *name_notes]
     if draft.source is None and (options.source or options.target):
         notes.append("This format fixes each edge's ends, so the chosen columns were not used.")
     receipt = Receipt(
@@ -51,8 +67,13 @@ def assemble(draft: Draft, name: str, options: ReadOptions) -> Reading:
         weights.column,
         direction.stated,
         tuple(notes),
+        relations.column,
     )
-    return Reading(Graph(nodes, tuple(direction.edges), direction.directed, name), receipt)
+    # Declared nodes come first, in their order.
+    ids = dict.fromkeys(tidy(node) for node, _ in draft.nodes) if draft.types else {}
+    kinds = {tidy(node): tidy(kind) for node, kind in draft.types.items()}
+    types = types_of(nodes, {n: kinds.get(id_, "") for n, id_ in zip(nodes, ids, strict=False)})
+    return Reading(Graph(nodes, tuple(direction.edges), direction.directed, name, types), receipt)
 
 
 def _check_no_blank_end(draft: Draft, names: Mapping[str, str]) -> None:
@@ -92,6 +113,9 @@ def settle_direction(edges: list[Edge], draft: Draft, chosen: bool | None) -> Di
         return Direction(edges, chosen, bool(said), [note] if said - {chosen} else [])
     if said:
         return Direction(edges, said.pop(), True, [])
+    if draft.lists_both_ways and (once := _each_once(edges)):
+        note = "Each edge is listed from both its ends, so it was read once, as undirected."
+        return Direction(once, False, False, [note])
     directed, reason = draft.likely_directed or _guess(edges)
     note = f"The file states no direction; it was read as {direction_word(directed)}, as {reason}."
     return Direction(edges, directed, False, [note])
@@ -102,8 +126,26 @@ def _both_ways(edges: list[Edge], directed: list[bool | None]) -> list[Edge]:
     for edge, one_way in zip(edges, directed, strict=True):
         arcs.append(edge)
         if one_way is False and edge.source != edge.target:
-            arcs.append(Edge(edge.target, edge.source, edge.weight))
+            arcs.append(_reversed(edge))
     return arcs
+
+
+def _reversed(edge: Edge) -> Edge:
+    return Edge(edge.target, edge.source, edge.weight, edge.relation)
+
+
+def _each_once(edges: list[Edge]) -> list[Edge]:
+    """Empty unless every edge comes exactly twice, once each way."""
+    first, waiting = [], set[Edge]()
+    for edge in edges:
+        if (mirror := _reversed(edge)) in waiting:
+            waiting.remove(mirror)
+        elif edge in waiting:
+            return []
+        else:
+            first.append(edge)
+            waiting.update([edge] if edge != mirror else [])
+    return first if not waiting and len(first) < len(edges) else []
 
 
 def _guess(edges: list[Edge]) -> tuple[bool, str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import compress
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.readers.columns import (
@@ -11,11 +12,13 @@ from graphinsight_core.graphs.readers.columns import (
     edge_directions,
     ends_by_position,
     likely_direction,
+    relation_by_position,
 )
 from graphinsight_core.graphs.readers.grid import SAMPLE, Grid, Row, filled, usual_width, width
+from graphinsight_core.graphs.readers.labels import with_node_table
 from graphinsight_core.graphs.readers.names import make_unique, tidy
 from graphinsight_core.graphs.readers.numerals import is_number, mostly_numbers
-from graphinsight_core.graphs.readers.reading import Columns, Draft, ReadOptions
+from graphinsight_core.graphs.readers.reading import ColumnError, Columns, Draft, ReadOptions
 from graphinsight_core.graphs.readers.refusals import MAX_EDGES, MAX_NODES, check_count, quoted
 from graphinsight_core.graphs.readers.vocabulary import (
     Ends,
@@ -28,6 +31,7 @@ from graphinsight_core.graphs.summary import counted
 
 # The line under the header of a Markdown table.
 _RULE = re.compile(r":?-{3,}:?|:-+:?|-+:")
+_ROWS_SHOWN = 5
 _UNIX_TIMES = range(600_000_000, 2_200_000_000)
 _KONECT = re.compile(r"(sym|asym|bip)\b\s*(\w*)")
 _KONECT_SIZES = re.compile(r"(\d{1,30})\s+(\d{1,30})\s+\d+\s*")
@@ -43,9 +47,14 @@ def read_edge_table(grid: Grid, has_header: bool, options: ReadOptions) -> Draft
     size = _check_widths(body, header)
     titles = header or [""] * size
     names = tuple(make_unique([tidy(t) or f"column {n}" for n, t in enumerate(titles, 1)])[0])
-    columns = Columns(names, cache(lambda name: body.column(names.index(name))), body.place)
     named = find_ends([n for n, title in zip(names, titles, strict=True) if title.strip()][:300])
-    ends = choose_ends(names, named or ends_by_position(names, header, body), options)
+    try:
+        ends = choose_ends(names, named or ends_by_position(names, header, body, options), options)
+    except ColumnError as error:
+        error.rows = [(row + [""] * size)[:size] for row in body.rows[:_ROWS_SHOWN]]
+        raise
+    body, node_rows = _without_node_rows(body, names, ends)
+    columns = Columns(names, cache(lambda name: body.column(names.index(name))), body.place)
     notes = list(body.notes)
     obvious = header is None and ends[:2] == names[:2] and size <= 3
     if not (named or obvious or (options.source and options.target)):
@@ -63,8 +72,23 @@ def read_edge_table(grid: Grid, has_header: bool, options: ReadOptions) -> Draft
         weight_candidates=weight_names(others, in_table=True) or _third_column(titles, names, ends),
         likely_decimal=grid.likely_decimal,
         notes=notes,
+        relation=relation_by_position(ends, columns, has_header=has_header),
+        lists_both_ways=bool(named and not named.one_way),
     )
-    return apply_comments(_without_times(draft, options), grid.comments)
+    draft = with_node_table(draft, names, node_rows) if node_rows else draft
+    return apply_comments(_without_false_weights(draft, options), grid.comments)
+
+
+def _without_node_rows(body: Grid, names: Sequence[str], ends: Ends) -> tuple[Grid, list[Row]]:
+    """Neo4j exports its nodes and its edges as rows of one table."""
+    if not {"id", "labels"} <= {*map(plain, names)}:
+        return body, []
+    sources, targets = (body.column(names.index(end)) for end in ends[:2])
+    is_edge = [bool(f"{u}{v}".strip()) for u, v in zip(sources, targets, strict=True)]
+    edges = replace(
+        body, rows=[*compress(body.rows, is_edge)], lines=[*compress(body.lines, is_edge)]
+    )
+    return edges, [row for row, kept in zip(body.rows, is_edge, strict=True) if not kept]
 
 
 def _directions(columns: Columns, others: list[str], options: ReadOptions) -> list[bool | None]:
@@ -152,15 +176,19 @@ def _third_column(titles: Row, names: Sequence[str], ends: Ends) -> list[str]:
     return [names[after]] if unnamed and names[after] not in ends else []
 
 
-def _without_times(draft: Draft, options: ReadOptions) -> Draft:
-    """Temporal edge lists have a Unix time where others have a weight."""
+def _without_false_weights(draft: Draft, options: ReadOptions) -> Draft:
+    """Where others have a weight, a temporal edge list has a Unix time, and a wide table an id."""
     candidate = next(iter(draft.weight_candidates or ()), "")
-    if not candidate.startswith("column ") or options.weight:
+    if not re.fullmatch(r"(column|v|x)\d+", plain(candidate)) or options.weight:
         return draft
     cells = draft.columns.cells(candidate)
-    if not all(len(c) <= 10 and c.isdecimal() and int(c) in _UNIX_TIMES for c in cells):
+    if not all(3 < len(cell) <= 10 and cell.isdecimal() for cell in cells):
         return draft
-    note = f"{quoted(candidate)} looks like Unix times, so it was not taken as the weight."
+    is_time = candidate.startswith("column ") and all(int(cell) in _UNIX_TIMES for cell in cells)
+    if not (is_time or len(draft.columns.names) > 4):
+        return draft
+    like = "Unix times" if is_time else "ids"
+    note = f"{quoted(candidate)} looks like {like}, so it was not taken as the weight."
     return replace(draft, weight_candidates=(), notes=[*draft.notes, note])
 
 

@@ -5,7 +5,13 @@ from xml.etree.ElementTree import Element
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.readers.reading import Columns, Draft
-from graphinsight_core.graphs.readers.vocabulary import direction_of, first_filled, label_names
+from graphinsight_core.graphs.readers.vocabulary import (
+    direction_of,
+    first_filled,
+    label_names,
+    relation_names,
+    type_names,
+)
 from graphinsight_core.graphs.readers.xml_tree import first_graph, line_of
 
 
@@ -28,6 +34,8 @@ def read_graphml(root: Element) -> Draft:
         for key in keys
         if key.get("for", "all") in {"edge", "all"} and (default := key.findtext("default"))
     }
+    is_related = relation_names([*names.values()])
+    kinds = type_names(names.values()) if is_related else []
     return Draft(
         "GraphML",
         sources,
@@ -39,6 +47,9 @@ def read_graphml(root: Element) -> Draft:
         directed=direction_of(graph.get("edgedefault")),
         edge_directed=[direction_of(edge.get("directed") or default) for edge, default in edges],
         notes=notes,
+        types={
+            n.get("id", ""): first_filled(_data(n, names), kinds).strip(":") for n in kept if kinds
+        },
     )
 
 

@@ -20,6 +20,7 @@ class Grid:
     separator: str = ""
     comments: Sequence[str] = ()
     notes: tuple[str, ...] = ()
+    counted: bool = False  # a line above the rows held their number, and nothing else
 
     @property
     def unit(self) -> str:

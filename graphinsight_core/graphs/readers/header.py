@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from graphinsight_core.graphs.readers.grid import (
     SAMPLE,
@@ -87,6 +88,8 @@ def without_title(grid: Grid) -> Grid:
     full = next((n for n, row in enumerate(top) if len(filled(row)) == size), 0)
     if full > start and _text_over_numbers(top[full], grid.rows[full + 1 : SAMPLE], every=True):
         start = full
+    if start == 1 and filled(top[0]) == [str(len(grid.rows) - 1)]:
+        return replace(grid.without([0], "the count of rows"), counted=True)
     return grid.without(range(start), "a title")
 
 
@@ -115,6 +118,9 @@ def starts_with_header(grid: Grid) -> tuple[bool, bool]:
         return False, not names_ends(first)
     if _text_over_numbers(first, body[:SAMPLE]):
         return True, True
+    thirds = {*map(str.strip, column(body, 2))}
+    if len(first) == 3 and not is_number(first[2]) and {first[0], first[2]} & {*thirds, *nodes}:
+        return False, True  # a triple, whose ends are first and last
     # pandas numbers the columns of a frame that has no names.
     if first == [str(n) for n in range(len(first))] and not mostly_numbers(list(nodes)):
         return True, False

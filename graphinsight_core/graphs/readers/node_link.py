@@ -23,6 +23,8 @@ from graphinsight_core.graphs.readers.vocabulary import (
     first_filled,
     label_names,
     plain,
+    relation_names,
+    type_names,
 )
 
 Record = Mapping[str, Any]
@@ -47,6 +49,8 @@ def read_json(text: str, options: ReadOptions) -> Draft:
     sources, targets = (columns.cells(end) if edges else [] for end in ends[:2])
     by_text = bool(edges) and isinstance(edges[0].get(ends.source), str)
     declared, id_notes = _declare(nodes, {*sources, *targets}, by_text)
+    # Only in a knowledge graph: elsewhere a node's "type" is as often its shape in a drawing.
+    kinds = type_names(_keys(nodes))[:1] if relation_names(columns.names) else []
     return Draft(
         "Cytoscape JSON" if document.get("cytoscape") else "Node-link JSON",
         sources,
@@ -59,6 +63,9 @@ def read_json(text: str, options: ReadOptions) -> Draft:
         source=ends.source if edges else None,
         target=ends.target if edges else None,
         notes=[*notes, *id_notes],
+        types={
+            id_: _text(n.get(k)) for k in kinds for (id_, _), n in zip(declared, nodes, strict=True)
+        },
     )
 
 
@@ -84,6 +91,8 @@ def _unwrap(document: Any) -> tuple[dict[str, Any], list[str]]:
     top = (
         {plain(key): value for key, value in document.items()} if isinstance(document, dict) else {}
     )
+    if "items" in top and "links" in top and "nodes" not in top:  # VOSviewer's, never directed
+        return {"directed": False, **top, "nodes": top["items"]}, []
     if top.keys() & {"links", "edges", "nodes"}:
         return top, []
     if isinstance(elements := top.get("elements"), list):

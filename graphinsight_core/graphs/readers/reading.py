@@ -1,7 +1,7 @@
 """What a caller gives to a reader, what a format's parser finds, and what comes back."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 from typing import Literal
 
@@ -21,6 +21,8 @@ class ReadOptions:
     header: bool | None = None
     decimal: Literal[".", ","] | None = None
     sheet: str | None = None
+    relation: str | None = None
+    related: bool = True
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Receipt:
     weight: str | None = None
     direction_stated: bool = False
     notes: tuple[str, ...] = ()
+    relation: str | None = None
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,7 @@ class ColumnError(InputError):
     def __init__(self, message: str, columns: tuple[str, ...] = ()) -> None:
         super().__init__(message)
         self.columns = columns
+        self.rows: Sequence[Sequence[str]] = ()  # the first few, where the user has to choose
 
 
 @dataclass(frozen=True)
@@ -100,3 +104,8 @@ class Draft:
     # The decimal mark, where the parser wrote the numbers out itself.
     decimal: str | None = None
     notes: Sequence[str] = ()
+    # The column that holds the relations by its place. None looks for the usual names.
+    relation: str | None = None
+    types: Mapping[str, str] = field(default_factory=dict)  # by each node's id
+    # Whether it is the custom of such files to list each undirected edge from both its ends.
+    lists_both_ways: bool = False

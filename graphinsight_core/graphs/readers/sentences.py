@@ -13,6 +13,7 @@ _BETWEEN = re.compile(r"(?<=[;.,])\s*+(?=From node |These nodes have no edges:)"
 _TO = re.compile(r"\sto\s+node\s", re.IGNORECASE)
 _WEIGHT = re.compile(r"\swith\s+weight\s+(\S+)\s*\Z", re.IGNORECASE)
 _ISOLATED = re.compile(r"These\snodes\shave\sno\sedges:\s*node\s(.*)", re.IGNORECASE)
+_TYPED = re.compile(r"These nodes are of type (.*?): node (.*)")
 _QUESTION = re.compile(r"\s*(?:Q|Question)\s*:")
 
 
@@ -22,21 +23,27 @@ def read_sentences(text: str, _options: ReadOptions) -> Draft:
     directed, parts, notes = _description(text)
     edges = []
     isolated: list[str] = []
+    types: dict[str, str] = {}
     for line, sentence in parts:
         if alone := _ISOLATED.match(sentence):
             check_count(sentence.count(", node "), MAX_NODES, "nodes")
             isolated += alone[1].removesuffix(".").split(", node ")
+        elif typed := _TYPED.match(sentence):
+            types |= dict.fromkeys(typed[2].removesuffix(".").split(", node "), typed[1])
         else:
             edges.append((*_edge(sentence, line), line))
-    linked = [node for edge in edges for node in edge[:2] if node.strip()] if isolated else []
+    linked = [n for edge in edges for n in edge[:2] if n.strip()] if isolated or types else []
+    cells = {"weight": [edge[2] for edge in edges], "relation": [edge[3] for edge in edges]}
+    names = tuple(name for name in cells if any(cells[name]))
     return Draft(
         "Edge sentences",
         [edge[0] for edge in edges],
         [edge[1] for edge in edges],
-        Columns.from_weights([edge[2] for edge in edges], lambda edge: f"line {edges[edge][3]}"),
+        Columns(names, cells.__getitem__, lambda edge: f"line {edges[edge][4]}"),
         nodes=[(node, "") for node in dict.fromkeys(linked + isolated)],
         directed=directed,
         notes=notes,
+        types=types,
     )
 
 
@@ -59,7 +66,7 @@ def _description(text: str) -> tuple[bool | None, list[tuple[int, str]], list[st
     return directed, parts, notes
 
 
-def _edge(sentence: str, line: int) -> tuple[str, str, str]:
+def _edge(sentence: str, line: int) -> tuple[str, str, str, str]:
     start = _START.match(sentence)
     body = sentence[:-1] if sentence.endswith((";", ".", ",")) else sentence
     ends = _TO.split(body[start.end() :]) if start else []
@@ -68,6 +75,7 @@ def _edge(sentence: str, line: int) -> tuple[str, str, str]:
             f"{quoted(sentence)} (line {line}) is not a sentence like "
             "“From node a to node b with weight 4;”."
         )
-    if weight := _WEIGHT.search(ends[1]):
-        return ends[0], ends[1][: weight.start()], weight[1]
-    return ends[0], ends[1], ""
+    weight = _WEIGHT.search(ends[1])
+    rest = ends[1][: weight.start()] if weight else ends[1]
+    target, _, relation = rest.partition(" with relation ")
+    return ends[0], target, weight[1] if weight else "", relation

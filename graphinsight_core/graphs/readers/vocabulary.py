@@ -24,10 +24,21 @@ _AMOUNTS = ["value", "wt", "w", "amount", "count", "strength", "cost", "score", 
 # Graph formats carry lengths beside weights; in a table a length is there to be the weight.
 _TABLE_AMOUNTS = ["flow", "distance", "dist", "length", "capacity", "volume", "quantity", "n"]
 _LABELS = ("label", "name", "sharedname", "displayname", "title")
+# Gephi writes its Type column in the user's language.
+_GEPHI_TYPES = _pairs(
+    "directed/undirected dirigé/nondirigé gerichtet/ungerichtet dirigida/nodirigida "
+    "dirigido/nodirigido dirigido/nãodirigido direcionado/nãodirecionado orientato/nonorientato "
+    "ориентированное/неориентированное 有向/无向 有向的/无向的 有向/無向"
+)
+DIRECTION_WORDS = {True: [p[0] for p in _GEPHI_TYPES], False: [p[1] for p in _GEPHI_TYPES]}
 _DIRECTIONS = {
-    **dict.fromkeys(("directed", "true", "yes", "1"), True),
-    **dict.fromkeys(("undirected", "mutual", "false", "no", "0"), False),
+    **dict.fromkeys((*DIRECTION_WORDS[True], "true", "yes", "1"), True),
+    **dict.fromkeys((*DIRECTION_WORDS[False], "mutual", "false", "no", "0"), False),
 }
+_TRIPLE_ENDS = _pairs("head/tail h/t s/o subj/obj sub/obj")
+_RELATION = re.compile(r"(edge)?(relation(ship)?s?|rel|predicate|pred|r|p)(id|type|name|label)?")
+_MAYBE_RELATION = re.compile(r"(edge|link)?type|interaction(type)?|metaedge|property")
+_TYPE = re.compile(r"(node|entity)?(type|labels|category|class|kind)")
 _WORD = re.compile(r"\d+|[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
 # "SOURCEID" and "fromnode" show no break between their words.
 _RUN_TOGETHER = re.compile(r"(?=(?:node|id|name)(?:id)?$)(?<=\w)")
@@ -60,13 +71,15 @@ def find_ends(names: Sequence[str]) -> Ends | None:
         by_words.setdefault(words(title), title)
         by_words.setdefault(tuple(_RUN_TOGETHER.split(plain(title[:100]), maxsplit=1)), title)
     shortest_first = sorted(by_words, key=len)
-    for pair in _ONE_WAY_ENDS + _TWO_WAY_ENDS:
+    # A triple runs from its head to its tail; an arrow, from its tail to its head.
+    one_way = (_TRIPLE_ENDS if relation_names(names, or_likely=True) else []) + _ONE_WAY_ENDS
+    for pair in one_way + _TWO_WAY_ENDS:
         first, second = pair
         for name in shortest_first:
             partner = tuple(second if word == first else word for word in name)
             # A bare "a" or "1" is far more often a node than a column.
             if first in name and partner in by_words and name not in {("a",), ("1",), ("one",)}:
-                return Ends(by_words[name], by_words[partner], pair in _ONE_WAY_ENDS)
+                return Ends(by_words[name], by_words[partner], pair in one_way)
     return None
 
 
@@ -88,6 +101,19 @@ def weight_names(names: Iterable[str], *, in_table: bool = False) -> list[str]:
         elif in_table and parts and parts[-1] in usual and len(parts[-1]) > 2:
             ranked.append((len(usual) + usual.index(parts[-1]), name))
     return [name for _, name in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def relation_names(names: Sequence[str], *, or_likely: bool = False) -> list[str]:
+    """Those that surely hold relations, and then those that often do."""
+    sure = [name for name in names if _RELATION.fullmatch(plain(name))]
+    if {"h", "s"}.isdisjoint(map(plain, names)):  # else r and p are more often statistics
+        sure = [name for name in sure if plain(name) not in ("r", "p")]
+    return sure + [name for name in names if or_likely and _MAYBE_RELATION.fullmatch(plain(name))]
+
+
+def type_names(names: Iterable[str]) -> list[str]:
+    """Those that usually hold a node's type. Neo4j calls that its label."""
+    return [name for name in names if _TYPE.fullmatch(plain(name)) or name.strip() == ":LABEL"]
 
 
 def is_total(text: str) -> bool:

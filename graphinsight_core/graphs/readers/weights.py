@@ -49,7 +49,7 @@ def _note_unused_numbers(draft: Draft) -> list[str]:
     unused = [
         column
         for column in draft.columns.names[:_MOST_COLUMNS_TRIED]
-        if column not in (draft.source, draft.target)
+        if column not in (draft.source, draft.target, draft.relation)
         and _BOOKKEEPING.isdisjoint(words(column))
         and _holds_numbers(draft, column)
     ]

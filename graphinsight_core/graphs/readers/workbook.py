@@ -1,8 +1,9 @@
-"""Excel workbooks."""
+"""Tables that are not text: Excel workbooks and Parquet files."""
 
+import re
 import zipfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime
 from io import BytesIO
@@ -13,8 +14,10 @@ from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import format_number
 from graphinsight_core.graphs.readers.grid import SAMPLE, Grid, Row, filled, usual_width, width
 from graphinsight_core.graphs.readers.header import named_header
+from graphinsight_core.graphs.readers.labels import with_node_grid
 from graphinsight_core.graphs.readers.reading import Draft, ReadOptions
 from graphinsight_core.graphs.readers.refusals import (
+    MAX_EDGES,
     MAX_ELEMENTS,
     MAX_WORKBOOK_BYTES,
     check_bytes,
@@ -26,21 +29,74 @@ from graphinsight_core.graphs.readers.table import read_grid
 
 _LAST_ROW = 1_048_576
 _MOST_SHEETS_TRIED = 30
+_OF_NODES = re.compile("node|vertices|knoten|nœud", re.IGNORECASE)
 
 
 def read_workbook(data: bytes, options: ReadOptions) -> Draft:
+    with _sheets(data) as sheets:
+        title = _choose_sheet(sheets, options.sheet)
+        beside = [name for name in sheets if name != title and _OF_NODES.search(name)][:1]
+        grid, *nodes = (_grid(sheets[name]) for name in (title, *beside))
+    if len(sheets) > 1 and options.sheet is None:
+        grid = grid.noting(f"Of the sheets {listed(list(sheets))}, {quoted(title)} was read.")
+    draft = read_grid(grid, options)
+    with suppress(InputError):  # it is about other nodes, and the note above says what was read
+        return with_node_grid(draft, nodes[0], f"the sheet {quoted(beside[0])}") if nodes else draft
+    return draft
+
+
+def sheet_with(data: bytes, word: str) -> Grid:
+    """The first sheet that has the word in its title or its top rows, or else the first."""
+
+    def has_word(title: str) -> bool:
+        cells = (cell for row in _grid(sheets[title], SAMPLE).rows for cell in row)
+        return any(text.strip().casefold().removesuffix("s") == word for text in (title, *cells))
+
+    with _sheets(data) as sheets:
+        return _grid(sheets[max(list(sheets)[:_MOST_SHEETS_TRIED], key=has_word)])
+
+
+def read_parquet(data: bytes) -> Grid:
+    """Its columns of plain values, under their names."""
+    import pyarrow
+    from pyarrow import parquet
+
+    try:
+        file = parquet.ParquetFile(BytesIO(data))
+        names = [each.name for each in file.schema_arrow if not pyarrow.types.is_nested(each.type)]
+        check_count(file.metadata.num_rows, MAX_EDGES, "rows")
+        check_count(file.metadata.num_rows * len(names), 4 * MAX_ELEMENTS, "cells")
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        check_bytes(
+            sum(each.total_byte_size for each in groups), MAX_WORKBOOK_BYTES, "Unpacked, it"
+        )
+        table = parquet.read_table(BytesIO(data), columns=names, read_dictionary=names)
+        columns = [_texts(each) for each in table.columns]
+    except (pyarrow.ArrowException, OSError, OverflowError) as error:
+        raise InputError("The Parquet file is damaged or incomplete.") from error
+    rows = [names, *(row for row in map(list, zip(*columns, strict=True)) if filled(row))]
+    return Grid("Parquet", rows, range(len(rows)))
+
+
+def _texts(column: Any) -> list[str]:
+    """Each distinct text is made once, since a small file can repeat a long one a million times."""
+    texts: list[str] = []
+    for chunk in column.chunks:
+        coded = chunk if hasattr(chunk, "dictionary") else chunk.dictionary_encode()
+        distinct = [_text(value) for value in coded.dictionary.to_pylist()]
+        texts += ["" if code is None else distinct[code] for code in coded.indices.to_pylist()]
+    return texts
+
+
+@contextmanager
+def _sheets(data: bytes) -> Iterator[dict[str, Any]]:
     import openpyxl
 
     with _as_input_error():
         _check_unpacked_size(data)
         book = openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=True)
         with closing(book):
-            sheets = {sheet.title: sheet for sheet in book.worksheets}
-            title = _choose_sheet(sheets, options.sheet)
-            grid = _grid(sheets[title])
-    if len(sheets) > 1 and options.sheet is None:
-        grid = grid.noting(f"Of the sheets {listed(list(sheets))}, {quoted(title)} was read.")
-    return read_grid(grid, options)
+            yield {sheet.title: sheet for sheet in book.worksheets}
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from graphinsight_core.reasoning import split_reasoning
-from graphinsight_core.tasks.answers import Answer, Kind
+from graphinsight_core.tasks.answers import Answer, Kind, plain_words
 from graphinsight_core.tasks.query import Query
 from graphinsight_core.tasks.replies.fields import (
     Fields,
@@ -45,6 +45,7 @@ _SUMS_UP = re.compile(
     r"(?i)^\W*(?:total|list|count):|\b(?:gives|leaves|(?:full|final) list is|so:) "
 )
 _POINTS_BACK = re.compile(r"(?i)^\W*(?:it|they|that|make that|there|these|both)\b")
+_FEW_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,12 @@ class ReplyFormat:
     mentions: int = 0  # how many times there is room to name every node
 
 
+def _read_words(passage: Passage, query: Query) -> str | None:
+    """Only what is announced as the answer, or stands alone in a few words."""
+    words = plain_words(passage.name(passage.text))
+    return (words or None) if passage.announced or len(words.split()) <= _FEW_WORDS else None
+
+
 REPLY_FORMATS: dict[Kind, ReplyFormat] = {
     # Not a blank line, which a model may put before its Yes or No.
     "yes_no": ReplyFormat(read_verdict, (",", ".")),
@@ -61,6 +68,7 @@ REPLY_FORMATS: dict[Kind, ReplyFormat] = {
     "node": ReplyFormat(read_node, ("\n",)),
     "nodes": ReplyFormat(read_nodes, ("\n\n",), mentions=1),
     "edges": ReplyFormat(read_edges, ("\n\n",), mentions=3),
+    "text": ReplyFormat(_read_words, (". ", "\n\n")),
 }
 
 
@@ -142,7 +150,7 @@ def _is_about(statement: Passage, query: Query, among: Sequence[str], *, alone: 
     if re.search(query.cues.affirms, text, re.IGNORECASE):
         return True
     is_list = all(line.startswith("•") or _LIST_ITEM.match(line) for line in text.splitlines())
-    if alone and (is_list or (query.task and query.task.kind == "node")):
+    if alone and (is_list or (query.task and query.task.kind in ("node", "text"))):
         return True
     if _ONLY_AN_ANSWER.fullmatch(text):
         return text in (among[0], among[-1])

@@ -8,14 +8,21 @@ from functools import lru_cache
 
 import streamlit as st
 
+from graphinsight_core.encodings.table import ENCODINGS, FREE_ENCODINGS
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Graph, name_order
 from graphinsight_core.methods.layout import Method
-from graphinsight_core.methods.table import METHODS, with_agent
-from graphinsight_core.tasks.questions import Question, make_question, random_question
+from graphinsight_core.methods.table import METHODS, crossed, with_agent
+from graphinsight_core.tasks.own import own_question
+from graphinsight_core.tasks.questions import (
+    Question,
+    make_question,
+    random_question,
+    relations_for,
+)
 from graphinsight_core.tasks.table import TASKS
 from graphinsight_core.tasks.task import NODES_NEEDED, Task
-from graphinsight_core.tasks.typed import nearest_question, typed_question, with_truth
+from graphinsight_core.tasks.typed import nearest_question, typed_question
 from graphinsight_core.ui.shared.address import Field, Link, flag, number, one_of, some_of, text
 from graphinsight_core.ui.shared.markup import literal, shortened
 from graphinsight_core.ui.shared.selection import Pick, Selection
@@ -38,9 +45,12 @@ def _drawn_nodes(graph: Graph, task: Task, k: int | None, rng: random.Random) ->
     return []
 
 
-def _question(graph: Graph, task: Task, nodes: list[str], k: int | None) -> Question:
+def _question(
+    graph: Graph, task: Task, nodes: list[str], k: int | None, relations: Sequence[str] = ()
+) -> Question:
     is_loop = task.subject == "edge" and len(nodes) == 1 and graph.between(nodes[0], nodes[0])
-    return make_question(graph, task.key, nodes * 2 if is_loop else nodes, k)
+    relations = relations or relations_for(graph, task, nodes)
+    return make_question(graph, task.key, nodes * 2 if is_loop else nodes, k, relations)
 
 
 def _fitted(graph: Graph, task: Task, nodes: Sequence[str]) -> list[str]:
@@ -54,7 +64,9 @@ def _fitted(graph: Graph, task: Task, nodes: Sequence[str]) -> list[str]:
 
 
 def _opening_task(graph: Graph, nodes: Sequence[str] = ()) -> Task:
-    about_edge = "edge_weight" if graph.weighted else "has_edge"
+    if graph.relations and len(nodes) < 2:
+        return TASKS["objects"]
+    about_edge = "has_fact" if graph.relations else "edge_weight" if graph.weighted else "has_edge"
     return TASKS["degree" if len(nodes) == 1 or len(graph.nodes) == 1 else about_edge]
 
 
@@ -152,7 +164,7 @@ def question_picker(picker: Picker) -> Question:
         return question if question.query.task else _unscored(picker, question)
     task, k = _task_controls(picker)
     nodes = [] if task.subject == "graph" else _node_controls(picker, task, k)
-    return _question(graph, task, nodes, k)
+    return _question(graph, task, nodes, k, _relation_controls(picker, task, nodes))
 
 
 def _unscored(picker: Picker, question: Question) -> Question:
@@ -167,11 +179,11 @@ def _unscored(picker: Picker, question: Question) -> Question:
         )
     truth = st.text_input(
         "The truth, if you know it",
-        placeholder="Yes, 3, [1, 2] or [(1, 2)]",
+        placeholder="Yes, 3, [1, 2], [(1, 2)] or a few words",
         help="No task says just what you asked, so answers are scored only against this.",
         **text("truth", of=("question",), private=picker.private).widget(),
     )
-    return with_truth(question, truth) if truth.strip() else question
+    return own_question(picker.graph, question.text, truth) if truth.strip() else question
 
 
 def _task_controls(picker: Picker) -> tuple[Task, int | None]:
@@ -183,14 +195,16 @@ def _task_controls(picker: Picker) -> tuple[Task, int | None]:
             [key for key, obstacle in obstacles.items() if not obstacle],
             format_func=lambda key: f"{TASKS[key].label} ({TASKS[key].level})",
             help="Macro tasks are about the whole graph, micro tasks about a node or two, and "
-            "composite tasks take several steps.",
+            "composite tasks take several steps. Some are offered only on a graph with relations.",
             **picker.task.widget(then=lambda key: picker.choose(TASKS[key], nodes)),
         )
         if (task := TASKS[key]).default_k:
             about = "How many top nodes, or how many steps away."
             k = st.number_input("k", 1, 99, help=about, width=130, **picker.k(task).widget())
     if left_out := [
-        f"{TASKS[n].label} is not offered: {why}." for n, why in obstacles.items() if why
+        f"{TASKS[n].label} is not offered: {why}."
+        for n, why in obstacles.items()
+        if why and not TASKS[n].relations
     ]:
         st.caption(" ".join(left_out))
     return task, k
@@ -219,6 +233,17 @@ def _node_controls(picker: Picker, task: Task, k: int | None) -> list[str]:
     return nodes
 
 
+def _relation_controls(picker: Picker, task: Task, nodes: Sequence[str]) -> list[str]:
+    """They start on relations that the chosen node has."""
+    graph, chosen = picker.graph, []
+    for place, first in enumerate(relations_for(graph, task, nodes)):
+        options = dict.fromkeys([*graph.relations[:_MAX_LISTED], first])
+        field = one_of(f"via{place + 1}", options, first, of=("about",), private=picker.private)
+        label = ("Relation", "Then the relation")[place]
+        chosen.append(st.selectbox(label, options, help="Of the edges meant.", **field.widget()))
+    return chosen
+
+
 def method_picker(*, offer_agent: bool) -> list[Method]:
     with st.container(horizontal=True):
         keys = st.multiselect(
@@ -228,6 +253,16 @@ def method_picker(*, offer_agent: bool) -> list[Method]:
             select_all=False,
             help="\n".join(f"- **{method.label}**: {method.about}" for method in METHODS.values()),
             **some_of("methods", METHODS, ["raw", "graphinsight"]).widget(),
+        )
+        encodings = st.multiselect(
+            "Encodings",
+            FREE_ENCODINGS,
+            format_func=lambda key: ENCODINGS[key].label,
+            placeholder="Sentences",
+            select_all=False,
+            help="How the graph is written down. Each method is asked in each.",
+            width=170,
+            **some_of("encodings", FREE_ENCODINGS).widget(),
         )
         on = None
         if offer_agent:
@@ -241,4 +276,5 @@ def method_picker(*, offer_agent: bool) -> list[Method]:
                 **one_of("agent", _AGENT).widget(),
             )
             on = _AGENT[switch]
-    return [METHODS[key] if on is None else with_agent(METHODS[key], on) for key in keys]
+    methods = (METHODS[key] if on is None else with_agent(METHODS[key], on) for key in keys)
+    return crossed(methods, encodings)

@@ -12,7 +12,7 @@ import plotly.graph_objects as go
 from graphinsight_core.analysis.report import CONSTANT, by_league, league_of, method_label
 from graphinsight_core.methods.table import LOOKUP
 from graphinsight_core.palette import NEUTRAL
-from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.tasks.table import RUN_TASKS
 from graphinsight_core.ui.shared.charts import SCORE_SCALE, Trace, axis, frame, series_look
 
 _GAP = 0.035
@@ -147,14 +147,19 @@ def _wrapped(label: str) -> str:
 
 def task_grid(table: pd.DataFrame, value_label: str) -> go.Figure:
     means = table.pivot(index="task", columns="method", values="mean")
-    names = [f"{TASKS[row.task].label}, {method_label(row.method)}" for row in table.itertuples()]
+    names = [
+        f"{RUN_TASKS[row.task].label}, {method_label(row.method)}" for row in table.itertuples()
+    ]
     hover = table.assign(text=_hover(table, names)["hovertext"])
     counts = table.groupby("task", observed=True)["n"].max()
     trace = {
         "type": "heatmap",
         "z": means.to_numpy().tolist(),
         "x": [f"{_wrapped(method_label(key))}<br><i>{league_of(key)}</i>" for key in means.columns],
-        "y": [f"{TASKS[key].label} · {TASKS[key].level} · {counts[key]:,}" for key in means.index],
+        "y": [
+            f"{RUN_TASKS[key].label} · {RUN_TASKS[key].level} · {counts[key]:,}"
+            for key in means.index
+        ],
         "hovertext": hover.pivot(index="task", columns="method", values="text").values.tolist(),
         "colorbar": {"title": {"text": value_label, "side": "right"}, "thickness": 12},
         "textfont": {"color": "#1b2330", "size": 12},

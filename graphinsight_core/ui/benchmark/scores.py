@@ -8,6 +8,7 @@ from graphinsight_core.analysis.wording import (
     VALUE_LABELS,
     default_baseline,
     difference_table,
+    encoding_grid,
     finding,
     named,
     score_table,
@@ -62,6 +63,11 @@ def overview(report: Report, workspace: Workspace) -> None:
     said = finding(report, exact if value == "exact" else score, overall, first)
     remark.html(tag("div", "remark", f"{VALUE_LABELS[value]}. {said}"))
     draw(dots(both(score, exact), "scope", MEAN), "Each method's score and exact match.")
+    if (grid := encoding_grid(report, value)) is not None:
+        show_table(grid)
+        st.caption(
+            f"{VALUE_LABELS[value]} and mean prompt tokens, for each order in each encoding."
+        )
     show_table(standings(report, score, exact))
     st.caption(_LEAGUES)
     baselines = [*report.methods, LOOKUP] if report.lookups else report.methods

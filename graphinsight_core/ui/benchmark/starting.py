@@ -1,14 +1,19 @@
 """Starting a run from the page."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
+import pandas as pd
 import streamlit as st
 
+from graphinsight_core.encodings.table import ENCODINGS, FREE_ENCODINGS
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.datasets import for_own_graphs
 from graphinsight_core.evaluation.estimates import estimate
 from graphinsight_core.evaluation.runs import Runner, check_turn, create_run
 from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.graphs.readers import MAX_BYTES
 from graphinsight_core.graphs.summary import headline
 from graphinsight_core.methods.table import RUN_METHODS
 from graphinsight_core.records.settings import (
@@ -21,7 +26,9 @@ from graphinsight_core.records.settings import (
     RunSettings,
 )
 from graphinsight_core.store.runs import free_name
-from graphinsight_core.tasks.table import GRAPHSQA, TASKS
+from graphinsight_core.tasks.own import read_questions
+from graphinsight_core.tasks.questions import Question
+from graphinsight_core.tasks.table import GRAPHSQA, KNOWLEDGE, TASKS
 from graphinsight_core.ui.shared.address import flag
 from graphinsight_core.ui.shared.markup import literal, plain_errors, shortened, tag
 from graphinsight_core.ui.shared.runs import choose_run, visitor_terms
@@ -29,7 +36,7 @@ from graphinsight_core.ui.shared.visitor import visitor_store
 from graphinsight_core.ui.shared.workspace import Workspace
 
 _OPEN = flag("new_run")  # a run under way redraws the page, which would close a plain dialog
-_GENERATED, _OWN = "Generated graphs", "My current graph"
+_GENERATED, _OWN, _ASKED = "Generated graphs", "My current graph", "My own questions"
 
 
 def offer_preset(workspace: Workspace, key: str, label: str) -> None:
@@ -68,11 +75,12 @@ def _form(workspace: Workspace) -> None:
         )
         source = st.segmented_control(
             "Ask about",
-            (_GENERATED, _OWN),
+            (_GENERATED, _OWN, _ASKED),
             default=_GENERATED,
             required=True,
             key="run_source",
-            help="GraphSQA's graphs, made from the seed, or the graph chosen on the Graph page.",
+            help="GraphSQA's graphs, made from the seed, or the graph chosen on the Graph page: "
+            "with the tasks, or with a table of your own questions.",
         )
         name = st.text_input(
             "Name",
@@ -80,25 +88,70 @@ def _form(workspace: Workspace) -> None:
             max_chars=80,
             help="The name of a stored run resumes it, if the settings are the same.",
         )
-    graph = workspace.graph if source == _OWN else None
+    graph = workspace.graph if source != _GENERATED else None
     about = f"{shortened(graph.name, 60)}: {headline(graph)}." if graph else PRESETS[key].about
     st.html(tag("div", "quiet text", about))
     try:
-        settings = _with_sliders(_settings_inputs(key, own_graph=graph is not None), workspace)
-        settings = for_own_graphs(settings, [graph]) if graph else settings
+        asked = _own_questions(graph) if graph and source == _ASKED else ()
+        settings = _with_sliders(_settings_inputs(key, graph, has_questions=bool(asked)), workspace)
+        settings = for_own_graphs(settings, [graph], asked) if graph else settings
     except InputError as error:
         st.warning(literal(str(error)))
         return
     about = "The run goes on in the background, even if this tab is closed."
-    _start_row(workspace, name.strip(), settings, [graph] if graph else [], "Start", about)
+    _start_row(workspace, name.strip(), settings, [graph] if graph else [], "Start", about, asked)
 
 
-def _settings_inputs(key: str, *, own_graph: bool) -> RunSettings:
+_read_questions = lru_cache(maxsize=4)(read_questions)
+
+
+def _own_questions(graph: Graph) -> tuple[Question, ...]:
+    """Shows how each row was read. Raises InputError until there are some."""
+    file = st.file_uploader(
+        "A table of questions",
+        key="questions_file",
+        max_upload_size=MAX_BYTES // 10**6,
+        help="CSV, TSV, xlsx or Parquet. Evidence names edges by their ends: a b; c d.",
+    )
+    if file is None:
+        raise InputError("Upload a table with the columns question, answer and perhaps evidence.")
+    read = _read_questions(graph, file.getvalue())
+    table = pd.DataFrame(read.rows)
+    st.dataframe(table.loc[:, table.ne("").any()], hide_index=True, height=220, row_height=28)
+    return read.questions
+
+
+def _settings_inputs(key: str, graph: Graph | None, *, has_questions: bool) -> RunSettings:
     """Each preset has widgets of its own, so that choosing it brings back its values."""
+    preset = PRESETS[key].settings
+    drawn = replace(preset, sweeps=()) if has_questions else _drawing_inputs(key, graph)
+    with st.container(horizontal=True):
+        methods = st.multiselect(
+            "Methods",
+            RUN_METHODS,
+            preset.methods,
+            format_func=lambda method: RUN_METHODS[method].label,
+            select_all=False,
+            key=f"run_methods_{key}",
+            help="Every method gets the same questions, at the sidebar's α, β and γ.",
+        )
+        encodings = st.multiselect(
+            "Encodings",
+            FREE_ENCODINGS,
+            preset.encodings,
+            format_func=lambda encoding: ENCODINGS[encoding].label,
+            placeholder="Sentences",
+            key=f"run_encodings_{key}",
+            help="How the graph is written down. Each method is asked in each.",
+        )
+    return replace(drawn, methods=tuple(methods), encodings=tuple(encodings))
+
+
+def _drawing_inputs(key: str, graph: Graph | None) -> RunSettings:
     preset = PRESETS[key].settings
     graphs, sizes = preset.graphs, preset.sizes
     with st.container(horizontal=True):
-        if not own_graph:
+        if not graph:
             about = "Intervals and tests count graphs, so more of them tell more. Use 6 at least."
             graphs = st.number_input(
                 "Graphs", 1, MAX_GRAPHS, graphs, key=f"graphs_{key}", help=about, width=130
@@ -111,9 +164,9 @@ def _settings_inputs(key: str, *, own_graph: bool) -> RunSettings:
             "Micro questions a graph",
             min_value=1,
             max_value=MAX_QUESTIONS,
-            value=40 if own_graph else preset.questions or None,
+            value=40 if graph else preset.questions or None,
             placeholder="One a task",
-            key=f"questions_{key}_{own_graph}",
+            key=f"questions_{key}_{bool(graph)}",
             help="Dealt in turn from the micro and composite tasks. A macro task is asked once.",
             width=200,
         )
@@ -128,25 +181,17 @@ def _settings_inputs(key: str, *, own_graph: bool) -> RunSettings:
             key=f"sweeps_{key}",
             help="Also asks GraphInsight at several values of each of these.",
         )
-    methods = st.multiselect(
-        "Methods",
-        RUN_METHODS,
-        preset.methods,
-        format_func=lambda method: RUN_METHODS[method].label,
-        select_all=False,
-        key=f"run_methods_{key}",
-        help="Every method gets the same questions, at the sidebar's α, β and γ.",
-    )
+    is_related = bool(graph and graph.relations)
     tasks = st.multiselect(
         "Tasks",
-        TASKS,
-        preset.tasks if preset.tasks != GRAPHSQA else (),
+        [name for name, task in TASKS.items() if is_related or not task.relations],
+        KNOWLEDGE if is_related else preset.tasks if preset.tasks != GRAPHSQA else (),
         format_func=lambda task: TASKS[task].label,
-        placeholder=f"All {len(GRAPHSQA)}",
-        key=f"tasks_{key}",
-        help="Leave it empty for all. A task that does not apply to your graph is left out.",
+        placeholder=f"GraphSQA's {len(GRAPHSQA)}",
+        key=f"tasks_{key}_{is_related}",
+        help="A task that does not apply to your graph is left out.",
     )
-    asked = (tuple(tasks or GRAPHSQA), questions or 0, tuple(methods), tuple(sweeps), seed)
+    asked = (tuple(tasks or GRAPHSQA), questions or 0, ("raw",), tuple(sweeps), seed)
     return RunSettings(graphs, sizes, *asked)
 
 
@@ -157,6 +202,7 @@ def _start_row(
     graphs: list[Graph],
     label: str,
     about: str,
+    questions: Sequence[Question] = (),
 ) -> None:
     store, chosen = visitor_store(), workspace.chosen
     if chosen.model is None:
@@ -172,7 +218,9 @@ def _start_row(
     try:
         with st.spinner("Making the graphs and questions"):
             check_turn(store)
-            run = create_run(store, name, settings, chosen.model.info, graphs)
+            run = create_run(
+                store, name, settings, chosen.model.info, graphs, own_questions=questions
+            )
             if not run.running:
                 Runner(run, chosen.model)
     except InputError as error:

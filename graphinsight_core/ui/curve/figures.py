@@ -31,7 +31,9 @@ def curve_figure(made: Measurement | None) -> go.Figure:
         "text": [f"n={each.n:,}" for each in made.bins],
         "textfont": {"size": 11},
     }
-    figure = _over_references([*traces, counts | {"showlegend": False, "hoverinfo": "skip"}])
+    figure = _over_references(
+        [*traces, counts | {"showlegend": False, "hoverinfo": "skip"}], level=made.chance
+    )
     alpha, beta = made.ends
     ends = ((0, alpha / 100, REGION_TINTS["head"]), (1 - beta / 100, 1, REGION_TINTS["tail"]))
     for name, (start, end, tint) in zip(("α", "β"), ends, strict=True):
@@ -76,10 +78,12 @@ def lengths_figure(measurements: Sequence[Measurement]) -> go.Figure:
     return go.Figure([trace], layout | {"margin": {"l": 8, "r": 8, "t": 16, "b": 48}})
 
 
-def _over_references(traces: list[Trace], y_title: str = "Recall, with 95% interval") -> go.Figure:
+def _over_references(
+    traces: list[Trace], y_title: str = "Recall, with 95% interval", level: float = CHANCE
+) -> go.Figure:
     along = np.linspace(0, 1, 101)
     assumed = {"name": "The paper's U (assumed)", "x": along, "y": assumed_recall(along)}
-    chance = {"name": f"Chance ({CHANCE:.2f})", "x": [0, 1], "y": [CHANCE] * 2}
+    chance = {"name": f"Chance ({level:.2f})", "x": [0, 1], "y": [level] * 2}
     references = [
         each | {"mode": "lines", "hoverinfo": "skip", "line": {"color": NEUTRAL, "dash": dash}}
         for each, dash in ((assumed, "dash"), (chance, "dot"))

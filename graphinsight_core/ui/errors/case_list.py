@@ -16,7 +16,7 @@ from graphinsight_core.store.remarks import Remark
 from graphinsight_core.store.runs import Run
 from graphinsight_core.store.table import EVIDENCE_REGIONS
 from graphinsight_core.store.trials import short_texts
-from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.tasks.table import RUN_TASKS
 from graphinsight_core.ui.shared.address import (
     Field,
     Link,
@@ -43,7 +43,7 @@ class Narrowing:
     def __init__(self, run: Run, table: pd.DataFrame, remarks: Mapping[int, Remark]) -> None:
         self._remarks, self._span = remarks, (int(table.nodes.min()), int(table.nodes.max()))
         self._options = {
-            "only_task": [key for key in TASKS if key in run.settings.tasks],
+            "only_task": [key for key in RUN_TASKS if key in run.settings.tasks],
             "only_method": list(dict.fromkeys(run.settings.keys)),
             "region": list(EVIDENCE_REGIONS),
             "tag": sorted({remark.tag for remark in remarks.values()} - {""}),
@@ -70,14 +70,14 @@ class Narrowing:
 
     def draw(self) -> None:
         def several(label: str, name: str, namer: Callable[[str], str], about: str) -> None:
-            look = tied(name) | {"placeholder": "All", "select_all": False, "help": about}
-            st.multiselect(label, self._options[name], format_func=namer, **look)
+            look: dict[str, Any] = {"placeholder": "All", "select_all": False, "help": about}
+            st.multiselect(label, self._options[name], format_func=namer, **look, **tied(name))
 
         def tied(name: str) -> dict[str, Any]:
             return self._fields[name].widget()
 
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            several("Task", "only_task", lambda key: TASKS[key].label, "What was asked.")
+            several("Task", "only_task", lambda key: RUN_TASKS[key].label, "What was asked.")
             several("Method", "only_method", method_label, "How the graph was put to the model.")
             about = "The region that holds all of a question's evidence; spread if none does."
             several("Evidence in", "region", str.capitalize, about)
@@ -164,7 +164,7 @@ def stepper(field: Field[int | None], cases: pd.Index) -> int:
 
 
 def _in_brief(task: str, nodes: Sequence[str]) -> str:
-    return TASKS[task].label + f": {shortened(', '.join(nodes), 60)}" * bool(nodes)
+    return RUN_TASKS[task].label + f": {shortened(', '.join(nodes), 60)}" * bool(nodes)
 
 
 def case_table(

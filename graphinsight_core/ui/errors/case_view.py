@@ -17,7 +17,7 @@ from graphinsight_core.ui.shared.address import say
 from graphinsight_core.ui.shared.answer_cards import answer_card, attention_view
 from graphinsight_core.ui.shared.answer_html import card_html
 from graphinsight_core.ui.shared.components import download_button
-from graphinsight_core.ui.shared.layout_views import strip_of
+from graphinsight_core.ui.shared.layout_views import encoded_html, strip_of
 from graphinsight_core.ui.shared.markup import facts_html, shortened, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel
 from graphinsight_core.ui.shared.network import Emphasis, can_draw, network_view
@@ -51,6 +51,7 @@ def case_view(
 
     recorded, network = f"{row.recorded:%Y-%m-%d}", None
     verdict = diagnosis_html(diagnosis, trial) if diagnosis else ""
+    text = encoded_html(trial.layout, lit) if 0 < len(lit) < len(trial.graph.edges) else ""
     about = {"Graph": f"{trial.graph.name}: {headline(trial.graph)}"} | _of(others)
 
     heading = st.container(horizontal=True, vertical_alignment="center", wrap=False)
@@ -72,7 +73,7 @@ def case_view(
             network = network_view(
                 trial.graph, measure, emphasis, selection.choose, key="drawn", height=_HEIGHT
             )
-        st.html(facts_html(about))
+        st.html(text + facts_html(about))
     rows = {each.layout.method.label: each.layout for each in [trial, *others][:_MOST_ROWS]}
     name = "Evidence" if selection.pick == NOTHING else "Selected"
     strip = strip_of(rows, lit, name).mount("case_strip", selection.choose)
@@ -90,6 +91,7 @@ def case_view(
             lambda: [
                 [verdict],
                 [card_html(trial, recorded), network],
+                [text],
                 [strip],
                 [whose()],
             ],

@@ -13,7 +13,7 @@ from graphinsight_core.evaluation.diagnosis import VERDICTS, Diagnosis, flip_tal
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.palette import BLOCK_COLOURS
 from graphinsight_core.store.runs import Run
-from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.tasks.table import RUN_TASKS
 from graphinsight_core.ui.benchmark.figures import leading_methods, lines
 from graphinsight_core.ui.shared.address import number
 from graphinsight_core.ui.shared.charts import draw, draw_tall, show_table
@@ -23,7 +23,7 @@ from graphinsight_core.ui.shared.why_wrong import is_busy, start_inquiry, why_wr
 
 _MOST_FOR_VISITORS = 20
 _NAMERS: dict[str, Callable[[str], str]] = {
-    "task": lambda key: TASKS[key].label,
+    "task": lambda key: RUN_TASKS[key].label,
     "method": method_label,
     "region": lambda region: "evidence spread" if region == "spread" else f"evidence in {region}",
     "size": str,

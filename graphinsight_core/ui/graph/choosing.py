@@ -95,6 +95,9 @@ def receipt_view(source: Source) -> None:
         "Weights": "None" if total is None else f"They add up to {round(total, 9):,.15g}",
         "First edge": shortened(sentence(graph.edges[0]), 200),
     }
+    for label, values in (("Relations", summary.relations), ("Node types", summary.node_types)):
+        if values:
+            facts[label] = shortened(", ".join(values[:40]), 300)
     notes: tuple[str, ...] = ()
     if isinstance(origin, str):
         facts["Sample"] = SAMPLES[origin].label
@@ -102,6 +105,7 @@ def receipt_view(source: Source) -> None:
         facts["Generated"] = f"{FAMILIES[origin.family].label}, seed {origin.seed}"
     else:
         roles = {"source": origin.source, "target": origin.target, "weight": origin.weight}
+        roles["relation"] = origin.relation
         used = ", ".join(f"{role} from “{name}”" for role, name in roles.items() if name)
         facts["Read as"] = f"{origin.format}: {used}" if used else origin.format
         notes = origin.notes

@@ -1,7 +1,8 @@
 """Uploading or pasting a graph, and correcting how it is read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, cast
 
 import streamlit as st
 
@@ -20,6 +21,7 @@ from graphinsight_core.ui.shared.sources import Source, use_source
 _OFFER, _PROBLEM = "offered_file", "file_problem"
 _AUTOMATIC = "Automatic"
 _NO_WEIGHTS = "No weights"
+_ROLES, _MOST_ROLES = ("Not used", "Source", "Target", "Relation", "Weight"), 24
 
 
 @dataclass(frozen=True)
@@ -31,20 +33,22 @@ class Offer:
     number: int
     options: ReadOptions = field(default_factory=ReadOptions)
     columns: tuple[str, ...] = ()
+    rows: Sequence[Sequence[str]] = ()  # the first few, while the user is being asked about them
+    nodes: tuple[str, bytes] | None = field(default=None, repr=False)  # a table of them
 
 
 def _read(offer: Offer) -> None:
     """Make the file the current graph, unless it fails: then the current one stays."""
     try:
-        reading = read_bytes(offer.data, offer.name, offer.options)
+        reading = read_bytes(offer.data, offer.name, offer.options, offer.nodes)
         if not reading.graph.edges:
             raise InputError("The file has nodes but no edges, so there is nothing to describe.")
     except InputError as error:
-        columns = error.columns if isinstance(error, ColumnError) else ()
-        offer = replace(offer, columns=columns or offer.columns)
+        columns, rows = (error.columns, error.rows) if isinstance(error, ColumnError) else ((), ())
+        offer = replace(offer, columns=columns or offer.columns, rows=rows or offer.rows)
         st.session_state[scoped(_PROBLEM, "graph")] = str(error)
     else:
-        offer = replace(offer, columns=reading.receipt.columns)
+        offer = replace(offer, rows=(), columns=reading.receipt.columns)
         use_source(Source(reading.receipt, reading.graph, reading.graph))
     st.session_state[_OFFER] = offer
 
@@ -94,19 +98,74 @@ def reading_controls(source: Source) -> None:
         return
     if problem := st.session_state.get(scoped(_PROBLEM, "graph")):
         kept = f"The current graph is still {shortened(source.graph.name, 60)}."
-        st.error(f"{literal(problem)}\n\n{literal(kept)}", icon=":material/error:")
+        show = st.warning if offer.rows else st.error
+        show(f"{literal(problem)}\n\n{literal(kept)}", icon=":material/error:")
+    if problem and offer.rows:
+        if options := _role_form(offer):
+            _read(replace(offer, options=options))
+            st.rerun()
+        return
     title = literal(f"Change how {shortened(offer.name, 30)} is read")
     with st.expander(title, expanded=bool(problem and offer.columns)):
         options = _override_form(offer)
+        _node_table_uploader(offer)
     if options is not None:
         _read(replace(offer, options=options))
         st.rerun()
 
 
+def _role_form(offer: Offer) -> ReadOptions | None:
+    """For a table that can be read two ways: its first rows, and a role for each column."""
+    import pandas as pd  # slow to import, and few files need this
+
+    from graphinsight_core.ui.shared.charts import show_table
+
+    columns = offer.columns[:_MOST_ROLES]
+    show_table(pd.DataFrame([row[: len(columns)] for row in offer.rows], columns=columns))
+    with st.form(f"roles_{offer.number}", border=False):
+        with st.container(horizontal=True):
+            roles = {
+                column: st.selectbox(
+                    literal(shortened(column, 18)),
+                    _ROLES,
+                    key=f"role_{place}_{offer.number}",
+                    help="What this column holds.",
+                    width=124,
+                )
+                for place, column in enumerate(columns)
+            }
+        about = "One column is the source and one the target. The rest are optional."
+        if not st.form_submit_button("Read it so", type="primary", help=about, width="stretch"):
+            return None
+    given = {role: [c for c in columns if roles[c] == role] for role in _ROLES[1:]}
+    if not (given["Source"] and given["Target"]) or max(map(len, given.values())) > 1:
+        st.error("Choose one source and one target, and no role twice.")
+        return None
+    source, target, relation, weight = (next(iter(each), None) for each in given.values())
+    chosen = {"relation": relation, "related": bool(relation), "weighted": bool(weight)}
+    return replace(offer.options, source=source, target=target, weight=weight, **cast(Any, chosen))
+
+
+def _node_table_uploader(offer: Offer) -> None:
+    def uploaded() -> None:
+        file = st.session_state[key]
+        _read(replace(offer, nodes=(file.name, file.getvalue()) if file else None))
+
+    key = f"node_table_{offer.number}"
+    st.file_uploader(
+        "A table of its nodes",
+        key=key,
+        on_change=uploaded,
+        max_upload_size=MAX_BYTES // 10**6,
+        help="With the ids that the edges use, and a column of labels or of types.",
+    )
+
+
 def _override_form(offer: Offer) -> ReadOptions | None:
     def choose(label: str, name: str, choices: dict[Any, str], about: str) -> Any:
         values, current = [None, *choices], getattr(offer.options, name)
-        current = False if name == "weight" and not offer.options.weighted else current
+        is_off = {"weight": not offer.options.weighted, "relation": not offer.options.related}
+        current = False if is_off.get(name) else current
         picked = st.selectbox(
             label,
             range(len(values)),
@@ -122,6 +181,7 @@ def _override_form(offer: Offer) -> ReadOptions | None:
         "source": ("Source", columns, "The column of each edge's first node."),
         "target": ("Target", columns, "The column of each edge's second node."),
         "weight": ("Weight", {False: _NO_WEIGHTS} | columns, "The column or attribute of weights."),
+        "relation": ("Relation", {False: "No relations"} | columns, "The column of relations."),
         "directed": (
             "Direction",
             {True: "Directed", False: "Undirected"},
@@ -140,5 +200,6 @@ def _override_form(offer: Offer) -> ReadOptions | None:
             chosen["sheet"] = sheet.strip() or None
         if not st.form_submit_button("Read again", help="With these choices.", width="stretch"):
             return None
-    weight = chosen.pop("weight")
+    weight, relation = chosen.pop("weight"), chosen.pop("relation")
+    chosen |= {"relation": relation or None, "related": relation is not False}
     return ReadOptions(weight=weight or None, weighted=weight is not False, **chosen)

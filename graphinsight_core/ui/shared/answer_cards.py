@@ -36,7 +36,7 @@ _CAUTION = (
 
 def waiting_card(layout: Layout, question: Question, status: str) -> None:
     facts = {"Method": layout.method.about, "League": league_in_words(layout.method)}
-    if question.query.is_known_task:
+    if question.query.task:
         facts["Evidence"] = evidence_in_words(layout, question)
     if layout.fitted_to:
         facts["Fitted to"] = layout.fitted_to

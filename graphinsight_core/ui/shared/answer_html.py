@@ -28,6 +28,9 @@ def truth_in_words(question: Question) -> str:
 def evidence_in_words(layout: Layout, question: Question) -> str:
     if len(question.evidence) == len(layout.order) > 1:
         return "the whole description"
+    if question.is_evidence_suggested:
+        where = whereabouts(layout, question.evidence)
+        return f"{where} (only suggested by the nodes that the question names)"
     return whereabouts(layout, question.evidence)
 
 
@@ -100,7 +103,7 @@ def _facts(trial: Trial) -> dict[str, str]:
     if isinstance(grade.answer, frozenset):
         mistakes = {"Missed": grade.missed, "Invented": grade.invented}
         facts |= {name: write_answer(items) for name, items in mistakes.items() if items}
-    if question.query.is_known_task:
+    if question.query.task:
         facts["Evidence"] = evidence_in_words(layout, question)
     if layout.base:
         stated = ", which state the answer" if trial.answer_retrieved else ""

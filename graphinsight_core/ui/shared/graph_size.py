@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from graphinsight_core.encodings.table import ENCODINGS, FREE_ENCODINGS, SENTENCES, Encoding
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.parts import PART_LABELS, Part, comfortable_top
@@ -10,10 +11,10 @@ from graphinsight_core.methods.layout import lay_out
 from graphinsight_core.methods.placement import find_blocks
 from graphinsight_core.methods.prompts import description
 from graphinsight_core.methods.settings import MethodSettings
-from graphinsight_core.methods.table import METHODS
+from graphinsight_core.methods.table import METHODS, with_encoding
 from graphinsight_core.models.protocol import Model, PromptSize, PromptText
-from graphinsight_core.ui.shared.address import scoped
-from graphinsight_core.ui.shared.markup import literal
+from graphinsight_core.ui.shared.address import flag, scoped
+from graphinsight_core.ui.shared.markup import facts_html, literal
 from graphinsight_core.ui.shared.model_panel import ChosenModel
 from graphinsight_core.ui.shared.network import MAX_EDGES, MAX_NODES
 from graphinsight_core.ui.shared.sources import Source, use_source
@@ -23,9 +24,9 @@ _PART_SHARE = 0.75  # of the context; the rest is for retrieved facts, the quest
 _ROOM_TO_ANSWER = 100  # tokens, for a short question and its reply
 
 
-def _measured(graph: Graph, model: Model) -> PromptSize:
+def _measured(graph: Graph, model: Model, encoding: Encoding = SENTENCES) -> PromptSize:
     """The least that a prompt about it takes: its sentences, with no question."""
-    raw = description(lay_out(graph, METHODS["raw"], MethodSettings()))
+    raw = description(lay_out(graph, with_encoding(METHODS["raw"], encoding), MethodSettings()))
     return model.measure(PromptText(raw.text, "", ""))
 
 
@@ -72,6 +73,22 @@ def size_view(size: PromptSize | None, chosen: ChosenModel) -> None:
     else:
         share = size.tokens / size.context if size.context else 0.0
         st.progress(share, literal(size_in_words(size, chosen)))
+
+
+def encoding_costs(graph: Graph, chosen: ChosenModel) -> None:
+    """Counted only when it is opened, since a server may have to do that."""
+    panel = st.expander("Tokens in each encoding", **flag("tokens").widget())
+    if panel.open and chosen.model:
+        encodings = (ENCODINGS[key] for key in FREE_ENCODINGS)
+        sizes = {each.label: _measured(graph, chosen.model, each) for each in encodings}
+        plain = sizes[SENTENCES.label].tokens
+        costs = {
+            label: f"{'about ' if size.estimated else ''}{size.tokens:,}"
+            + f" ({size.tokens / plain:.0%})"
+            + (", too long for the context" if overflows(size) else "")
+            for label, size in sizes.items()
+        }
+        panel.html(facts_html(costs))
 
 
 def too_big_to_draw(source: Source, chosen: ChosenModel | None = None) -> None:

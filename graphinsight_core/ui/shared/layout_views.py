@@ -12,15 +12,16 @@ from typing import Any
 
 import numpy as np
 
-from graphinsight_core.encodings.lines import Section, isolated_lines, opening, sentence
+from graphinsight_core.encodings.lines import Section, extra_lines, extras_of, opening, sentence
 from graphinsight_core.methods.curve import Curve, Floats, curve_in_words, recall_at
 from graphinsight_core.methods.layout import Layout
 from graphinsight_core.methods.placement import Numbers
+from graphinsight_core.methods.prompts import description
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.models.protocol import short_name
 from graphinsight_core.palette import NEUTRAL, REGION_TINTS, block_colour
 from graphinsight_core.ui.shared.components import Library, OnPick, View
-from graphinsight_core.ui.shared.markup import shortened
+from graphinsight_core.ui.shared.markup import shortened, tag
 
 REGION_LOOKS = [{"name": name, "tint": tint} for name, tint in REGION_TINTS.items()]
 Trace = dict[str, Any]
@@ -186,11 +187,12 @@ def _text_data(
 ) -> dict[str, Any]:
     sequence = sequence_data(layout, _shown_positions(layout, lit), live)
     shown = sorted(sequence["edges"])
+    extras = extras_of(layout.graph, shown, layout.graph.isolated)
     return {
         "opening": opening(layout.graph),
         "sequence": sequence,
         "texts": {edge: sentence(layout.written[edge]) for edge in shown},
-        "closing": shortened(Section.of(*isolated_lines(layout.graph.isolated)).text, 2000),
+        "closing": shortened(Section.of(*extra_lines(extras)).text, 2000),
         "colours": colours_of(sequence["blocks"]),
         "regions": REGION_LOOKS,
         "lit": sorted(set(lit).intersection(shown)),
@@ -206,3 +208,22 @@ def _shown_positions(layout: Layout, lit: Collection[int]) -> Numbers:
     borders = np.cumsum([0, *astuple(layout.placement.regions)])
     near = (borders[:, None] + np.arange(-_SHOWN_AT_EACH_END, _SHOWN_AT_EACH_END)).ravel()
     return np.union1d(near.clip(0, total - 1), layout.positions[list(lit)[:_MAX_SHOWN]])
+
+
+def encoded_html(layout: Layout, lit: Collection[int], *, height: str = "") -> str:
+    """The text as the model gets it, with the lit edges' lines marked.
+
+    With no `height` to scroll in, only those lines are given, each with its number.
+    """
+    wanted, blocks, rows = set(lit), layout.placement.blocks, list[str]()
+    lines = list(description(layout).lines())
+    for number, line in enumerate(lines, 1):
+        is_lit = not wanted.isdisjoint(line.edges)
+        if len(rows) < _MAX_SHOWN and (is_lit or height):
+            colour = block_colour(blocks.of_edge[line.edges[0]]) if line.edges else "transparent"
+            place = "" if height else tag("span", "quiet", f"{number:,} of {len(lines):,}  ")
+            style = f'class="gi-line{" gi-lit" if is_lit else ""}" style="border-color: {colour}"'
+            rows.append(f"<div {style}>{place}{escape(shortened(line.text, 2000))}</div>")
+    more = f"… and more, past {_MAX_SHOWN:,} lines" if len(rows) == _MAX_SHOWN else ""
+    size = f"height: {height}; max-height: none" if height else ""
+    return f'<div class="gi-quote gi-text gi-encoded" style="{size}">{"".join(rows)}{more}</div>'

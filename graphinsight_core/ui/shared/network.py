@@ -136,7 +136,8 @@ def _add_nodes(network: Network, graph: Graph, measure: str, points: list[list[f
             x=points[place][0],
             y=points[place][1],
             size=round(float(sizes[place]), 1),
-            title=f"{name}: {MEASURE_LABELS[measure]} {scores[place]:.3g}",
+            title=f"{name}: {MEASURE_LABELS[measure]} {scores[place]:.3g}"
+            + (f"; type {kind}" if (kind := graph.type_of(name)) else ""),
             hollow=name not in own_block,
             ink=ink_on(colour),
         )
@@ -164,6 +165,7 @@ def _add_edges(network: Network, graph: Graph, measure: str) -> None:
             title=sentence(edge),
             arrows={"to": {"enabled": graph.directed}},
             **shape,
+            **({"relation": shortened(edge.relation, 24)} if edge.relation else {}),
         )
 
 

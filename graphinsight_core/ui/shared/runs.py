@@ -21,7 +21,7 @@ from graphinsight_core.store.runs import (
     delete_run,
     list_runs,
 )
-from graphinsight_core.tasks.table import GRAPHSQA, TASKS
+from graphinsight_core.tasks.table import GRAPHSQA, RUN_TASKS
 from graphinsight_core.ui.shared.address import Field, Link
 from graphinsight_core.ui.shared.markup import facts_html, literal, plain_errors, shortened
 from graphinsight_core.ui.shared.navigation import page
@@ -173,7 +173,7 @@ def _facts(run: Run) -> dict[str, str]:
     generated = "{:,} generated, of {} to {} nodes".format(settings.graphs, *settings.sizes)
     given = "One given graph" if settings.graphs == 1 else f"{settings.graphs:,} given graphs"
     labels = (each.definition().label for each in run.variants if each.method in settings.keys)
-    tasks = [task.label for key, task in TASKS.items() if key in settings.tasks]
+    tasks = [task.label for key, task in RUN_TASKS.items() if key in settings.tasks]
     about = {
         "Model": f"{run.model}, greedy",
         "Started": f"{run.created:%Y-%m-%d %H:%M}",
