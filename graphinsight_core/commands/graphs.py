@@ -79,12 +79,18 @@ def describe_flags(parser: ArgumentParser) -> None:
 def describe_command(arguments: Namespace) -> int:
     """Print the description that a method gives a model."""
     model = options.model(arguments) if need_curves([find_method(arguments.method)]) else None
-    graph, settings = options.graph(arguments), options.method_settings(arguments)
-    described = api.describe(graph, arguments.method, arguments.encoding, **settings, model=model)
+    read, settings = options.reading(arguments), options.method_settings(arguments)
+    described = api.describe(
+        read.graph, arguments.method, arguments.encoding, **settings, model=model
+    )
+    options.say_assumptions(read)
     if described.layout.fitted_to:
         complain(f"Fitted to {described.layout.fitted_to}.")
     if arguments.json:
-        say_json({"sentences": [each._asdict() for each in described.layout.sentences()]})
+        sentences = [each._asdict() for each in described.layout.sentences()]
+        for each in [] if read.graph.relations else sentences:
+            del each["relation"]
+        say_json({"sentences": sentences})
     else:
         say(described.text)
     return 0
@@ -114,11 +120,13 @@ def ask_flags(parser: ArgumentParser) -> None:
 
 def ask_command(arguments: Namespace) -> int:
     """Ask a model about a graph under several methods, and compare with the truth."""
-    graph, settings = options.graph(arguments), options.method_settings(arguments)
+    read, settings = options.reading(arguments), options.method_settings(arguments)
+    graph = read.graph
     question, model = _question(graph, arguments), options.model(arguments)
     encodings = [arguments.encoding] if arguments.encoding else []
     keys = (crossed([find_method(key)], encodings)[0].key for key in arguments.methods)
     layouts = [api.describe(graph, key, **settings, model=model).layout for key in keys]
+    options.say_assumptions(read)
     with progress() as report:
         watch = Watch(on_progress=report)
         trials = [

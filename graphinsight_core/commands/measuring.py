@@ -11,8 +11,7 @@ from graphinsight_core.encodings.table import SENTENCES
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.estimates import estimate, progress_in_words
 from graphinsight_core.evaluation.probe import open_probe, results
-from graphinsight_core.graphs.graph import Graph
-from graphinsight_core.graphs.readers import ReadOptions
+from graphinsight_core.graphs.readers import Reading, ReadOptions
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import METHODS
 from graphinsight_core.models.protocol import Model
@@ -48,7 +47,7 @@ def bench_command(arguments: Namespace) -> int:
     """Start a GraphSQA run, or resume the one of this name."""
     if arguments.file is not None and (arguments.graphs is not None or arguments.sizes):
         raise InputError("--graphs and --sizes are for generated graphs, not for --file.")
-    store, graph = open_store(), _own_graph(arguments)
+    store, read = open_store(), _own_file(arguments)
     given = {
         flag: getattr(arguments, flag)
         for flag in (
@@ -62,8 +61,9 @@ def bench_command(arguments: Namespace) -> int:
         )
     }
     given |= options.method_settings(arguments)
-    plan = api.plan_run([graph] if graph else arguments.graphs, arguments.methods, **given)
+    plan = api.plan_run([read.graph] if read else arguments.graphs, arguments.methods, **given)
     stored, model = find_run(store, arguments.name), options.model(arguments)
+    options.say_assumptions(read)
     for number, row in enumerate(plan.own.rows if plan.own and not stored else (), 1):
         read = "; ".join(f"{key.lower()}: {row[key]}" for key in list(row)[1:] if row[key])
         say(f"{number}. {row['Question']}\n   Read as {read}")
@@ -81,12 +81,12 @@ def bench_command(arguments: Namespace) -> int:
     return 1
 
 
-def _own_graph(arguments: Namespace) -> Graph | None:
+def _own_file(arguments: Namespace) -> Reading | None:
     if arguments.file is None:
         if options.read_options(arguments) != ReadOptions() or arguments.nodes_file:
             raise InputError("The flags for reading a file need --file.")
         return None
-    return options.graph(arguments)
+    return options.reading(arguments)
 
 
 def probe_flags(parser: ArgumentParser) -> None:
@@ -107,16 +107,18 @@ def probe_flags(parser: ArgumentParser) -> None:
 
 def probe_command(arguments: Namespace) -> int:
     """Measure where in a description a model recalls facts, and suggest α and β."""
-    own = [*filter(None, [_own_graph(arguments)])]
+    own = [read.graph] if (read := _own_file(arguments)) else []
     if own and arguments.edges:
         raise InputError("--edges is for generated graphs: a file has its own length.")
-    if own and not own[0].weighted:
-        complain("The graph has no weights, so the probe lends it some, from 1 to 5, to ask about.")
     lengths = [len(own[0].edges)] if own else arguments.edges or [100]
     probe = Probe(tuple(lengths), arguments.questions, arguments.graphs)
     settings = RunSettings.of_probe(probe, arguments.seed, arguments.encoding or SENTENCES.key)
     model = options.model(arguments)
-    current = finish(open_probe(open_store(), settings, model, arguments.name, own), model)
+    current = open_probe(open_store(), settings, model, arguments.name, own)
+    options.say_assumptions(read)
+    if own and not own[0].weighted:
+        complain("The graph has no weights, so the probe lends it some, from 1 to 5, to ask about.")
+    current = finish(current, model)
     if not current.finished:
         complain(f"{current.problem or 'The probe was stopped.'} The same command resumes it.")
         return 1

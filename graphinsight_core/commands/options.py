@@ -9,7 +9,6 @@ from graphinsight_core import api
 from graphinsight_core.commands.output import complain
 from graphinsight_core.encodings.table import FREE_ENCODINGS
 from graphinsight_core.errors import InputError
-from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.importance import MEASURES
 from graphinsight_core.graphs.readers import ColumnError, Reading, ReadOptions, Receipt, read_file
 from graphinsight_core.graphs.samples import SAMPLES, sample_graph
@@ -56,12 +55,10 @@ def reading(arguments: Namespace) -> Reading:
         raise InputError(f"{error} {flags}.") from None
 
 
-def graph(arguments: Namespace) -> Graph:
-    """What the reader had to assume goes to standard error."""
-    read = reading(arguments)
-    for note in read.receipt.notes:
+def say_assumptions(read: Reading | None) -> None:
+    """Once the rest of the input has been checked, so that bad input still gets just one line."""
+    for note in read.receipt.notes if read else ():
         complain(note)
-    return read.graph
 
 
 def read_options(arguments: Namespace) -> ReadOptions:

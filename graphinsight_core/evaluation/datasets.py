@@ -32,7 +32,7 @@ from graphinsight_core.tasks.table import RUN_TASKS, TASKS
 _CYCLIC = ("communities", "barabasi_albert", "small_world", "erdos_renyi", "cliques", "grid")
 _DRAWS = 6
 _MOST_AHEAD = 3
-_MOST_MISSES = 4
+_MOST_MISSES, _NO_QUESTION_MISSES = 16, 4
 WEIGHTS = (1, 2, 3, 4, 5)
 CHANCE = 1 / len(WEIGHTS)
 
@@ -167,7 +167,8 @@ def _questions(settings: RunSettings, graphs: list[Graph]) -> Iterator[tuple[int
             question = _draw(graph, task, rng, asked, yes_ahead[task]) if has_more else None
             may_wait = TASKS[task].level != "macro" and graph is not graphs[-1]
             if question is None or (may_wait and _is_guessable(question, yes_ahead[task])):
-                misses[task] += 1
+                # Finding no new question at all says more than finding an easy one.
+                misses[task] += _NO_QUESTION_MISSES if has_more and question is None else 1
                 if TASKS[task].level != "macro" and misses[task] <= MAX_QUESTIONS:
                     passed_on.append(task)
                 continue

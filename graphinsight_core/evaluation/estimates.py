@@ -8,6 +8,7 @@ their sizes. A pace turns work into time, and is measured on earlier trials wher
 import math
 import random
 import re
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -37,6 +38,8 @@ from graphinsight_core.tasks.questions import Question, random_question
 from graphinsight_core.tasks.table import GRAPHSQA
 
 ASSUMED_EMBEDDED_PACE, ASSUMED_SERVER_PACE = 120.0, 5000.0
+_SHARE_OF_MATRIX_RATE = 0.7
+_SIZE_IN_NAME = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?)([MB])\b", re.IGNORECASE)
 _REPLY_WORK = 4  # of writing a token, against reading one
 _SAMPLE_CHARACTERS = 20_000
 # The user's own questions cost about what these tasks do.
@@ -243,7 +246,28 @@ def time_left(run: Run) -> tuple[float, Pace] | None:
 def _pace(store: Store, key: str) -> Pace:
     if measured := measured_pace(store, key):
         return Pace(measured, measured=True)
-    return Pace(ASSUMED_SERVER_PACE if "://" in key else ASSUMED_EMBEDDED_PACE, measured=False)
+    return Pace(ASSUMED_SERVER_PACE if "://" in key else _embedded_pace(key), measured=False)
+
+
+def _embedded_pace(name: str) -> float:
+    """A token takes two operations a parameter, and most models' names give their number."""
+    if not (size := _SIZE_IN_NAME.search(name)) or not float(size[1]):
+        return ASSUMED_EMBEDDED_PACE
+    parameters = float(size[1]) * {"m": 1e6, "b": 1e9}[size[2].lower()]
+    rate = _matrix_rate(int(time.monotonic() // 60))
+    return float(f"{_SHARE_OF_MATRIX_RATE * rate / (2 * parameters):.2g}")
+
+
+@lru_cache(maxsize=1)
+def _matrix_rate(_minute: int) -> float:
+    """This machine's float32 operations a second, as busy as it is now."""
+    square, products = np.ones((512, 512), np.float32), 0
+    np.matmul(square, square)  # starts the threads
+    started = time.perf_counter()
+    while (seconds := time.perf_counter() - started) < 0.05 or not products:
+        np.matmul(square, square)
+        products += 1
+    return products * 2 * 512**3 / seconds
 
 
 def in_words(seconds: float) -> str:

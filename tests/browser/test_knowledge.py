@@ -32,7 +32,7 @@ def test_triples_ten_questions_two_encodings_and_a_wrong_answers_facts(visit, ap
         expect(form.get_by_test_id("stDataFrame")).to_contain_text("suggested by its nodes")
         for encoding in ("Triples", "Turtle"):
             choose(page, "Encodings", encoding)
-        form.get_by_role("textbox", name="Name").click()
+            page.keyboard.press("Tab")
         expect(form).to_contain_text("10 questions, 40 trials")
 
     mock.reply = lambda messages: "willow"

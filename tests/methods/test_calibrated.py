@@ -44,7 +44,7 @@ def careful_reader(graph):
     meanings = {
         f"Q: {word(vocabulary, task, nodes).text}": (task, nodes)
         for task, nodes in product([*STEP_TASKS.values(), LARGEST_WEIGHT], subjects)
-        if task.level != "composite" and arity[task.subject] == len(nodes)
+        if task.level != "composite" and arity.get(task.subject) == len(nodes)
     }
 
     def reply(prompt):

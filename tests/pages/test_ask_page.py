@@ -1,7 +1,7 @@
 import pytest
 
 from graphinsight_core.methods.table import METHODS
-from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.tasks.table import GRAPHSQA, TASKS
 from tests.mock_server import MockServer
 from tests.pages.reading import ask, labelled, words
 
@@ -24,10 +24,14 @@ def test_only_the_answers_that_a_change_could_affect_go_stale(open_app, mock):
     assert words(app.selectbox(key="task").set_value("degree").run()).count("Stale") == 2
 
 
-@pytest.mark.parametrize("link", [{}, {"graph": "tree", "directed": "1", "self_loops": "2"}])
+@pytest.mark.parametrize(
+    "link", [{}, {"graph": "tree", "directed": "1", "self_loops": "2"}, {"graph": "archipelago"}]
+)
 def test_every_task_comes_with_a_question_ready(open_app, link):
     app = open_app("ask", **link)
-    for task in TASKS:
+    for task in TASKS if link.get("graph") == "archipelago" else GRAPHSQA:
+        if task in ("max_weight", "edge_weight") and "Edge weight is not offered" in words(app):
+            continue
         assert "Truth" in words(app.selectbox(key="task").set_value(task).run()), task
 
 
@@ -49,7 +53,9 @@ def test_the_agents_steps_are_shown(open_app, mock):
 def test_a_task_that_does_not_apply_says_why(open_app):
     app = open_app("ask", graph="tree", weighted="0")
     assert "Edge weight is not offered: the graph has no weights." in words(app)
-    assert len(app.selectbox(key="task").options) == len(TASKS) - 2
+    assert (
+        len(app.selectbox(key="task").options) == len(GRAPHSQA) - 2 + 2
+    )  # less weights; plus paths and hubs
 
 
 def test_a_typed_question_is_scored_only_if_it_matches_a_task(open_app):

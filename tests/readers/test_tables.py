@@ -236,7 +236,7 @@ def test_a_workbook_is_read_from_the_sheet_that_has_edges():
         Roads=[[], [None, "Roads"], [None, "From", "To", "Weight"], [None, 7.0, "007", 2.5]],
         Rails=[["From", "To"], ["a", "b"]],
     )
-    assert edges(data) == "7>007=2.5"
+    assert edges(data) == "mill>007=2.5"
     assert "“Roads” was read" in notes(data)
     assert edges(data, sheet="rails") == "a>b"
     assert "no sheet “Canals”" in refusal(data, sheet="Canals")

@@ -14,12 +14,12 @@ from graphinsight_core import Edge, Graph, InputError, make_question
 from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.questions import best_constant, random_question
-from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.tasks.table import GRAPHSQA, TASKS
 from tests.strategies import graphs
 
 
 def questions_on(graph, seed, k=None):
-    for key in TASKS:
+    for key in GRAPHSQA:
         try:
             yield random_question(graph, key, random.Random(seed), k)
         except InputError:

@@ -130,5 +130,5 @@ def test_a_typed_truth_tells_the_kind_of_answer(truth, right, wrong):
 
 
 def test_a_truth_that_is_no_answer_is_refused():
-    with pytest.raises(InputError, match="A truth is"):
+    with pytest.raises(InputError, match="Check each name"):
         own_question(KARATE, "What now?", "[1, Bob]")

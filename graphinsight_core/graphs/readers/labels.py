@@ -41,7 +41,10 @@ def read_relations(draft: Draft, options: ReadOptions) -> Relations:
         return _read(draft, chosen, one_way=True)
     for name in [*relation_names(names), *filter(None, [draft.relation])]:
         if name not in taken and any(draft.columns.cells(name)):
-            return _read(draft, name, one_way=True)
+            cells = draft.columns.cells(name)
+            # SIF's codes, such as pp between two proteins, do not say that edges have a direction.
+            is_code = all(len(cell) == 2 and cell.isalpha() for cell in cells[:_ROWS_COMPARED])
+            return _read(draft, name, one_way=not is_code)
     for name in [*relation_names(names, or_likely=True), *label_names(names)]:
         if name not in taken and _tells_edges_apart(draft.columns.cells(name)[:_ROWS_COMPARED]):
             if name in label_names(names):  # as often a caption

@@ -151,7 +151,12 @@ def _node_table_uploader(offer: Offer) -> None:
         file = st.session_state[key]
         _read(replace(offer, nodes=(file.name, file.getvalue()) if file else None))
 
-    key = f"node_table_{offer.number}"
+    key, about = f"node_table_{offer.number}", "For the nodes' names and types."
+    if not st.toggle("Add a table of nodes", bool(offer.nodes), key=f"has_{key}", help=about):
+        if offer.nodes:
+            _read(replace(offer, nodes=None))
+            st.rerun()
+        return
     st.file_uploader(
         "A table of its nodes",
         key=key,
