@@ -81,7 +81,9 @@ def finding(report: Report, scores: pd.DataFrame, found: pd.DataFrame, baseline:
         if own := [row for row in rows if league_of(row.method) == league]:
             best = max(own, key=lambda row: row.mean)
             said.append(f"{league}: {_against(best, baseline, report.unit, len(found))}")
-    if LOOKUP in overall and baseline != LOOKUP:
+    if LOOKUP in overall and report.run.settings.own_questions:
+        said.append("Code cannot look up your own questions, so Lookup here is only a guess.")
+    elif LOOKUP in overall and baseline != LOOKUP:
         said.append(f"Looking the facts up by code, with no model, scores {overall[LOOKUP]:.2f}.")
     said.append(f"The best constant answers score {overall[CONSTANT]:.2f}.")
     return " ".join([*said, *without_score(report)])

@@ -236,24 +236,25 @@ def _node_controls(picker: Picker, task: Task, k: int | None) -> list[str]:
 def _relation_controls(picker: Picker, task: Task, nodes: Sequence[str]) -> list[str]:
     """They start on relations that the chosen node has."""
     graph, chosen = picker.graph, []
+    row = st.container(horizontal=True) if task.relations else st
     for place, first in enumerate(relations_for(graph, task, nodes)):
         options = dict.fromkeys([*graph.relations[:_MAX_LISTED], first])
         field = one_of(f"via{place + 1}", options, first, of=("about",), private=picker.private)
         label = ("Relation", "Then the relation")[place]
-        chosen.append(st.selectbox(label, options, help="Of the edges meant.", **field.widget()))
+        chosen.append(row.selectbox(label, options, help="Of the edges meant.", **field.widget()))
     return chosen
 
 
 def method_picker(*, offer_agent: bool) -> list[Method]:
+    keys = st.multiselect(
+        "Methods",
+        METHODS,
+        format_func=lambda key: METHODS[key].label,
+        select_all=False,
+        help="\n".join(f"- **{method.label}**: {method.about}" for method in METHODS.values()),
+        **some_of("methods", METHODS, ["raw", "graphinsight"]).widget(),
+    )
     with st.container(horizontal=True):
-        keys = st.multiselect(
-            "Methods",
-            METHODS,
-            format_func=lambda key: METHODS[key].label,
-            select_all=False,
-            help="\n".join(f"- **{method.label}**: {method.about}" for method in METHODS.values()),
-            **some_of("methods", METHODS, ["raw", "graphinsight"]).widget(),
-        )
         encodings = st.multiselect(
             "Encodings",
             FREE_ENCODINGS,
@@ -261,7 +262,6 @@ def method_picker(*, offer_agent: bool) -> list[Method]:
             placeholder="Sentences",
             select_all=False,
             help="How the graph is written down. Each method is asked in each.",
-            width=170,
             **some_of("encodings", FREE_ENCODINGS).widget(),
         )
         on = None

@@ -130,7 +130,7 @@ def _role_form(offer: Offer) -> ReadOptions | None:
                     _ROLES,
                     key=f"role_{place}_{offer.number}",
                     help="What this column holds.",
-                    width=124,
+                    width=110,
                 )
                 for place, column in enumerate(columns)
             }

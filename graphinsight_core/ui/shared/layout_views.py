@@ -216,12 +216,11 @@ def encoded_html(layout: Layout, lit: Collection[int], *, height: str = "") -> s
     With no `height` to scroll in, only those lines are given, each with its number.
     """
     wanted, blocks, rows = set(lit), layout.placement.blocks, list[str]()
-    lines = list(description(layout).lines())
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(description(layout).lines(), 1):
         is_lit = not wanted.isdisjoint(line.edges)
         if len(rows) < _MAX_SHOWN and (is_lit or height):
             colour = block_colour(blocks.of_edge[line.edges[0]]) if line.edges else "transparent"
-            place = "" if height else tag("span", "quiet", f"{number:,} of {len(lines):,}  ")
+            place = "" if height else tag("span", "quiet", f"line {number:,}  ")
             style = f'class="gi-line{" gi-lit" if is_lit else ""}" style="border-color: {colour}"'
             rows.append(f"<div {style}>{place}{escape(shortened(line.text, 2000))}</div>")
     more = f"… and more, past {_MAX_SHOWN:,} lines" if len(rows) == _MAX_SHOWN else ""
