@@ -84,7 +84,7 @@ def own_question(
     >>> asked.grade("Answer: [3, 1]").exact
     True
     """
-    matched = typed_question(graph, text := tidy(text))
+    matched = typed_question(graph, text := " ".join(tidy(text).split()))
     query = Query(vocabulary_of(graph), text, matched.query.nodes)
     kind, answer = read_truth(query, truth, decimal)
     query = replace(query, task=BY_KIND[kind], stem=BY_KIND[kind].stem)

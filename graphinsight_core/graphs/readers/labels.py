@@ -79,7 +79,7 @@ def with_node_table(draft: Draft, titles: Sequence[str], rows: Sequence[Row]) ->
     key = max(cells, key=lambda title: len(ends.intersection(cells[title])))
     if ends.isdisjoint(cells[key]):
         raise InputError("No column of the table of nodes holds the ends of the edges.")
-    kinds = [title for title in type_names(cells) if title != key]
+    kinds = [title for title in type_names(cells) if title != key and any(cells[title])]
     label = next((title for title in label_names(cells) if title not in kinds), key)
     types = [cell.strip(":").replace(":", ", ") for cell in cells[kinds[0]]] if kinds else []
     return replace(
