@@ -54,7 +54,7 @@ with open_page("Ask") as workspace:
             question_view(setup, methods)
         else:
             st.info(literal(problem), icon=":material/ads_click:")
-        ask_button(setup, methods, workspace)
+        ask_button(setup, methods, chosen)
 
     with st.container():
         answers = answers_view(setup, methods, chosen)

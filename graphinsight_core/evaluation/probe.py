@@ -38,7 +38,7 @@ def open_probe(
     alike = (
         run.name
         for run in list_runs(store)
-        if run.settings == settings and run.model.name == whose and not run.finished
+        if (run.settings, run.model.name) == (settings, whose) and run.is_own and not run.finished
     )
     fresh = "-".join(["curve", *short_name(whose)[:60].split()])
     return create_run(

@@ -89,8 +89,10 @@ def create_run(
     if is_new := find_run(store, name) is None:
         if name in shipped_names():
             raise InputError(f"{name!r} is the name of a recording. Choose another.")
-        check_room(store, settings.most_trials, VISITOR_TRIALS)
+        # A given graph may have far fewer questions than it is dealt, and they are soon drawn.
+        check_room(store, 0 if own_graphs else settings.most_trials, VISITOR_TRIALS)
         dataset = dataset or make_dataset(settings, own_graphs, own_questions)
+        check_room(store, len(dataset.questions) * len(settings.variants), VISITOR_TRIALS)
         dataset = with_own_orders(dataset, own_orders or {})
         asked = need_a_model(each.definition() for each in settings.variants)
         heading = Heading(
@@ -222,6 +224,11 @@ class Runner(Job[int]):
     def __init__(self, run: Run, model: Model) -> None:
         check_own(run)
         check_turn(run.store)
+        if run.private and (left := run.total - run.done) > VISITOR_TRIALS:  # as an import may
+            raise InputError(
+                f"In this shared app the model answers up to {VISITOR_TRIALS:,} trials of a "
+                f"visitor's run, and this one lacks {left:,}."
+            )
         check_model(refreshed(run), model)
         if (held := claim(run.store, run.id)) is None:
             raise InputError(f"The run {run.name!r} is already running.")

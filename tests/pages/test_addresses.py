@@ -63,6 +63,7 @@ def test_a_links_measure_and_wide_tail_are_taken(open_app, measure):
         ("sequence", {"beta": "800"}, "beta=800"),
         ("sequence", {"alpha": "nan"}, "alpha=nan"),
         ("sequence", {"alpha": "40", "beta": "80"}, "β is 60%, not 80%"),
+        ("sequence", {"alpha": "33.3333333333", "beta": "80"}, "not 80%"),
         ("sequence", {"measure": "fame"}, "measure=fame"),
         ("sequence", {"pick": "node-34"}, "pick=node-34"),
         ("ask", {"task": "max_weight", "graph": "tree", "weighted": "0"}, "task=max_weight"),
@@ -99,6 +100,8 @@ def test_a_link_holds_neither_a_files_names_nor_the_answers_about_it(open_app):
     app.toggle(key="typing").set_value(True).run()
     app.text_input(key="typed").set_value("Is secret a leaf?").run()
     assert set(app.query_params) == {"graph", "upload", "typing"}
+    app.switch_page("pages/graph.py").run().button(key="sample_paper").click().run()
+    assert "secret" not in words(app.switch_page("pages/ask.py").run())
 
 
 def test_nothing_about_one_graph_is_left_on_the_next(open_app):

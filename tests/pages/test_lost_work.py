@@ -9,11 +9,11 @@ import pytest
 from graphinsight_core.evaluation.runs import create_run
 from graphinsight_core.store import database
 from graphinsight_core.store.database import open_store
-from graphinsight_core.store.remarks import Remark, diagnoses, remarks
-from graphinsight_core.store.runs import delete_run
+from graphinsight_core.store.remarks import Remark, diagnoses, remarks, set_remark
+from graphinsight_core.store.runs import delete_run, get_run
 from graphinsight_core.ui.lesson.steps import STEPS
 from tests.fakes import ScriptedModel
-from tests.pages.reading import after_jobs, labelled, words
+from tests.pages.reading import after_jobs, ask, labelled, words
 from tests.small_runs import SMALL
 
 
@@ -92,3 +92,25 @@ def test_the_lesson_needs_no_store_and_leaves_a_damaged_one_alone(open_app, tmp_
         assert not open_app("lesson", step=str(step)).error, step
     assert "cannot be used" in words(open_app("benchmark"))
     assert (tmp_path / "runs.sqlite").read_bytes() == damaged
+
+
+def test_a_visitors_long_note_is_handed_back_and_a_stored_one_never_cut(open_app, run, monkeypatch):
+    set_remark(run, case := int(open_app("errors").query_params["case"]), note="x" * 3000)
+    monkeypatch.setenv("GRAPHINSIGHT_LOCKED", "1")
+    app = open_app("errors")
+    assert "y" * 3001 in write(app, "Note", "y" * 3001)
+    labelled(app.button, "Next").click().run()
+    hers = get_run(open_store(visitor=app.session_state["visitor"]), run.name)
+    assert remarks(hers)[case].note == "x" * 3000
+
+
+def test_a_visitor_can_stop_a_question_that_no_tab_shows(open_app, mock, monkeypatch):
+    monkeypatch.setenv("GRAPHINSIGHT_LOCKED", "1")
+    mock.fail("silent")
+    app = open_app("ask").button(key="ask").click().run()
+    app.switch_page("pages/graph.py").run().button(key="sample_paper").click().run()
+    assert "still under way" in words(
+        app.switch_page("pages/ask.py").run().button(key="ask").click().run()
+    )
+    labelled(app.button, "Stop the last").click().run()
+    assert ask(app).count("live in") == 2

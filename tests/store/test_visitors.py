@@ -9,8 +9,10 @@ from pathlib import Path
 import pytest
 
 from graphinsight_core.errors import InputError
+from graphinsight_core.evaluation.probe import open_probe
 from graphinsight_core.evaluation.reports import report_of
 from graphinsight_core.evaluation.runs import Runner, ask_to_stop, create_run
+from graphinsight_core.records.settings import SWEEPS, Probe, RunSettings
 from graphinsight_core.store import recordings, runs
 from graphinsight_core.store.database import claim, open_store
 from graphinsight_core.store.imports import import_run
@@ -115,3 +117,12 @@ def test_no_run_hides_a_recording_or_its_notes(store):
     own, recorded = run_names(store, curves=True)
     assert not open_run(store, own[0]).shipped
     assert open_run(store, next(name for name in recorded if LISTED in name)) == recording
+
+
+def test_an_import_gets_no_more_of_the_model_and_a_hosts_probe_blocks_no_one(store, ann):
+    model = ScriptedModel(anything)
+    big = create_run(store, "big", replace(SMALL, questions=60, sweeps=tuple(SWEEPS)), model.info)
+    with pytest.raises(InputError, match=f"lacks {big.total:,}"):
+        Runner(import_run(ann, exported(big)), model)
+    probe = RunSettings.of_probe(Probe((20,), 10, 1))
+    assert [open_probe(each, probe, model).private for each in (store, ann)] == [False, True]

@@ -22,7 +22,7 @@ from graphinsight_core.store.recordings import FIRST_QUESTIONS_RUN, open_recordi
 from graphinsight_core.store.runs import Run
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.questions import best_constant_on
-from graphinsight_core.ui.shared.address import Link, one_of, text
+from graphinsight_core.ui.shared.address import Field, Link, one_of, text
 from graphinsight_core.ui.shared.answer_cards import answer_card, live_card, waiting_card
 from graphinsight_core.ui.shared.answer_html import card_html, truth_in_words
 from graphinsight_core.ui.shared.components import Row, download_button
@@ -30,12 +30,10 @@ from graphinsight_core.ui.shared.layout_views import strip_of
 from graphinsight_core.ui.shared.markup import facts_html, literal, plain_errors, shortened, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel
 from graphinsight_core.ui.shared.network import Emphasis, can_draw, network_of
-from graphinsight_core.ui.shared.sources import FIRST_SAMPLE
+from graphinsight_core.ui.shared.sources import FIRST_SAMPLE, current_source
 from graphinsight_core.ui.shared.visitor import find_job, start_job, visitor_store
 from graphinsight_core.ui.shared.why_wrong import why_wrong_live
-from graphinsight_core.ui.shared.workspace import Workspace
 
-_OF_OWN_FILE = "answers_of_own_file"  # no link leads to those
 _ANSWERS = "answers"
 _PER_ROW = 3
 _REFRESH_SECONDS = 0.3
@@ -47,20 +45,20 @@ class Answers:
     recorded: str = ""  # their date, unless they were given live
 
 
-def _latest_token() -> str:
-    """The address names the live answers, so that a reload finds them again."""
+def _answers_field() -> Field[str]:
+    """It names the live answers, so that a reload finds them. No link leads to a file's."""
 
     def read(link: Link) -> str:
         if find_job(Comparison, token := link[_ANSWERS][-1]):
             return token
         raise InputError("Live answers are not stored, and this link's have gone. Ask again.")
 
-    private = st.session_state.get(_OF_OWN_FILE, False)
-    return replace(text(_ANSWERS, private=private), read=read).get()
+    private = current_source().is_own_file
+    return replace(text(_ANSWERS, of=("graph",), private=private), read=read)
 
 
 def latest_comparison() -> Comparison | None:
-    return find_job(Comparison, _latest_token())
+    return find_job(Comparison, _answers_field().get())
 
 
 def question_view(setup: Setup, methods: Sequence[Method]) -> None:
@@ -81,9 +79,8 @@ def question_view(setup: Setup, methods: Sequence[Method]) -> None:
     st.html(tag("div", "question text", question.text) + facts_html(facts))
 
 
-def ask_button(setup: Setup | None, methods: Sequence[Method], workspace: Workspace) -> None:
+def ask_button(setup: Setup | None, methods: Sequence[Method], chosen: ChosenModel) -> None:
     """Asks; or, while a model is answering, stops it."""
-    chosen, private = workspace.chosen, workspace.source.is_own_file
     if (running := latest_comparison()) and running.running:
         about = "Answers that are complete are kept."
         st.button(
@@ -104,8 +101,7 @@ def ask_button(setup: Setup | None, methods: Sequence[Method], workspace: Worksp
         with plain_errors():
             token = secrets.token_hex(8)
             start_job(Comparison, token, partial(Comparison, chosen.model, setup, methods))
-            st.session_state[_OF_OWN_FILE] = private
-            text(_ANSWERS, private=private).set(token)
+            _answers_field().set(token)
             st.rerun()
 
 
@@ -130,7 +126,7 @@ def answers_view(setup: Setup | None, methods: Sequence[Method], chosen: ChosenM
     comparison = latest_comparison()
     if comparison is None:
         return _recorded_cards(setup, methods, chosen) if setup else Answers()
-    was_running, token = comparison.running, _latest_token()
+    was_running, token = comparison.running, _answers_field().get()
 
     @st.fragment(run_every=_REFRESH_SECONDS if was_running else None)
     def follow() -> None:
@@ -178,7 +174,7 @@ def _comparison_cards(
     """Those that were asked, and then any methods that have been chosen since."""
     asked, trials = comparison.setup, comparison.results
     if now is None or (now.graph, now.question) != (asked.graph, asked.question):
-        st.html(tag("div", "text", f"Asked earlier, of {asked.graph.name}: {asked.question.text}"))
+        st.html(tag("div", "text", f"Asked earlier: {asked.question.text}"))
     added = [m for m in chosen if not any(same_but_for_agent(m, n) for n in comparison.methods)]
     cards = _cards(len(comparison.methods) + len(added if now else ()))
     for place, method in enumerate(comparison.methods):

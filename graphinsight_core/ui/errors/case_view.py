@@ -120,6 +120,9 @@ def _remark_controls(run: Run, case: int, remark: Remark) -> None:
         def save() -> None:
             written = st.session_state[key].strip()
             try:
+                # Not the box's own limit, which would cut a longer text that is already stored.
+                if run.store.visitor and len(written) > max(_LONGEST_FOR_VISITORS, len(stored)):
+                    raise InputError(f"The limit here is {_LONGEST_FOR_VISITORS:,} characters.")
                 now = getattr(set_remark(run, case, seen=remark, **{name: written}), name)
             except InputError as error:
                 say(f"This {name} was not saved: “{written}”. {error}")
@@ -133,7 +136,6 @@ def _remark_controls(run: Run, case: int, remark: Remark) -> None:
             name.capitalize(),
             key=key,
             on_change=save,
-            max_chars=_LONGEST_FOR_VISITORS if run.store.visitor else None,
             help=f"{about} It is saved with the run, and exported with it.",
             width=width or "stretch",
         )

@@ -1,5 +1,6 @@
 """The sliders for α, β and γ."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -44,7 +45,7 @@ def set_ends(alpha: float, beta: float) -> None:
 def sliders(graph: Graph) -> MethodSettings:
     if (alpha := SETTINGS["alpha"].get()) + (beta := SETTINGS["beta"].get()) > 100:
         say(f"α and β together cannot pass 100%, so β is {100 - alpha:g}%, not {beta:g}%.")
-        set_ends(alpha, round(100 - alpha, 9))
+        set_ends(alpha, math.floor((100 - alpha) * 1000) / 1000)
     shares, captions = {}, {}
     for name, (label, most, step, about) in SLIDERS.items():
         most = most if SETTINGS[name].get() <= most else 100.0  # a link may go further

@@ -66,7 +66,10 @@ def start_job(kind: type[J], subject: Hashable, start: Callable[[], J]) -> J:
     """Raises InputError for a visitor to a locked app who has one of this kind under way."""
     name = visitor()
     with _starting:
-        if name and any(job.running for key, job in _jobs.items() if key[:2] == (name, kind)):
+        own = (job for key, job in _jobs.items() if name and key[:2] == (name, kind))
+        if busy := next((job for job in own if job.running), None):
+            about = "It may have been started in a tab that has closed."
+            st.button("Stop the last one", on_click=busy.stop, icon=":material/stop:", help=about)
             raise InputError(
                 "In this shared app a visitor asks one such thing at a time, and your last is "
                 "still under way. Wait for it, or stop it."

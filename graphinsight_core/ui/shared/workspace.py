@@ -72,13 +72,22 @@ def open_frame(name: str) -> Iterator[None]:
 @contextmanager
 def open_page(name: str) -> Iterator[Workspace]:
     with open_frame(name):
-        source = current_source()
-        with st.sidebar:
-            name_html = tag("b", "text", shortened(source.graph.name, 70))
-            st.html(name_html + tag("div", "quiet", headline(source.graph)))
-            settings = sliders(source.graph)
-            chosen = model_panel()
-        yield Workspace(source, replace(settings, curves=_model_curves(chosen)), chosen)
+        workspace = None
+        with plain_errors():
+            workspace = _sidebar()
+        if workspace is None:
+            st.stop()
+        yield workspace
+
+
+def _sidebar() -> Workspace:
+    source = current_source()
+    with st.sidebar:
+        name_html = tag("b", "text", shortened(source.graph.name, 70))
+        st.html(name_html + tag("div", "quiet", headline(source.graph)))
+        settings = sliders(source.graph)
+        chosen = model_panel()
+    return Workspace(source, replace(settings, curves=_model_curves(chosen)), chosen)
 
 
 def _model_curves(chosen: ChosenModel) -> tuple[Curve, ...]:
