@@ -24,8 +24,12 @@ MAX_OWN_QUESTIONS = 2000
 _COLUMNS = {"question": "question", "answer": "answer", "truth": "answer", "evidence": "evidence"}
 _VERDICTS = {"yes": True, "true": True, "no": False, "false": False}
 _NOTHING = ("none", "[]", "{}", "nothing", "nobody")
-_ASKS_FOR_NODES = re.compile(r"(?i)\b(which|who|whom|where|what nodes?|list|name)\b")
-_ASKS_FOR_AMOUNT = re.compile(r"(?i)\bhow (many|much|far|long)\b")
+_ASKS_FOR_NODES = re.compile(r"(?i)\b(which|who|whom|where|list|name|nodes?|neighbou?rs?)\b")
+_ASKS_FOR_AMOUNT = re.compile(
+    r"(?i)\bhow (many|much|far|long)\b"
+    r"|\bwhat('s| is) (the|its) ([\w-]+ )?(degree|weight|number|count|sum|mean|length|distance)\b"
+)
+_PAIRS, _PAIR = re.compile(r"[\[{]?\s*\(|\[\s*\["), re.compile(r"[(\[][^()\[\]]+[)\]]")
 _BETWEEN_NAMES = re.compile(r"(?i)(?:[\s,;|&'\"\[\]{}().]|\band\b|\bnodes?\b)*")
 _DEEPEST_HEADER = 30
 
@@ -49,7 +53,7 @@ def read_truth(query: Query, written: str, decimal: str | None = None) -> tuple[
     word, name, items = written.lower().rstrip("."), names.resolve(written), _listed(written, names)
     if word in _VERDICTS and not (name and wants_nodes):
         return "yes_no", _VERDICTS[word]
-    if is_number(written) and not (wants_nodes and items):
+    if is_number(written) and not (wants_nodes and (items or "," in written)):
         (value,) = parse_numbers([written], None, decimal, lambda _: "the answer")[0].values()
         if value is not None:
             return "number", value
@@ -57,14 +61,14 @@ def read_truth(query: Query, written: str, decimal: str | None = None) -> tuple[
         return "node", name
     if word in _NOTHING:
         return "nodes", frozenset[str]()
-    if items and re.match(r"[\[{]?\s*\(", written) and written.count("(") * 2 == len(items):
+    if items and len(_PAIR.findall(written)) * 2 == len(items) and _PAIRS.match(written):
         ends = zip(items[::2], items[1::2], strict=True)
         return "edges", frozenset(pair(u, v, query.vocabulary.directed) for u, v in ends)
     if items:
         is_one = len(items) == 1 and not written.startswith(("[", "{"))
         return ("node", items[0]) if is_one else ("nodes", frozenset(items))
     is_a_list = written.startswith(("[", "{")) or (
-        re.search("[,;|]", written) and names.mentions(written)
+        re.search(r"[,;|]|\band\b", written) and names.mentions(written)
     )
     if is_a_list or not plain_words(written):
         raise InputError(
@@ -110,13 +114,16 @@ def _stated_evidence(graph: Graph, written: str) -> tuple[int, ...]:
     found: set[int] = set()
     for fact in filled(re.split(r"[;|\n]|(?<=\))\s*,", written)):
         ends = [each.name for each in vocabulary_of(graph).names.mentions(fact)]
-        u, v = (ends[0], ends[-1 if graph.relations else 1]) if len(ends) > 1 else (None, None)
-        if not (u and v and (joining := graph.between(u, v) or graph.between(v, u))):
+        # A third number is a weight, or a relation that is also some node's name.
+        ends = [ends[0], ends[2 if graph.relations else 1]] if len(ends) == 3 else ends
+        pairs = zip(ends[::2], ends[1::2], strict=False)
+        joining = [graph.between(u, v) or graph.between(v, u) for u, v in pairs]
+        if len(ends) % 2 or not (joining and all(joining)):
             raise InputError(
                 f"The evidence {quoted(fact)} is no edge of this graph. Name both ends of each, "
                 "with a semicolon between edges."
             )
-        found.update(_with_named_relations(graph, joining, fact))
+        found.update(*(_with_named_relations(graph, edges, fact) for edges in joining))
     return tuple(sorted(found))
 
 

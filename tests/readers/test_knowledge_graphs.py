@@ -141,3 +141,67 @@ def test_parquet_with_whole_numbers_and_a_table_of_nodes_beside_it():
     assert (graph.types, graph.isolated) == (("mammal", "fish", "", ""), ("stone",))
     with pytest.raises(InputError, match="damaged"):
         read_bytes(file.getvalue()[:-20], "edges")
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "edges"),
+    [
+        ("# from an adjacency list\n1 2 5\n2 3 7\n3 1 9", Edge("1", "2", 5), 3),
+        ("A\tpp\tB\nB\tpd\tC\nC\tpp\tD\nE", Edge("A", "B", None, "pp"), 3),
+        ("n1 typeA n2\nn2 typeB n3 n4 n5\nn0", Edge("n1", "n2", None, "typeA"), 4),
+        ("A pp B C\nB pp C\nC pp D\nD pp E\nE pp A", Edge("A", "B", None, "pp"), 6),
+        ("1 2\n2 1 3\n3 2 4\n4 3 5\n5 4", Edge("1", "2"), 4),
+        ("A B C\nB A D\nC A D\nD B C", Edge("A", "B"), 4),
+        (
+            "head,tail,label\nParis,France,capital_of",
+            Edge("Paris", "France", None, "capital_of"),
+            1,
+        ),
+        ("tail,head,type,capacity\n1,2,road,5\n2,3,rail,4", Edge("1", "2", 5, "road"), 2),
+        (
+            ":START_ID,:END_ID,:TYPE\n1,2,ACTED_IN\n3,2,DIRECTED",
+            Edge("1", "2", None, "ACTED_IN"),
+            2,
+        ),
+        ("from,to,pred\nA,B,0.9\nB,C,0.2", Edge("A", "B"), 2),
+        (
+            "Person,Relation,Place\nAnn,born_in,Oslo\nBob,lives_in,Rome",
+            Edge("Ann", "Oslo", None, "born_in"),
+            2,
+        ),
+        (
+            "Acme Inc., Beta Corp.\nBeta Corp., Gamma Ltd.\nGamma Ltd., Acme Inc.",
+            Edge("Acme Inc.", "Beta Corp."),
+            3,
+        ),
+        ("Ann,Bob,Jan-2020\nBob,Cy,Jan-2020\nCy,Dan,Feb-2020", Edge("Ann", "Bob"), 3),
+        (
+            '{"nodes":[{"id":"a","@id":"x"}],"links":[{"source":"a","target":"b"}]}',
+            Edge("a", "b"),
+            1,
+        ),
+    ],
+)
+def test_files_that_look_like_another_kind(text, first, edges):
+    graph = read(text)
+    assert (graph.edges[0], len(graph.edges)) == (first, edges)
+
+
+def test_triples_whose_objects_are_numbers_are_asked_about():
+    with pytest.raises(ColumnError):
+        read("Ann,born_in,1990\nBob,born_in,1985\nCy,died_in,2001")
+
+
+@pytest.mark.parametrize(
+    ("nodes", "names", "types"),
+    [
+        ("person,age\n1,30\n2,40", ("1", "2"), ()),
+        ("1,Ann\n2,Bob", ("Ann", "Bob"), ()),
+        ("id,name,label\n1,Ann,Person\n2,Bob,Person", ("Ann", "Bob"), ("Person", "Person")),
+        ("id,name,title\n1,Ann,\n2,,Heat", ("Ann", "Heat"), ()),
+        ("name,age\nAnn,30", ("1", "2"), ()),
+    ],
+)
+def test_a_table_of_nodes_gives_names_only_where_it_has_them(nodes, names, types):
+    graph = read_bytes(b"source,target\n1,2", "edges", nodes=("nodes", nodes.encode())).graph
+    assert (graph.nodes, graph.types) == (names, types)

@@ -110,6 +110,9 @@ def test_a_relation_that_cannot_be_asked_about_is_refused(graph, relations, caus
         (KARATE, "Which node leads the club?", "33", "33", "Answer: node 33"),
         (KARATE, "How many friends has node 33?", "17", 17, "Answer: 17"),
         (KARATE, "Which nodes are rivals?", "0,33", {"0", "33"}, "Answer: [33, 0]"),
+        (KARATE, "What are the neighbours of node 9?", "2,33", {"2", "33"}, "Answer: [2, 33]"),
+        (KARATE, "What is the degree of the node which leads?", "17", 17, "Answer: 17"),
+        (KARATE, "Which ties?", "[[1, 3], [1, 2]]", {("1", "3"), ("1", "2")}, "[(1, 2), (3, 1)]"),
         (KARATE, "What is the mean degree?", "4,6", 4.6, "Answer: 4.6"),
     ],
 )
@@ -123,7 +126,7 @@ def test_evidence_is_as_given_or_else_suggested_by_the_named_nodes():
     suggested = own_question(RIVER, "Where is it that the otter lives in?", "river")
     assert (suggested.evidence, suggested.is_evidence_suggested) == ((2,), True)
     given = own_question(
-        RIVER, "Who shares a meal?", "otter, heron", "otter eats perch; (heron, perch)"
+        RIVER, "Who shares a meal?", "otter, heron", "otter eats perch, heron eats perch"
     )
     assert (given.evidence, given.is_evidence_suggested) == ((0, 3), False)
 
@@ -172,6 +175,7 @@ def test_a_table_of_questions_reads_the_same_however_it_was_saved(data):
         ("question,answer\nWhy?,yes\nWho?,", "line 3 cannot be used. It has no answer"),
         ("question,answer\nWho?,perch,eel", "line 2 .* a cell too many"),
         ('question,answer\nWho?,"perch, pike"', "Check each name"),
+        ("question,answer\nWho?,perch and pike", "Check each name"),
         ("question,answer,evidence\nWho?,perch,heron eel", "no edge of this graph"),
     ],
 )

@@ -13,12 +13,14 @@ from graphinsight_core.graphs.readers.vocabulary import (
     direction_of,
     is_weight_name,
     plain,
+    relation_names,
 )
 
 _INDEX_NAME = re.compile(r"|unnamed\d*|index|id|edgeid|row|no")
 _ARROWS = {"->": True, "-->": True, "→": True, "=>": True, "--": False, "-": False, "<->": False}
 # Source, target, weight and time. A wider table of numbers is something else.
 _WIDEST_OF_NUMBERS = 4
+_RELATION_LIKE = re.compile(r"[_/][a-z]|[a-z]+_[a-z_]+$")
 _ROWS_COMPARED = 5000
 _FEWEST_ROWS_TO_DOUBT = 8
 _DIRECTION_WORDS = {*DIRECTION_WORDS[True], *DIRECTION_WORDS[False]}
@@ -63,7 +65,7 @@ def likely_direction(ends: Ends) -> tuple[bool, str] | None:
 def edge_directions(columns: Columns) -> list[bool | None]:
     """Read Gephi's Type column, or a true-or-false column named "directed"."""
     for name in columns.names:
-        if plain(name) not in {"type", "direction", "directed"}:
+        if plain(name) not in {"type", "direction", "directed"} or relation_names([name]):
             continue
         cells = columns.cells(name)
         meanings = {cell: direction_of(cell) for cell in dict.fromkeys(cells)}
@@ -90,7 +92,8 @@ def ends_by_position(
         for place, name in enumerate(names[:_COLUMNS_COMPARED])
     }
     given = {named_column(each, names) for each in (options.relation, options.weight) if each}
-    used = [name for name in cells if any(cells[name]) and name not in given]
+    named = relation_names(names) if len(names) == 3 else []
+    used = [name for name in cells if any(cells[name]) and name not in {*given, *named}]
     if header is not None:
         if len(used) > 2 and _is_index(header[names.index(used[0])], [cells[n] for n in used]):
             used = used[1:]
@@ -124,8 +127,10 @@ def _ends_among(used: list[str], cells: dict[str, Row], header: Row | None) -> E
 
 
 def _may_be_otherwise(*columns: Row, body: Grid) -> bool:
-    """Whether whole numbers that would pass for "u v weight" look as much like something else."""
+    """Whether rows that would pass for "u v weight" look as much like something else."""
     first, second, third = columns
+    if all(map(_RELATION_LIKE.match, second)) and not any(map(_RELATION_LIKE.match, first)):
+        return mostly_numbers(third) and set(first).isdisjoint(third)  # as in "Ann born_in 1990"
     if not all(map(str.isdecimal, first + second + third)):
         return False
     one, two, three = ({int(cell[:18]) for cell in cells} for cells in (first, second, third))
@@ -149,6 +154,7 @@ def relation_by_position(ends: Ends, columns: Columns, *, has_header: bool) -> s
     if not are_words or {*map(plain, cells)} <= _DIRECTION_WORDS:
         return None
     is_last = others[0] == columns.names[2] and not has_header and len({*cells}) < len(cells)
+    is_last = is_last and not any(re.search(r"\d\d", cell) for cell in cells)  # dates
     return others[0] if others[0] == columns.names[1] or is_last else None
 
 

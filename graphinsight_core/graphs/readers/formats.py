@@ -74,7 +74,8 @@ _SIGNS: tuple[tuple[str, Parser], ...] = (
     (r"\s*<(?:!doctype\s+html|html)\b", _refusing("a web page", "download the file itself")),
     (r"\s*<(?:\?xml|!--|!doctype|(?:\w+:)?(?:graphml|gexf|graph|RDF)[\s>])", _read_xml),
     (rf"(?:\s*+#.*+)*+\s*(?:@?(?:prefix\s+\S*:|base)\s*<|{_TRIPLE})", read_turtle),
-    (r'\s*[\[{](?s:.*?)"@(?:context|graph|id)"\s*:', read_json_ld),
+    (r'\s*[\[{](?s:.*?)"@(?:context|graph)"\s*:', read_json_ld),
+    (r'\s*\[\s*\{\s*"@id"\s*:', read_json_ld),
     (r"\s*%+\s*MatrixMarket", read_matrix_market),
     (rf"{GAP}(?:strict\s+)?(?:di)?graph\b{GAP}{_DOT_NAME}?{GAP}\{{", read_dot),
     (rf"(?:{_GML_PAIR})*+\s*graph\s*\[", read_gml),
@@ -96,7 +97,7 @@ _SIGNS: tuple[tuple[str, Parser], ...] = (
     (r"(?:c\b.*+\n)*+p (?:edge|col|sp|max|min) \d+ \d+", _refusing("a DIMACS file")),
     (r"(?:\s*+[^\s:]++:(?: .*+)?(?:\n|\Z)){2,}+\s*\Z", _refusing("an adjacency list or YAML")),
     (r"#.*\n# GMT .*\n#", read_adjacency_list),
-    (r"(?:#.*+\n)*?#.*adjacency list", read_adjacency_list),
+    (r"(?:#.*+\n)*?#\s*(?:an? )?adjacency list", read_adjacency_list),
 )
 
 

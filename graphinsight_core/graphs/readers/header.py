@@ -21,7 +21,7 @@ _DEEPEST_HEADER = 30
 _WIDEST_HEADER = 300
 _FEWEST_ROWS_TO_JUDGE = 4
 _ROWS_COMPARED = 20_000
-_COLUMN_WORDS = {"source", "target", "weight", "id", "label", "name", "from", "to"}
+_COLUMN_WORDS = {"source", "target", "weight", "id", "label", "name", "from", "to", "relation"}
 
 
 def names_ends(row: Row) -> bool:

@@ -40,8 +40,7 @@ def read_relations(draft: Draft, options: ReadOptions) -> Relations:
             raise ColumnError(f"{quoted(chosen)} cannot hold the relations as well.", names)
         return _read(draft, chosen, one_way=True)
     for name in [*relation_names(names), *filter(None, [draft.relation])]:
-        if name not in taken and any(draft.columns.cells(name)):
-            cells = draft.columns.cells(name)
+        if name not in taken and _are_relations(name, cells := draft.columns.cells(name)):
             # SIF's codes, such as pp between two proteins, do not say that edges have a direction.
             is_code = all(len(cell) == 2 and cell.isalpha() for cell in cells[:_ROWS_COMPARED])
             return _read(draft, name, one_way=not is_code)
@@ -49,11 +48,20 @@ def read_relations(draft: Draft, options: ReadOptions) -> Relations:
         if name not in taken and _tells_edges_apart(draft.columns.cells(name)[:_ROWS_COMPARED]):
             if name in label_names(names):  # as often a caption
                 return Relations(notes=[f"The text in {quoted(name)} was not taken as relations."])
-            found = _read(draft, name, one_way=name in ("_type", ":TYPE"))
+            found = _read(draft, name, one_way=False)
             return found._replace(
                 notes=[f"{quoted(name)} was taken as the relation.", *found.notes]
             )
     return Relations()
+
+
+def _are_relations(name: str, cells: Sequence[str]) -> bool:
+    """Numbers may be relations' ids, but under "pred" or "relationship" they measure something."""
+    if not mostly_numbers([*filter(None, cells[:_ROWS_COMPARED])]):
+        return any(cells)
+    return plain(name) not in ("pred", "relationship") and all(
+        map(str.isdecimal, cells[:_ROWS_COMPARED])
+    )
 
 
 def _tells_edges_apart(cells: Sequence[str]) -> bool:
@@ -80,23 +88,38 @@ def with_node_table(draft: Draft, titles: Sequence[str], rows: Sequence[Row]) ->
     if ends.isdisjoint(cells[key]):
         raise InputError("No column of the table of nodes holds the ends of the edges.")
     kinds = [title for title in type_names(cells) if title != key and any(cells[title])]
-    label = next((title for title in label_names(cells) if title not in kinds), key)
+    # A name tells nodes apart, and a "label" that does not is their type.
+    naming = [title for title in label_names(cells) if title not in kinds]
+    if len(naming) > 1 and len({*cells[naming[0]]}) < len({*cells[naming[1]]} - {""}):
+        kinds.append(naming.pop(0))
+    labels = [
+        next(filter(None, each), "")
+        for each in zip(*(cells[n] for n in [*naming, key]), strict=True)
+    ]
     types = [cell.strip(":").replace(":", ", ") for cell in cells[kinds[0]]] if kinds else []
     return replace(
         draft,
-        nodes=[node for node in zip(cells[key], cells[label], strict=True) if any(node)],
+        nodes=[node for node in zip(cells[key], labels, strict=True) if any(node)],
         types=dict(zip(cells[key], types, strict=False)),
     )
 
 
 def with_node_grid(draft: Draft, grid: Grid, whence: str) -> Draft:
-    """For a table of nodes that stands beside the table of edges."""
+    """For a table of nodes that stands beside the table of edges. One that fits none is left."""
+    unused = replace(
+        draft, notes=[*draft.notes, f"The nodes in {whence} fit no edge, and were not used."]
+    )
     if draft.source is None or draft.nodes or not grid.rows:
-        return replace(draft, notes=[*draft.notes, f"The nodes in {whence} were not used."])
+        return unused
     is_header = (any(map(_names_a_node_column, filled(row))) for row in grid.rows[:30])
-    start = next((number for number, found in enumerate(is_header) if found), None)
-    titles = ["id", "label"] if start is None else [tidy(cell) for cell in grid.rows[start]]
-    draft = with_node_table(draft, titles, grid.rows[0 if start is None else start + 1 :])
+    start = next((number for number, found in enumerate(is_header) if found), 0)
+    titles, rows = [tidy(cell) for cell in grid.rows[start]], grid.rows[start + 1 :]
+    if titles[0].isdecimal() or titles[0] in {*draft.sources, *draft.targets}:  # it has no header
+        titles, rows = ["id", "label"] if titles[0].isdecimal() else ["id"], grid.rows
+    try:
+        draft = with_node_table(draft, titles, rows)
+    except InputError:
+        return unused
     return replace(draft, notes=[*draft.notes, f"The nodes were read from {whence}."])
 
 

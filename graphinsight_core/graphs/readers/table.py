@@ -16,10 +16,11 @@ from graphinsight_core.graphs.readers.header import (
     starts_with_header,
     without_title,
 )
+from graphinsight_core.graphs.readers.listings import as_listing, listing
 from graphinsight_core.graphs.readers.matrix import read_matrix
 from graphinsight_core.graphs.readers.matrix_layout import find_matrix
 from graphinsight_core.graphs.readers.numerals import is_number
-from graphinsight_core.graphs.readers.reading import Columns, Draft, ReadOptions
+from graphinsight_core.graphs.readers.reading import Draft, ReadOptions
 from graphinsight_core.graphs.readers.refusals import MAX_COLUMNS, MAX_EDGES, check_count, quoted
 
 _FORMATS = {
@@ -33,7 +34,6 @@ _OPENING = re.compile(r"(?:[ \t]*(?:(?:[#%]++(?:[ \t].*)?|%.*|sep=.)[ \t]*)?\n)*
 _COMMENT_MARKS = ("#", "%")
 _SAMPLE_CHARACTERS = 300_000
 _LONGEST_LINE = 1_000_000
-_ROWS_COMPARED = 5000
 _LITTLE_WORD = re.compile(
     "the|and|of|is|are|was|were|to|in|on|at|that|this|its?|with|for|from|by|as|an|has|have|we"
 )
@@ -44,8 +44,8 @@ def read_delimited(text: str, options: ReadOptions) -> Draft:
     if _is_prose(grid):
         raise InputError("This is prose, not a graph: a graph file has one edge on each line.")
     is_left_to_us = options.header is None and not (options.source or options.target)
-    if is_left_to_us and grid.separator in " \t" and (listing := _as_listing(grid)):
-        return listing
+    if is_left_to_us and grid.separator in " \t" and (listed := as_listing(grid)):
+        return listed
     return read_grid(grid, options)
 
 
@@ -53,10 +53,10 @@ def _is_prose(grid: Grid) -> bool:
     """Running words, of which many are the little ones that hold a sentence together."""
     rows = grid.rows[:SAMPLE]
     is_spaced = all(cell.startswith(" ") for row in rows for cell in row[1:])
-    if (
-        not (grid.separator == " " or (grid.separator in ",;" and is_spaced))
-        or named_header(grid) is not None
-    ):
+    cells = [cell for row in rows for cell in filled(row)]
+    is_table = len({*map(len, rows)}) == 1 and len({*cells}) < len(cells)  # its names recur
+    may_be = grid.separator == " " or (grid.separator in ",;" and is_spaced and not is_table)
+    if not may_be or named_header(grid) is not None:
         return False
     lines = [" ".join(row).split() for row in rows]
     words = [word.strip(".,;:!?\"'").lower() for line in lines for word in line]
@@ -73,54 +73,7 @@ def read_adjacency_list(text: str, options: ReadOptions) -> Draft:
         return read_grid(grid, options)
     if "{" in text:
         raise InputError("A multiline adjacency list cannot be read: export an edge list.")
-    return _listing(grid, "Adjacency list", has_relation=False)
-
-
-def _as_listing(grid: Grid) -> Draft | None:
-    """Rows of several lengths, each a node and then its neighbours; in SIF, with a relation."""
-    rows = [filled(row) for row in grid.rows[:_ROWS_COMPARED]]
-    if len({*map(len, rows)}) < 2 or len(rows) < 4 or named_header(grid) is not None:
-        return None
-    firsts, seconds = ({row[n] for row in rows if len(row) > n} for n in (0, 1))
-    later = [cell for row in rows for cell in row[2:]]
-    longer = [row for row in rows if len(row) > 2]
-    is_sif = 2 * len(seconds) <= len(longer) and all(len(row) != 2 for row in rows)
-    if (
-        is_sif
-        and seconds.isdisjoint({*firsts, *later})
-        and not any(map(is_number, [*seconds, *later]))
-    ):
-        is_titled = {*map(len, rows[1:])} == {3} and len(rows[0]) != 1
-        return None if is_titled else _listing(grid, "SIF", has_relation=True)
-    nodes = firsts | seconds
-    are_nodes = len(firsts) == len(rows) and 2 * sum(cell in nodes for cell in later) > len(later)
-    # Numbers after the second may be weights, unless the rows have too many lengths for that.
-    if (
-        are_nodes
-        and len(longer) > 1
-        and (not any(map(is_number, later)) or len({*map(len, rows)}) > 3)
-    ):
-        return _listing(grid, "Adjacency list", has_relation=False)
-    return None
-
-
-def _listing(grid: Grid, name: str, *, has_relation: bool) -> Draft:
-    rows = [filled(row) for row in grid.rows]
-    edges = [(n, end) for n, row in enumerate(rows) for end in row[2 if has_relation else 1 :]]
-    names = ("relation",) if has_relation else ()
-    return Draft(
-        name,
-        [rows[n][0] for n, _ in edges],
-        [end for _, end in edges],
-        Columns(names, lambda _: [rows[n][1] for n, _ in edges], lambda e: grid.place(edges[e][0])),
-        nodes=[
-            (node, "") for node in dict.fromkeys([*(r[0] for r in rows), *(e for _, e in edges)])
-        ],
-        notes=[
-            f"Each line was read as a node and then its {'relation and ' * has_relation}neighbours."
-        ],
-        lists_both_ways=not has_relation,
-    )
+    return listing(grid, "Adjacency list", has_relation=False)
 
 
 def read_grid(grid: Grid, options: ReadOptions) -> Draft:

@@ -37,6 +37,7 @@ _DIRECTIONS = {
 }
 _TRIPLE_ENDS = _pairs("head/tail h/t s/o subj/obj sub/obj")
 _RELATION = re.compile(r"(edge)?(relation(ship)?s?|rel|predicate|pred|r|p)(id|type|name|label)?")
+_NEO4J_RELATION = (":TYPE", "_type")
 _MAYBE_RELATION = re.compile(r"(edge|link)?type|interaction(type)?|metaedge|property")
 _TYPE = re.compile(r"(node|entity)?(type|labels|category|class|kind)")
 _WORD = re.compile(r"\d+|[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
@@ -72,7 +73,7 @@ def find_ends(names: Sequence[str]) -> Ends | None:
         by_words.setdefault(tuple(_RUN_TOGETHER.split(plain(title[:100]), maxsplit=1)), title)
     shortest_first = sorted(by_words, key=len)
     # A triple runs from its head to its tail; an arrow, from its tail to its head.
-    one_way = (_TRIPLE_ENDS if relation_names(names, or_likely=True) else []) + _ONE_WAY_ENDS
+    one_way = (_TRIPLE_ENDS if relation_names(names) else []) + _ONE_WAY_ENDS
     for pair in one_way + _TWO_WAY_ENDS:
         first, second = pair
         for name in shortest_first:
@@ -105,8 +106,11 @@ def weight_names(names: Iterable[str], *, in_table: bool = False) -> list[str]:
 
 def relation_names(names: Sequence[str], *, or_likely: bool = False) -> list[str]:
     """Those that surely hold relations, and then those that often do."""
-    sure = [name for name in names if _RELATION.fullmatch(plain(name))]
-    if {"h", "s"}.isdisjoint(map(plain, names)):  # else r and p are more often statistics
+    sure = [name for name in names if _RELATION.fullmatch(plain(name)) or name in _NEO4J_RELATION]
+    if [word for word in map(plain, names) if word in ("head", "tail")] == ["head", "tail"]:
+        sure += [name for name in names if plain(name) in ("label", "edge", "type")]
+    letters = {*map(plain, names)}
+    if not (letters >= {"h", "t"} or letters >= {"s", "o"}):  # else r and p are often statistics
         sure = [name for name in sure if plain(name) not in ("r", "p")]
     return sure + [name for name in names if or_likely and _MAYBE_RELATION.fullmatch(plain(name))]
 

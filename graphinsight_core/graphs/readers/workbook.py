@@ -3,7 +3,7 @@
 import re
 import zipfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import datetime
 from io import BytesIO
@@ -40,9 +40,7 @@ def read_workbook(data: bytes, options: ReadOptions) -> Draft:
     if len(sheets) > 1 and options.sheet is None:
         grid = grid.noting(f"Of the sheets {listed(list(sheets))}, {quoted(title)} was read.")
     draft = read_grid(grid, options)
-    with suppress(InputError):  # it is about other nodes, and the note above says what was read
-        return with_node_grid(draft, nodes[0], f"the sheet {quoted(beside[0])}") if nodes else draft
-    return draft
+    return with_node_grid(draft, nodes[0], f"the sheet {quoted(beside[0])}") if nodes else draft
 
 
 def sheet_with(data: bytes, word: str) -> Grid:
