@@ -65,8 +65,8 @@ def bench_command(arguments: Namespace) -> int:
     stored, model = find_run(store, arguments.name), options.model(arguments)
     options.say_assumptions(read)
     for number, row in enumerate(plan.own.rows if plan.own and not stored else (), 1):
-        read = "; ".join(f"{key.lower()}: {row[key]}" for key in list(row)[1:] if row[key])
-        say(f"{number}. {row['Question']}\n   Read as {read}")
+        how = "; ".join(f"{key.lower()}: {row[key]}" for key in list(row)[1:] if row[key])
+        say(f"{number}. {row['Question']}\n   Read as {how}")
     if arguments.estimate and stored and not plan.settings:
         say(progress_in_words(stored))
     elif arguments.estimate or not stored:
