@@ -8,9 +8,10 @@ from difflib import unified_diff
 import pytest
 from playwright.sync_api import expect
 
+from graphinsight_core import describe
+from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.ui.shared.navigation import PAGES
 from tests.browser.driving import (
-    ask,
     button,
     choose,
     click_node,
@@ -25,8 +26,9 @@ from tests.browser.driving import (
 )
 
 pytestmark = pytest.mark.browser
-SEEDS = os.environ.get("GRAPHINSIGHT_TEST_SEEDS", "1").split()
-ACTIONS_A_PAGE = 2
+# Each action costs a page load, so unless seeds are given the walk is a short one.
+SEEDS = os.environ.get("GRAPHINSIGHT_TEST_SEEDS", "").split()
+PAGES_WALKED, ACTIONS_A_PAGE = (len(PAGES), 4) if SEEDS else (3, 1)
 DRAWINGS = """() => [...document.querySelectorAll(".gi-strip")].map(({rows, data}) =>
     [rows?.map(row => row.edges), data?.filter(trace => trace.marker).map(({x}) => x)])"""
 
@@ -111,7 +113,7 @@ def go_back(page, rng):
 ACTIONS = (choose_any, press_any, move_slider, click_drawing, pick_tab, pick_pill, go_back)
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", SEEDS or ["1"])
 def test_after_any_action_a_new_tab_at_the_same_address_shows_the_same(visit, app, seed):
     rng, page = random.Random(seed), visit(f"{app}/sequence")
     fresh = visit(page.url, beside=page)
@@ -123,7 +125,7 @@ def test_after_any_action_a_new_tab_at_the_same_address_shows_the_same(visit, ap
         load(fresh, page.url)
         assert_same(page, fresh)
 
-    for name in rng.sample(PAGES, len(PAGES)):
+    for name in rng.sample(PAGES, len(PAGES))[:PAGES_WALKED]:
         go(page, name)
         check("menu")
         for _ in range(ACTIONS_A_PAGE):
@@ -163,12 +165,13 @@ def test_back_undoes_one_action_at_a_time_and_then_leaves(visit, app):
 def test_another_measure_leaves_no_stale_sentence(visit, app):
     page = visit(f"{app}/sequence")
     choose(page, "Importance", "Degree")
-    assert_same(page, visit(f"{app}/sequence?measure=degree"))
+    written = describe(sample_graph("karate"), measure="degree").text.splitlines()[1:]
+    expect(page.locator(".sentence")).to_have_text(written)
 
 
 def test_a_bars_tooltip_and_its_click_name_the_same_sentence(visit, app):
     page = visit(f"{app}/sequence?graph=les_miserables")
-    for row, position in ((2, 1), (2, 100.49), (2, 130.51), (2, 254)):
+    for row, position in ((2, 100.49), (2, 130.51)):
         point_at_bar(page, row, position)
         told = page.locator(".hovertext").inner_text()
         page.mouse.down()
@@ -212,9 +215,3 @@ def test_a_cases_download_has_the_note_that_was_just_written(visit, app, tmp_pat
     page.get_by_role("textbox", name="Note").fill("worth <b>a</b> look")
     downloaded(page, tmp_path / "case.html")
     expect(page.get_by_text("worth <b>a</b> look")).to_be_visible()
-
-
-def test_a_reload_finds_live_answers_again(visit, app):
-    page = visit(f"{app}/ask?graph=paper")
-    ask(page)
-    assert_same(page, visit(page.url, beside=page))

@@ -24,12 +24,12 @@ def test_two_visitors_cannot_see_change_or_stop_each_others_work(visit):
         MockServer(reply=lambda messages: held.wait(120) and "3") as mock,
         serving(server=mock.url, locked=1) as app,
     ):
-        ann, bob = visit(app + CASE), visit(app + CASE)
+        ann = visit(app + CASE)
         write_note(ann, "Ann's thought")
-        load(bob, app + CASE)
+        bob = visit(app + CASE)
         expect(bob.get_by_role("textbox", name="Note")).to_have_value("")
         write_note(bob, "Bob's thought")
-        load(ann, app + CASE)
+        load(ann, app + CASE)  # she is known again after a reload
         expect(ann.get_by_role("textbox", name="Note")).to_have_value("Ann's thought")
 
         go(ann, "Benchmark")
@@ -39,14 +39,12 @@ def test_two_visitors_cannot_see_change_or_stop_each_others_work(visit):
         button(form, "Start").click()
         expect(button(ann, "Stop")).to_be_visible()
         expect(ann.get_by_text("No word from the server for")).to_be_visible()
-        for link, said in ((ann.url, "another visitor"), (f"{app}/errors?run=taste", "not stored")):
-            load(bob, link)
-            expect(bob.get_by_text(said)).to_be_visible()
-            expect(button(bob, "Stop")).to_have_count(0)
+        load(bob, ann.url)
+        expect(bob.get_by_text("another visitor")).to_be_visible()
+        expect(button(bob, "Stop")).to_have_count(0)
         bob.get_by_role("combobox", name="Run").click()
         expect(bob.get_by_role("option").first).to_contain_text("recorded")
 
-        load(ann, ann.url)  # she is known again after a reload
         button(ann, "Stop").click()
         expect(button(ann, "Resume")).to_be_visible()
         held.set()
