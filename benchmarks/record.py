@@ -194,7 +194,8 @@ class Reusing:
         return [self.replies.get(prompt) or next(live) for prompt in prompts]
 
 
-UNFINISHED = tuple(name for name in PLAN if "3B" in name)  # not yet in assets/recordings
+# Not yet in assets/recordings.
+UNFINISHED = ("recorded-3B-macro-composite", "recorded-3B-encodings", "recorded-3B-knowledge")
 
 
 def part_file(name: str) -> Path:
