@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING
 
 from graphinsight_core.errors import InputError
@@ -52,6 +53,7 @@ class EmbeddedModel:
     def __init__(self, name: str = DEFAULT_MODEL) -> None:
         self._name = name
         self._turns = Turns()
+        self._reading_chat = Lock()
         self._chat: ChatFormat | None = None
         self._engine: Engine | None = None
 
@@ -63,8 +65,9 @@ class EmbeddedModel:
     def measure(self, prompt: PromptText) -> PromptSize:
         # Whatever is wrong with the model's files, `complete` is the one to report it.
         with suppress(Exception):
-            if self._chat is None and (folder := find_folder(self._name)) is not None:
-                self._chat = read_chat_format(folder)
+            with self._reading_chat:  # visitors who come together wait for one tokenizer
+                if self._chat is None and (folder := find_folder(self._name)) is not None:
+                    self._chat = read_chat_format(folder)
             if self._chat is not None:
                 return self._chat.measure(prompt)
         tokens = TEMPLATE_TOKENS + round(len(prompt.text + prompt.stem) / CHARACTERS_PER_TOKEN)
