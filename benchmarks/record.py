@@ -108,7 +108,7 @@ def _first_questions() -> Iterator[tuple[Graph, Question]]:
 
 def _on_the_archipelago() -> Recording:
     graphs, tasks = [sample_graph("archipelago")], ("has_fact", "objects", "relation_count")
-    settings = RunSettings(tasks=tasks, questions=30, methods=ORDERS, seed=108, encodings=ENCODINGS)
+    settings = RunSettings(tasks=tasks, questions=18, methods=ORDERS, seed=108, encodings=ENCODINGS)
     settings = for_own_graphs(settings, graphs)
     return Recording(CAPABLE, settings, make_dataset(settings, graphs))
 
@@ -164,13 +164,12 @@ PLAN = {
         CAPABLE, RunSettings(16, (15, 90), MICRO, 13, methods=CONTEST, seed=105)
     ),
     "recorded-3B-macro-composite": Recording(
-        CAPABLE, RunSettings(6, (15, 30), OTHERS, methods=(*CONTEST[:1], *CONTEST[3:]), seed=106)
+        CAPABLE,
+        RunSettings(6, (15, 30), OTHERS, methods=("raw", "graphinsight", "lookup"), seed=106),
     ),
     "recorded-3B-encodings": Recording(
         CAPABLE,
-        RunSettings(
-            *(6, (25, 50), ("edge_weight", "neighbors"), 12, ORDERS), seed=107, encodings=ENCODINGS
-        ),
+        RunSettings(*(6, (12, 22), ("neighbors",), 6, ORDERS), seed=107, encodings=ENCODINGS),
     ),
     "recorded-3B-knowledge": _on_the_archipelago(),
 }
