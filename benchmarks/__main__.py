@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 NAMES = ("pipeline", "pages", "crowd", "starting", "server_client", "big_run")
-NAMES += ("embedded_speed", "embedded_fidelity")
+NAMES += ("embedded_speed", "embedded_live", "embedded_fidelity")
 
 
 def main(names: list[str]) -> None:

@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from graphinsight_core.commands.measuring import finish
-from graphinsight_core.evaluation.datasets import for_own_graphs, make_dataset
+from graphinsight_core.evaluation.datasets import for_own_graphs, make_dataset, probe_graphs
 from graphinsight_core.evaluation.diagnosis import diagnose
 from graphinsight_core.evaluation.probe import curves_of
 from graphinsight_core.evaluation.replay import Replay, load_trial
 from graphinsight_core.evaluation.runs import create_run
 from graphinsight_core.evaluation.trials import Trial
 from graphinsight_core.graphs.graph import Graph
-from graphinsight_core.graphs.samples import sample_graph
+from graphinsight_core.graphs.samples import FIRST_NODES, FIRST_SAMPLE, sample_graph
 from graphinsight_core.locations import APP_FOLDER, RECORDINGS
 from graphinsight_core.methods.table import PAPER_METHODS
 from graphinsight_core.models.choice import ModelChoice, model_for
@@ -41,6 +41,7 @@ from graphinsight_core.store.recordings import (
     CURVE_PREFIX,
     FIRST_QUESTIONS_RUN,
     MICRO_RUN,
+    MISREAD_RUN,
     RETRIEVAL_RUN,
     SLIDING_FACT_RUN,
     open_recording,
@@ -65,7 +66,7 @@ EVERY_METHOD += (*PAPER_METHODS[1:-1], "shuffled", "pagerank")
 CONTEST = ("raw", "reorder_only", "retrieval_only", "graphinsight", "calibrated", "lookup")
 ORDERS = ("raw", "reorder_only")
 ENCODINGS = ("sentences", "incident", "triples", "json", "yaml", "turtle")
-KARATE = sample_graph("karate")
+KARATE, ROADS = sample_graph("karate"), sample_graph(FIRST_SAMPLE)
 OTHERS = tuple(key for key in GRAPHSQA if key not in MICRO)
 
 
@@ -95,15 +96,26 @@ def _sliding_fact(u: str, v: str, places: Sequence[int]) -> Iterator[tuple[Graph
         yield graph, replace(question, query=replace(question.query, options=weights))
 
 
-def _first_questions() -> Iterator[tuple[Graph, Question]]:
+def _first_questions(graph: Graph, opening: Sequence[str] = ()) -> Iterator[tuple[Graph, Question]]:
     """Every task as the Ask page offers it: about the nodes that it opens on, and its own draw."""
-    opening = random_question(KARATE, "edge_weight", random.Random(0)).query.nodes
+    opening = opening or random_question(graph, "edge_weight", random.Random(0)).query.nodes
     for key in GRAPHSQA:
         task = TASKS[key]
         if task.level != "composite":
-            yield KARATE, random_question(KARATE, key, random.Random(0))
+            yield graph, random_question(graph, key, random.Random(0))
         if task.subject != "graph":
-            yield KARATE, make_question(KARATE, key, opening[: NODES_NEEDED.get(task.subject)])
+            yield graph, make_question(graph, key, opening[: NODES_NEEDED.get(task.subject)])
+
+
+def _unique_weights() -> Recording:
+    """No two sentences state the same weight, so a wrong one tells which was read."""
+    rng, graphs = random.Random(109), []
+    for graph, _ in probe_graphs(Probe((90,), 6, 6), 109):
+        weighted = zip(graph.edges, rng.sample(range(10, 100), 90), strict=True)
+        graphs.append(replace(graph, edges=tuple(e._replace(weight=w) for e, w in weighted)))
+    settings = RunSettings(tasks=("edge_weight",), questions=28, methods=("raw",), seed=109)
+    settings = for_own_graphs(settings, graphs)
+    return Recording(SMALL, settings, make_dataset(settings, graphs))
 
 
 def _on_the_archipelago() -> Recording:
@@ -157,9 +169,10 @@ PLAN = {
         [(KARATE, make_question(KARATE, "degree", ["13"]))], "graphinsight", sweeps=("gamma",)
     ),
     FIRST_QUESTIONS_RUN: _on_karate(
-        list(dict.fromkeys(_first_questions())),
+        list(dict.fromkeys([*_first_questions(KARATE), *_first_questions(ROADS, FIRST_NODES)])),
         *("raw", "graphinsight", "calibrated"),
     ),
+    MISREAD_RUN: _unique_weights(),
     "recorded-3B-micro": Recording(
         CAPABLE, RunSettings(16, (15, 90), MICRO, 13, methods=CONTEST, seed=105)
     ),

@@ -11,6 +11,7 @@ NEUTRAL = "#7f8a9a"
 LIT = "#e69f00"
 MISSED = "#9a63e0"
 INVENTED = "#e5384f"
+MISREAD = "#c13fb8"
 REGION_TINTS: dict[Region, str] = {
     "head": "rgba(0, 170, 190, 0.20)",
     "middle": "rgba(127, 138, 154, 0.10)",

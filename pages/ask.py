@@ -7,6 +7,8 @@ import streamlit as st
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.comparison import Setup
+from graphinsight_core.evaluation.trials import Case
+from graphinsight_core.evaluation.warming import warm_up
 from graphinsight_core.methods.layout import lay_out
 from graphinsight_core.methods.table import agent
 from graphinsight_core.ui.ask.answers import (
@@ -22,6 +24,7 @@ from graphinsight_core.ui.ask.pickers import (
     question_picker,
 )
 from graphinsight_core.ui.shared.answer_cards import attention_view
+from graphinsight_core.ui.shared.editing import edit_view
 from graphinsight_core.ui.shared.graph_size import (
     overflows,
     part_picker,
@@ -68,9 +71,9 @@ with open_page("Ask") as workspace:
             if setup:
                 emphasis = Emphasis(setup.question.evidence, setup.question.query.nodes)
             if trial := trial_to_draw(setup, answers):
-                emphasis = replace(
-                    emphasis, missed=trial.grade.missed, invented=trial.grade.invented
-                )
+                grade = trial.grade
+                emphasis = replace(emphasis, missed=grade.missed, invented=grade.invented)
+                emphasis = replace(emphasis, misread=trial.read_instead)
             with view:
                 on_pick = partial(picker.click, settings.measure)
                 network_view(graph, settings.measure, emphasis, on_pick, key="asked", height=HEIGHT)
@@ -84,6 +87,10 @@ with open_page("Ask") as workspace:
             st.subheader("Where the evidence stands", anchor=False)
             comparison_download(answers)
         rows = {method.label: lay_out(graph, method, settings) for method in methods}
-        strip_of(rows, setup.question.evidence, "Evidence").mount("evidence")
+        current = answers.about(setup)
+        misread = [current[label].read_instead if label in current else () for label in rows]
+        strip_of(rows, setup.question.evidence, "Evidence", misread=misread).mount("evidence")
+        edit_view({label: Case(layout, setup.question) for label, layout in rows.items()}, chosen)
+        warm_up(chosen.model, rows.values(), setup.question.query)
 
     attention_view(chosen.model, answers.trials)

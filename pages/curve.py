@@ -3,7 +3,7 @@
 import streamlit as st
 
 from graphinsight_core.store.recordings import CURVE_PREFIX
-from graphinsight_core.ui.curve.views import measure_button, results_view
+from graphinsight_core.ui.curve.views import measure_button, next_try_view, results_view
 from graphinsight_core.ui.shared.markup import tag, title
 from graphinsight_core.ui.shared.progress import progress_view
 from graphinsight_core.ui.shared.runs import (
@@ -32,5 +32,6 @@ with open_page("Curve") as workspace:
         notes.append(workspace.curve_in_use(run))
         st.html(tag("div", "quiet text", " ".join(notes)))
         progress_view(run, chosen)
+        next_try_view(run, chosen)
 
     results_view(run, workspace)

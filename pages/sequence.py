@@ -5,9 +5,8 @@ import streamlit as st
 from graphinsight_core.encodings.table import ENCODINGS, FREE_ENCODINGS, SENTENCES
 from graphinsight_core.graphs.summary import headline
 from graphinsight_core.methods.layout import lay_out
-from graphinsight_core.methods.placement import divergence
 from graphinsight_core.methods.table import METHODS, crossed
-from graphinsight_core.ui.sequence.status_line import status_line
+from graphinsight_core.ui.sequence.status_line import prediction_view, status_line
 from graphinsight_core.ui.shared.address import one_of
 from graphinsight_core.ui.shared.components import View, download_button
 from graphinsight_core.ui.shared.graph_size import too_big_to_draw
@@ -18,7 +17,7 @@ from graphinsight_core.ui.shared.selection import Selection
 from graphinsight_core.ui.shared.workspace import open_page
 
 # The network and the text take whatever height the strip leaves them.
-HEIGHT = "max(260px, 100vh - 445px)"
+HEIGHT = "max(260px, 100vh - 480px)"
 TEXT = f"calc({HEIGHT} - 3.1rem)"
 
 with open_page("Sequence") as workspace:
@@ -31,16 +30,8 @@ with open_page("Sequence") as workspace:
 
     heading = st.container(horizontal=True, vertical_alignment="center", wrap=False)
     with heading:
-        title("Where each block lands", "Models lose the middle, so top blocks go to the ends.")
-    blocks, curve = placed.placement.blocks, placed.curve
-    before, after = (divergence(blocks, layout.order, curve) for layout in (raw, placed))
-    heading.markdown(
-        f"KL divergence: **{before:.3f}** raw → **{after:.3f}** new",
-        help="How far importance along the text (Φ, the bars) is from the "
-        f"{'measured' if curve else 'assumed'} recall (Ψ, the curve), in nats. Lower is a better "
-        "match; it is no measure of any model's answers.",
-        width="content",
-    )
+        title("Where each block lands")
+        predicted = prediction_view(raw, placed)
 
     drawing, text = st.columns([3, 2])
     network = None
@@ -73,7 +64,7 @@ with open_page("Sequence") as workspace:
     status_line(workspace.source, selection, raw, placed, settings)
     st.html(tag("div", "quiet text", workspace.curve_in_use()))
 
-    about = f"{headline(graph)}. {settings}. KL divergence {before:.3f} raw, {after:.3f} new."
+    about = f"{headline(graph)}. {settings}. {predicted}."
     with heading:
         download_button(
             f"Where each block lands: {graph.name}",

@@ -20,6 +20,7 @@ def no_personal_settings(tmp_path_factory):
             if name.startswith("GRAPHINSIGHT_") and not name.startswith("GRAPHINSIGHT_TEST_"):
                 patch.delenv(name)
         patch.setenv("GRAPHINSIGHT_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("GRAPHINSIGHT_WARM_UP", "0")
         yield
 
 

@@ -4,11 +4,12 @@ import re
 import zlib
 from itertools import product
 
+from graphinsight_core import Edge, Graph, InputError
 from graphinsight_core.models.protocol import Completion, ModelInfo, PromptSize
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.micro import in_neighbors
 from graphinsight_core.tasks.query import vocabulary_of, word
-from graphinsight_core.tasks.table import TASKS
+from graphinsight_core.tasks.table import STEP_TASKS, TASKS
 
 
 class ScriptedModel:
@@ -80,3 +81,30 @@ def with_planted_curve(shape):
         return edges[place][2] if recalls else str(int(edges[place][2]) % 5 + 1)
 
     return reply
+
+
+def reader_of(text, recalled=lambda place, edge: True):
+    """The right reply to a step's question, if the recalled sentences are all there is."""
+    told, question = text.rsplit("Q: ", 1)
+    found = [Edge(u, v, int(weight)) for u, v, weight in stated_edges(told)]
+    edges = [e for n, e in enumerate(found) if recalled((n + 0.5) / len(found), e)]
+    nodes = re.findall(r"node (\d+)", question.splitlines()[0])
+    lone = re.findall(r"node (\d+)", told.partition("have no edges")[2])
+    graph = Graph.from_edges(edges, nodes=[*nodes, *lone], directed=" a directed" in told)
+    task = next(task for words, task in _STEP_WORDS.items() if words in question)
+    try:
+        return write_answer(STEP_TASKS[task].solve(graph, *nodes).truth)
+    except InputError:
+        return "That is not stated."
+
+
+_STEP_WORDS = {
+    "largest weight": "max_weight",
+    "weight of": "edge_weight",
+    "direct connection": "has_edge",
+    "degree of": "degree",
+    "neighbors of": "neighbors",
+    "an edge to": "in_neighbors",
+    "nodes are mentioned": "nodes_named",
+    "edges are mentioned": "edges_listed",
+}

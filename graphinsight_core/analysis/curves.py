@@ -6,25 +6,43 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from graphinsight_core.methods.curve import Curve, Floats
 from graphinsight_core.methods.placement import Numbers
 
+Limit = Literal["ceiling", "floor"]
 _Z = 1.959964  # of a 95% interval
 FEWEST_QUESTIONS = 30  # below this, finding no effect says little
 # Narrow at the ends, where recall changes quickly.
 BIN_BORDERS = (0.0, 0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95, 1.0)
 SIGNIFICANT = 0.01
 _SHUFFLES = 999
+# A model is at the ceiling above the first, and above the second unless an effect shows.
+_CEILING, _NEAR_CEILING = 0.95, 0.8
+_NEAR_CHANCE = 0.1
+_END = 0.2  # of the description, for naming a shape
+# By how the head and the tail stand to the middle: above it, level or below.
+_SHAPES = {
+    (1, 1): "a U",
+    (1, 0): "a strong start",
+    (0, 1): "a strong end",
+    (1, -1): "a fall from start to end",
+    (-1, 1): "a rise from start to end",
+    (0, -1): "a weak end",
+    (-1, 0): "a weak start",
+    (-1, -1): "a hump, weakest at both ends",
+    (0, 0): "uneven",
+}
 
 
 class Observation(NamedTuple):
     position: float
     exact: bool
     probability: float | None  # of the right weight among the five, where the model gives one
+    is_first: bool | None = None  # whether the asked node comes first in the sentence
 
 
 class Interval(NamedTuple):
@@ -34,6 +52,14 @@ class Interval(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.mean:.2f} ({self.low:.2f} to {self.high:.2f})"
+
+
+class Sides(NamedTuple):
+    """Recall of a sentence by the asked node's side in it."""
+
+    first: Interval
+    second: Interval
+    p: float
 
 
 @dataclass(frozen=True)
@@ -57,6 +83,8 @@ class Measurement:
     edges: int
     observations: tuple[Observation, ...]
     chance: float = 0.2  # what the best constant answer gets
+    tries: int = 1  # this probe and those that led to it; each was a chance of a false finding
+    unit: str = "questions"  # what an observation is
 
     @cached_property
     def has_probabilities(self) -> bool:
@@ -71,7 +99,9 @@ class Measurement:
             exact = [
                 each.exact for each, is_in in zip(self.observations, inside, strict=True) if is_in
             ]
-            probability = _normal(self._values[inside]) if self.has_probabilities else None
+            probability = (
+                mean_with_interval(self._values[inside]) if self.has_probabilities else None
+            )
             centre = float(self._positions[inside].mean())
             borders = BIN_BORDERS[number], BIN_BORDERS[number + 1]
             made.append(Bin(*borders, centre, len(exact), wilson(exact), probability))
@@ -79,7 +109,45 @@ class Measurement:
 
     @cached_property
     def p(self) -> float:
-        return effect_p(self._bin_numbers, self._values)
+        return min(1.0, self.tries * effect_p(self._bin_numbers, self._values))
+
+    @cached_property
+    def accuracy(self) -> Interval:
+        return wilson([each.exact for each in self.observations])
+
+    @property
+    def limit(self) -> Limit | None:
+        """Whether the probe was too easy or too hard to show what position does."""
+        mean = self.accuracy.mean
+        if len(self.observations) < FEWEST_QUESTIONS:
+            return None
+        if mean >= (_CEILING if self.has_effect else _NEAR_CEILING):
+            return "ceiling"
+        return "floor" if mean <= self.chance + _NEAR_CHANCE and not self.has_effect else None
+
+    @cached_property
+    def thirds(self) -> tuple[Floats, Floats, Floats]:
+        """Recall in the first fifth, the middle and the last fifth."""
+        head, tail = self._positions < _END, self._positions >= 1 - _END
+        return self._values[head], self._values[~head & ~tail], self._values[tail]
+
+    @property
+    def shape(self) -> str:
+        head, middle, tail = self.thirds
+        return (
+            _SHAPES[_standing(head, middle), _standing(tail, middle)] if self.has_effect else "flat"
+        )
+
+    @cached_property
+    def sides(self) -> Sides | None:
+        """None unless the asked node stood on either side."""
+        known = [each for each in self.observations if each.is_first is not None]
+        first, second = ([o.exact for o in known if o.is_first is side] for side in (True, False))
+        if not (first and second):
+            return None
+        side = np.array([int(bool(each.is_first)) for each in known])
+        p = effect_p(side, np.array([float(each.exact) for each in known]))
+        return Sides(wilson(first), wilson(second), min(1.0, self.tries * p))
 
     @property
     def has_effect(self) -> bool:
@@ -101,16 +169,46 @@ class Measurement:
 
     @property
     def finding(self) -> str:
+        return " ".join(
+            filter(None, (self._limit_in_words, self._position_in_words, self._side_in_words))
+        )
+
+    @property
+    def _limit_in_words(self) -> str:
+        share = f"{self.accuracy.mean:.0%} right"
+        if self.limit == "floor":
+            return f"At the floor: {share} is about chance, so this is too hard to show a curve."
+        if self.limit:
+            return f"At or near the ceiling: {share}, so this is too easy to show a weakness."
+        return ""
+
+    @property
+    def _position_in_words(self) -> str:
         count = len(self.observations)
-        test = f"p {'≤' if self.p <= 0.001 else '='} {self.p:.3f}, {count:,} questions"
+        test = f"{_p_in_words(self.p, self.tries)}, {count:,} {self.unit}"
         if not self.has_effect:
-            caution = " So few could miss even a large one." * (count < FEWEST_QUESTIONS)
+            caution = " So few could miss even a large one." if count < FEWEST_QUESTIONS else ""
             return f"No position effect found ({test}).{caution}"
+        parts = zip(self.thirds, ("first fifth", "middle", "last fifth"), strict=True)
+        figures = ", ".join(f"{v.mean():.2f} in the {name}" for v, name in parts if len(v))
         alpha, beta = self.ends
-        strong = [f"first {alpha:g}%"] * bool(alpha) + [f"last {beta:g}%"] * bool(beta)
-        if not strong:
-            return f"Position matters ({test}), but neither end is stronger than the middle."
-        return f"Position matters ({test}). Recall is strongest in the {' and the '.join(strong)}."
+        strong = [f"{end} {share:g}%" for end, share in (("first", alpha), ("last", beta)) if share]
+        best = f"Recall is strongest in the {' and the '.join(strong)}"
+        return (
+            f"Position matters ({test}). The shape is {self.shape}: {figures}. "
+            f"{best if strong else 'So neither end is stronger than the middle'}."
+        )
+
+    @property
+    def _side_in_words(self) -> str:
+        if (sides := self.sides) is None:
+            return ""
+        verdict = "Side matters" if sides.p < SIGNIFICANT else "No effect of side found"
+        return (
+            f"{verdict} ({_p_in_words(sides.p, self.tries)}): a neighbour is listed "
+            f"{sides.first.mean:.0%} of the time when the asked node comes first in the sentence, "
+            f"and {sides.second.mean:.0%} when it comes second."
+        )
 
     @cached_property
     def _positions(self) -> Floats:
@@ -139,7 +237,20 @@ def wilson(outcomes: Sequence[bool]) -> Interval:
     return Interval(share, max(0.0, min(share, centre - half)), min(1.0, max(share, centre + half)))
 
 
-def _normal(values: Floats) -> Interval:
+def _standing(end: Floats, middle: Floats) -> int:
+    """1 or -1 if an end's mean is two standard errors above or below the middle's, else 0."""
+    if not (len(end) and len(middle)):
+        return 0
+    gap, error = end.mean() - middle.mean(), math.sqrt(sum(v.var() / len(v) for v in (end, middle)))
+    return int(np.sign(gap)) if abs(gap) > _Z * error + 1e-9 else 0
+
+
+def _p_in_words(p: float, tries: int) -> str:
+    corrected = f", corrected for {tries} tries" if tries > 1 else ""
+    return f"p {'≤' if p <= 0.001 * tries else '='} {p:.3f}{corrected}"
+
+
+def mean_with_interval(values: Floats) -> Interval:
     mean = float(values.mean())
     half = _Z * float(values.std(ddof=1)) / math.sqrt(len(values)) if len(values) > 1 else 1.0
     return Interval(mean, max(0.0, mean - half), min(1.0, mean + half))

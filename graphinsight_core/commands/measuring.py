@@ -1,6 +1,7 @@
 """The commands that have a model answer a stored run: bench and probe."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 
 from graphinsight_core import api
 from graphinsight_core.analysis.curves import Measurement
@@ -10,12 +11,19 @@ from graphinsight_core.commands.runs import show_curves, show_results
 from graphinsight_core.encodings.table import SENTENCES
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.estimates import estimate, progress_in_words
+from graphinsight_core.evaluation.ladder import (
+    Freedom,
+    most_telling,
+    next_probe,
+    step_in_words,
+    step_on,
+)
 from graphinsight_core.evaluation.probe import open_probe, results
 from graphinsight_core.graphs.readers import Reading, ReadOptions
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import METHODS
 from graphinsight_core.models.protocol import Model
-from graphinsight_core.records.settings import Probe, RunSettings
+from graphinsight_core.records.settings import PROBE_KINDS, Probe, RunSettings
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.runs import Run, find_run
 from graphinsight_core.tasks.table import GRAPHSQA
@@ -91,11 +99,14 @@ def _own_file(arguments: Namespace) -> Reading | None:
 
 def probe_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    about = "the description's length; give several for a curve each (default 100)"
+    about = "the description's length; several give a curve each (default 100, then as needed)"
     add("--edges", type=int, nargs="+", metavar="N", help=about)
     add("--file", help="measure on this graph file or sample, told in random orders")
     add("--questions", type=int, default=400, metavar="N", help="at each length (default 400)")
     add("--graphs", type=int, default=8, metavar="N", help="at each length (default 8)")
+    about = "what to ask for (default: the weight, and then harder ones while all is answered)"
+    add("--ask", choices=PROBE_KINDS, help=about)
+    add("--method", default="raw", help="measure the curve under this method, such as scan")
     add("--seed", type=int, default=0, help="decides the graphs, their order and the questions")
     add("--name", default="", help="to store it under; that of a stored probe resumes or shows it")
     add("--json", action="store_true", help="print JSON")
@@ -111,32 +122,46 @@ def probe_command(arguments: Namespace) -> int:
     if own and arguments.edges:
         raise InputError("--edges is for generated graphs: a file has its own length.")
     lengths = [len(own[0].edges)] if own else arguments.edges or [100]
-    probe = Probe(tuple(lengths), arguments.questions, arguments.graphs)
-    settings = RunSettings.of_probe(probe, arguments.seed, arguments.encoding or SENTENCES.key)
+    probe = Probe(tuple(lengths), arguments.questions, arguments.graphs, arguments.ask or "")
+    encoding = arguments.encoding or SENTENCES.key
+    settings = RunSettings.of_probe(probe, arguments.seed, encoding, arguments.method)
     model = options.model(arguments)
     current = open_probe(open_store(), settings, model, arguments.name, own)
     options.say_assumptions(read)
     if own and not own[0].weighted:
         complain("The graph has no weights, so the probe lends it some, from 1 to 5, to ask about.")
-    current = finish(current, model)
-    if not current.finished:
-        complain(f"{current.problem or 'The probe was stopped.'} The same command resumes it.")
+    tries, free = [finish(current, model)], Freedom(not arguments.ask, not arguments.edges)
+    while following := next_probe(tries[-1], free, own):
+        limit = results(tries[-1]).measurements[0].limit
+        complain(f"{tries[-1].name} is at the {limit}. {step_in_words(probe, following)}.")
+        tries.append(finish(step_on(tries[-1], probe := following, model, own), model))
+    if not tries[-1].finished:
+        how = f"The same command with --name {current.name}" if tries[1:] else "The same command"
+        complain(f"{tries[-1].problem or 'The probe was stopped.'} {how} resumes it.")
         return 1
-    _report(current, lengths, as_json=arguments.json)
+    _report(tries, as_json=arguments.json)
     return 0
 
 
-def _report(current: Run, lengths: list[int], *, as_json: bool) -> None:
-    measured = results(current)
-    found = {made.edges: made for made in measured.measurements}
-    if not found:
+def _report(tries: Sequence[Run], *, as_json: bool) -> None:
+    if not results(tries[0]).measurements:
         raise InputError("No description fitted the model's context. Try fewer --edges.")
-    if not as_json:
-        show_curves(current)
+    if as_json:
+        every = [_probe_json(each) for each in tries if results(each).measurements]
+        say_json(_probe_json(most_telling(tries)) | {"tries": every})
         return
-    first, *others = (_curve_json(found[n]) for n in dict.fromkeys(lengths) if n in found)
+    for each in tries:
+        show_curves(each)
+
+
+def _probe_json(run: Run) -> dict[str, object]:
+    probe, measured = run.settings.probe, results(run)
+    assert probe
+    found = {made.edges: made for made in measured.measurements}
+    first, *others = (_curve_json(found[n]) for n in dict.fromkeys(probe.edges) if n in found)
+    about = {"name": run.name, "asked": probe.asks, "method": run.variants[0].name}
     counts = {"too_long": measured.too_long, "unread": measured.unread}
-    say_json(first | {"name": current.name, **counts, "other_lengths": others})
+    return first | about | counts | {"other_lengths": others}
 
 
 def _curve_json(made: Measurement) -> dict[str, object]:
@@ -148,7 +173,17 @@ def _curve_json(made: Measurement) -> dict[str, object]:
     ]
     alpha, beta = made.ends
     verdict = {"position_effect": made.has_effect, "p": made.p, "finding": made.finding}
-    about = {"model": made.model, "edges": made.edges}
+    sides = made.sides and {
+        "first": made.sides[0].mean,
+        "second": made.sides[1].mean,
+        "p": made.sides.p,
+    }
+    about: dict[str, object] = {
+        "model": made.model,
+        "edges": made.edges,
+        "accuracy": made.accuracy.mean,
+    }
+    about |= {"shape": made.shape, "limit": made.limit, "sides": sides}
     return {"bins": bins, "alpha": alpha, "beta": beta, **verdict, **about}
 
 

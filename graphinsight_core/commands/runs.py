@@ -8,7 +8,7 @@ from pathlib import Path
 
 from graphinsight_core.commands.output import say, say_json
 from graphinsight_core.errors import InputError
-from graphinsight_core.evaluation.probe import results
+from graphinsight_core.evaluation.probe import probe_in_words, results
 from graphinsight_core.evaluation.reports import report_of
 from graphinsight_core.evaluation.runs import ask_to_stop
 from graphinsight_core.records.format import dump
@@ -112,8 +112,8 @@ def import_command(arguments: Namespace) -> int:
 
 
 def show_curves(run: Run) -> None:
-
     found = results(run)
+    say(probe_in_words(run))
     for made in found.measurements:
         say(f"{made.model} at {made.edges:,} edges; chance is {made.chance:.2f}; 95% intervals")
         last = "Probability" if made.has_probabilities else ""

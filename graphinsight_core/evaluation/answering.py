@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.methods.layout import Layout
-from graphinsight_core.methods.prompts import Prompt, build_prompt, piece_count, second_turn
+from graphinsight_core.methods.prompts import Prompt, build_prompt, reading_of, second_turn
 from graphinsight_core.methods.retrieval import guess
 from graphinsight_core.models.protocol import Completion, Model, PromptText, Watch
-from graphinsight_core.records.format import Status
+from graphinsight_core.records.format import UNSCORED, Status
 from graphinsight_core.tasks.answers import Answer, write_answer
 from graphinsight_core.tasks.query import Query, follow
 from graphinsight_core.tasks.replies import read_reply
@@ -36,6 +36,13 @@ class Exchange:
     @property
     def reply(self) -> str:
         return self.completion.stem + self.completion.text
+
+    @property
+    def sureness(self) -> float:
+        """The probability of the answer's first word or digit; 0 where the model gave none."""
+        written = "" if self.answer is None else write_answer(self.answer)
+        options = zip(self.prompt.query.options, self.completion.probabilities, strict=False)
+        return next((share for option, share in options if written.startswith(option)), 0.0)
 
     @property
     def said(self) -> str:
@@ -143,12 +150,13 @@ def _continues_stem(query: Query, completion: Completion) -> bool:
     return bool(completion.stem) and completion.stem.rstrip() == query.stem.rstrip()
 
 
-def _wants_second_turn(step: Exchange) -> bool:
+def _wants_second_turn(step: Exchange, plan: Plan | None) -> bool:
     """It could not be read, or was cut off while reasoning. A list that ran on had its chance."""
     query = step.prompt.query
     reasoned = step.status == "cut_off" and not _continues_stem(query, step.completion)
     is_first = bool(query.task) and not step.prompt.is_second_turn
-    return is_first and (reasoned or step.status == "unreadable")
+    is_unread = step.status == "unreadable" and not (plan and plan.may_find_nothing)
+    return is_first and (reasoned or is_unread)
 
 
 def _final_turns(steps: Sequence[Exchange]) -> dict[Query, Exchange]:
@@ -188,11 +196,12 @@ def attempt_by_code(layout: Layout, query: Query) -> Attempt | None:
 def _next_move(layout: Layout, query: Query, steps: tuple[Exchange, ...]) -> Attempt | list[Prompt]:
     """The finished attempt, or what has to be asked next."""
     latest = {step.prompt.query: step for step in steps}.values()
-    if again := [step for step in latest if _wants_second_turn(step)]:
+    plan = layout.method.plan_for(query)
+    if again := [step for step in latest if _wants_second_turn(step, plan)]:
         return [second_turn(step.prompt, layout.graph, step.said) for step in again]
     move: Attempt | list[Query] = [query]
-    if plan := layout.method.plan_for(query):
-        move = _advance(plan, query, steps, piece_count(layout))
+    if plan:
+        move = _advance(plan, layout, query, steps)
     elif final := _final_turns(steps).get(query):
         move = Attempt(final.answer, final.status, final.note, steps)
     try:
@@ -202,25 +211,26 @@ def _next_move(layout: Layout, query: Query, steps: tuple[Exchange, ...]) -> Att
 
 
 def _advance(
-    plan: Plan, query: Query, steps: tuple[Exchange, ...], pieces: int
+    plan: Plan, layout: Layout, query: Query, steps: tuple[Exchange, ...]
 ) -> Attempt | list[Query]:
     """Follows a plan as far as the answers so far take it."""
     final = _final_turns(steps)
     # A server's failure comes first: it makes the whole attempt unscored rather than zero.
     for step in sorted(final.values(), key=lambda step: step.status != "error"):
-        if step.status != "ok":
+        if step.status in UNSCORED or not (step.status == "ok" or plan.may_find_nothing):
             where = "" if step.status == "error" else f"Step {steps.index(step) + 1}: "
             return Attempt(None, step.status, where + step.note, steps, plan)
-    answer = follow(plan, query, {asked: step.answer for asked, step in final.items()}, pieces)
+    known = {q: reading_of(layout, q, step.answer, step.sureness) for q, step in final.items()}
+    answer = follow(plan, query, known, len(layout.order))
     if isinstance(answer, list):
         if (needed := len(final) + len(answer)) <= plan.most_steps:
             return answer
         note = f"The agent needed {needed} steps or more, and may take {plan.most_steps}."
         return Attempt(None, "cut_off", note, steps, plan)
     if answer is None:
-        note = "The steps' answers left no node to choose."
+        note = "The steps' answers left nothing to choose from."
         return Attempt(None, "unreadable", note, steps, plan)
-    warning = next((step.note for step in final.values() if step.note), "")
+    warning = next((s.note for s in final.values() if s.note and s.status == "ok"), "")
     return Attempt(answer, "ok", warning, steps, plan)
 
 

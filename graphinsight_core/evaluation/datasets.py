@@ -209,9 +209,11 @@ def probe_graphs(
 ) -> Iterator[tuple[Graph, list[Question]]]:
     """Each is in a random order, so what a sentence says is independent of its place.
 
-    Each question asks for the weight in one sentence. The graphs are random, or are all `own`,
-    which is lent weights if it has none.
+    A question asks for the weight in one sentence, or for a node's neighbours. The graphs are
+    random, or are all `own`, which is lent weights if it has none.
     """
+    if own and own.directed and probe.kind == "swapped":
+        raise InputError("The ends of a directed edge cannot be swapped.")
     rng = random.Random(f"probe {seed}")
     # Each bin gets each weight equally often, so that a favourite digit scores chance in all.
     weights: dict[tuple[int, int], Iterator[int]] = defaultdict(lambda: _in_turns(rng))
@@ -231,8 +233,15 @@ def probe_graphs(
         graph = (
             replace(own, edges=written, name=name) if own else Graph.from_edges(written, name=name)
         )
+        if probe.kind == "neighbors":
+            linked = [node for node in graph.nodes if graph.neighbors(node)]
+            nodes = rng.sample(linked, min(questions, len(linked)))
+            yield graph, [make_question(graph, "neighbors", [node]) for node in nodes]
+            continue
         # The weight of a parallel edge stands in more places than one.
         single = [written[at] for at in asked if len(graph.between(*written[at][:2])) == 1]
+        if probe.kind == "swapped":
+            single = [Edge(edge.target, edge.source) for edge in single]
         yield graph, [weight_question(graph, edge) for edge in single]
 
 

@@ -64,6 +64,8 @@ def obstacle(trial: Trial, experiment: Experiment) -> str:
         return "no edge decides this answer"
     if len(evidence) == len(trial.graph.edges):
         return "the evidence is the whole graph"
+    if experiment == "retrieved" and any(step.prompt.piece for step in trial.attempt.exchanges):
+        return "the description was read in pieces"
     if experiment in ("head", "tail", "control"):
         if trial.layout.method.encoding.fixed_places:
             return "this format gives each edge a fixed place"

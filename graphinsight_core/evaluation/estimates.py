@@ -23,7 +23,7 @@ from graphinsight_core.graphs.generators import generate
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.methods.curve import Floats
 from graphinsight_core.methods.layout import Layout, lay_out
-from graphinsight_core.methods.prompts import Prompt, build_prompt, piece_count
+from graphinsight_core.methods.prompts import Prompt, build_prompt, reading_of
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import need_a_model
 from graphinsight_core.models.protocol import Model, PromptText, without_folders
@@ -33,7 +33,7 @@ from graphinsight_core.store.database import Store
 from graphinsight_core.store.runs import Run, measured_pace, work_left
 from graphinsight_core.tasks.answers import Answer, write_answer
 from graphinsight_core.tasks.given import BY_KIND
-from graphinsight_core.tasks.query import Query, follow
+from graphinsight_core.tasks.query import Query, Reading, follow
 from graphinsight_core.tasks.questions import Question, random_question
 from graphinsight_core.tasks.table import GRAPHSQA
 
@@ -108,22 +108,30 @@ def pace_key(model: Model) -> str:
 
 def _rehearsed(layout: Layout, question: Question) -> Iterator[tuple[Prompt, Answer | None]]:
     """The prompts that a question takes if each is answered rightly, with those answers."""
-    graph, query = layout.graph, question.query
+    query = question.query
     if (plan := layout.method.plan_for(query)) is None:
         yield build_prompt(layout, query), question.truth
         return
-    known: dict[Query, Answer | None] = {}
-    while isinstance(steps := follow(plan, query, known, piece_count(layout)), list):
+    known: dict[Query, Reading] = {}
+    while isinstance(steps := follow(plan, query, known, len(layout.order)), list):
         if len(known) + len(steps) > plan.most_steps:
             return
-        for prompt in (build_prompt(layout, step) for step in steps):
-            seen = [graph.edges[edge] for line in prompt.piece.lines() for edge in line.edges]
-            step = prompt.query
-            assert step.task
-            known[step] = step.task.solve(
-                Graph.from_edges(seen) if seen else graph, *step.arguments
-            ).truth
-            yield prompt, known[step]
+        for step in steps:
+            answer = _right_answer(layout, step)
+            known[step] = reading_of(layout, step, answer)
+            yield build_prompt(layout, step), answer
+
+
+def _right_answer(layout: Layout, step: Query) -> Answer | None:
+    graph = layout.graph
+    if step.is_of_a_part:
+        seen = (graph.edges[layout.order[at]] for at in step.positions(len(layout.order)))
+        graph = Graph.from_edges(seen, nodes=step.nodes, directed=graph.directed)
+    assert step.task
+    try:
+        return step.task.solve(graph, *step.arguments).truth
+    except InputError:  # this part does not hold it
+        return None
 
 
 def _tokens(text: str) -> float:

@@ -2,13 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from graphinsight_core.analysis.curves import FEWEST_QUESTIONS, Measurement, Observation
 from graphinsight_core.evaluation.datasets import CHANCE, for_own_graphs
 from graphinsight_core.evaluation.runs import create_run
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.methods.curve import Curve, length_gap
+from graphinsight_core.methods.layout import Layout
 from graphinsight_core.models.protocol import (
     Model,
     PromptText,
@@ -16,8 +18,16 @@ from graphinsight_core.models.protocol import (
     short_name,
     without_folders,
 )
-from graphinsight_core.records.format import UNSCORED, QuestionRecord, TrialRecord
-from graphinsight_core.records.settings import RunSettings
+from graphinsight_core.records.format import (
+    UNSCORED,
+    Entry,
+    QuestionRecord,
+    TrialRecord,
+    restore_answer,
+    restore_graph,
+    restore_layout,
+)
+from graphinsight_core.records.settings import PROBE_KINDS, RunSettings
 from graphinsight_core.store.database import Store
 from graphinsight_core.store.recordings import CURVE_PREFIX, open_recording, recording_names
 from graphinsight_core.store.runs import Run, cached_by_run, free_name, list_runs
@@ -52,38 +62,107 @@ class Results:
 
     measurements: tuple[Measurement, ...]  # by rising length
     too_long: int  # prompts that did not fit, which say nothing about position
-    unread: int  # replies that gave no weight, which flatten the curve
+    unread: int  # replies that gave no answer, which flatten the curve
 
     @property
     def caveats(self) -> tuple[str, ...]:
         counted = (
             (self.too_long, "Prompts that did not fit the model's context, and are left out"),
-            (self.unread, "Replies that gave no readable weight, and count as wrong"),
+            (self.unread, "Replies that gave no readable answer, and count as wrong"),
         )
         return tuple(f"{what}: {count:,}." for count, what in counted if count)
 
 
 @cached_by_run(32)
 def results(run: Run) -> Results:
-    seen, statuses = defaultdict(list), Counter[str]()
+    probe = run.settings.probe
+    assert probe
+    seen, statuses = defaultdict[int, list[Observation]](list), Counter[str]()
     dataset = load_dataset(run)
+
+    @lru_cache(maxsize=1)
+    def layout(graph: int) -> Layout:
+        record = dataset.graphs[graph]
+        return restore_layout(restore_graph(record), record, run.variants[0])
+
     for entry in entries(run):
         statuses[entry.trial.status] += 1
         if entry.trial.status not in UNSCORED:
-            question, edges = dataset.questions[entry.trial.id], len(entry.order)
-            position = (entry.order.index(question.evidence[0]) + 0.5) / edges
-            share = probability_of_truth(question, entry.trial)
-            seen[edges].append(Observation(position, bool(entry.trial.exact), share))
+            question = dataset.questions[entry.trial.id]
+            seen[len(entry.order)] += (
+                _neighbours_listed(question, entry, layout(question.graph))
+                if probe.kind == "neighbors"
+                else [_weight_given(question, entry)]
+            )
     truths = Counter(question.truth for question in dataset.questions)
     chance = max(truths.values()) / truths.total() if run.settings.own_graph else CHANCE
-    made = (Measurement(run.model.name, n, tuple(seen[n]), chance) for n in sorted(seen))
+    made = [
+        Measurement(run.model.name, edges, tuple(seen[edges]), chance, probe.earlier_tries + 1)
+        for edges in sorted(seen)
+        if seen[edges]
+    ]
+    if probe.kind == "neighbors":
+        made = [
+            replace(each, chance=_listed_blindly(run, each.edges), unit="neighbours")
+            for each in made
+        ]
     return Results(tuple(made), statuses["too_long"], statuses["unreadable"] + statuses["cut_off"])
+
+
+def _position(edge: int, entry: Entry) -> float:
+    return (entry.order.index(edge) + 0.5) / len(entry.order)
+
+
+def _weight_given(question: QuestionRecord, entry: Entry) -> Observation:
+    share = probability_of_truth(question, entry.trial)
+    return Observation(_position(question.evidence[0], entry), bool(entry.trial.exact), share)
+
+
+def _neighbours_listed(question: QuestionRecord, entry: Entry, layout: Layout) -> list[Observation]:
+    """One for each neighbour that a single sentence names."""
+    (node,), listed, graph = question.query.nodes, restore_answer(entry.trial.answer), layout.graph
+    has_sides = not (graph.directed or layout.method.encoding.groups)
+    return [
+        Observation(
+            _position(number, entry),
+            edge.other_end(node) in (listed or ()),
+            None,
+            edge.source == node if has_sides else None,
+        )
+        for number in question.evidence
+        if len(graph.between(*(edge := layout.written[number])[:2])) == 1
+    ]
+
+
+def _listed_blindly(run: Run, edges: int) -> float:
+    """How often a node that is no neighbour gets listed: what listing at random would recall."""
+    dataset, invented, others = load_dataset(run), 0, 0
+    for entry in entries(run):
+        if len(entry.order) == edges and entry.trial.status not in UNSCORED:
+            question = dataset.questions[entry.trial.id]
+            nodes = {*dataset.graphs[question.graph].nodes} - {*question.query.nodes}
+            invented += len(nodes.intersection(entry.trial.invented))
+            others += len(nodes - restore_answer(question.truth))
+    return invented / (others or 1)
 
 
 def probability_of_truth(question: QuestionRecord, trial: TrialRecord) -> float | None:
     """The true answer's share of the probability that the model gave to the options."""
-    probabilities = trial.steps[0].completion.probabilities if trial.steps else ()
+    is_direct = trial.steps and not trial.by_agent
+    probabilities = trial.steps[0].completion.probabilities if is_direct else ()
     return option_share(question.query.options, probabilities, f"{question.truth:g}")
+
+
+def probe_in_words(run: Run) -> str:
+    """How it measures."""
+    assert run.settings.probe
+    graph = "the given graph" if run.settings.own_graph else "a random graph"
+    method = "" if _is_plain(run) else f", under {run.variants[0].definition().label}"
+    asked = PROBE_KINDS[run.settings.probe.asks]
+    said = f"Each question asks for {asked}, in {graph} told in random order{method}."
+    if run.settings.probe.kind == "neighbors":
+        return f"{said} A sentence is recalled if its neighbour is listed."
+    return said
 
 
 def _probes(store: Store, model: str) -> list[Run]:
@@ -93,16 +172,24 @@ def _probes(store: Store, model: str) -> list[Run]:
 
 
 def _best(store: Store, model: str) -> dict[int, tuple[Run, Measurement]]:
-    """At each length, from the finished probe with most answers, or the newest of those."""
+    """At each length, from the finished probe that tells most, or the newest of those."""
     name, best = without_folders(model), dict[int, tuple[Run, Measurement]]()
     for run in _probes(store, name):
-        if run.finished and run.model.name == name and not run.settings.encodings:
+        if run.finished and run.model.name == name and _is_plain(run):
             for made in results(run).measurements:
                 rival = best.get(made.edges)
-                to_beat = len(rival[1].observations) if rival else FEWEST_QUESTIONS - 1
-                if len(made.observations) > to_beat:
+                is_enough = len(made.observations) >= FEWEST_QUESTIONS
+                if is_enough and (rival is None or _worth(made) > _worth(rival[1])):
                     best[made.edges] = run, made
     return best
+
+
+def _is_plain(probe: Run) -> bool:
+    return probe.settings.keys == ["raw"]
+
+
+def _worth(made: Measurement) -> tuple[bool, int]:
+    return made.limit is None, len(made.observations)
 
 
 def best_measurements(store: Store, model: str) -> list[Measurement]:
@@ -130,8 +217,8 @@ def curve_in_use(store: Store, model: str, edges: int, probe: Run | None = None)
 def _why_unused(probe: Run, model: str, edges: int, used: Measurement | None) -> str:
     if probe.model.name != model:
         return f"it measures {short_name(probe.model.name)}, not the chosen model"
-    if probe.settings.encodings:
-        return "it was not measured on sentences"
+    if not _is_plain(probe):
+        return "it was not measured on sentences in raw order"
     if not probe.finished:
         return "it is not finished"
     measured = results(probe).measurements
@@ -143,6 +230,8 @@ def _why_unused(probe: Run, model: str, edges: int, used: Measurement | None) ->
         return f"it has too few questions, {answers} where a curve needs {FEWEST_QUESTIONS}"
     if nearest.edges != used.edges:
         return f"its {nearest.edges:,} edges are further from this graph's {edges:,}"
+    if nearest.limit and not used.limit:
+        return f"it is at the {nearest.limit}"
     if answers < len(used.observations):
         return f"it has fewer questions, {answers:,}"
     return "it is the older, with as many questions"

@@ -1,14 +1,16 @@
-"""A run's report, with the floor that every retrieval figure is held against."""
+"""A run's report, with its retrieval figures' floor, and where its wrong answers came from."""
 
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from graphinsight_core.analysis.origins import Origin, origin_of
 from graphinsight_core.evaluation.trials import lookup_trial
 from graphinsight_core.methods.table import LOOKUP, retrieving
 from graphinsight_core.records.format import restore_graph, restore_question
+from graphinsight_core.records.misreadings import Misreadings
 from graphinsight_core.store.runs import Run, cached_by_run
 from graphinsight_core.store.table import trial_table
-from graphinsight_core.store.trials import load_dataset, save_lookups, stored_lookups
+from graphinsight_core.store.trials import entries, load_dataset, save_lookups, stored_lookups
 
 if TYPE_CHECKING:
     from graphinsight_core.analysis.report import Report
@@ -40,3 +42,16 @@ def report_of(run: Run) -> "Report":
     from graphinsight_core.analysis.report import Report  # it imports pandas and SciPy
 
     return Report(run.heading, trial_table(run), lookup_grades(run))
+
+
+@cached_by_run(4)
+def origins_of(run: Run) -> dict[int, Origin]:
+    """By trial, for each wrong answer that a sentence could state. No model is asked."""
+    dataset, found = load_dataset(run), {}
+    misread = Misreadings(dataset, run.variants)
+    for entry in entries(run):
+        if (stating := misread.of(entry.trial)) is not None:
+            asked = dataset.questions[entry.trial.id // len(run.variants)]
+            about = misread.graph(asked.graph), entry.order, asked.query.nodes, asked.evidence
+            found[entry.trial.id] = origin_of(*about, stating)
+    return found

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from graphinsight_core.errors import InputError
@@ -16,6 +17,7 @@ from graphinsight_core.evaluation.answering import (
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.methods.layout import Layout, Method, lay_out
+from graphinsight_core.methods.prompts import edges_shown
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import LOOKUP, METHODS
 from graphinsight_core.models.protocol import (
@@ -36,6 +38,7 @@ from graphinsight_core.records.format import (
     record_query,
 )
 from graphinsight_core.tasks.answers import Answer, Grade, in_order
+from graphinsight_core.tasks.misread import could_be_read, read_instead
 from graphinsight_core.tasks.questions import Question
 
 
@@ -94,6 +97,27 @@ class Trial:
     def retrieved_edges(self) -> frozenset[int]:
         return _retrieved_edges(self.attempt)
 
+    @property
+    def _wrong_part(self) -> Answer | None:
+        grade = self.grade
+        if grade.exact is not False or self.attempt.by_code:
+            return None
+        return grade.invented if isinstance(grade.answer, frozenset) else grade.answer
+
+    @property
+    def could_be_misread(self) -> bool:
+        """Whether a model gave a wrong answer that a sentence could state."""
+        return could_be_read(self.question.query, self._wrong_part)
+
+    @cached_property
+    def read_instead(self) -> tuple[int, ...]:
+        """The edges, of those in its prompts, whose sentences state a wrong answer."""
+        question = self.question
+        found = read_instead(self.graph, question.query, self._wrong_part, question.evidence)
+        asked = (step.prompt.query for step in self.attempt.exchanges)
+        shown = edges_shown(self.layout, asked) if found else ()
+        return tuple(edge for edge in found if edge in shown)
+
     def to_json(self) -> dict[str, Any]:
         query, exchanges = self.question.query, self.attempt.exchanges
         return {
@@ -118,6 +142,7 @@ class Trial:
             "note": self.attempt.note,
             "answer_retrieved": self.answer_retrieved,
             "evidence_positions": sorted(self.layout.positions[[*self.question.evidence]].tolist()),
+            "read_instead": list(self.read_instead),
             "steps": [_step_json(step) for step in exchanges]
             if self.attempt.plan or exchanges[1:]
             else [],

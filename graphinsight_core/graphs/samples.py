@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import combinations
+from itertools import combinations, product
 
 import networkx as nx
 
@@ -33,12 +33,28 @@ _INVENTED = {
 _TYPES = {name: kind for kind, names in _INVENTED.items() for name in names.split()}
 
 
+def _mixed(*words: object) -> int:
+    """A checksum, which unlike a random generator is the same in every Python."""
+    return int(hashlib.sha256(" ".join(map(str, words)).encode()).hexdigest(), 16)
+
+
+def _roads() -> list[Edge]:
+    """Towns on a grid, joined to a few of the nearest. No block is too big for an end."""
+    spots = sorted(product(range(9), range(6)), key=_mixed)
+    near = [
+        (u, spots.index(to))
+        for u, (x, y) in enumerate(spots)
+        for to in ((x + 1, y), (x, y + 1), (x + 1, y + 1))
+        if to in spots
+    ]
+    roads: list[tuple[int, int]] = []
+    for ends in sorted(near, key=_mixed):
+        if len(roads) < 90 and all(sum(town in road for road in roads) < 5 for town in ends):
+            roads.append(ends)
+    return [Edge(str(u), str(v), 1 + _mixed(u, v) % 9) for u, v in sorted(roads)]
+
+
 def _archipelago() -> list[Edge]:
-    """Made from checksums, which unlike a random generator are the same in every Python."""
-
-    def mixed(*words: object) -> int:
-        return int(hashlib.sha256(" ".join(map(str, words)).encode()).hexdigest(), 16)
-
     facts = []
     for subjects, relation, objects, fewest, most in (
         ("town", "lies_on", "island", 1, 1),
@@ -51,10 +67,10 @@ def _archipelago() -> list[Edge]:
     ):
         for subject in _INVENTED[subjects].split():
             others = [name for name in _INVENTED[objects].split() if name != subject]
-            others.sort(key=partial(mixed, subject, relation))
-            count = fewest + mixed(subject, relation) % (most - fewest + 1)
+            others.sort(key=partial(_mixed, subject, relation))
+            count = fewest + _mixed(subject, relation) % (most - fewest + 1)
             facts += [Edge(subject, other, relation=relation) for other in others[:count]]
-    return sorted(facts, key=lambda fact: mixed(fact.source, fact.relation, fact.target))
+    return sorted(facts, key=lambda fact: _mixed(fact.source, fact.relation, fact.target))
 
 
 @dataclass(frozen=True)
@@ -66,7 +82,14 @@ class Sample:
     types: Mapping[str, str] | None = None
 
 
+FIRST_SAMPLE = "roads"
+FIRST_NODES = ("24", "39")  # picked: the default model's methods disagree on this road's weight
 SAMPLES = {
+    "roads": Sample(
+        "An invented road map",
+        "Numbered towns and the roads between them. A weight is a road's length.",
+        _roads,
+    ),
     "karate": Sample(
         "Karate club",
         "Friendships in a university karate club, from Zachary (1977). A weight counts the "

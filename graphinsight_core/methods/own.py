@@ -16,7 +16,6 @@ OwnOrder = tuple[int, ...]
 OrderFunction = Callable[[Graph], Iterable[Edge]]
 
 _NAME = re.compile(r"\w([\w .,()+-]{0,58}[\w)])?")
-_RESERVED = ("constant", "scan")
 
 
 def check_own_name(name: str) -> None:
@@ -29,7 +28,7 @@ def check_own_name(name: str) -> None:
 
 def check_free_name(name: str) -> None:
     check_own_name(name)
-    if name in _RESERVED or is_built_in(name):
+    if name == "constant" or is_built_in(name):
         raise InputError(f"The name {name!r} is kept for a built-in method. Choose another.")
 
 

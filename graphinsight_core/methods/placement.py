@@ -139,3 +139,22 @@ def divergence(blocks: Blocks, order: Numbers, curve: Curve | None = None) -> fl
     phi, psi = importance / importance.sum(), recall / recall.sum()
     held = phi > 0
     return float((phi[held] * np.log(phi[held] / psi[held])).sum())
+
+
+def expected_recall(
+    blocks: Blocks,
+    order: Numbers,
+    curve: Curve | None = None,
+    stored: NDArray[np.bool_] | None = None,
+) -> float:
+    """The curve's prediction for a sentence that is drawn by its importance.
+
+    One that is `stored` is said again just before the question, where the curve ends.
+    """
+    importance, recall = (
+        blocks.importance[blocks.of_edge[order]],
+        sentence_recall(len(order), curve),
+    )
+    if stored is not None:
+        recall = np.where(stored[order], np.maximum(recall, recall[-1]), recall)
+    return float(np.average(recall, weights=importance if importance.any() else None))

@@ -1,7 +1,6 @@
 """From a layout and a query to a prompt: description, retrieved facts, question."""
 
-import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from heapq import nlargest
@@ -15,12 +14,12 @@ from graphinsight_core.methods.layout import Extent, Facts, Layout
 from graphinsight_core.methods.placement import Numbers
 from graphinsight_core.methods.retrieval import focused, retrieve
 from graphinsight_core.models.protocol import PromptText
-from graphinsight_core.tasks.answers import write_answer
-from graphinsight_core.tasks.query import Query
+from graphinsight_core.tasks.answers import Answer, write_answer
+from graphinsight_core.tasks.misread import states
+from graphinsight_core.tasks.query import PIECE_SENTENCES, Query, Reading, piece_count
 from graphinsight_core.tasks.questions import make_question
 from graphinsight_core.tasks.replies import REPLY_FORMATS
 
-PIECE_SENTENCES = 4
 _ASK_FOR_FINAL_ANSWER = 'End with a line that starts with "Answer:".'
 _ASK_AGAIN = "Now give only your final answer to that question, with no explanation."
 _LONGEST_QUOTE = 6000  # characters
@@ -63,8 +62,8 @@ def build_prompt(layout: Layout, query: Query) -> Prompt:
     facts, opener = retrieve(layout, query), layout.method.style.opener
     question = f"Q: {query.text} {opener} {_ASK_FOR_FINAL_ANSWER}" if opener else f"Q: {query.text}"
     reply = reply_rules(query, layout.graph, opener)
-    if query.piece is not None:
-        return Prompt(query, Section(), facts, _piece(layout, query.piece), question, reply)
+    if query.is_of_a_part:
+        return Prompt(query, Section(), facts, _piece(layout, query), question, reply)
     extent = "none" if layout.method.reader else facts.extent
     return Prompt(query, _prefaced(layout, extent), facts, Section(), question, reply)
 
@@ -99,7 +98,7 @@ def _answer_tokens(query: Query, graph: Graph) -> int:
     if not (mentions := REPLY_FORMATS[query.task.kind].mentions):
         return _SHORT_TOKENS
     lengths = [len(name) + 4 for name in query.vocabulary.names]  # as in "node 12, "
-    if query.piece is not None:
+    if query.is_of_a_part:
         longest = nlargest(2 * PIECE_SENTENCES + len(graph.isolated), lengths)
         return min(_MAX_LIST_TOKENS, sum(longest))
     return min(_MAX_LIST_TOKENS, _SHORT_TOKENS + mentions * sum(lengths))
@@ -110,15 +109,40 @@ def description(layout: Layout) -> Section:
     return _encoded(layout, layout.order, layout.graph.isolated)
 
 
-def piece_count(layout: Layout) -> int:
-    return max(1, math.ceil(len(layout.order) / PIECE_SENTENCES))
-
-
-def _piece(layout: Layout, number: int) -> Section:
+def _piece(layout: Layout, query: Query) -> Section:
     """A part of the description so short that it has no weak middle."""
-    edges = layout.order[number * PIECE_SENTENCES :][:PIECE_SENTENCES]
-    is_last = number == piece_count(layout) - 1
+    total = len(layout.order)
+    edges = layout.order[list(query.positions(total))]
+    is_last = query.piece == piece_count(total) - 1
     return _encoded(layout, edges, layout.graph.isolated if is_last else ())
+
+
+def reading_of(layout: Layout, query: Query, answer: Answer | None, sureness: float = 0) -> Reading:
+    """With the sentences that an answer about a part points to. The question plays no part."""
+    places = query.positions(len(layout.order)) if query.is_of_a_part else ()
+    graph = layout.graph
+    stated = (
+        at
+        for at in places
+        if states(graph.edges[layout.order[at]], answer, directed=graph.directed)
+    )
+    return Reading(answer, sureness, tuple(stated))
+
+
+def edges_shown(layout: Layout, queries: Iterable[Query]) -> Container[int]:
+    """The edges that any of these queries' prompts states."""
+    shown: set[int] = set()
+    for query in queries:
+        if query.is_of_a_part:
+            shown.update(layout.order[list(query.positions(len(layout.order)))].tolist())
+            continue
+        facts = retrieve(layout, query)
+        shown.update(facts.edges)
+        if facts.extent == "whole" and not layout.method.reader:
+            return shown.union(layout.order.tolist())
+        if facts.extent == "unstored" and not layout.method.reader:
+            shown.update(layout.order[~layout.stored[layout.order]].tolist())
+    return shown
 
 
 @lru_cache(maxsize=16)
@@ -145,10 +169,10 @@ def _encoded(layout: Layout, order: Numbers, isolated: Sequence[str]) -> Section
 
 def extent_in_words(layout: Layout, prompts: Sequence[Prompt]) -> str:
     """How much of the description these prompts held; empty for a method that never cuts it."""
-    if not (prompts and layout.method.retriever and layout.method.retriever.look_up is focused):
-        return ""
     if pieces := sum(bool(prompt.piece) for prompt in prompts):
         return f"read in {counted(pieces, 'piece')}"
+    if not (prompts and layout.method.retriever and layout.method.retriever.look_up is focused):
+        return ""
     sent = {prompt.description for prompt in prompts if prompt.description}
     if not sent:
         return "left out: the base held all that was needed"

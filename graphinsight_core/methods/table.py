@@ -24,6 +24,7 @@ from graphinsight_core.methods.retrieval import (
     papers_base,
     read_facts,
 )
+from graphinsight_core.methods.scan import scanning
 from graphinsight_core.tasks.task import Plan, Task
 
 
@@ -93,6 +94,10 @@ _METHODS = (
         SOURCE, retriever=Retriever(compact_base, focused_or_degrees),
         planners=(agent, _easier_steps), reader=read_facts,
     ),
+    Method(
+        "scan", "Scan", "The model reads every sentence in short pieces; code joins its answers.",
+        SOURCE, planners=(scanning,),
+    ),
     Method("reorder_only", "Reorder only", "GraphInsight's order alone.", PLACED),
     Method(
         "retrieval_only", "Retrieval only", "Raw order with the same base.",
@@ -150,7 +155,7 @@ ABLATIONS = _by_key(map(_ablation, _ABLATED, _ABLATED.values()))
 
 
 def with_agent(method: Method, on: bool) -> Method:
-    if on == (agent in method.planners):
+    if on == (agent in method.planners) or scanning in method.planners:  # it has plans of its own
         return method
     suffix, words = ("+agent", "with") if on else ("-agent", "without")
     switched = (

@@ -60,7 +60,11 @@ def opening_choice() -> ModelChoice:
 
 def is_locked() -> bool:
     """Whether visitors must keep to the configured server and model."""
-    return os.environ.get("GRAPHINSIGHT_LOCKED", "").strip().lower() not in ("", "0", "false", "no")
+    return is_switched_on("GRAPHINSIGHT_LOCKED")
+
+
+def is_switched_on(variable: str, default: str = "") -> bool:
+    return os.environ.get(variable, default).strip().lower() not in ("", "0", "false", "no")
 
 
 def with_server(configured: ModelChoice, server: str, api_key: str = "") -> ModelChoice:

@@ -68,6 +68,7 @@ class QueryRecord(Record):
     options: tuple[str, ...] = ()
     piece: int | None = None
     relations: tuple[str, ...] = field(default=(), metadata=OPTIONAL)
+    picked: tuple[int, ...] = field(default=(), metadata=OPTIONAL)
 
 
 @dataclass(frozen=True)
@@ -214,7 +215,7 @@ def record_answer(answer: Any) -> Any:
     return tuple(in_order(answer)) if isinstance(answer, frozenset) else answer
 
 
-def restore_answer(answer: PlainAnswer | None) -> Any:
+def restore_answer(answer: PlainAnswer | tuple[Item, ...] | None) -> Any:
     return frozenset(answer) if isinstance(answer, tuple) else answer
 
 
@@ -222,7 +223,7 @@ def record_query(query: Query) -> QueryRecord:
     assert query.task, "a run has no typed questions"
     return QueryRecord(
         *(query.task.key, query.nodes, query.k, query.text, query.stem, query.options),
-        *(query.piece, query.relations),
+        *(query.piece, query.relations, query.picked),
     )
 
 
@@ -238,6 +239,7 @@ def restore_query(graph: Graph, record: QueryRecord) -> Query:
         record.options,
         record.piece,
         record.relations,
+        record.picked,
     )
 
 

@@ -21,6 +21,13 @@ MAX_NAME = 80
 MAX_TRIALS = 1_000_000
 SHORTEST, LONGEST = 10, 5000
 MAX_PROBE_QUESTIONS, MAX_PROBE_GRAPHS, MAX_LENGTHS = 20_000, 500, 8
+# What a probe may ask for, from the easiest.
+PROBE_KINDS = {
+    "weight": "a weight, as its sentence is written",
+    "swapped": "a weight, with its two nodes swapped",
+    "neighbors": "a node's neighbours",
+}
+MOST_TRIES = 4
 SWEPT_METHOD = "graphinsight"
 OPTIONAL = {"optional": True}  # marks a field that is stored only where it is set
 
@@ -32,20 +39,36 @@ class Probe:
     edges: tuple[int, ...] = (100,)
     questions: int = 400
     graphs: int = 8
+    kind: str = field(default="", metadata=OPTIONAL)  # of PROBE_KINDS; empty for the first
+    earlier_tries: int = field(default=0, metadata=OPTIONAL)  # that were too easy or too hard
 
     def __post_init__(self) -> None:
+        if self.kind not in ("", *PROBE_KINDS):
+            raise InputError(f"No probe asks for {self.kind!r}: {', '.join(PROBE_KINDS)}.")
+        if self.kind == "weight":  # as the first files have it
+            object.__setattr__(self, "kind", "")
         for what, value, least, most in (
             ("number of lengths", len(self.edges), 1, MAX_LENGTHS),
             *(("number of edges", edges, SHORTEST, LONGEST) for edges in self.edges),
             ("number of questions", self.questions, 1, MAX_PROBE_QUESTIONS),
             ("number of graphs", self.graphs, 1, MAX_PROBE_GRAPHS),
+            ("number of earlier tries", self.earlier_tries, 0, MOST_TRIES - 1),
         ):
             if not least <= value <= most:
                 raise InputError(f"The {what} must be from {least} to {most}, not {value}.")
 
     def __str__(self) -> str:
         lengths = ", ".join(map(str, self.edges))
-        return f"{self.questions:,} questions on {self.graphs:,} graphs of {lengths} edges"
+        asked = f", asking for {PROBE_KINDS[self.kind]}" if self.kind else ""
+        return f"{self.questions:,} questions on {self.graphs:,} graphs of {lengths} edges{asked}"
+
+    @property
+    def asks(self) -> str:
+        return self.kind or "weight"
+
+    @property
+    def task(self) -> str:
+        return "neighbors" if self.kind == "neighbors" else "edge_weight"
 
     def plan(self) -> list[tuple[int, int]]:
         """Each graph's edges and questions. No fact is asked twice, so graphs may be added.
@@ -55,7 +78,8 @@ class Probe:
         """
         planned = []
         for edges in dict.fromkeys(self.edges):
-            count = max(min(self.graphs, self.questions), math.ceil(self.questions / edges))
+            most = edges // 3 if self.kind == "neighbors" else edges
+            count = max(min(self.graphs, self.questions), math.ceil(self.questions / most))
             planned += [(edges, len(range(n, self.questions, count))) for n in range(count)]
         return planned
 
@@ -177,11 +201,13 @@ class RunSettings:
             raise InputError(f"A run holds up to {MAX_TRIALS:,} trials, and this makes {trials:,}.")
 
     @classmethod
-    def of_probe(cls, probe: Probe, seed: int = 0, encoding: str = SENTENCES.key) -> "RunSettings":
+    def of_probe(
+        cls, probe: Probe, seed: int = 0, encoding: str = SENTENCES.key, method: str = "raw"
+    ) -> "RunSettings":
         return cls(
             len(probe.plan()),
-            tasks=("edge_weight",),
-            methods=("raw",),
+            tasks=(probe.task,),
+            methods=(method,),
             seed=seed,
             probe=probe,
             encodings=() if encoding == SENTENCES.key else (encoding,),

@@ -35,10 +35,10 @@ def check_run(heading: Heading, dataset: Dataset) -> None:
     require(variants and dataset.questions, "it has no methods or no questions")
     require(len(variants) * len(dataset.questions) <= MAX_TRIALS, "it plans too many trials")
     require(f"{heading.model}".isprintable(), "its model's name is not printable")
-    if heading.settings.probe:
-        require([variant.name for variant in variants] == ["raw"], "a probe has one method, raw")
-        asked = (each.query.task == "edge_weight" and each.evidence for each in dataset.questions)
-        require(all(asked), "a probe asks only for the weights of edges")
+    if probe := heading.settings.probe:
+        require(len(variants) == 1, "a probe has one method")
+        asked = (each.query.task == probe.task and each.evidence for each in dataset.questions)
+        require(all(asked), "a probe asks only for the weights of edges, or only for neighbours")
     for graph in dataset.graphs:
         _check_graph(graph)
         own = {variant.name for variant in variants if variant.own}
@@ -100,6 +100,7 @@ def check_trial(entry: Entry, question: QuestionRecord, edges: int) -> None:
         require(
             all(0 <= edge < edges for edge in step.retrieved_edges), "it retrieves no real edge"
         )
+        require(all(0 <= at < edges for at in step.query.picked), "a step reads no real sentence")
         suits = step.answer is None or _is_a(STEP_TASKS[step.query.task].kind, step.answer)
         require(suits, "a step's answer does not suit its task")
         made = step.completion

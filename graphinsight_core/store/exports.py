@@ -23,6 +23,7 @@ from graphinsight_core.records.format import (
     step_prompt,
     token_count,
 )
+from graphinsight_core.records.misreadings import Misreadings
 from graphinsight_core.records.settings import Variant
 from graphinsight_core.store.database import storable
 from graphinsight_core.store.remarks import NOTHING_ADDED, Added, read_added
@@ -31,12 +32,12 @@ from graphinsight_core.store.trials import load_dataset, read_entries
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.table import GRAPHSQA, RUN_TASKS
 
-FORMAT, VERSION = "graphinsight-run", 2
+FORMAT, VERSION = "graphinsight-run", 3
 _CSV_COLUMNS = (
     *("trial", "graph", "nodes", "edges", "task", "level", "question", "method"),
     *("alpha", "beta", "gamma", "reply", "answer", "truth", "score", "exact", "status"),
     *("answer_retrieved", "steps", "prompt_tokens", "reply_tokens", "model", "recorded"),
-    *("note", "tag", "encoding"),
+    *("note", "tag", "encoding", "verdict", "read_instead"),
 )
 FLAT_COLUMNS = (*_CSV_COLUMNS, "measure", "seed", "prompt", "diagnosis")
 
@@ -65,10 +66,13 @@ class Extras(Record):
 
 
 def _version(run: Run, dataset: Dataset) -> int:
-    """Version 1 if that holds all of it, so that an earlier release can open the file."""
+    """The earliest that holds all of it, so that an earlier release can open the file."""
+    probe, names = run.settings.probe, {each.name for each in run.variants}
+    if "scan" in names or (probe and (probe.kind or probe.earlier_tries or names != {"raw"})):
+        return VERSION
     is_plain = not any(graph.relations or graph.types for graph in dataset.graphs)
     is_plain &= all(each.method == each.name for each in run.variants)
-    return 1 if is_plain and {*run.settings.tasks} <= {*GRAPHSQA} else VERSION
+    return 1 if is_plain and {*run.settings.tasks} <= {*GRAPHSQA} else 2
 
 
 @lru_cache(maxsize=256)
@@ -127,17 +131,21 @@ def json_lines(run: Run) -> Iterator[str]:
     """A header line with the graphs and questions, then a line for each stored trial."""
     header, trials = _contents(run)
     yield dump(header) + "\n"
+    misread = Misreadings(header.dataset, run.variants)
     for entry, (note, tag, diagnosis) in trials:
         described = (len(entry.description), checksum(entry.description), entry.order)
         apart = "" if all(step.described for step in entry.trial.steps[:1]) else entry.description
         extras = Extras(note, tag, json.loads(diagnosis or "null"), *described, entry.trial, apart)
-        yield dump(readable_fields(header.dataset, run.variants, entry) | vars(extras)) + "\n"
+        # An import does not check it, since it is worked out anew from the record.
+        traced = {"read_instead": misread.of(entry.trial) or ()}
+        readable = readable_fields(header.dataset, run.variants, entry)
+        yield dump(readable | traced | vars(extras)) + "\n"
 
 
 def flat_rows(run: Run) -> Iterator[dict[str, Any]]:
     """For each stored trial: the CSV's columns, and the rest that a JSON line has for people."""
     header, trials = _contents(run)
-    dataset = header.dataset
+    dataset, misread = header.dataset, Misreadings(header.dataset, run.variants)
     for entry, (note, tag, diagnosis) in trials:
         trial = entry.trial
         question = dataset.questions[trial.id // len(run.variants)]
@@ -152,8 +160,15 @@ def flat_rows(run: Run) -> Iterator[dict[str, Any]]:
             "recorded": datetime.fromtimestamp(trial.recorded, UTC).isoformat(),
             "note": note,
             "tag": tag,
+            "verdict": _verdict(diagnosis),
             "diagnosis": json.loads(diagnosis or "null"),
+            "read_instead": list(misread.of(trial) or ()),
         }
+
+
+def _verdict(diagnosis: str | None) -> str:
+    found = json.loads(diagnosis or "null")  # an imported file may hold anything
+    return str(found.get("verdict") or "") if isinstance(found, dict) else ""
 
 
 def csv_lines(run: Run) -> Iterator[str]:
@@ -161,6 +176,7 @@ def csv_lines(run: Run) -> Iterator[str]:
     yield _csv_line(_CSV_COLUMNS)
     for row in flat_rows(run):
         row |= {"answer": _cell(row["answer"]), "truth": _cell(row["truth"])}
+        row["read_instead"] = " ".join(map(str, row["read_instead"]))
         yield _csv_line(row[column] for column in _CSV_COLUMNS)
 
 

@@ -28,6 +28,7 @@ SLIDING_FACT_RUN = "lesson-sliding-fact"
 RETRIEVAL_RUN = "lesson-retrieval"
 FIRST_QUESTIONS_RUN = "lesson-first-questions"
 MICRO_RUN = "recorded-360M-micro"
+MISREAD_RUN = "recorded-360M-unique-weights"
 COMPOSITE_RUN = "recorded-360M-macro-composite"
 _ALIAS = " (recording)"
 _taking_in: defaultdict[str, Lock] = defaultdict(Lock)

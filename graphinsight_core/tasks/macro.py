@@ -8,7 +8,7 @@ import networkx as nx
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Graph, name_order
 from graphinsight_core.graphs.importance import simple_network
-from graphinsight_core.tasks.answers import Answer
+from graphinsight_core.tasks.answers import Answer, pair
 from graphinsight_core.tasks.micro import degree
 from graphinsight_core.tasks.query import Steps
 from graphinsight_core.tasks.task import Cues, Plan, Solution, Task, task
@@ -39,6 +39,16 @@ def nodes_named(graph: Graph) -> Solution:
     return Solution(frozenset(graph.nodes), _everything(graph))
 
 
+@task(
+    "Edges", "macro", "graph", "edges",
+    "Which edges are mentioned? List the answers in the format of '[(1, 2), (3, 4), ...]'.",
+    stem="The edges mentioned are [",
+)
+def edges_listed(graph: Graph) -> Solution:
+    pairs = frozenset(pair(*edge[:2], graph.directed) for edge in graph.edges)
+    return Solution(pairs, _everything(graph))
+
+
 def _ask_nodes(steps: Steps) -> frozenset[str]:
     return frozenset[str]().union(*steps.of_pieces(nodes_named))
 
@@ -65,7 +75,7 @@ def node_count(graph: Graph) -> Solution:
     paraphrases=r"highest (edge )?weight( of edges?)?",
     cues=Cues("max|highest|largest|greatest|heaviest"), needs_weights=True,
     plan=Plan(
-        lambda steps: max(steps.of_pieces(LARGEST_WEIGHT)),
+        lambda steps: max(steps.of_pieces(LARGEST_WEIGHT), default=None),
         "Ask for the maximum in each piece of the description; take the largest.",
         _MOST_PIECE_STEPS,
     ),

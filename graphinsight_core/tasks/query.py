@@ -1,14 +1,18 @@
 """A question without its truth, and the steps of a plan: all that may reach whatever answers."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from graphinsight_core.graphs.graph import Graph, name_order
 from graphinsight_core.tasks.answers import Answer
 from graphinsight_core.tasks.names import Names
 from graphinsight_core.tasks.task import Cues, Plan, Task
+
+PIECE_SENTENCES = 4  # so few that a piece has no weak middle
+DIGITS = tuple("0123456789")
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,24 @@ class Query:
     options: tuple[str, ...] = ()  # answers whose probabilities are wanted
     piece: int | None = None  # where it is asked of one piece of the description, which
     relations: tuple[str, ...] = ()
+    picked: tuple[int, ...] = ()  # where it is asked of some sentences again, their positions
+
+    @property
+    def is_of_a_part(self) -> bool:
+        return self.piece is not None or bool(self.picked)
+
+    def positions(self, sentences: int) -> Sequence[int]:
+        """Of the sentences that it is asked of, in a description of so many."""
+        if self.piece is None:
+            return self.picked or range(sentences)
+        return range(sentences)[self.piece * PIECE_SENTENCES :][:PIECE_SENTENCES]
+
+    def weighed(self) -> "Query":
+        """It also asks how likely each first token is, if that token can be the answer."""
+        options = {"number": DIGITS, "yes_no": ("Yes", "No")}.get(
+            self.task.kind if self.task else ""
+        )
+        return replace(self, options=options or ())
 
     @property
     def is_known_task(self) -> bool:
@@ -100,14 +122,30 @@ def conventions(vocabulary: Vocabulary, task: Task) -> list[str]:
     return [note for note in notes if note]
 
 
+class Reading(NamedTuple):
+    """What the model made of one step."""
+
+    answer: Any  # None where none could be read
+    sureness: float = 0.0  # the probability of its first token, where the model gives one
+    stated_at: tuple[
+        int, ...
+    ] = ()  # the positions, in the step's piece, of sentences that state it
+
+
 @dataclass(frozen=True)
 class Steps:
     """A plan's tools. It has no graph to look at, so a wrong step makes a wrong answer."""
 
-    vocabulary: Vocabulary
-    # Puts a round of queries to the model, and gives the answer read from each reply.
-    ask_model: Callable[[Sequence[Query]], Sequence[Any]]
-    pieces: int  # how many the description has
+    question: Query
+    read: Callable[[Sequence[Query]], Sequence[Reading]]  # puts a round of queries to the model
+    sentences: int  # how many the description has
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.question.vocabulary
+
+    def ask_model(self, queries: Sequence[Query]) -> Sequence[Any]:
+        return [reading.answer for reading in self.read(queries)]
 
     def ask(self, task: Task, subjects: Iterable[Sequence[str]], *relations: str) -> Sequence[Any]:
         queries = [word(self.vocabulary, task, nodes, None, relations) for nodes in subjects]
@@ -118,9 +156,17 @@ class Steps:
         answers = self.ask(task, ([node] for node in ordered), *relations)
         return dict(zip(ordered, answers, strict=True))
 
+    def in_pieces(self, query: Query) -> list[Query]:
+        return [replace(query, piece=piece) for piece in range(piece_count(self.sentences))]
+
     def of_pieces(self, task: Task) -> Sequence[Any]:
-        query = word(self.vocabulary, task, ())
-        return self.ask_model([replace(query, piece=piece) for piece in range(self.pieces)])
+        """What could be read of each piece's answer."""
+        readings = self.read(self.in_pieces(word(self.vocabulary, task, ())))
+        return [each.answer for each in readings if each.answer is not None]
+
+
+def piece_count(sentences: int) -> int:
+    return max(1, math.ceil(sentences / PIECE_SENTENCES))
 
 
 class _UnansweredError(Exception):
@@ -128,20 +174,33 @@ class _UnansweredError(Exception):
         self.queries = queries
 
 
+def side_by_side(work: Callable[[Query], Any], queries: Sequence[Query]) -> list[Any]:
+    """`work` on each, with the steps that they lack asked in the same rounds."""
+    results, lacking = [], list[Query]()
+    for query in queries:
+        try:
+            results.append(work(query))
+        except _UnansweredError as missing:
+            lacking += missing.queries
+    if lacking:
+        raise _UnansweredError(list(dict.fromkeys(lacking)))
+    return results
+
+
 def follow(
-    plan: Plan, query: Query, known: Mapping[Query, Answer | None], pieces: int
+    plan: Plan, query: Query, known: Mapping[Query, Reading], sentences: int
 ) -> Answer | list[Query] | None:
     """The plan's answer, or the queries that it needs answered next.
 
     A plan is a pure function of its answers, so it is replayed until it lacks one.
     """
 
-    def recall(queries: Sequence[Query]) -> list[Answer | None]:
+    def recall(queries: Sequence[Query]) -> list[Reading]:
         if fresh := dict.fromkeys(each for each in queries if each not in known):
             raise _UnansweredError(list(fresh))
         return [known[each] for each in queries]
 
     try:
-        return plan.follow(Steps(query.vocabulary, recall, pieces), *query.arguments)
+        return plan.follow(Steps(query, recall, sentences), *query.arguments)
     except _UnansweredError as missing:
         return missing.queries

@@ -11,7 +11,9 @@ TASKS = {
 # With those of the user's own questions, which a run may hold.
 RUN_TASKS = TASKS | {task.key: task for task in given.BY_KIND.values()}
 # And with those that are asked only as a plan's steps.
-STEP_TASKS = RUN_TASKS | {task.key: task for task in (micro.in_neighbors, macro.nodes_named)}
+STEP_TASKS = RUN_TASKS | {
+    task.key: task for task in (micro.in_neighbors, macro.nodes_named, macro.edges_listed)
+}
 # What a run asks unless it names its tasks. It never changes, since recordings are drawn from it.
 GRAPHSQA = (
     *("node_count", "max_weight", "connected", "has_cycle", "top_degree"),

@@ -39,6 +39,8 @@ class Plan:
     follow: Callable[..., Answer | None]  # takes `Steps`, the nodes, and k if there is one
     about: str
     most_steps: int = MAX_STEPS
+    # Most pieces lack what is asked, so a step that gives no answer is no failure.
+    may_find_nothing: bool = False
 
 
 @dataclass(frozen=True)

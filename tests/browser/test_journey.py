@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from graphinsight_core.evaluation.diagnosis import EXPERIMENTS, VERDICTS
 from tests.browser.driving import (
+    MODEL_PATIENCE,
     ask,
     button,
     cards,
@@ -65,7 +66,7 @@ def real_app(engine):
 
 def test_from_a_file_to_both_answers_beside_the_truth(visit, real_app, engine):
     page = visit(f"{real_app}/sequence")
-    assert len(network(page, "network => network.getPositions()")) == 34  # it opens on a sample
+    assert len(network(page, "network => network.getPositions()")) == 54  # it opens on a sample
     upload(page, "town.csv", TOWN)
     go(page, "Sequence")
     places = network(page, "network => network.getPositions()")
@@ -99,6 +100,27 @@ def test_from_a_file_to_both_answers_beside_the_truth(visit, real_app, engine):
             assert f"SmolLM2-360M-Instruct ({engine}" in card["Model"]
         answered.append(both)
     assert all(float(card["Answer"]) >= 0 for card in answered[0])
+
+
+@pytest.mark.model
+def test_a_fact_dragged_from_the_middle_to_the_head_gets_a_new_answer(visit):
+    def history(count):
+        entries = page.locator(".gi-entry .gi-quote")
+        expect(entries).to_have_count(count, timeout=MODEL_PATIENCE)
+        settle(page)
+        return page.locator(".gi-entry .gi-verdict").all_text_contents()
+
+    with serving(warm_up=1) as url:
+        page = visit(f"{url}/ask")
+        page.get_by_text("Edit and ask again").click()
+        assert history(1) == ["✗ Wrong"]
+        fact = page.locator(".row.lit")
+        assert 30 < int(fact.locator(".place").text_content()) < 60
+        fact.locator(".text").drag_to(page.locator(".end").first)
+        assert history(2) == ["✓ Right", "✗ Wrong"]
+        expect(fact.locator(".place")).to_have_text("1")
+        assert "% sure" in page.locator(".gi-entry").first.text_content()
+        page.close()
 
 
 def test_from_a_run_to_a_diagnosis_that_someone_else_can_import(visit, real_app, engine):

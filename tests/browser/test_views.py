@@ -2,6 +2,7 @@
 
 import csv
 import io
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -202,3 +203,21 @@ def test_names_and_replies_made_of_markup_stay_text_on_every_page(visit, app, mo
     page.keyboard.press("Enter")
     settle(page)
     assert_plain(page, *MARKUP[:3], "<img src=y>_it_.csv")
+
+
+def test_the_editor_works_from_the_keyboard(visit, app):
+    def press(*keys):
+        for key in keys:
+            page.keyboard.press(key)
+        settle(page)
+        return parse_qs(urlsplit(page.url).query).get("edit")
+
+    page = visit(f"{app}/ask?graph=paper&task=degree&about=0&editing=1")
+    page.get_by_role("listbox", name="sentences").focus()
+    assert press("ArrowDown", " ", "End", "ArrowUp", " ") == ["move-1-40"]
+    assert press("f")[1:] == ["flip-1"]
+    expect(page.locator(".row").nth(40)).to_contain_text("From node 2 to node 0")
+    assert press("Delete")[2:] == ["remove-1"]
+    expect(page.locator(".gi-entry").first).to_contain_text("Truth: 5.")
+    assert len(press("z")) == 2
+    expect(page.locator(".gi-entry").first).to_contain_text("Truth: 6.")

@@ -1,5 +1,6 @@
 """However a reply is sped up, it is the one that transformers gives to that prompt alone."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from string import ascii_letters
 
@@ -97,6 +98,37 @@ def test_questions_and_replies_that_outgrow_the_cache(tiny_folder, monkeypatch):
     monkeypatch.setattr(packed, "SPARE_SLOTS", 4)
     prompts = [question(SHORT, node, 12, facts=describe(13, node // 2)) for node in range(6)]
     assert_same_as_transformers(tiny_folder, prompts)
+
+
+def test_a_changed_description_is_read_from_its_first_changed_token(tiny_folder, model):
+    lines = LONG.splitlines()
+    moved = "\n".join([*lines[:-3], *lines[-2:], lines[-3]])
+    prompts = [question(text, 12) for text in (LONG, moved, "\n".join(lines[:-1]), SHORT)]
+    made = [model.complete([prompt])[0] for prompt in prompts]
+    assert [each.text for each in made] == replies_by_transformers(tiny_folder, prompts)
+    shares = [each.cached_tokens / each.prompt_tokens for each in made]
+    assert (shares[0], 0.5 < shares[1] < shares[2], shares[3] < 0.5) == (0, True, True)
+
+
+def test_reading_ahead_gives_way_to_a_question_and_loses_nothing(tiny_folder, model):
+    prompt, watch, asked = question(LONG), Watch(), []
+
+    def ask_in_the_second_pass(activity, share):
+        if share and activity.startswith("Reading"):
+            asked.append(pool.submit(model.complete, [prompt]))
+            assert watch.stop.wait(30)
+
+    with ThreadPoolExecutor() as pool:
+        model.prepare([prompt], replace(watch, on_progress=ask_in_the_second_pass))
+    (made,) = asked[0].result()
+    assert [made.text] == replies_by_transformers(tiny_folder, [prompt])
+    assert made.cached_tokens == packed.TOKENS_PER_PASS
+
+
+def test_preparing_fetches_nothing():
+    model = EmbeddedModel("nobody/not-on-disk")
+    model.prepare([question(SHORT)], Watch())
+    assert model.info.engine == "transformers"
 
 
 def test_a_rightly_guessed_ending_saves_passes_and_changes_nothing(model):

@@ -21,7 +21,7 @@ def readings(model, prompts):
     """How many descriptions the model starts to read."""
     reports = []
     model.complete(prompts, Watch(on_progress=lambda *report: reports.append(report)))
-    return reports.count(("Reading the description", 0))
+    return sum(doing == "Reading the description" and share < 0.1 for doing, share in reports)
 
 
 def outcomes(completions):

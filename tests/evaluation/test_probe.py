@@ -1,4 +1,5 @@
 import json
+import zlib
 from collections import Counter
 from dataclasses import replace
 
@@ -18,7 +19,7 @@ from graphinsight_core.records.settings import Probe, RunSettings
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.imports import import_run
 from graphinsight_core.store.runs import list_runs
-from tests.fakes import CURVES, ScriptedModel, with_planted_curve
+from tests.fakes import CURVES, ScriptedModel, reader_of, stated_edges, with_planted_curve
 from tests.mock_server import MockServer
 from tests.small_runs import exported, finished_run
 
@@ -179,3 +180,69 @@ def test_a_question_that_always_gets_an_empty_reply_costs_only_its_own_score(sto
         model = ServerModel(server.url)
         run = answer_run(open_probe(store, settings, model), model)
     assert (run.finished, results(run).unread, len(curves_of(store, "mock-model"))) == (True, 1, 1)
+
+
+def by_chance(text, edge, share):
+    return zlib.crc32(f"{text}{edge}".encode()) / 2**32 < share
+
+
+def capable(text):
+    """It knows every weight, and lists fewer neighbours late in the text and on the second side."""
+    asked = text.rpartition("node ")[2].rstrip("?")
+
+    def recalled(place, edge):
+        share = (0.9 - 0.6 * place) * (1 if edge.source == asked else 0.6)
+        return "weight of" in text or by_chance(text, edge, share)
+
+    return reader_of(text, recalled)
+
+
+def ladder(call, server, reply, flags=""):
+    server.reply = lambda messages: reply(messages[0]["content"]).removeprefix("[")
+    status, out, err = call(
+        f"probe --questions 120 --graphs 2 --json {flags} --server {server.url}"
+    )
+    assert status == 0
+    found = json.loads(out)
+    return found, [(each["asked"], each["edges"], each["limit"]) for each in found["tries"]], err
+
+
+def test_at_a_ceiling_the_probe_steps_up_until_it_finds_the_weakness(call, server, store):
+    found, tries, err = ladder(call, server, capable, "--questions 200")
+    assert tries == [
+        ("weight", 100, "ceiling"),
+        ("swapped", 100, "ceiling"),
+        ("neighbors", 100, None),
+    ]
+    assert (found["position_effect"], found["shape"]) == (True, "a fall from start to end")
+    assert found["sides"]["first"] > found["sides"]["second"] + 0.1
+    assert ("corrected for 3 tries" in found["finding"], "Step up" in err) == (True, True)
+    (curve,) = curves_of(store, "mock-model")
+    assert curve.recall[0] > curve.recall[-1] + 0.3
+    last = list_runs(store)[0]
+    assert results(import_run(store, exported(last))) == results(last)
+
+
+def test_no_try_finds_an_effect_in_a_flat_reader(call, server):
+    def flat(text):
+        return reader_of(text, lambda place, edge: by_chance(text, edge, 0.9))
+
+    found, tries, _ = ladder(call, server, flat, "--edges 30 --questions 60")
+    assert (len(tries), any(each["position_effect"] for each in found["tries"])) == (3, False)
+
+
+def test_at_a_floor_it_steps_down_unless_the_length_was_given(call, server):
+    def short_sighted(text):
+        return with_planted_curve("u")(text) if len(stated_edges(text)) < 50 else "3"
+
+    assert ladder(call, server, short_sighted, "--questions 80")[1] == [
+        ("weight", 100, "floor"),
+        ("weight", 25, None),
+    ]
+    assert len(ladder(call, server, short_sighted, "--edges 60 --questions 40")[1]) == 1
+
+
+def test_a_curve_under_a_method_is_not_the_models_own(call, server, store):
+    flags = "--method scan --ask weight --edges 12 --questions 30"
+    found = ladder(call, server, reader_of, flags)[0]
+    assert (found["method"], found["accuracy"], curves_of(store, "mock-model")) == ("scan", 1, ())

@@ -69,7 +69,7 @@ def test_a_name_in_use_is_not_overwritten(run, store):
         (lambda lines: lines.pop(0), "not a run exported"),
         (lambda lines: lines.pop(), "should hold 16 trials, but has 15"),
         (lambda lines: lines.append(lines[1]), "line 18: it repeats"),
-        (lambda lines: lines[0].update(version=3, run=None), "version 3, from a newer"),
+        (lambda lines: lines[0].update(version=4, run=None), "version 4, from a newer"),
         (lambda lines: lines[3].update(score=0.123), "line 4: its score is missing or was changed"),
         (lambda lines: lines[3].update(prompt="x" + lines[3]["prompt"]), "prompt was changed"),
         (lambda lines: lines[2]["record"].update(score=float("nan")), "line 3: it holds NaN"),

@@ -193,3 +193,13 @@ def test_a_too_long_trial_that_an_earlier_release_scored_is_now_unscored(store):
         run = import_run(store, file)
     assert trial_table(run).score.isna().tolist() == [True, True]
     assert load_trial(import_run(store, exported(run)), 0).grade.score is None
+
+
+def test_an_export_of_version_3_still_opens(store):
+    """A probe of swapped weights under `scan`, whose last step reads a picked sentence again."""
+    with (FIXTURES / "export_3.jsonl").open("rb") as file:
+        run = import_run(store, file)
+    steps = load_trial(run, 0).attempt.exchanges
+    assert (run.settings.probe.kind, run.variants[0].method) == ("swapped", "scan")
+    assert steps[-1].prompt.query.picked
+    assert all(line.edges for line in list(steps[-1].prompt.piece.lines())[1:])

@@ -45,6 +45,10 @@ class KeyValues:
                 self._layers[index][:, :, :kept] = old[:, :, :kept]
         self.capacity = capacity
 
+    def copy_from(self, other: "KeyValues", slots: int) -> None:
+        for index, layer in other._layers.items():
+            self.write(index, range(slots), layer[:1, :, :slots], layer[1:, :, :slots])
+
     def write(self, layer: int, slots: range, keys: Tensor, values: Tensor) -> Tensor:
         """Return the layer's cache up to the last of these slots."""
         if layer not in self._layers:

@@ -7,8 +7,12 @@ from pathlib import Path
 import torch
 from transformers import GradientCheckpointingLayer
 
-from graphinsight_core.models.embedded.chat import PromptTokens
-from graphinsight_core.models.embedded.interruptions import UnusableModelError, check_stop
+from graphinsight_core.models.embedded.chat import PromptTokens, common_length
+from graphinsight_core.models.embedded.interruptions import (
+    StoppedError,
+    UnusableModelError,
+    check_stop,
+)
 from graphinsight_core.models.embedded.network import load_network
 from graphinsight_core.models.embedded.packed import TOKENS_PER_PASS, BatchedPrefixCache
 from graphinsight_core.models.embedded.plain import PlainPrefixCache
@@ -40,38 +44,55 @@ class Engine:
                 groups.setdefault(start, []).append(reply)
         with torch.inference_mode(), self._stoppable(watch):
             for start, group in groups.items():
+                cache = self._begun(start)
                 for reply in group:
-                    if start in self._caches or reply is not group[0]:
-                        reply.cached_tokens = len(start)
-                cache = self._cache(start, watch)
+                    reply.cached_tokens = cache.length if reply is group[0] else len(start)
+                self._read(cache, start, watch)
                 watch.on_progress("Answering", None)
                 cache.answer(group)
+
+    def read_ahead(self, prompt: PromptTokens, watch: Watch) -> None:
+        if self._network.caches_prefixes:
+            with torch.inference_mode(), self._stoppable(watch):
+                self._read(self._begun(prompt.shared), prompt.shared, watch)
 
     def attention(self, prompt: PromptTokens, reply: Sequence[int], watch: Watch) -> list[float]:
         """A share for each token of the prompt."""
         if not self._network.packed:
             raise UnusableModelError("Attention cannot be shown for this model's architecture.")
         with torch.inference_mode(), self._stoppable(watch):
-            cache = self._cache(prompt.shared, watch)
+            self._read(cache := self._begun(prompt.shared), prompt.shared, watch)
             assert isinstance(cache, BatchedPrefixCache)
             watch.on_progress("Following the reply", None)
             return cache.attention(prompt.own, reply)[: len(prompt)]
 
-    def _cache(self, tokens: tuple[int, ...], watch: Watch) -> PrefixCache:
-        # Only whole caches are kept: one that was interrupted may have stopped between layers.
-        cache = self._caches.pop(tokens, None) or self._new_cache(len(tokens))
-        for start in range(cache.length, len(tokens), TOKENS_PER_PASS):
-            watch.on_progress("Reading the description", start / len(tokens))
-            cache.read(tokens[start : start + TOKENS_PER_PASS])
-            self._make_room(cache.nbytes)
-        self._caches[tokens] = cache
+    def _begun(self, tokens: tuple[int, ...]) -> PrefixCache:
+        """A cache of as many of these tokens as have been read, here or in another description."""
+        if cache := self._caches.pop(tokens, None):
+            return cache
+        if not self._network.packed:
+            return PlainPrefixCache(self._network.module)
+        cache = BatchedPrefixCache(self._network.module, len(tokens))
+        shared = {
+            min(common_length(tokens, read), other.length): other
+            for read, other in self._caches.items()
+        }
+        if isinstance(nearest := shared.get(max(shared, default=0)), BatchedPrefixCache):
+            cache.start_like(nearest, max(shared))
         return cache
 
-    def _new_cache(self, length: int) -> PrefixCache:
-        module = self._network.module
-        return (
-            BatchedPrefixCache(module, length) if self._network.packed else PlainPrefixCache(module)
-        )
+    def _read(self, cache: PrefixCache, tokens: tuple[int, ...], watch: Watch) -> None:
+        try:
+            for start in range(cache.length, len(tokens), TOKENS_PER_PASS):
+                watch.on_progress("Reading the description", start / len(tokens))
+                cache.read(tokens[start : start + TOKENS_PER_PASS])
+                self._make_room(cache.nbytes)
+        except StoppedError:
+            # It may have stopped between layers. Only slots that are written in place survive that.
+            if self._network.packed:
+                self._caches[tokens] = cache
+            raise
+        self._caches[tokens] = cache
 
     def _make_room(self, nbytes: int) -> None:
         caches = self._caches

@@ -88,6 +88,22 @@ class EmbeddedModel:
                 break
         return [completions[index] for index in range(len(prompts))]
 
+    def prepare(self, prompts: Sequence[PromptText], watch: Watch) -> None:
+        """Load the model if it is on disk, and read these descriptions until a question comes.
+
+        Whatever goes wrong is left for `complete` to report.
+        """
+        with suppress(Exception):
+            folder = find_folder(self._name)
+            if folder is None or not is_complete(folder):
+                return
+            with self._turns.take(watch):
+                chat, engine = self._load(Watch())  # a question would have to wait for this anyway
+            for prompt in prompts:
+                if _too_long(prompt, chat.measure(prompt)) is None:
+                    with self._turns.take(watch, gives_way=True):
+                        engine.read_ahead(chat.encode(prompt), watch)
+
     def attention(self, prompt: PromptText, reply: str, watch: Watch) -> list[float] | None:
         """The share of a reply's attention on each line of its prompt; None if it was stopped.
 

@@ -41,6 +41,11 @@ class BatchedPrefixCache:
     def nbytes(self) -> int:
         return self._cache.nbytes
 
+    def start_like(self, other: "BatchedPrefixCache", length: int) -> None:
+        """Take over the reading of the tokens with which both descriptions begin."""
+        self._cache.copy_from(other._cache, length)
+        self.length = length
+
     def read(self, tokens: Sequence[int]) -> None:
         tree = TokenTree(self.length)
         tree.add_prompt(tokens)

@@ -14,7 +14,7 @@ from graphinsight_core.evaluation.comparison import Comparison, Setup
 from graphinsight_core.evaluation.diagnosis import answer_of
 from graphinsight_core.evaluation.replay import recorded_trial
 from graphinsight_core.evaluation.trials import Case, Trial, lookup_trial
-from graphinsight_core.graphs.samples import sample_graph
+from graphinsight_core.graphs.samples import FIRST_SAMPLE, sample_graph
 from graphinsight_core.graphs.summary import headline
 from graphinsight_core.methods.layout import Method, lay_out
 from graphinsight_core.methods.table import need_a_model, retrieving, same_but_for_agent
@@ -30,7 +30,7 @@ from graphinsight_core.ui.shared.layout_views import strip_of
 from graphinsight_core.ui.shared.markup import facts_html, literal, plain_errors, shortened, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel
 from graphinsight_core.ui.shared.network import Emphasis, can_draw, network_of
-from graphinsight_core.ui.shared.sources import FIRST_SAMPLE, current_source
+from graphinsight_core.ui.shared.sources import current_source
 from graphinsight_core.ui.shared.visitor import find_job, start_job, visitor_store
 from graphinsight_core.ui.shared.why_wrong import why_wrong_live
 
@@ -43,6 +43,14 @@ _REFRESH_SECONDS = 0.3
 class Answers:
     trials: tuple[Trial, ...] = ()
     recorded: str = ""  # their date, unless they were given live
+
+    def about(self, setup: Setup | None) -> dict[str, Trial]:
+        """Those to this question, by their method's label."""
+        return {
+            trial.layout.method.label: trial
+            for trial in self.trials
+            if setup and (trial.graph, trial.question) == (setup.graph, setup.question)
+        }
 
 
 def _answers_field() -> Field[str]:
@@ -107,15 +115,15 @@ def ask_button(setup: Setup | None, methods: Sequence[Method], chosen: ChosenMod
 
 def trial_to_draw(setup: Setup | None, answers: Answers) -> Trial | None:
     """Of the current question's answers that have mistakes to draw, the one that the user picks."""
-    trials = {
-        trial.layout.method.label: trial
-        for trial in answers.trials
-        if setup and (trial.graph, trial.question) == (setup.graph, setup.question)
-    }
-    flawed = [label for label, trial in trials.items() if trial.grade.missed | trial.grade.invented]
+    trials = answers.about(setup)
+    flawed = [
+        label
+        for label, trial in trials.items()
+        if trial.grade.missed | trial.grade.invented or trial.read_instead
+    ]
     if not flawed:
         return None
-    about = "The nodes or edges that this method's answer missed or invented are drawn above."
+    about = "What this method's answer missed, invented or read instead is drawn above."
     shown = one_of("mistakes", [*flawed, None], of=(_ANSWERS, "task", "about", "methods"))
     label = st.pills("Mistakes of", flawed, help=about, size="small", **shown.widget())
     return trials[label] if label else None
@@ -160,8 +168,8 @@ def _recorded_cards(setup: Setup, methods: Sequence[Method], chosen: ChosenModel
 
 
 def _recording(setup: Setup, chosen: ChosenModel) -> Run | None:
-    """The one about the first sample, if that is the graph and its model is the chosen one."""
-    if chosen.model and setup.graph == sample_graph(FIRST_SAMPLE):
+    """The one about two of the samples, if that is the graph and its model is the chosen one."""
+    if chosen.model and setup.graph in map(sample_graph, (FIRST_SAMPLE, "karate")):
         with suppress(InputError):  # a live answer needs no store
             run = open_recording(visitor_store(), FIRST_QUESTIONS_RUN)
             return run if run and run.model.name == chosen.model.info.name else None
@@ -226,6 +234,7 @@ def comparison_download(answers: Answers) -> None:
     def rows() -> list[Row]:
         emphasis = Emphasis(question.evidence, question.query.nodes)
         layouts = {trial.layout.method.label: trial.layout for trial in answers.trials}
+        misread = [trial.read_instead for trial in answers.trials]
         return [
             [
                 tag(
@@ -235,7 +244,7 @@ def comparison_download(answers: Answers) -> None:
                 )
             ],
             [card_html(trial, answers.recorded) for trial in answers.trials],
-            [strip_of(layouts, question.evidence, "Evidence")],
+            [strip_of(layouts, question.evidence, "Evidence", misread=misread)],
             [
                 network_of(graph, first.layout.settings.measure, emphasis, "420px")
                 if can_draw(graph)

@@ -4,19 +4,29 @@ import streamlit as st
 
 from graphinsight_core.analysis.curves import Measurement
 from graphinsight_core.errors import InputError
-from graphinsight_core.evaluation.datasets import CHANCE
 from graphinsight_core.evaluation.estimates import estimate
+from graphinsight_core.evaluation.ladder import (
+    Freedom,
+    Ladder,
+    next_probe,
+    step_in_words,
+    step_on,
+    successor,
+)
 from graphinsight_core.evaluation.probe import (
     best_measurements,
     measured_models,
     open_probe,
+    probe_in_words,
     results,
 )
-from graphinsight_core.evaluation.runs import Runner, check_turn
+from graphinsight_core.evaluation.runs import Runner, check_model, check_turn
 from graphinsight_core.methods.curve import length_gap
+from graphinsight_core.methods.table import METHODS
 from graphinsight_core.records.settings import (
     MAX_PROBE_GRAPHS,
     MAX_PROBE_QUESTIONS,
+    PROBE_KINDS,
     Probe,
     RunSettings,
 )
@@ -33,10 +43,9 @@ from graphinsight_core.ui.shared.workspace import Workspace
 
 _LENGTHS = (25, 50, 100, 200, 400, 800, 1600)
 _STARTED = "probes_started"
-_METHOD = (
-    "Each question asks for the weight, 1 to 5, in one sentence of a random graph told in random "
-    "order. The probability is that of the right weight among the five."
-)
+_FOLLOWED = "probe_followed"
+_AUTOMATIC = "as needed"
+_METHODS = [key for key, method in METHODS.items() if not method.reader]
 
 
 def measure_button(chosen: ChosenModel, *, primary: bool) -> None:
@@ -72,12 +81,26 @@ def _form(chosen: ChosenModel) -> bool:
         graphs = st.number_input("Graphs a length", 1, MAX_PROBE_GRAPHS, 4, help=about)
         about = "The same seed gives the same graphs and questions."
         seed = st.number_input("Seed", 0, 2**32, 0, help=about)
+    kind = st.selectbox(
+        "Ask for",
+        [_AUTOMATIC, *PROBE_KINDS],
+        format_func=lambda key: PROBE_KINDS.get(key, "a weight, then harder or easier as needed"),
+        help="As needed: a probe that is too easy or too hard for the model leads to another.",
+    )
+    method = st.selectbox(
+        "Method",
+        _METHODS,
+        format_func=lambda key: METHODS[key].label,
+        help="Raw order gives the model's own curve. Another shows what that method does to it.",
+    )
     if chosen.model is None:
         raise InputError(chosen.problem)
     if not lengths:
         raise InputError("Choose at least one length.")
     store = visitor_store()
-    settings = RunSettings.of_probe(Probe(tuple(lengths), questions, graphs), seed)
+    is_free = kind == _AUTOMATIC
+    probe = Probe(tuple(lengths), questions, graphs, "" if is_free else kind)
+    settings = RunSettings.of_probe(probe, seed, method=method)
     st.html(tag("div", "quiet text", estimate(store, settings, chosen.model).in_words()))
     about = "The curve is drawn as answers arrive. It goes on even if this tab is closed."
     visitor_terms()
@@ -86,9 +109,36 @@ def _form(chosen: ChosenModel) -> bool:
     check_turn(store)
     run = open_probe(store, settings, chosen.model)
     if not run.running:
-        Runner(run, chosen.model)
+        st.session_state[_FOLLOWED] = run.id, Ladder(run, chosen.model, Freedom(is_free, is_free))
     choose_run(run)
     return True
+
+
+def next_try_view(run: Run, chosen: ChosenModel) -> None:
+    """Goes on to the try that follows a probe just watched; for any other, offers it."""
+    watched, ladder = st.session_state.get(_FOLLOWED, (None, None))
+    if watched == run.id and run.finished:
+        while ladder.running and not successor(run):
+            ladder.wait(0.1)
+        following = successor(run)
+        st.session_state[_FOLLOWED] = following and following.id, ladder
+        if following:
+            choose_run(following)
+            st.rerun()
+    if run.shipped or not (run.settings.probe and run.finished):
+        return
+    if following := successor(run):
+        label, about = f"Open the next try, {following.name}", "It followed from this one."
+        st.button(literal(label), on_click=choose_run, args=(following,), help=about)
+    elif run.is_own and not run.settings.own_graph and (probe := next_probe(run, Freedom())):
+        about = "Starts another probe, on the sidebar's model. Its p is corrected for the tries."
+        label = step_in_words(run.settings.probe, probe)
+        if st.button(label, type="primary", help=about, disabled=not chosen.model) and chosen.model:
+            check_turn(run.store)
+            check_model(run, chosen.model)
+            Runner(following := step_on(run, probe, chosen.model), chosen.model)
+            choose_run(following)
+            st.rerun()
 
 
 def results_view(run: Run, workspace: Workspace) -> None:
@@ -97,7 +147,7 @@ def results_view(run: Run, workspace: Workspace) -> None:
         st.warning(" ".join(found.caveats))
     if not found.measurements:
         draw_tall(curve_figure(None), "The paper's assumed U-curve, and the chance line.")
-        st.caption(_METHOD)
+        st.caption(probe_in_words(run))
         return
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         made = _length_picker(run, found.measurements)
@@ -112,7 +162,8 @@ def results_view(run: Run, workspace: Workspace) -> None:
             _by_model(run, made)
         else:
             draw_tall(curve_figure(made), "Measured recall by position, beside the assumed U.")
-            st.caption(_METHOD)
+            shares = " The probability is the right weight's share among all the weights."
+            st.caption(probe_in_words(run) + (shares if made.has_probabilities else ""))
 
 
 def _length_picker(run: Run, measurements: tuple[Measurement, ...]) -> Measurement:
@@ -146,7 +197,9 @@ def _by_length(run: Run, own: tuple[Measurement, ...]) -> None:
     known = {made.edges: made for made in (*best_measurements(run.store, run.model.name), *own)}
     draw(lengths_figure([known[n] for n in sorted(known)]), "Accuracy by position and length.")
     more = " Measure other lengths to add rows." * (len(known) == 1)
-    st.caption(f"Every length at which this model has been measured. Chance is {CHANCE:.2f}.{more}")
+    st.caption(
+        f"Every length at which this model has been measured. Chance is {own[0].chance:.2f}.{more}"
+    )
 
 
 def _by_model(run: Run, made: Measurement) -> None:

@@ -8,7 +8,7 @@ import streamlit as st
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.diagnosis import Diagnosis, can_explain
 from graphinsight_core.evaluation.replay import load_trial
-from graphinsight_core.evaluation.trials import Trial
+from graphinsight_core.evaluation.trials import Case, Trial
 from graphinsight_core.graphs.summary import headline
 from graphinsight_core.store.remarks import Remark, remarks, set_remark
 from graphinsight_core.store.runs import Run
@@ -17,6 +17,7 @@ from graphinsight_core.ui.shared.address import say
 from graphinsight_core.ui.shared.answer_cards import answer_card, attention_view
 from graphinsight_core.ui.shared.answer_html import card_html
 from graphinsight_core.ui.shared.components import download_button
+from graphinsight_core.ui.shared.editing import edit_view
 from graphinsight_core.ui.shared.layout_views import encoded_html, strip_of
 from graphinsight_core.ui.shared.markup import facts_html, shortened, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel
@@ -51,7 +52,9 @@ def case_view(
 
     recorded, network = f"{row.recorded:%Y-%m-%d}", None
     verdict = diagnosis_html(diagnosis, trial) if diagnosis else ""
-    text = encoded_html(trial.layout, lit) if 0 < len(lit) < len(trial.graph.edges) else ""
+    misread = trial.read_instead if selection.pick == NOTHING else ()
+    is_partial = 0 < len(lit) < len(trial.graph.edges)
+    text = encoded_html(trial.layout, lit, misread=misread) if is_partial else ""
     about = {"Graph": f"{trial.graph.name}: {headline(trial.graph)}"} | _of(others)
 
     heading = st.container(horizontal=True, vertical_alignment="center", wrap=False)
@@ -68,7 +71,7 @@ def case_view(
     with drawing:
         if can_draw(trial.graph):
             nodes, grade = selection.nodes or trial.question.query.nodes, trial.grade
-            emphasis = Emphasis(lit, nodes, missed=grade.missed, invented=grade.invented)
+            emphasis = Emphasis(lit, nodes, None, grade.missed, grade.invented, misread)
             measure = trial.layout.settings.measure
             network = network_view(
                 trial.graph, measure, emphasis, selection.choose, key="drawn", height=_HEIGHT
@@ -76,7 +79,8 @@ def case_view(
         st.html(text + facts_html(about))
     rows = {each.layout.method.label: each.layout for each in [trial, *others][:_MOST_ROWS]}
     name = "Evidence" if selection.pick == NOTHING else "Selected"
-    strip = strip_of(rows, lit, name).mount("case_strip", selection.choose)
+    strip = strip_of(rows, lit, name, misread=[misread]).mount("case_strip", selection.choose)
+    edit_view({trial.layout.method.label: Case(trial.layout, trial.question)}, chosen, of="case")
     attention_view(chosen.model, [trial])
 
     def whose() -> str:

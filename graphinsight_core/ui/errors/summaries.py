@@ -8,8 +8,10 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from graphinsight_core.analysis.errors import accuracy_by_position, sample_cases, worst_slices
+from graphinsight_core.analysis.origins import origins_against_chance
 from graphinsight_core.analysis.report import method_label
 from graphinsight_core.evaluation.diagnosis import VERDICTS, Diagnosis, flip_tally, verdict_tally
+from graphinsight_core.evaluation.reports import origins_of
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.palette import BLOCK_COLOURS
 from graphinsight_core.store.runs import Run
@@ -64,6 +66,31 @@ def patterns_view(table: pd.DataFrame) -> None:
         ]
         show_table(pd.DataFrame(rows))
         st.caption("Ranked by the least that the error rate is likely to be, so small groups sink.")
+
+
+def origins_view(run: Run, table: pd.DataFrame) -> None:
+    st.subheader("What the model read instead", anchor=False)
+    origins = [each for case, each in origins_of(run).items() if case in table.index]
+    stated = [each for each in origins if each.sentences]
+    if not origins:
+        st.info("No wrong answer here is a weight, a name or a link, which a sentence could state.")
+        return
+    known = sum(each.sentences == 1 for each in stated)
+    st.markdown(
+        f"Of {counted(len(origins), 'wrong answer')} that a sentence could state, "
+        f"**{len(stated):,} stand in the text** and {len(origins) - len(stated):,} come from "
+        f"nowhere. For {known:,} there is just one such sentence."
+    )
+    rows = [
+        {"Stated by": name, "Share of those answers": str(seen), "By chance": f"{chance:.2f}"}
+        for name, (seen, chance) in origins_against_chance(origins).items()
+    ]
+    if rows:
+        show_table(pd.DataFrame(rows))
+        st.caption(
+            "With 95% intervals. Where several sentences state an answer, each gets an equal part, "
+            "which pulls the share towards chance: the share of all other sentences of that kind."
+        )
 
 
 def _name(row: dict[str, Any]) -> str:

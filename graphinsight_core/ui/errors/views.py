@@ -17,7 +17,12 @@ from graphinsight_core.ui.errors.case_list import (
     with_outcome,
 )
 from graphinsight_core.ui.errors.case_view import case_view
-from graphinsight_core.ui.errors.summaries import patterns_view, tally_view, verdict_key
+from graphinsight_core.ui.errors.summaries import (
+    origins_view,
+    patterns_view,
+    tally_view,
+    verdict_key,
+)
 from graphinsight_core.ui.shared.address import one_of, open_tab
 from graphinsight_core.ui.shared.model_panel import ChosenModel
 from graphinsight_core.ui.shared.why_wrong import current_inquiry, diagnoses_of, inquiry_progress
@@ -51,6 +56,7 @@ def run_view(run: Run, chosen: ChosenModel, bar: DeltaGenerator) -> None:
     with tab:
         if look == "Patterns":
             patterns_view(selected)
+            origins_view(run, selected)
         elif look == "Verdicts":
             tally_view(run, selected, diagnoses_of(run), chosen)
         else:

@@ -1,4 +1,4 @@
-"""The line under the strip: why a slider changed nothing, or what is selected."""
+"""The Sequence page in words: its prediction, why a slider changed nothing, what is selected."""
 
 import numpy as np
 import streamlit as st
@@ -6,7 +6,7 @@ import streamlit as st
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.methods.layout import Layout
-from graphinsight_core.methods.placement import End, place
+from graphinsight_core.methods.placement import End, divergence, expected_recall, place
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.ui.ask.pickers import prepare_question
 from graphinsight_core.ui.shared.address import is_entering
@@ -20,6 +20,27 @@ _HINT = (
     "A block is one node with its edges, and a bar's height is its importance. "
     "Click a node, an edge, a bar or a sentence to light it in every view."
 )
+
+
+def prediction_view(raw: Layout, placed: Layout) -> str:
+    """Draws the page's finding, and gives it as plain text."""
+    blocks, curve = placed.placement.blocks, placed.curve
+    before, after = (expected_recall(blocks, each.order, curve) for each in (raw, placed))
+    retrieved = expected_recall(blocks, placed.order, curve, placed.stored)
+    said = (
+        f"Predicted recall: **{before:.0%}** in raw order, **{after:.0%}** reordered, "
+        f"**{retrieved:.0%}** with retrieval"
+    )
+    gaps = [divergence(blocks, each.order, curve) for each in (raw, placed)]
+    about = (
+        "A prediction, and no measure of answers: the recall that the "
+        f"{'measured' if curve else 'assumed'} curve gives a sentence, with important ones "
+        "counting for more. A retrieved sentence counts as standing last.\n\nThe paper's own "
+        "figure is the KL divergence, how far the bars' shape is from the curve's; less is better: "
+        f"{gaps[0]:.3f} raw, {gaps[1]:.3f} reordered."
+    )
+    st.markdown(said, help=about, width="content")
+    return said.replace("*", "")
 
 
 def status_line(

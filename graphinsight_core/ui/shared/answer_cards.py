@@ -92,9 +92,10 @@ def _prompt_panel(trial: Trial, key: str) -> None:
     step = exchanges[number]
     st.html(prompt_html(trial, step))
     stem = " The reply was started for the model with its grey words." * bool(step.completion.stem)
+    wavy = " A wavy line marks what states the wrong answer." if trial.read_instead else ""
     st.html(
         '<div class="gi-quiet gi-key"><mark>Retrieved facts</mark> are marked, and '
-        f"<b><u>evidence</u></b> is underlined.{stem}</div>"
+        f"<b><u>evidence</u></b> is underlined.{wavy}{stem}</div>"
     )
 
 

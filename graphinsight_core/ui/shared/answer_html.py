@@ -1,8 +1,9 @@
 """An answer and all that led to it, as words and HTML, for a page or a download."""
 
+from collections.abc import Mapping
 from html import escape
 
-from graphinsight_core.encodings.lines import Section
+from graphinsight_core.encodings.lines import Section, sentence
 from graphinsight_core.evaluation.answering import Exchange
 from graphinsight_core.evaluation.trials import Trial
 from graphinsight_core.graphs.summary import counted
@@ -15,6 +16,7 @@ from graphinsight_core.ui.shared.markup import facts_html, shortened, tag
 from graphinsight_core.ui.shared.selection import whereabouts
 
 _VERDICTS = {"Right": ("✓", "right"), "Wrong": ("✗", "wrong"), "Partly right": ("◐", "wrong")}
+_MOST_STEPS = 300
 _LONGEST_PROMPT = 300_000  # characters
 
 
@@ -32,6 +34,23 @@ def evidence_in_words(layout: Layout, question: Question) -> str:
         where = whereabouts(layout, question.evidence)
         return f"{where} (only suggested by the nodes that the question names)"
     return whereabouts(layout, question.evidence)
+
+
+def misreading_in_words(trial: Trial) -> str:
+    """Where a wrong answer is stated, as in "asked at 48%, read from 2%"; empty for any other."""
+    if not (trial.grade.exact is False and trial.could_be_misread):
+        return ""
+    layout, found, evidence = trial.layout, trial.read_instead, trial.question.evidence
+
+    def at(edge: int) -> str:
+        return f"{(layout.positions[edge] + 0.5) / len(layout.order):.0%}"
+
+    if not found:
+        return "nothing that the model was shown states this answer"
+    if found[1:]:
+        return f"{len(found):,} sentences state this answer, and it is not known which was read"
+    asked = f"asked at {at(evidence[0])}, " if len(evidence) == 1 else ""
+    return f"{asked}read from {at(found[0])}: “{sentence(layout.written[found[0]])}”"
 
 
 def heading_html(label: str, verdict: str) -> str:
@@ -76,7 +95,7 @@ def card_html(trial: Trial, recorded: str = "") -> str:
     parts.append(trial_facts_html(trial, recorded))
     if attempt.plan:
         parts += [tag("div", "quiet", attempt.plan.about), steps_html(trial)]
-    prompts = "<br>".join(prompt_html(trial, step) for step in steps)
+    prompts = "<br>".join(prompt_html(trial, step) for step in steps[-_MOST_STEPS:])
     parts.append(
         f"<details><summary>{counted(len(steps), 'exact prompt')}</summary>{prompts}</details>"
     )
@@ -88,7 +107,10 @@ def trial_facts_html(trial: Trial, recorded: str) -> str:
 
 
 def steps_html(trial: Trial) -> str:
-    steps = "".join(_step(*numbered) for numbered in enumerate(trial.attempt.exchanges, 1))
+    numbered = list(enumerate(trial.attempt.exchanges, 1))
+    steps = "".join(_step(*each) for each in numbered[-_MOST_STEPS:])
+    if left_out := len(numbered[:-_MOST_STEPS]):
+        steps = tag("div", "quiet", f"The first {left_out:,} are only in an export.") + steps
     return f'<div class="gi-steps">{steps}</div>'
 
 
@@ -105,6 +127,8 @@ def _facts(trial: Trial) -> dict[str, str]:
         facts |= {name: write_answer(items) for name, items in mistakes.items() if items}
     if question.query.task:
         facts["Evidence"] = evidence_in_words(layout, question)
+    if said := misreading_in_words(trial):
+        facts["Read instead"] = said
     if layout.base:
         stated = ", which state the answer" if trial.answer_retrieved else ""
         degrees = {node for step in trial.attempt.exchanges for node in step.prompt.facts.degrees}
@@ -117,7 +141,7 @@ def _facts(trial: Trial) -> dict[str, str]:
     if extent := extent_in_words(layout, prompts):
         facts["Description"] = extent
         # Its place in the whole description says nothing of a prompt that had less.
-        if question.query.nodes and prompts[0].description != description(layout):
+        if layout.base and question.query.nodes and prompts[0].description != description(layout):
             held = sum(map(layout.is_stored, question.evidence))
             facts["Evidence"] = f"{held:,} of {counted(len(question.evidence), 'edge')} in the base"
     if layout.fitted_to:
@@ -135,6 +159,9 @@ def _provenance(trial: Trial, recorded: str) -> str:
 def step_question(step: Exchange) -> str:
     query = step.prompt.query
     text = query.text if query.piece is None else f"Of piece {query.piece + 1}: {query.text}"
+    if query.picked:
+        numbers = ", ".join(str(at + 1) for at in query.picked)
+        text = f"Of sentence{'s' if query.picked[1:] else ''} {numbers}: {text}"
     return f"Again: {text}" if step.prompt.is_second_turn else text
 
 
@@ -153,21 +180,21 @@ def _step(number: int, step: Exchange) -> str:
 
 
 def prompt_html(trial: Trial, step: Exchange) -> str:
-    prompt, evidence = step.prompt, frozenset(trial.question.evidence)
-    parts = [_underlined(section, evidence) for section in (prompt.description, prompt.piece)]
+    prompt, evidence = step.prompt, trial.question.evidence
+    styles = dict.fromkeys(trial.read_instead, "misread") | dict.fromkeys(evidence, "evidence")
+    parts = [_underlined(section, styles) for section in (prompt.description, prompt.piece)]
     if prompt.facts.section:
-        parts.append(f"<mark>{_underlined(prompt.facts.section, evidence)}</mark>")
+        parts.append(f"<mark>{_underlined(prompt.facts.section, styles)}</mark>")
     text = "\n\n".join(filter(None, [*parts, escape(prompt.question)]))
     return f'<div class="gi-quote gi-prompt"><div class="gi-text">{text}</div></div>'
 
 
-def _underlined(section: Section, evidence: frozenset[int]) -> str:
+def _underlined(section: Section, styles: Mapping[int, str]) -> str:
     lines, room = [], _LONGEST_PROMPT
     for line in section.lines():
         text = shortened(line.text, max(1, room))
-        lines.append(
-            escape(text) if evidence.isdisjoint(line.edges) else tag("span", "evidence", text)
-        )
+        style = " ".join(sorted({styles[edge] for edge in line.edges if edge in styles}))
+        lines.append(tag("span", style, text) if style else escape(text))
         if (room := room - len(line.text) - 1) < -1:
             break
     return "\n".join(lines)

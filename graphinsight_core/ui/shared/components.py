@@ -48,13 +48,22 @@ class View:
         return json.dumps(data, separators=(",", ":")).encode()
 
     def mount(self, key: str, on_pick: OnPick | None = None) -> "View":
-        def picked() -> None:
-            if on_pick and (clicked := st.session_state[key]["picked"]):
-                on_pick(Pick(clicked["kind"], clicked["number"]))
+        def picked(sent: dict[str, Any]) -> None:
+            if on_pick:
+                on_pick(Pick(sent["kind"], sent["number"]))
+
+        return self.mount_for(key, picked)
+
+    def mount_for(self, key: str, take: Callable[[dict[str, Any]], None]) -> "View":
+        """`take` gets whatever the script sends."""
+
+        def changed() -> None:
+            if sent := st.session_state[key]["picked"]:
+                take(sent)
 
         # Given anything but bytes, Streamlit imports pandas to look for tables, and encodes twice.
         data = self.encoded(_address(self.library) if self.library else "")
-        _registered(self.name, self.isolated)(key=key, data=data, on_picked_change=picked)
+        _registered(self.name, self.isolated)(key=key, data=data, on_picked_change=changed)
         return self
 
 

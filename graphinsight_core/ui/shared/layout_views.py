@@ -19,7 +19,7 @@ from graphinsight_core.methods.placement import Numbers
 from graphinsight_core.methods.prompts import description
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.models.protocol import short_name
-from graphinsight_core.palette import NEUTRAL, REGION_TINTS, block_colour
+from graphinsight_core.palette import MISREAD, NEUTRAL, REGION_TINTS, block_colour
 from graphinsight_core.ui.shared.components import Library, OnPick, View
 from graphinsight_core.ui.shared.markup import shortened, tag
 
@@ -27,7 +27,7 @@ REGION_LOOKS = [{"name": name, "tint": tint} for name, tint in REGION_TINTS.item
 Trace = dict[str, Any]
 
 MAX_BARS = 3000  # a longer sequence is drawn from evenly spaced sentences
-_CURVE_HEIGHT = 1.5  # in rows; row n from the top stands on y = -n
+_CURVE_HEIGHT = 2.4  # in rows; row n from the top stands on y = -n
 _BAR_HEIGHT = 0.68
 _PLOTLY = Library("plotly", "package_data", "plotly.min.js")
 _MARK_COLOUR = "#e5384f"
@@ -64,8 +64,12 @@ def strip_of(
     *,
     live: MethodSettings | None = None,
     attention: Sequence[Floats] = (),
+    misread: Sequence[Collection[int]] = (),
 ) -> View:
-    """With `attention`, a row's shares by position, those are the bars' heights."""
+    """With `attention`, a row's shares by position, those are the bars' heights.
+
+    `misread` has, for the first rows, the edges whose sentences state that row's wrong answer.
+    """
     layouts = list(rows.values())
     total, blocks = len(layouts[0].order), layouts[0].placement.blocks
     width = max(1.0, total / MAX_BARS)
@@ -90,7 +94,11 @@ def strip_of(
         "regions": REGION_LOOKS,
         "base_colour": NEUTRAL,
         "lit": [] if attention else list(lit),  # what is not lit fades
-        "traces": [_curve(total, curve), *[_BASE_KEY] * has_base],
+        "traces": [
+            _curve(total, curve),
+            *[_BASE_KEY] * has_base,
+            *_misread_marks(layouts, misread),
+        ],
         "marks": [_marks(layout, -row, lit, lit_name) for row, layout in enumerate(layouts, 1)],
         "layout": _layout(list(rows), total, curve, 90 if attention else 44),
         "alt": f"Where each sentence stands in each order, under {curve_in_words(curve)}.",
@@ -103,7 +111,7 @@ def _layout(names: list[str], total: int, curve: Curve | None, row_height: int) 
     sampled = f"; {MAX_BARS:,} of them drawn" if total > MAX_BARS else ""
     middles = [_BAR_HEIGHT / 2 - row for row in range(1, len(names) + 1)]
     return {
-        "height": 106 + row_height * (1 + len(names)),
+        "height": 120 + row_height * (1.5 + len(names)),
         "margin": {"l": 20 + 6.5 * max(10, *map(len, names)), "r": 8, "t": 20, "b": 66}
         | {"autoexpand": False},
         "xaxis": axis
@@ -168,6 +176,16 @@ def _marks(layout: Layout, floor: int, lit: Collection[int], name: str) -> Trace
     }
 
 
+def _misread_marks(layouts: Sequence[Layout], misread: Sequence[Collection[int]]) -> list[Trace]:
+    rows = [
+        _marks(layout, -row, edges, "States the wrong answer")
+        for row, (layout, edges) in enumerate(zip(layouts, misread, strict=False), 1)
+        if edges
+    ]
+    look = {"symbol": "x", "size": 9, "color": MISREAD}
+    return [marks | {"marker": look, "showlegend": marks is rows[0]} for marks in rows]
+
+
 def sentences_view(
     layout: Layout, lit: Collection[int], on_pick: OnPick, *, live: MethodSettings, height: str
 ) -> View:
@@ -210,18 +228,22 @@ def _shown_positions(layout: Layout, lit: Collection[int]) -> Numbers:
     return np.union1d(near.clip(0, total - 1), layout.positions[list(lit)[:_MAX_SHOWN]])
 
 
-def encoded_html(layout: Layout, lit: Collection[int], *, height: str = "") -> str:
+def encoded_html(
+    layout: Layout, lit: Collection[int], *, height: str = "", misread: Collection[int] = ()
+) -> str:
     """The text as the model gets it, with the lit edges' lines marked.
 
     With no `height` to scroll in, only those lines are given, each with its number.
     """
-    wanted, blocks, rows = set(lit), layout.placement.blocks, list[str]()
+    wanted, wrong, blocks, rows = set(lit), set(misread), layout.placement.blocks, list[str]()
     for number, line in enumerate(description(layout).lines(), 1):
         is_lit = not wanted.isdisjoint(line.edges)
-        if len(rows) < _MAX_SHOWN and (is_lit or height):
+        is_misread = not is_lit and not wrong.isdisjoint(line.edges)
+        if len(rows) < _MAX_SHOWN and (is_lit or is_misread or height):
             colour = block_colour(blocks.of_edge[line.edges[0]]) if line.edges else "transparent"
             place = "" if height else tag("span", "quiet", f"line {number:,}  ")
-            style = f'class="gi-line{" gi-lit" if is_lit else ""}" style="border-color: {colour}"'
+            kind = " gi-lit" if is_lit else " gi-misread" if is_misread else ""
+            style = f'class="gi-line{kind}" style="border-color: {colour}"'
             rows.append(f"<div {style}>{place}{escape(shortened(line.text, 2000))}</div>")
     more = f"… and more, past {_MAX_SHOWN:,} lines" if len(rows) == _MAX_SHOWN else ""
     size = f"height: {height}; max-height: none" if height else ""

@@ -19,6 +19,7 @@ from graphinsight_core.palette import (
     BLOCK_COLOURS,
     INVENTED,
     LIT,
+    MISREAD,
     MISSED,
     NEUTRAL,
     block_colour,
@@ -43,6 +44,9 @@ _MARKED_NODE = {"hollow": False, "marked": True, "ink": "#ffffff"}
 _MISSED_NODE = _MARKED_NODE | {"shape": "diamond", "color": MISSED, "grow": 4}
 _INVENTED_NODE = _MARKED_NODE | {"shape": "square", "color": INVENTED}
 _MISSED_EDGE = {"color": MISSED, "dashes": [1, 6], "marked": True}
+_MISREAD_EDGE = {"color": MISREAD, "dashes": [4, 6], "marked": True}
+_MISREAD_KEY = {"text": "states the wrong answer", "symbol": "╍╍", "colour": MISREAD}
+_EVIDENCE_LEGEND = [{"text": "evidence", "symbol": "━"}]
 _INVENTED_EDGE = {"color": INVENTED, "dashes": [9, 7], "marked": True}
 
 
@@ -55,6 +59,7 @@ class Emphasis:
     block: int | None = None
     missed: frozenset[Any] = frozenset()
     invented: frozenset[Any] = frozenset()
+    misread: Collection[int] = ()  # edges whose sentences state a wrong answer
     plain: bool = False  # no blocks, and nothing fades
 
 
@@ -74,9 +79,13 @@ def network_of(graph: Graph, measure: str, emphasis: Emphasis, height: str) -> V
     if emphasis.plain:
         nodes, edges = _plain(nodes, edges, emphasis.edges)
     nodes, edges = mark_mistakes(graph, nodes, edges, emphasis.missed, emphasis.invented)
+    misread = set(emphasis.misread)
+    edges = [edge | _MISREAD_EDGE if edge["id"] in misread else edge for edge in edges]
     chosen = [graph.index[name] for name in emphasis.chosen]
-    lit_ends = {graph.index[end] for number in emphasis.edges for end in graph.edges[number][:2]}
+    lit_ends = {graph.index[end] for n in (*emphasis.edges, *misread) for end in graph.edges[n][:2]}
     legend = mistake_legend(emphasis.missed, emphasis.invented)
+    if misread:
+        legend = [*(legend or _EVIDENCE_LEGEND), _MISREAD_KEY]
     data = {
         "graph": graph.fingerprint,
         "nodes": nodes,
@@ -87,9 +96,8 @@ def network_of(graph: Graph, measure: str, emphasis: Emphasis, height: str) -> V
         "lit_nodes": sorted({*lit_ends, *chosen}),
         "lit_edges": list(emphasis.edges),
         "fades": not emphasis.plain,
-        "legend": _PLAIN_LEGEND
-        if emphasis.plain
-        else legend or _block_legend(graph, measure, emphasis.block),
+        "legend": legend
+        or (_PLAIN_LEGEND if emphasis.plain else _block_legend(graph, measure, emphasis.block)),
         "height": height,
     }
     return View("network", data, _VIS)

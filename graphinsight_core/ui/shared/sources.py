@@ -11,10 +11,9 @@ from graphinsight_core.graphs.generators import FAMILIES, Recipe, generate
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.parts import Part, cut
 from graphinsight_core.graphs.readers import Receipt
-from graphinsight_core.graphs.samples import SAMPLES, sample_graph
+from graphinsight_core.graphs.samples import FIRST_SAMPLE, SAMPLES, sample_graph
 from graphinsight_core.ui.shared.address import Field, Link
 
-FIRST_SAMPLE = "karate"
 _OWN_FILE = "file"
 _RECIPE_KEYS = [each.name for each in fields(Recipe) if each.name != "family"]
 _RECENT, _MOST_RECENT = "recent_sources", 3  # so that Back can return to a file

@@ -1,0 +1,62 @@
+"""Where a run's wrong answers are stated, against where any other sentence stands."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from graphinsight_core.analysis.curves import Interval, mean_with_interval
+from graphinsight_core.graphs.graph import Graph
+
+ORIGINS = (
+    "An end: the first or last tenth",
+    "A line next to the evidence",
+    "A sentence that shares a node with the question",
+)
+_END = 0.1
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Of one wrong answer. Each share is for one of ORIGINS, which may overlap."""
+
+    sentences: int  # that state it
+    shares: tuple[float, ...] = ()  # of those
+    chance: tuple[float, ...] = ()  # of all the sentences that are not evidence
+
+
+def origin_of(
+    graph: Graph,
+    order: Sequence[int],
+    nodes: Collection[str],
+    evidence: Sequence[int],
+    stating: Sequence[int],
+) -> Origin:
+    if not stating:
+        return Origin(0)
+    places = np.argsort(order)
+    along, needed = (places + 0.5) / len(order), places[list(evidence)]
+    shared = [edge for node in nodes for edge in graph.incident.get(node, ())]
+    kinds = np.array(
+        [
+            (along < _END) | (along > 1 - _END),
+            np.isin(places, [needed - 1, needed + 1]),
+            np.isin(np.arange(len(order)), shared),
+        ]
+    )
+    others = sorted({*range(len(order))}.difference(evidence).union(stating))
+    shares, chance = (kinds[:, list(edges)].mean(axis=1).tolist() for edges in (stating, others))
+    return Origin(len(stating), tuple(shares), tuple(chance))
+
+
+def origins_against_chance(origins: Sequence[Origin]) -> dict[str, tuple[Interval, float]]:
+    """Where several sentences state an answer, each gets an equal part of it."""
+    stated = [each for each in origins if each.sentences]
+    if not stated:
+        return {}
+    shares = np.array([each.shares for each in stated]).T
+    chance = np.mean([each.chance for each in stated], axis=0)
+    return {
+        name: (mean_with_interval(seen), float(expected))
+        for name, seen, expected in zip(ORIGINS, shares, chance, strict=True)
+    }

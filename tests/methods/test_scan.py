@@ -1,0 +1,81 @@
+import random
+import zlib
+from dataclasses import replace
+
+import pytest
+
+from graphinsight_core import Graph
+from graphinsight_core.evaluation.datasets import make_dataset, probe_graphs
+from graphinsight_core.evaluation.estimates import estimate
+from graphinsight_core.evaluation.replay import load_trial
+from graphinsight_core.evaluation.runs import answer_run, create_run
+from graphinsight_core.evaluation.trials import run_trial
+from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.methods.table import METHODS
+from graphinsight_core.models.protocol import Completion
+from graphinsight_core.records.format import restore_graph
+from graphinsight_core.records.settings import Probe, RunSettings
+from graphinsight_core.store.imports import import_run
+from graphinsight_core.store.table import trial_table
+from graphinsight_core.tasks.questions import random_question
+from graphinsight_core.tasks.table import GRAPHSQA
+from tests.fakes import ScriptedModel, reader_of, stated_edges
+from tests.small_runs import exported
+
+
+def careful(prompt):
+    return reader_of(prompt.text)
+
+
+def scanned(reply, graph, question):
+    return run_trial(ScriptedModel(reply), graph, question, METHODS["scan"], MethodSettings())
+
+
+def test_a_careful_reader_gets_all_21_tasks_right_and_the_run_travels(store):
+    settings = RunSettings(3, (8, 12), methods=("scan",), seed=1)
+    model = ScriptedModel(careful)
+    run = answer_run(create_run(store, "scan", settings, model.info), model)
+    table = trial_table(run)
+    assert (set(table.task), table.exact.min()) == (set(GRAPHSQA), 1)
+    assert max(len(stated_edges(prompt.text)) for prompt in model.prompts) == 4
+    assert METHODS["scan"].league == "reading"
+    copy = import_run(store, exported(run))
+    assert load_trial(copy, 5).attempt.exchanges == load_trial(run, 5).attempt.exchanges
+    assert estimate(store, settings, model).longest_description == 0
+
+
+@pytest.mark.parametrize("task", GRAPHSQA)
+def test_it_follows_the_edges_directions(task):
+    made = restore_graph(make_dataset(RunSettings(1, (9, 9), seed=2)).graphs[0])
+    graph = Graph.from_edges({edge[:2]: edge for edge in made.edges}.values(), directed=True)
+    assert scanned(careful, graph, random_question(graph, task, random.Random(1))).grade.exact
+
+
+def test_every_question_is_put_to_every_sentence():
+    graph, questions = next(probe_graphs(Probe((50,), 3, 1), 1))
+    for question in questions:
+        steps = scanned(careful, graph, question).attempt.exchanges
+        read = [edge for step in steps for line in step.prompt.piece.lines() for edge in line.edges]
+        assert read == list(range(50))
+
+
+def test_a_model_that_always_answers_needs_no_probabilities():
+    def bluffs(prompt):
+        weights = [weight for *_, weight in stated_edges(prompt.text)]
+        known = careful(prompt)
+        return (
+            known if known.isdecimal() else weights[zlib.crc32(prompt.text.encode()) % len(weights)]
+        )
+
+    graph, questions = next(probe_graphs(Probe((100,), 20, 1), 1))
+    assert all(scanned(bluffs, graph, question).grade.exact for question in questions)
+
+
+def test_a_wrong_reading_gives_a_wrong_answer_and_a_failure_none():
+    graph, (question,) = next(probe_graphs(Probe((20,), 1, 1), 1))
+    assert scanned(lambda prompt: "9", graph, question).grade.answer == 9
+    assert scanned(lambda prompt: "No idea.", graph, question).attempt.status == "unreadable"
+    failed = Completion("", "error", note="down")
+    assert scanned(lambda prompt: failed, graph, question).grade.score is None
+    made = replace(failed, ending="too_long")
+    assert scanned(lambda prompt: made, graph, question).attempt.status == "too_long"
