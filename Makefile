@@ -33,9 +33,20 @@ $(BIN)/pip:
 	@test -n "$(PYTHON)" || { echo "GraphInsight needs Python 3.11 or newer, and none was found."; exit 1; }
 	$(PYTHON) -m venv .venv
 
+# PyPI's torch for Linux brings 2.7 GB of CUDA. With no GPU, and no index of the user's, take the CPU's.
+HAS_GPU = command -v nvidia-smi >/dev/null || test -e /dev/kfd
+HAS_INDEX = $(BIN)/pip config list | grep -Eq '(index-url|no-index|find-links)='
+CPU_TORCH = test "$$(uname)" = Linux && ! { $(HAS_GPU) || $(HAS_INDEX); } && \
+	$(BIN)/pip install --retries 1 "$(TORCH)" --index-url https://download.pytorch.org/whl/cpu
+ALL_BUT_TORCH = import tomllib; project = tomllib.load(open("pyproject.toml", "rb"))["project"]; \
+	print(*(each for each in project["dependencies"] if not each.startswith("torch")), sep="\n")
+
 .venv/.app: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip show --quiet torch 2>/dev/null || $(BIN)/pip install "$(TORCH)" || echo "Taking the newest torch instead."
-	$(BIN)/pip install -r requirements.txt
+	$(BIN)/pip show --quiet torch 2>/dev/null || { $(CPU_TORCH); } || $(BIN)/pip install "$(TORCH)" || \
+		echo "Taking the newest torch instead."
+	$(BIN)/pip install -r requirements.txt || { echo "Going on without torch, and so without the embedded model." && \
+		$(BIN)/python -c '$(ALL_BUT_TORCH)' >.venv/light.txt && \
+		$(BIN)/pip install -r .venv/light.txt && $(BIN)/pip install --no-deps -e .; }
 	touch $@
 
 .venv/.dev: .venv/.app

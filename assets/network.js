@@ -103,7 +103,7 @@ async function draw(view) {
   view.drawn = signature;
 
   const [litNodes, litEdges] = [new Set(data.lit_nodes), new Set(data.lit_edges)];
-  const fades = data.fades && litNodes.size + litEdges.size > 0;
+  const fades = litNodes.size + litEdges.size > 0;
   const { spots, zoom } = arrange(data, width, height);
   const baseFontSize = 12 * Math.max(1, zoom * 0.95);
   const urgency = ({ id, marked }) => 2 * data.chosen.includes(id) + Boolean(marked || litNodes.has(id));
@@ -141,7 +141,7 @@ async function draw(view) {
       // Every relation is named on a small graph, and on a larger one those that are lit.
       label: (lit && litEdges.size <= MOST_LABELS) || data.edges.length <= MOST_LABELS ? edge.relation : undefined,
       font: { color: ink, size: baseFontSize - 1, face: style.fontFamily, strokeColor: paper, strokeWidth: 4, align: "middle" },
-      width: lit ? (data.fades ? 3 : 6) : edge.width,
+      width: lit ? 3 : edge.width,
       color: { color: edge.color, opacity: lit ? 1 : fades ? FADED : edge.opacity },
     };
   });

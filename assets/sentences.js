@@ -11,7 +11,7 @@ function drawRun(data, block, edges, lit) {
   run.style.setProperty("--colour", data.colours[block]);
   // Lets the browser skip the layout of what is scrolled out of sight.
   run.style.containIntrinsicBlockSize = `auto ${edges.length * LINE_HEIGHT}px`;
-  const name = run.appendChild(element("button", "", `block ${block + 1}`));
+  const name = run.appendChild(element("button", "", `block of ${data.centres[block]}`));
   Object.assign(name.dataset, { kind: "block", number: block });
   for (const edge of edges) {
     const line = run.appendChild(element("div", lit.has(edge) ? "sentence lit" : "sentence", data.texts[edge]));
@@ -56,7 +56,7 @@ function emptyRegion({ tint }) {
   const section = element("section", "");
   const heading = section.appendChild(element("div", "region"));
   heading.style.setProperty("--tint", tint);
-  heading.append("", element("span", "", "◆ in the base"));
+  heading.append("", element("span", "", "◆ kept for retrieval"));
   return section;
 }
 
@@ -78,7 +78,6 @@ export default function ({ data: bytes, parentElement, setTriggerValue }) {
   if (isNew) {
     Object.assign(frame, { content, runs: new Map(), tabIndex: 0 });
     frame.style.height = data.height;
-    frame.classList.toggle("plain", Boolean(data.plain));
     frame.classList.toggle("fades", lit.size > 0);
     const [opening, closing] = [data.opening, data.closing].map((text) => element("div", "note", text));
     frame.replaceChildren(opening, ...data.regions.map(emptyRegion), closing);

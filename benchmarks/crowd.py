@@ -15,7 +15,7 @@ from benchmarks.harness import Result
 from tests.browser.driving import serving
 
 VISITORS = 30
-PAGES = ("lesson?step=7", "sequence", "ask", "curve", "benchmark", "errors")
+PAGES = ("lesson?step=lookup", "sequence", "ask", "curve", "benchmark", "errors")
 
 
 async def _visit(url: str, page: str) -> float:

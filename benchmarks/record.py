@@ -133,6 +133,9 @@ PLAN = {
     f"{CURVE_PREFIX}SmolLM2-1.7B-Instruct": Recording(
         LARGE, RunSettings.of_probe(Probe((100,), 200, 4), seed=100)
     ),
+    f"{CURVE_PREFIX}SmolLM2-360M-Instruct-scan": Recording(
+        SMALL, RunSettings.of_probe(Probe((100,), 50, 2), seed=110, method="scan")
+    ),
     MICRO_RUN: Recording(
         SMALL,
         RunSettings(

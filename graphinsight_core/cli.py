@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import NoReturn
 
-from graphinsight_core.commands import graphs, measuring, options, runs
+from graphinsight_core.commands import graphs, lesson, measuring, options, runs
 from graphinsight_core.commands.output import complain, write_utf8
 from graphinsight_core.errors import InputError
 from graphinsight_core.models.choice import given_choice, model_for
@@ -25,6 +25,7 @@ COMMANDS = {
     "runs": (runs.runs_flags, runs.runs_command),
     "export": (runs.export_flags, runs.export_command),
     "import": (runs.import_flags, runs.import_command),
+    "lesson": (lesson.lesson_flags, lesson.lesson_command),
 }
 
 

@@ -8,7 +8,6 @@ BLOCK_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00
 _MUTED_COLOURS = ("#7594ac", "#bda777", "#78a59b", "#b099ae", "#98b2c6", "#b89179", "#b0ad86")
 
 NEUTRAL = "#7f8a9a"
-LIT = "#e69f00"
 MISSED = "#9a63e0"
 INVENTED = "#e5384f"
 MISREAD = "#c13fb8"

@@ -15,6 +15,7 @@ from graphinsight_core.ui.ask.answers import (
     answers_view,
     ask_button,
     comparison_download,
+    finding,
     question_view,
     trial_to_draw,
 )
@@ -33,15 +34,16 @@ from graphinsight_core.ui.shared.graph_size import (
     too_big_to_draw,
 )
 from graphinsight_core.ui.shared.layout_views import strip_of
-from graphinsight_core.ui.shared.markup import literal
+from graphinsight_core.ui.shared.markup import literal, shortened, title
 from graphinsight_core.ui.shared.network import Emphasis, can_draw, network_view
 from graphinsight_core.ui.shared.workspace import open_page
 
 HEIGHT = "clamp(340px, 36vh, 480px)"
 
-with open_page("Ask") as workspace:
+with open_page("Ask", has_sliders=True) as workspace:
     graph, settings, chosen = workspace.graph, workspace.settings, workspace.chosen
     picker = Picker(graph, private=workspace.source.is_own_file)
+    heading = st.container()
     controls, drawing = st.columns(2, gap="medium")
 
     with controls:
@@ -61,6 +63,12 @@ with open_page("Ask") as workspace:
 
     with st.container():
         answers = answers_view(setup, methods, chosen)
+
+    with heading:
+        title(
+            shortened(setup.question.text, 300) if setup else "Choose a question",
+            finding(setup, answers),
+        )
 
     with drawing:
         view = st.container()

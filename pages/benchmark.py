@@ -33,8 +33,6 @@ with open_page("Benchmark") as workspace:
         progress_view(run, workspace.chosen)
         if run.done:
             note = f"{provenance(run)}, at {run.settings.method_settings}."
-            if workspace.settings.flags != run.settings.method_settings.flags | {"seed": 0}:
-                note += " The sidebar's settings are not this run's: New run asks them live."
             st.html(tag("div", "quiet text", note))
 
     results_view(run, workspace)

@@ -20,7 +20,7 @@ from graphinsight_core.ui.shared.workspace import open_page
 HEIGHT = "max(260px, 100vh - 480px)"
 TEXT = f"calc({HEIGHT} - 3.1rem)"
 
-with open_page("Sequence") as workspace:
+with open_page("Sequence", has_sliders=True) as workspace:
     graph, settings = workspace.graph, workspace.settings
     encoding = one_of("encoding", FREE_ENCODINGS)
     methods = crossed([METHODS["raw"], METHODS["graphinsight"]], [encoding.get()])

@@ -76,6 +76,17 @@ class Bin:
         """The probability where there is one, since it is far less noisy than right or wrong."""
         return self.probability or self.accuracy
 
+    def flat(self) -> dict[str, object]:
+        accuracy = dict(zip(("accuracy", "low", "high"), self.accuracy, strict=True))
+        probability = self.probability and self.probability.mean
+        return {
+            "start": self.start,
+            "end": self.end,
+            "n": self.n,
+            **accuracy,
+            "probability": probability,
+        }
+
 
 @dataclass(frozen=True)
 class Measurement:
@@ -85,6 +96,7 @@ class Measurement:
     chance: float = 0.2  # what the best constant answer gets
     tries: int = 1  # this probe and those that led to it; each was a chance of a false finding
     unit: str = "questions"  # what an observation is
+    is_remedied: bool = False  # measured under a method, for which a high score is the aim
 
     @cached_property
     def has_probabilities(self) -> bool:
@@ -119,7 +131,7 @@ class Measurement:
     def limit(self) -> Limit | None:
         """Whether the probe was too easy or too hard to show what position does."""
         mean = self.accuracy.mean
-        if len(self.observations) < FEWEST_QUESTIONS:
+        if len(self.observations) < FEWEST_QUESTIONS or self.is_remedied:
             return None
         if mean >= (_CEILING if self.has_effect else _NEAR_CEILING):
             return "ceiling"

@@ -165,12 +165,7 @@ def _probe_json(run: Run) -> dict[str, object]:
 
 
 def _curve_json(made: Measurement) -> dict[str, object]:
-    bins = [
-        {"start": each.start, "end": each.end, "n": each.n}
-        | dict(zip(("accuracy", "low", "high"), each.accuracy, strict=True))
-        | {"probability": each.probability and each.probability.mean}
-        for each in made.bins
-    ]
+    bins = [each.flat() for each in made.bins]
     alpha, beta = made.ends
     verdict = {"position_effect": made.has_effect, "p": made.p, "finding": made.finding}
     sides = made.sides and {

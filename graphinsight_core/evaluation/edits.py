@@ -39,7 +39,9 @@ class Edit(NamedTuple):
 
     @classmethod
     def read(cls, text: str) -> "Edit":
-        """>>> Edit.read("move-12-0")
+        """As an address has it.
+
+        >>> Edit.read("move-12-0")
         Edit(kind='move', edge=12, to=0, encoding='')
         """
         if not (found := _EDIT.fullmatch(text)) or found[5] not in (None, *FREE_ENCODINGS):

@@ -101,6 +101,7 @@ def results(run: Run) -> Results:
         for edges in sorted(seen)
         if seen[edges]
     ]
+    made = [replace(each, is_remedied=run.variants[0].name != "raw") for each in made]
     if probe.kind == "neighbors":
         made = [
             replace(each, chance=_listed_blindly(run, each.edges), unit="neighbours")

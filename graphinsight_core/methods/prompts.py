@@ -175,10 +175,10 @@ def extent_in_words(layout: Layout, prompts: Sequence[Prompt]) -> str:
         return ""
     sent = {prompt.description for prompt in prompts if prompt.description}
     if not sent:
-        return "left out: the base held all that was needed"
+        return "left out: retrieval gave all that was needed"
     if sent == {description(layout)}:
         return "read whole"
-    return f"cut to the {counted(int((~layout.stored).sum()), 'sentence')} that the base lacks"
+    return f"cut to the {counted(int((~layout.stored).sum()), 'sentence')} not kept for retrieval"
 
 
 def worked_examples(graph: Graph) -> list[Line]:

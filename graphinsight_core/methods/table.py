@@ -100,7 +100,7 @@ _METHODS = (
     ),
     Method("reorder_only", "Reorder only", "GraphInsight's order alone.", PLACED),
     Method(
-        "retrieval_only", "Retrieval only", "Raw order with the same base.",
+        "retrieval_only", "Retrieval only", "Raw order with GraphInsight's retrieval.",
         SOURCE, retriever=_PAPERS_RETRIEVER,
     ),
     Method(

@@ -25,6 +25,7 @@ class ModelChoice:
     model: str = ""
     server: str = field(default="", repr=False)  # an address may hold a password
     api_key: str = field(default="", repr=False)
+    device: str = ""  # for the embedded model; empty takes a GPU where there is one
 
 
 def configured_choice() -> ModelChoice:
@@ -33,7 +34,7 @@ def configured_choice() -> ModelChoice:
     def setting(name: str) -> str:
         return os.environ.get(f"GRAPHINSIGHT_{name}", "").strip()
 
-    return ModelChoice(setting("MODEL"), setting("SERVER"), setting("API_KEY"))
+    return ModelChoice(setting("MODEL"), setting("SERVER"), setting("API_KEY"), setting("DEVICE"))
 
 
 def remember_choice(choice: ModelChoice) -> None:
@@ -52,7 +53,7 @@ def opening_choice() -> ModelChoice:
         model, server = (pick(str, kept, key) or "" for key in ("model", "server"))
         url = server and ServerModel(server).url
         if not configured.model and not configured.server:
-            return ModelChoice(model, url)
+            return ModelChoice(model, url, device=configured.device)
         if not configured.model and url == ServerModel(configured.server).url:
             return replace(configured, model=model)
     return configured
@@ -85,7 +86,7 @@ def given_choice(model: str | None, server: str | None, api_key: str | None = No
     )
 
 
-_embedded: WeakValueDictionary[str, EmbeddedModel] = WeakValueDictionary()
+_embedded: WeakValueDictionary[tuple[str, str], EmbeddedModel] = WeakValueDictionary()
 _opening = Lock()
 
 
@@ -95,10 +96,10 @@ def model_for(choice: ModelChoice, concurrency: int = 32) -> Model:
             choice.server, choice.model or None, choice.api_key or None, concurrency=concurrency
         )
     with _opening:
-        return _shared_embedded(choice.model or DEFAULT_MODEL)
+        return _shared_embedded(choice.model or DEFAULT_MODEL, choice.device)
 
 
 @lru_cache(maxsize=1)
-def _shared_embedded(name: str) -> EmbeddedModel:
+def _shared_embedded(name: str, device: str) -> EmbeddedModel:
     """The latest model stays loaded; an earlier one only while someone still holds it."""
-    return _embedded.setdefault(name, EmbeddedModel(name))
+    return _embedded.setdefault((name, device), EmbeddedModel(name, device))

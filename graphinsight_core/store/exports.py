@@ -173,11 +173,11 @@ def _verdict(diagnosis: str | None) -> str:
 
 def csv_lines(run: Run) -> Iterator[str]:
     """A row for each stored trial, without its prompt."""
-    yield _csv_line(_CSV_COLUMNS)
+    yield csv_line(_CSV_COLUMNS)
     for row in flat_rows(run):
         row |= {"answer": _cell(row["answer"]), "truth": _cell(row["truth"])}
         row["read_instead"] = " ".join(map(str, row["read_instead"]))
-        yield _csv_line(row[column] for column in _CSV_COLUMNS)
+        yield csv_line(row[column] for column in _CSV_COLUMNS)
 
 
 def _cell(answer: Any) -> Any:
@@ -185,7 +185,7 @@ def _cell(answer: Any) -> Any:
     return answer if answer is None or is_number else write_answer(restore_answer(answer))
 
 
-def _csv_line(cells: Iterable[Any]) -> str:
+def csv_line(cells: Iterable[Any]) -> str:
     line = io.StringIO()
     csv.writer(line).writerow(_inert(c) if isinstance(c, str) else c for c in cells)
     return line.getvalue()

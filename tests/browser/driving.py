@@ -57,7 +57,7 @@ def settle(page):
 
 def load(page, url):
     page.goto(url)
-    page.locator(".gi-title, .gi-idea, .st-key-ask").first.wait_for()
+    page.locator(".gi-title, .gi-lesson").first.wait_for()
     settle(page)
 
 
@@ -184,7 +184,7 @@ def start_run(page, fill_in):
     # The recording that the page opened on has the same tabs, and stays until it is redrawn.
     expect(page.get_by_text("Recorded answers of")).to_have_count(0, timeout=MODEL_PATIENCE)
     settle(page)
-    page.get_by_role("tab", name="Overview").wait_for(timeout=MODEL_PATIENCE)
+    page.get_by_role("tab", name="Which is better?").wait_for(timeout=MODEL_PATIENCE)
     expect(page.get_by_role("progressbar")).to_have_count(0, timeout=MODEL_PATIENCE)
     settle(page)
 

@@ -165,7 +165,7 @@ def test_back_undoes_one_action_at_a_time_and_then_leaves(visit, app):
 def test_another_measure_leaves_no_stale_sentence(visit, app):
     page = visit(f"{app}/sequence")
     choose(page, "Importance", "Degree")
-    written = describe(sample_graph("karate"), measure="degree").text.splitlines()[1:]
+    written = describe(sample_graph("roads"), measure="degree").text.splitlines()[1:]
     expect(page.locator(".sentence")).to_have_text(written)
 
 
@@ -189,7 +189,7 @@ def downloaded(page, file):
 
 
 def test_clicks_work_in_a_download(visit, app, tmp_path):
-    page = visit(f"{app}/sequence")
+    page = visit(f"{app}/sequence?graph=karate")
     downloaded(page, tmp_path / "sequence.html")
 
     def lit(count):

@@ -40,7 +40,7 @@ def test_the_installed_command_serves_every_page_with_its_theme(source, tmp_path
     (Path(paths["purelib"]) / "libraries.pth").write_text(sysconfig.get_path("purelib"))
     with serving([Path(paths["scripts"]) / "graphinsight"]) as url:
         page = visit(f"{url}/sequence")
-        assert len(network(page, "network => network.getPositions()")) == 34
+        assert len(network(page, "network => network.getPositions()")) == 54
         assert page.get_by_test_id("stSidebarLogo").evaluate("logo => logo.naturalWidth") > 0
         expect(page.get_by_test_id("stSidebar")).to_have_css(
             "background-color", "rgb(241, 244, 248)"

@@ -111,7 +111,7 @@ def test_a_fact_dragged_from_the_middle_to_the_head_gets_a_new_answer(visit):
         return page.locator(".gi-entry .gi-verdict").all_text_contents()
 
     with serving(warm_up=1) as url:
-        page = visit(f"{url}/ask")
+        page = visit(f"{url}/ask?methods=raw")
         page.get_by_text("Edit and ask again").click()
         assert history(1) == ["✗ Wrong"]
         fact = page.locator(".row.lit")

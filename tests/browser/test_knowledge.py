@@ -54,7 +54,7 @@ def test_triples_ten_questions_two_encodings_and_a_wrong_answers_facts(visit, ap
 def test_columns_that_can_be_read_two_ways_are_asked_about(visit, app):
     page = visit(f"{app}/graph")
     upload(page, "train2id.txt", (LABELLED / "train2id.txt").read_text())
-    expect(page.get_by_text("The current graph is still Karate club")).to_be_visible()
+    expect(page.get_by_text("The current graph is still An invented road map")).to_be_visible()
     for column, role in enumerate(("Source", "Target", "Relation"), 1):
         choose(page, f"column {column}", role)
     button(page, "Read it so").click()

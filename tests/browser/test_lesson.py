@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from graphinsight_core.ui.lesson.steps import STEPS
-from tests.browser.driving import button, cards, drag, network, serving, settle, strip, upload
+from tests.browser.driving import button, cards, drag, go, network, serving, settle, strip, upload
 
 pytestmark = pytest.mark.browser
 
@@ -18,70 +18,57 @@ def offline(tmp_path_factory):
             yield url
 
 
-def press(page, slider, key):
-    page.locator(f".st-key-{slider} input").press(key)
-    settle(page)
+def play(page, key):
+    """Guesses, and drags each slider to its end. Gives the step's words."""
+    step = page.locator(f"[data-step={key}] .gi-lesson")
+    expect(step).to_be_visible()
+    for guess in step.locator(".gi-guess").all():
+        if key != "recap":
+            expect(step.locator(".gi-explained")).to_be_hidden()
+        guess.get_by_role("button").first.click()
+        expect(guess.locator(".gi-marked")).to_contain_text("The answer: ")
+    for slider in step.get_by_role("slider").all():
+        before = step.locator(".gi-frame:visible").inner_html()
+        slider.press("End")
+        assert step.locator(".gi-frame:visible").inner_html() != before
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), key
+    return " ".join(step.inner_text().split())
 
 
-def test_the_whole_lesson(visit, offline):
-    def on_to(step):
-        button(page, "Next").click()
-        expect(page.locator(".gi-lesson-title")).to_have_text(STEPS[step - 1].title)
-        settle(page)
-        assert f"step={step}" in page.url
-
-    page = visit(offline)
-    assert "/lesson" in page.url
-    page.locator(".sentence", has_text="From node 0 to node 2 with").click()
-    settle(page)
-    expect(page.locator(".sentence.lit")).to_contain_text("From node 0 to node 2 with")
-    assert network(page, "n => n.body.data.edges.get().filter(e => e.width > 3).length") == 1
-
-    on_to(2)
-    expect(page.locator(".gi-verdict")).to_have_count(0)  # not before a guess
-    page.get_by_text("Anywhere").click()
-    expect(page.locator(".gi-verdict")).to_contain_text("Right")
-    for _ in range(4):
-        press(page, "lesson_place", "ArrowRight")
-    expect(page.locator(".gi-verdict")).to_contain_text("Wrong")
-    expect(page.get_by_text("A picked fact")).to_contain_text("SmolLM2-360M")
-
-    on_to(3)
-    expect(page.locator(".legendtext", has_text="SmolLM2")).to_have_count(2)
-
-    on_to(4)
-    expect(button(page, "Show the raw order")).to_be_visible()
-    places = "bars => bars.map(bar => bar.style.left)"
-    before = page.locator(".stage .bar").evaluate_all(places)
-    press(page, "lesson_beta", "End")
-    assert page.locator(".stage .bar").evaluate_all(places) != before
-
-    on_to(5)
-    expect(page.locator(".gi-entering")).to_have_count(0)
-    for _ in range(5):
-        press(page, "lesson_gamma", "ArrowRight")
-    expect(page.locator(".gi-entering")).to_have_count(7)
-
-    on_to(6)
-    page.get_by_text("Combine", exact=True).click()
-    expect(page.locator(".gi-verdict")).to_contain_text("Right")
-
-    on_to(7)
-    expect(page.locator(".gi-verdict")).to_have_text(["✓ Right", "✗ Wrong"])
-
-    on_to(8)
+def test_the_page_and_its_one_file_teach_the_same(visit, offline, tmp_path):
+    page, said = visit(offline), {}
+    page.locator(".gi-sentences div", has_text="From node 0 to node 2 with").click()
+    expect(page.locator("line.gi-lit")).to_have_attribute("data-edge", "1")
+    for key in STEPS:
+        said[key] = play(page, key)
+        if key != "own":
+            button(page, "Next").click()
+    assert (
+        "✗ You said “Nowhere: the facts are the same”. The answer: In the middle" in said["place"]
+    )
+    assert "Liu and others" in said["cause"]
     file = {"name": "mine.csv", "mimeType": "text/plain", "buffer": b"source,target\na,b\nb,c\n"}
     page.locator("input[type=file]").set_input_files(file)
     expect(page.get_by_text("mine.csv: 3 nodes")).to_be_visible()
     button(page, "Back").click()
-    expect(page.locator(".gi-lesson-title")).to_have_text(STEPS[6].title)
+    settle(page)
+    go(page, "Graph")
+    go(page, "Lesson")
+    expect(page.locator(".gi-marked").first).to_contain_text("The answer: ")
+
+    downloaded(page, tmp_path, "One file").set_viewport_size({"width": 390, "height": 800})
+    assert (tmp_path / "graphinsight-lesson.html").stat().st_size < 10_000_000
+    for key in STEPS:
+        assert play(page, key) == said[key]
+        if key != "own":
+            button(page, "Next").click()
 
 
 @pytest.mark.parametrize(
     ("link", "content"),
     [
-        ("lesson?step=3", "Position matters"),
-        ("graph", "Karate club"),
+        ("lesson?step=3", "Measuring the bias"),
+        ("graph", "An invented road map"),
         ("sequence", "Measured: SmolLM2-360M-Instruct"),
         ("curve?plot=By+length", "Length (edges)"),
         ("benchmark", "more than noise"),
@@ -95,14 +82,15 @@ def test_every_page_opens_on_real_content(visit, offline, link, content):
 def test_ask_opens_on_recorded_answers_and_says_when_there_is_none(visit, offline):
     page = visit(f"{offline}/ask")
     assert ["recorded on" in card["Model"] for card in cards(page)] == [True, True]
+    assert [card["verdict"] for card in cards(page)] == ["✗ Wrong", "✓ Right"]
     drag(page, "alpha", 0.9)
     page.mouse.up()
     expect(page.get_by_text("No answer was recorded for this setting")).to_have_count(1)
 
 
-def downloaded(page, tmp_path):
+def downloaded(page, tmp_path, label="HTML"):
     with page.expect_download() as download:
-        button(page, "HTML").click()
+        button(page, label).click()
     download.value.save_as(file := tmp_path / download.value.suggested_filename)
     page.context.set_offline(True)
     page.goto(file.as_uri())

@@ -45,7 +45,7 @@ def lit_everywhere(page):
 
 
 def test_a_selection_in_one_view_lights_the_others(visit, app):
-    page = visit(f"{app}/sequence")
+    page = visit(f"{app}/sequence?graph=karate")
     click_node(page, "2")
     assert lit_everywhere(page) == (10, 10, 10)
     page.locator(".legend button", has_text="33").click()
@@ -110,7 +110,7 @@ def test_a_link_to_a_page_can_be_a_new_servers_first_request(visit, mock):
 
 def test_missed_and_invented_nodes_are_drawn(visit, app, mock):
     mock.reply = lambda messages: "5, 20, 99]"
-    page = visit(f"{app}/ask")
+    page = visit(f"{app}/ask?graph=karate")
     choose(page, "Task", "Neighbours (micro)")
     click_node(page, "16")
     ask(page)

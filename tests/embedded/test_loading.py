@@ -211,3 +211,11 @@ def test_running_out_of_memory_while_answering(model, monkeypatch):
         patch.setattr(attention, lambda *_, **__: torch.empty(2**60))
         assert "not enough memory" in model.complete(PROMPTS)[0].note
     assert is_answered(model)
+
+
+def test_the_processor_takes_over_from_a_gpu_that_fails(tiny_folder, model):
+    (expected,) = model.complete([question("From node 1 to node 2;")])
+    absent = EmbeddedModel(str(tiny_folder), "cuda:99")
+    (made,) = absent.complete([question("From node 1 to node 2;")])
+    assert (made.text, absent.info.engine) == (expected.text, "transformers on cpu")
+    assert made.note.startswith("The GPU (cuda:99) failed, so the processor answers")

@@ -61,7 +61,9 @@ def test_a_cut_off_list_is_repaired_in_no_plan():
     assert (in_pieces.attempt.status, by_agent.attempt.status) == ("cut_off", "cut_off")
 
 
-@pytest.mark.parametrize("method", WITH_A_MODEL, ids=lambda method: method.key)
+@pytest.mark.parametrize(
+    "method", [m for m in WITH_A_MODEL if m.key != "scan"], ids=lambda method: method.key
+)
 @pytest.mark.parametrize("first", ["Hard to say.", "", Completion("I count 1, then", "cut_off")])
 def test_a_reply_with_no_answer_gets_one_second_turn(method, first):
     made = trial(
@@ -71,6 +73,11 @@ def test_a_reply_with_no_answer_gets_one_second_turn(method, first):
     assert (made.grade.exact, made.calls, two.prompt.stem) == (True, 2, "The degree of node 3 is ")
     assert one.said in two.prompt.question and two.prompt.description == one.prompt.description
     assert trial(lambda prompt: first, method).calls == 2
+
+
+def test_a_piece_may_have_no_answer_but_gets_its_second_turn_if_it_was_still_reasoning():
+    assert trial(lambda prompt: "It is not stated.", METHODS["scan"]).calls == 20
+    assert trial(lambda prompt: Completion("I count", "cut_off"), METHODS["scan"]).calls == 40
 
 
 def test_a_step_of_a_plan_gets_its_second_turn_and_both_are_stored(store):

@@ -243,6 +243,7 @@ def test_at_a_floor_it_steps_down_unless_the_length_was_given(call, server):
 
 
 def test_a_curve_under_a_method_is_not_the_models_own(call, server, store):
-    flags = "--method scan --ask weight --edges 12 --questions 30"
+    flags = "--method scan --edges 12 --questions 30"
     found = ladder(call, server, reader_of, flags)[0]
     assert (found["method"], found["accuracy"], curves_of(store, "mock-model")) == ("scan", 1, ())
+    assert len(found["tries"]) == 1

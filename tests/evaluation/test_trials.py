@@ -56,7 +56,9 @@ def test_the_whole_graphinsight_prompt():
 
 def test_direct_methods_share_a_stem_and_reasoning_methods_do_not():
     stems = {key: trial("3", method=key).attempt.exchanges[0].prompt.stem for key in METHODS}
-    assert {stems[key] for key in stems.keys() - {"cot", "bag"}} == {"The degree of node 2 is "}
+    assert {stems[key] for key in stems.keys() - {"cot", "bag", "scan"}} == {
+        "The degree of node 2 is "
+    }
     assert "step by step" in stems["cot"]
     assert "construct a graph" in stems["bag"]
 

@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from graphinsight_core.analysis.errors import outcomes
 from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.remarks import set_remark
@@ -65,7 +66,7 @@ def test_a_links_measure_and_wide_tail_are_taken(open_app, measure):
         ("sequence", {"alpha": "40", "beta": "80"}, "β is 60%, not 80%"),
         ("sequence", {"alpha": "33.3333333333", "beta": "80"}, "not 80%"),
         ("sequence", {"measure": "fame"}, "measure=fame"),
-        ("sequence", {"pick": "node-34"}, "pick=node-34"),
+        ("sequence", {"pick": "node-54"}, "pick=node-54"),
         ("ask", {"task": "max_weight", "graph": "tree", "weighted": "0"}, "task=max_weight"),
         ("ask", {"about": "Ann"}, "no node “Ann”"),
         ("ask", {"task": "degree", "about": ["1", "2"]}, "of 2 nodes"),
@@ -85,7 +86,7 @@ def test_what_cannot_be_restored_is_said_once(open_app, page, link, said):
 
 def test_the_selection_the_question_and_live_answers_are_in_the_address(open_app, monkeypatch):
     monkeypatch.setenv("GRAPHINSIGHT_MODEL", "mock-model")
-    assert "Node 2 has 10 edges" in words(open_app("sequence", pick="node-2"))
+    assert "Node 2 has 10 edges" in words(open_app("sequence", graph="karate", pick="node-2"))
     app = open_app("ask")
     app.selectbox(key="task").set_value("k_order_neighbors").run()
     app.number_input(key="k").set_value(3).run()
@@ -118,6 +119,21 @@ def test_nothing_about_one_graph_is_left_on_the_next(open_app):
     assert not app.switch_page("pages/ask.py").run().toggle(key="typing").value
 
 
+@pytest.mark.recordings
+def test_a_numbered_link_opens_the_lessons_matching_step(open_app):
+    assert "Remedy 4: retrieve" in words(open_app("lesson", step="5"))
+
+
+def test_notes_can_be_searched(open_app, run):
+    set_remark(run, 1, note="Reads the Wrong line")
+    app = open_app("errors", run="small", look="Patterns")
+    assert "notes that say “wrong READS”" in words(
+        app.text_input(key="noted").set_value("wrong READS").run()
+    )
+    app.query_params = {"run": "small", "outcome": outcomes(trial_table(run)).loc[1]}
+    assert "Case 1 of 1" in words(app.run())
+
+
 def test_a_filter_that_is_out_of_sight_is_named_and_stays_with_its_run(open_app, run):
     finished_run(open_store(), "other", sample_graph("paper"))
     set_remark(run, 0, tag="odd")
@@ -146,7 +162,7 @@ def test_the_overviews_finding_follows_the_measure(open_app, run):
 
 def controls(app):
     kinds = ("selectbox", "multiselect", "slider", "toggle", "number_input", "button_group")
-    drafts = ("recipe_", "part_kind", "top_size", "server", "embedded", "step_")
+    drafts = ("recipe_", "part_kind", "top_size", "server", "embedded", "step_", "edit")
     found = (each for kind in kinds for each in app.get(kind))
     return [each for each in found if each.key and not each.key.startswith(drafts)]
 
@@ -178,8 +194,8 @@ def test_after_any_change_the_address_gives_the_same_view(open_app, run, monkeyp
         app.query_params = {}  # as the menu leaves it
         app.switch_page(f"pages/{page}.py").run()
         if page == "graph":
-            app.button(key="sample_paper").click()
-        for _ in range(5):
+            app.button(key="sample_paper").click().run()
+        for _ in range(5 if controls(app) else 0):
             change(app, rng.choice(controls(app)), rng)
             fresh = open_app(page, **app.run().query_params)
             assert words(fresh) == words(app)

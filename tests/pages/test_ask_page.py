@@ -7,7 +7,7 @@ from tests.pages.reading import ask, labelled, words
 
 
 def test_both_answers_stand_beside_the_truth_and_the_best_constant(open_app):
-    text = ask(open_app("ask"))
+    text = ask(open_app("ask", graph="karate"))
     assert text.count("Answer 4 Truth 4 Score 1.00; an exact match") == 2
     assert "always answering 3 scores" in text
     assert "which state the answer" in text
@@ -36,7 +36,7 @@ def test_every_task_comes_with_a_question_ready(open_app, link):
 
 
 def test_every_method_can_be_compared_at_once(open_app):
-    app = open_app("ask")
+    app = open_app("ask", graph="karate")
     app.multiselect(key="methods").set_value(list(METHODS)).run()
     assert ask(app).count("✓ Right") == len(METHODS)
 
@@ -59,7 +59,7 @@ def test_a_task_that_does_not_apply_says_why(open_app):
 
 
 def test_a_typed_question_is_scored_only_if_it_matches_a_task(open_app):
-    app = open_app("ask")
+    app = open_app("ask", graph="karate")
     app.toggle(key="typing").set_value(True).run()
     app.text_input(key="typed").set_value("degree of 5?").run()
     assert ask(app).count("✓ Right") == 2

@@ -40,10 +40,12 @@ def test_from_measuring_to_the_sliders_and_the_calibrated_method(open_app, mock)
     assert "strongest in the first 10% and the last 20%" in words(app)
     assert {"Accuracy", "The paper's U (assumed)", "Chance (0.20)"} <= set(series(app))
     labelled(app.button, "Use α").click().run()
+    assert not app.slider
+    app.switch_page("pages/sequence.py").run()
     assert (app.slider(key="alpha").value, app.slider(key="beta").value) == (10, 20)
     assert "mock-model, 100 edges" in series(open_app("curve", plot="Models"))
     assert "Measure other lengths" in words(open_app("curve", plot="By length"))
-    assert "measured recall" in open_app("sequence").markdown[0].help
+    assert "measured curve" in open_app("sequence").markdown[0].help
     assert labelled(open_app("benchmark").selectbox, "Run").options == recording_names(curves=False)
     mock.reply = lambda messages: "4"
     app = open_app("ask")
@@ -69,7 +71,7 @@ def test_with_no_curve_the_calibrated_method_says_that_it_assumes_one(open_app):
     [
         (Probe((80,), 10, 1), "it has too few questions, 10 where a curve needs 30"),
         (Probe((80,), 30, 1), "it has fewer questions, 30"),
-        (Probe((20,), 60, 1), "its 20 edges are further from this graph's 78"),
+        (Probe((20,), 60, 1), "its 20 edges are further from this graph's 90"),
         (Probe((80,), 60, 1), "in use is that of “newest”: 60 answers at 80 edges."),
     ],
 )

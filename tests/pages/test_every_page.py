@@ -9,7 +9,7 @@ from graphinsight_core.ui.benchmark.views import VIEWS
 from graphinsight_core.ui.lesson.steps import STEPS
 
 LINKS = [
-    *(("lesson", {"step": str(number + 1)}) for number in range(len(STEPS))),
+    *(("lesson", {"step": key}) for key in STEPS),
     *((page, {}) for page in ("graph", "sequence", "ask")),
     *(("curve", {"plot": plot}) for plot in ("Curve", "By length", "Models")),
     *(("benchmark", {"view": view}) for view in VIEWS),

@@ -13,7 +13,7 @@ def counts(app):
 
 def test_it_opens_on_a_sample_with_its_size_against_the_context(open_app):
     app = open_app("graph")
-    assert counts(app) == ["34", "78"]
+    assert counts(app) == ["54", "90"]
     assert r"holds 8\,192" in app.get("progress")[0].proto.text
 
 
@@ -30,13 +30,13 @@ def test_the_receipt_names_columns_and_assumptions_and_both_can_be_overridden(op
 def test_a_bad_file_names_its_line_and_leaves_the_graph_in_place(open_app):
     app = paste(open_app("graph"), "source,target\na,b\nb,\n")
     assert "line 3" in words(app)
-    assert counts(app) == ["34", "78"]
+    assert counts(app) == ["54", "90"]
 
 
 def test_a_graph_with_no_edges_is_refused(open_app):
     app = paste(open_app("graph"), '{"nodes": [{"id": "a"}], "links": []}')
     assert "no edges" in words(app)
-    assert counts(app) == ["34", "78"]
+    assert counts(app) == ["54", "90"]
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def test_a_link_restores_its_source(source):
 def test_a_bad_link_says_so_and_shows_the_sample(open_app, link):
     app = open_app("graph", **link)
     assert "could not be opened" in words(app)
-    assert counts(app) == ["34", "78"]
+    assert counts(app) == ["54", "90"]
 
 
 @pytest.mark.parametrize("page", ["graph", "sequence", "ask"])

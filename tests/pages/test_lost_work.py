@@ -11,7 +11,7 @@ from graphinsight_core.store import database
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.remarks import Remark, diagnoses, remarks, set_remark
 from graphinsight_core.store.runs import delete_run, get_run
-from graphinsight_core.ui.lesson.steps import STEPS
+from graphinsight_core.ui.lesson import steps
 from tests.fakes import ScriptedModel
 from tests.pages.reading import after_jobs, ask, labelled, words
 from tests.small_runs import SMALL
@@ -88,8 +88,9 @@ def test_a_full_disk_stops_a_resume_or_a_recording_with_a_message(open_app, fill
 def test_the_lesson_needs_no_store_and_leaves_a_damaged_one_alone(open_app, tmp_path):
     damaged = b"SQLite format 3\0" + bytes(range(256)) * 20
     (tmp_path / "runs.sqlite").write_bytes(damaged)
-    for step in range(1, len(STEPS) + 1):
-        assert not open_app("lesson", step=str(step)).error, step
+    steps._html.cache_clear()
+    for step in ("place", "cause"):
+        assert not open_app("lesson", step=step).error, step
     assert "cannot be used" in words(open_app("benchmark"))
     assert (tmp_path / "runs.sqlite").read_bytes() == damaged
 

@@ -1,15 +1,24 @@
 from tests.pages.reading import labelled, words
 
 
-def test_it_shows_the_spill_the_base_and_both_divergences(open_app):
-    text = words(open_app("sequence"))
+def test_it_shows_the_spill_the_base_and_the_prediction(open_app):
+    text = words(app := open_app("sequence", graph="karate"))
     assert "4 sentences; 1 block, 13 spill over" in text
-    assert "12 of 15 weak blocks; 95% of weak edges" in text
-    assert "**0.126** raw → **0.101** new" in text
+    assert "12 of 15 blocks; 95% of the middle" in text
+    assert "0.126 raw, 0.101 reordered" in app.markdown[0].help
+
+
+def test_on_the_opening_graph_every_slider_changes_the_prediction(open_app):
+    app = open_app("sequence")
+    seen = {app.markdown[0].value}
+    for name, value in (("alpha", 15.0), ("beta", 25.0), ("gamma", 50.0)):
+        assert "unchanged" not in words(app.slider(key=name).set_value(value).run())
+        seen.add(app.markdown[0].value)
+    assert len(seen) == 4
 
 
 def test_a_move_that_changes_nothing_says_why(open_app):
-    app = open_app("sequence")
+    app = open_app("sequence", graph="karate")
     assert "another block above 21.8%" in words(app.slider(key="alpha").set_value(10.0).run())
     assert "both round up to 12" in words(app.slider(key="gamma").set_value(79.0).run())
     assert "unchanged" not in words(app.slider(key="beta").set_value(40.0).run())

@@ -15,6 +15,7 @@ from graphinsight_core.evaluation.replay import Replay, recorded_trial
 from graphinsight_core.evaluation.runs import missing_groups, pending
 from graphinsight_core.locations import RECORDINGS
 from graphinsight_core.models.choice import ModelChoice, model_for
+from graphinsight_core.records.format import restore_graph
 from graphinsight_core.store import recordings
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.recordings import (
@@ -110,4 +111,5 @@ def test_an_estimate_comes_near_the_tokens_that_a_recording_took(kept, name):
     run = open_recording(kept, name)
     first_turns = (s.completion for e in entries(run) for s in e.trial.steps if not s.second_turn)
     taken = sum(made.prompt_tokens + made.reply_tokens for made in first_turns)
-    assert estimate(kept, run.settings, Replay(run)).tokens == pytest.approx(taken, rel=0.15)
+    own = [*map(restore_graph, load_dataset(run).graphs)] if run.settings.own_graph else []
+    assert estimate(kept, run.settings, Replay(run), own).tokens == pytest.approx(taken, rel=0.15)

@@ -29,8 +29,8 @@ MOST_CACHE_BYTES = 3_000_000_000
 class Engine:
     """For one thread at a time."""
 
-    def __init__(self, folder: Path, watch: Watch) -> None:
-        self._network = load_network(folder, watch)
+    def __init__(self, folder: Path, watch: Watch, device: str) -> None:
+        self._network = load_network(folder, watch, device)
         self.device = str(self._network.module.device.type)
         saved = 2 * self._network.parameters if self._network.compact else 0
         self._cache_bytes = min(max(saved, LEAST_CACHE_BYTES), MOST_CACHE_BYTES)

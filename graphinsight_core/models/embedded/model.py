@@ -1,9 +1,12 @@
 """The embedded model as the rest of the program sees it."""
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
@@ -44,14 +47,18 @@ CHARACTERS_PER_TOKEN = 2.4  # edge sentences are dense with digits, which are a 
 TEMPLATE_TOKENS = 30
 REPLIES_PER_TURN = 48
 ATTENDING_TOKENS = 64
+_DEVICE = re.compile(r"|cpu|mps|(cuda|xpu)(:\d{1,2})?")
 OUT_OF_MEMORY = re.compile("out of memory|not enough memory|can(?:'t|not) allocate memory", re.I)
 
 
 class EmbeddedModel:
     """A chat model from the Hugging Face Hub, or from a folder, run by transformers."""
 
-    def __init__(self, name: str = DEFAULT_MODEL) -> None:
-        self._name = name
+    def __init__(self, name: str = DEFAULT_MODEL, device: str = "") -> None:
+        if not _DEVICE.fullmatch(device):
+            raise InputError(f"No device is called {device[:40]!r}: cpu, cuda, cuda:1, mps or xpu.")
+        self._name, self._device = name, device
+        self.fallback = ""  # why it runs on the processor after all, if it does
         self._turns = Turns()
         self._reading_chat = Lock()
         self._chat: ChatFormat | None = None
@@ -139,19 +146,38 @@ class EmbeddedModel:
         except StoppedError:
             pass
         except Exception as error:
+            if self._left_the_gpu(error):
+                return self._complete_batch(prompts, watch)
             ending, note = "error", _explain(self._name, error)
         answered = {index: reply.completion(ending, note) for index, reply in replies.items()}
+        answered = {
+            i: replace(made, note=made.note or self.fallback) for i, made in answered.items()
+        }
         return _unanswered(prompts, ending, note) | refused | answered
+
+    def _left_the_gpu(self, error: Exception) -> bool:
+        """Whether the error may be the GPU's, so that the processor is worth a try."""
+        if self._device in ("", "cpu") or isinstance(error, UnusableModelError | MemoryError):
+            return False
+        self.fallback = (
+            f"The GPU ({self._device}) failed, so the processor answers: {first_line(error)}."
+        )
+        self._device, self._engine = "cpu", None
+        return True
 
     def _load(self, watch: Watch) -> tuple[ChatFormat, "Engine"]:
         if self._engine is None or self._chat is None:
+            if lack := what_is_missing():
+                raise UnusableModelError(lack)
             folder = self._fetch(watch)
             watch.on_progress(f"Loading {self._name}", None)
             self._chat = _inspect(folder)
             check_stop(watch)
             from graphinsight_core.models.embedded.engine import Engine
+            from graphinsight_core.models.embedded.network import best_device
 
-            self._engine = Engine(folder, watch)
+            self._device = self._device or best_device()
+            self._engine = Engine(folder, watch, self._device)
         return self._chat, self._engine
 
     def _fetch(self, watch: Watch) -> Path:
@@ -166,6 +192,17 @@ class EmbeddedModel:
         from graphinsight_core.models.embedded.download import download
 
         return download(self._name, _inspect, watch)
+
+
+def what_is_missing() -> str:
+    """Why no embedded model can run here; empty if one can. It imports nothing."""
+    for package in ("torch", "transformers"):
+        if not (sys.modules.get(package) or find_spec(package)):
+            return (
+                f"The embedded model needs {package}, which is not installed. Try `pip install "
+                f"{package}`, or choose a server. The lesson and the recordings work without it."
+            )
+    return ""
 
 
 def _inspect(folder: Path) -> ChatFormat:
@@ -183,6 +220,7 @@ def _batches(prompts: Sequence[PromptText]) -> Iterator[list[int]]:
     for index, prompt in enumerate(prompts):
         groups.setdefault(prompt.description, []).append(index)
     for group in groups.values():
+        group.sort(key=lambda index: prompts[index].facts)  # so that a piece is read once, too
         for start in range(0, len(group), REPLIES_PER_TURN):
             yield group[start : start + REPLIES_PER_TURN]
 

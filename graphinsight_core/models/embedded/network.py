@@ -66,18 +66,22 @@ def convert_tokenizer(folder: Path) -> str:
     return str(tokenizer.backend_tokenizer.to_str())
 
 
-def load_network(folder: Path, watch: Watch) -> Network:
-    config = read_config(folder)
-    device = torch.accelerator.current_accelerator(check_available=True)
+def best_device() -> str:
+    return str(torch.accelerator.current_accelerator(check_available=True) or "cpu")
+
+
+def load_network(folder: Path, watch: Watch, device: str = "cpu") -> Network:
+    config, on_cpu = read_config(folder), device == "cpu"
+    torch.zeros(1, device=device)  # fails before the weights are read, if it is going to
     parameters, stored = _survey(folder)
     packed = _can_pack(config)
-    compact = packed and not device and stored != torch.float32 and compact_linear.is_available()
-    if not device and parameters * (2 if compact else 4) > psutil.virtual_memory().total:
+    compact = packed and on_cpu and stored != torch.float32 and compact_linear.is_available()
+    if on_cpu and parameters * (2 if compact else 4) > psutil.virtual_memory().total:
         raise MemoryError
     module = _read_weights(folder, config, stored if compact else torch.float32, packed)
     if compact:
         _compact(module, watch)
-    module.to(device or "cpu", torch.float32)
+    module.to(device, torch.float32)
     reusable = packed or (not _positions_depend_on_length(config) and continues_from_cache(module))
     return Network(module, parameters, packed, compact, reusable)
 

@@ -84,7 +84,14 @@ def question_view(setup: Setup, methods: Sequence[Method]) -> None:
         floor = lookup_trial(setup.graph, question, setup.settings)
         answer = shortened(answer_of(floor), 40)
         facts["Lookup"] = f"with no model, code answers {answer} ({floor.verdict.lower()})"
-    st.html(tag("div", "question text", question.text) + facts_html(facts))
+    st.html(facts_html(facts))
+
+
+def finding(setup: Setup | None, answers: Answers) -> str:
+    """How each method did, in a line."""
+    return " ".join(
+        f"{label}: {trial.verdict.lower()}." for label, trial in answers.about(setup).items()
+    )
 
 
 def ask_button(setup: Setup | None, methods: Sequence[Method], chosen: ChosenModel) -> None:

@@ -7,17 +7,20 @@ from graphinsight_core.analysis.published import MODELS, published
 from graphinsight_core.analysis.report import CONSTANT, SCOPES, Report, method_label
 from graphinsight_core.analysis.wording import VALUE_LABELS, difference_table, named
 from graphinsight_core.evaluation.reports import report_of
+from graphinsight_core.models.protocol import short_name
+from graphinsight_core.store.database import Store
 from graphinsight_core.store.recordings import open_run, run_names
 from graphinsight_core.store.runs import list_runs
 from graphinsight_core.ui.benchmark.figures import dots
 from graphinsight_core.ui.benchmark.scores import MEAN, value_picker
-from graphinsight_core.ui.shared.address import one_of
+from graphinsight_core.ui.shared.address import one_of, some_of
 from graphinsight_core.ui.shared.charts import draw, show_table
 from graphinsight_core.ui.shared.markup import shortened, tag
 from graphinsight_core.ui.shared.runs import chosen_name, provenance
 from graphinsight_core.ui.shared.visitor import visitor_store
 from graphinsight_core.ui.shared.workspace import Workspace
 
+_MOST_BESIDE = 4
 _PUBLISHED = (
     "Published by Cao et al. (Tables 1 and 2), not measured here. Their graphs and questions are "
     "not available, so runs here regenerate GraphSQA: compare the pattern, not the digits."
@@ -56,11 +59,37 @@ def paper(report: Report | None, workspace: Workspace) -> None:
             show_table(table.rename_axis(index=scope, columns=None).reset_index(), "%.4f")
 
 
-def other_run(report: Report, workspace: Workspace) -> None:
-    store = visitor_store()
+def _other_runs(store: Store) -> list[str]:
     own = [each.name for each in list_runs(store, probes=False) if each.done]
-    recorded = run_names(store, curves=False)[1]
-    others = [name for name in own + recorded if name != chosen_name(store)]
+    return [name for name in own + run_names(store, curves=False)[1] if name != chosen_name(store)]
+
+
+def models(report: Report, workspace: Workspace) -> None:
+    others = _other_runs(store := visitor_store())
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        beside = some_of("beside", others, [n for n in others if n.endswith("-micro")], of=("run",))
+        about = "Each run is a panel. Only the methods that all of them have are drawn."
+        names = st.multiselect("Beside", others, help=about, select_all=False, **beside.widget())
+        value = value_picker()
+    panels: list[pd.DataFrame] = []
+    for each in (report, *(report_of(open_run(store, name)) for name in names[:_MOST_BESIDE])):
+        if len(each.compared):
+            table = each.by_scope(value)
+            model = shortened(short_name(each.run.model.name).removesuffix("-Instruct"), 24)
+            taken = sum(other["model"].iloc[0].startswith(model) for other in panels)
+            label = f"{model} ({taken + 1})" if taken else model
+            panels.append(table[table["scope"] == each.scopes[0]].assign(model=label))
+    shared = _in_common({str(number): table for number, table in enumerate(panels)})
+    figure = dots({VALUE_LABELS[value]: pd.concat(shared.values())}, "model", "Mean")
+    draw(figure, "Each method's score on several models.")
+    st.caption(
+        f"With 95% intervals, for up to {_MOST_BESIDE + 1} runs. They may have other questions, so "
+        "compare the methods within a panel. Another run pairs the questions that two share."
+    )
+
+
+def other_run(report: Report, workspace: Workspace) -> None:
+    others = _other_runs(store := visitor_store())
     if not others:
         st.info(
             "This is the only run with answers. Run the same preset on another model, or import "

@@ -13,7 +13,14 @@ from graphinsight_core.analysis.report import CONSTANT, by_league, league_of, me
 from graphinsight_core.methods.table import LOOKUP
 from graphinsight_core.palette import NEUTRAL
 from graphinsight_core.tasks.table import RUN_TASKS
-from graphinsight_core.ui.shared.charts import SCORE_SCALE, Trace, axis, frame, series_look
+from graphinsight_core.ui.shared.charts import (
+    SCORE_SCALE,
+    Trace,
+    axis,
+    frame,
+    series_look,
+    with_data,
+)
 
 _GAP = 0.035
 _FLOORS = (LOOKUP, CONSTANT)
@@ -111,7 +118,11 @@ def dots(series: Mapping[str, pd.DataFrame], panel: str, axis_title: str) -> go.
     scores_axis = axis(axis_title, range=[-0.04, 1.04], tickvals=[0, 0.25, 0.5, 0.75, 1])
     height = 100 + max(120, 25 * len(methods))
     layout = frame(height, yaxis=rows_axis, shapes=bands, **_panels(panels, scores_axis))
-    return go.Figure(traces, layout)
+    return with_data(go.Figure(traces, layout), _joined(series, "series"))
+
+
+def _joined(tables: Mapping[str, pd.DataFrame], column: str) -> pd.DataFrame:
+    return pd.concat(table.assign(**{column: name}) for name, table in tables.items())
 
 
 def lines(panels: Mapping[str, pd.DataFrame], x: str, x_title: str, y_title: str) -> go.Figure:
@@ -138,7 +149,8 @@ def lines(panels: Mapping[str, pd.DataFrame], x: str, x_title: str, y_title: str
             named.add(key)
     layout = frame(yaxis=axis(y_title, range=[-0.03, 1.03]))
     layout["margin"] |= {"t": 52 + 20 * (len(named) // 7)}
-    return go.Figure(traces, layout | _panels(list(panels), axis(x_title)))
+    figure = go.Figure(traces, layout | _panels(list(panels), axis(x_title)))
+    return with_data(figure, _joined(panels, "panel"))
 
 
 def _wrapped(label: str) -> str:
@@ -171,7 +183,8 @@ def task_grid(table: pd.DataFrame, value_label: str) -> go.Figure:
     )
     down = axis("Task · level · questions", autorange="reversed", showgrid=False)
     layout = frame(max(270, 120 + 24 * len(means)), xaxis=across, yaxis=down)
-    return go.Figure([trace], layout | {"margin": {"l": 8, "r": 8, "t": 8, "b": 8}})
+    margin = {"l": 8, "r": 8, "t": 8, "b": 8}
+    return with_data(go.Figure([trace], layout | {"margin": margin}), table)
 
 
 def cost_figure(table: pd.DataFrame, y_title: str) -> go.Figure:
@@ -193,4 +206,4 @@ def cost_figure(table: pd.DataFrame, y_title: str) -> go.Figure:
     )
     layout = frame(300, xaxis=across, yaxis=axis(y_title, range=[-0.03, 1.03]))
     layout["margin"] |= {"t": 32 + 20 * (len(traces) // 7)}
-    return go.Figure(traces, layout)
+    return with_data(go.Figure(traces, layout), table)

@@ -32,6 +32,7 @@ from graphinsight_core.tasks.table import GRAPHSQA, KNOWLEDGE, TASKS
 from graphinsight_core.ui.shared.address import flag
 from graphinsight_core.ui.shared.markup import literal, plain_errors, shortened, tag
 from graphinsight_core.ui.shared.runs import choose_run, visitor_terms
+from graphinsight_core.ui.shared.sliders import sliders
 from graphinsight_core.ui.shared.visitor import visitor_store
 from graphinsight_core.ui.shared.workspace import Workspace
 
@@ -40,7 +41,7 @@ _GENERATED, _OWN, _ASKED = "Generated graphs", "My current graph", "My own quest
 
 
 def offer_preset(workspace: Workspace, key: str, label: str) -> None:
-    """One click starts the preset, on the sidebar's model and settings."""
+    """One click starts the preset, on the sidebar's model and the current settings."""
     preset = PRESETS[key]
     name = free_name(visitor_store(), key)
     _start_row(workspace, name, _with_sliders(preset.settings, workspace), [], label, preset.about)
@@ -91,6 +92,9 @@ def _form(workspace: Workspace) -> None:
     graph = workspace.graph if source != _GENERATED else None
     about = f"{shortened(graph.name, 60)}: {headline(graph)}." if graph else PRESETS[key].about
     st.html(tag("div", "quiet text", about))
+    with st.expander("Head, tail and retrieval"):
+        tuned = replace(sliders(workspace.graph), curves=workspace.settings.curves)
+    workspace = replace(workspace, settings=tuned)
     try:
         asked = _own_questions(graph) if graph and source == _ASKED else ()
         settings = _with_sliders(_settings_inputs(key, graph, has_questions=bool(asked)), workspace)

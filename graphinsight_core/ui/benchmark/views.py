@@ -1,6 +1,7 @@
 """The tabs of a run's results. Only the open one is worked out."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import streamlit as st
 
@@ -9,22 +10,34 @@ from graphinsight_core.analysis.wording import without_score
 from graphinsight_core.evaluation.reports import report_of
 from graphinsight_core.store.runs import Run
 from graphinsight_core.ui.benchmark import causes, comparisons, scores
-from graphinsight_core.ui.shared.address import open_tab
+from graphinsight_core.ui.shared.address import one_of
 from graphinsight_core.ui.shared.markup import literal
 from graphinsight_core.ui.shared.workspace import Workspace
 
-VIEWS: dict[str, Callable[[Report, Workspace], None]] = {
-    "Overview": scores.overview,
-    "Tasks": scores.by_task,
-    "Graph size": scores.by_size,
-    "Ablation": causes.ablation,
-    "Agent": causes.agent,
-    "Sweeps": causes.sweeps,
-    "Retrieval": causes.retrieval,
-    "Cost": scores.cost,
-    "The paper": comparisons.paper,
-    "Another run": comparisons.other_run,
+# A tab for each of the user's questions, and in it the views that answer that.
+TABS: dict[str, dict[str, Callable[[Report, Workspace], None]]] = {
+    "Which is better?": {
+        "Overview": scores.overview,
+        "Tasks": scores.by_task,
+        "Graph size": scores.by_size,
+    },
+    "Why?": {
+        "Ablation": causes.ablation,
+        "Retrieval": causes.retrieval,
+        "Agent": causes.agent,
+        "Sweeps": causes.sweeps,
+    },
+    "At what cost?": {"Cost": scores.cost},
+    "And other models?": {
+        "Models": comparisons.models,
+        "Another run": comparisons.other_run,
+        "The paper": comparisons.paper,
+    },
 }
+VIEWS = {name: view for views in TABS.values() for name, view in views.items()}
+_LABELS = {"Tasks": "By task", "Graph size": "By graph size", "Ablation": "Part by part"}
+_LABELS |= {"Sweeps": "α, β and γ", "Models": "Side by side"}
+_TAB = "benchmark_tab"
 
 
 def results_view(run: Run, workspace: Workspace) -> None:
@@ -35,6 +48,20 @@ def results_view(run: Run, workspace: Workspace) -> None:
         st.html("<b>No results yet.</b> Meanwhile, this is what the paper reports.")
         comparisons.paper(None, workspace)
         return
-    view, tab = open_tab("view", list(VIEWS))
-    with tab:
-        VIEWS[view](report, workspace)
+    view = one_of("view", VIEWS)
+    st.session_state[_TAB] = question = next(tab for tab in TABS if view.get() in TABS[tab])
+    tabs = st.tabs(
+        list(TABS), key=_TAB, on_change=lambda: view.set(next(iter(TABS[st.session_state[_TAB]])))
+    )
+    with tabs[list(TABS).index(question)]:
+        if len(TABS[question]) > 1:
+            st.pills(
+                "View",
+                TABS[question],
+                required=True,
+                format_func=lambda name: _LABELS.get(name, name),
+                help="Ways to look at this question.",
+                label_visibility="collapsed",
+                **replace(view, limits=question).widget(f"view_{question}"),
+            )
+        VIEWS[view.get()](report, workspace)

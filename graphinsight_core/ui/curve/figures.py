@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from html import escape
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 from graphinsight_core.analysis.curves import BIN_BORDERS, Bin, Interval, Measurement
@@ -11,7 +12,14 @@ from graphinsight_core.evaluation.datasets import CHANCE
 from graphinsight_core.methods.curve import assumed_recall
 from graphinsight_core.models.protocol import short_name
 from graphinsight_core.palette import NEUTRAL, REGION_TINTS
-from graphinsight_core.ui.shared.charts import SCORE_SCALE, Trace, axis, frame, series_look
+from graphinsight_core.ui.shared.charts import (
+    SCORE_SCALE,
+    Trace,
+    axis,
+    frame,
+    series_look,
+    with_data,
+)
 
 _ACROSS = "Position of the fact in the description"
 
@@ -40,7 +48,15 @@ def curve_figure(made: Measurement | None) -> go.Figure:
         if end > start:
             label = {"text": name, "textposition": "top center"}
             figure.add_vrect(start, end, fillcolor=tint, line_width=0, layer="below", label=label)
-    return figure
+    return with_data(figure, _table([made]))
+
+
+def _table(measurements: Sequence[Measurement]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"model": made.model, "edges": made.edges} | each.flat()
+        for made in measurements
+        for each in made.bins
+    )
 
 
 def models_figure(measurements: Sequence[Measurement]) -> go.Figure:
@@ -54,7 +70,7 @@ def models_figure(measurements: Sequence[Measurement]) -> go.Figure:
         )
         for number, made in enumerate(measurements)
     ]
-    return _over_references(traces, "Accuracy, with 95% interval")
+    return with_data(_over_references(traces, "Accuracy, with 95% interval"), _table(measurements))
 
 
 def lengths_figure(measurements: Sequence[Measurement]) -> go.Figure:
@@ -75,7 +91,8 @@ def lengths_figure(measurements: Sequence[Measurement]) -> go.Figure:
     across = axis(_ACROSS, showgrid=False, type="category")
     down = axis("Length (edges)", showgrid=False, type="category", autorange="reversed")
     layout = frame(max(230, 110 + 55 * len(rows)), xaxis=across, yaxis=down)
-    return go.Figure([trace], layout | {"margin": {"l": 8, "r": 8, "t": 16, "b": 48}})
+    margin = {"l": 8, "r": 8, "t": 16, "b": 48}
+    return with_data(go.Figure([trace], layout | {"margin": margin}), _table(measurements))
 
 
 def _over_references(

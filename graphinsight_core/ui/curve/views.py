@@ -189,7 +189,7 @@ def _apply_button(made: Measurement, workspace: Workspace) -> None:
         disabled=in_use,
         on_click=set_ends,
         args=made.ends,
-        help="Sets the sliders to the ends where this model's recall stands above the middle's.",
+        help="Sets the sliders on Sequence and Ask to the ends that this model recalls best.",
     )
 
 

@@ -26,6 +26,7 @@ from graphinsight_core.ui.shared.address import (
     say,
     some_of,
     span,
+    text,
 )
 from graphinsight_core.ui.shared.markup import shortened, tag
 
@@ -51,6 +52,7 @@ class Narrowing:
         self._fields: dict[str, Field[Any]] = {
             **{name: some_of(name, each, of=_OF_RUN) for name, each in self._options.items()},
             "retrieved": one_of("retrieved", _RETRIEVED, of=_OF_RUN),
+            "noted": text("noted", of=_OF_RUN, private=True),
             "disagree": flag("disagree", of=_OF_RUN),
             "sizes": span("sizes", *self._span, of=_OF_RUN),
         }
@@ -58,10 +60,20 @@ class Narrowing:
     @property
     def filters(self) -> Filters:
         now = {name: field.get() for name, field in self._fields.items()}
-        tagged = [case for case, remark in self._remarks.items() if remark.tag in now["tag"]]
+        sought = now["noted"].casefold().split()
+        found = [
+            case
+            for case, remark in self._remarks.items()
+            if (remark.tag in now["tag"] or not now["tag"])
+            and all(word in f"{remark.note} {remark.tag}".casefold() for word in sought)
+        ]
         return Filters(
             *(now["only_task"], now["only_method"], now["region"], now["sizes"]),
-            *(_RETRIEVED[now["retrieved"]], now["disagree"], tagged if now["tag"] else None),
+            *(
+                _RETRIEVED[now["retrieved"]],
+                now["disagree"],
+                found if now["tag"] or sought else None,
+            ),
         )
 
     def clear(self) -> None:
@@ -83,18 +95,22 @@ class Narrowing:
             several("Evidence in", "region", str.capitalize, about)
             about = "Whether retrieval put all of the evidence before the question."
             st.selectbox("Retrieved", _RETRIEVED, help=about, width=110, **tied("retrieved"))
-            about = "Graph size, disagreement between methods, and your tags."
+            about = "Graph size, disagreement between methods, and your tags and notes."
             with st.popover("More", help=about):
                 about = "Questions that one method got right and another did not."
                 st.toggle("Methods disagree", help=about, **tied("disagree"))
                 if self._span[0] < self._span[1]:
                     st.slider("Graph size", *self._span, help="In nodes.", **tied("sizes"))
                 several("Tag", "tag", str, "The tags that cases have been given.")
+                about = "Cases whose note or tag holds all these words."
+                st.text_input("Search notes", help=about, **tied("noted"))
 
     def say_what_is_hidden(self) -> None:
         """The filters under More would otherwise work unseen."""
         disagree, sizes, tags = (self._fields[name].get() for name in ("disagree", "sizes", "tag"))
+        noted = self._fields["noted"].get().strip()
         hidden = {
+            f"notes that say “{noted}”": noted,
             "methods disagree": disagree,
             "graphs of {} to {} nodes".format(*sizes): sizes != self._span,
             f"tagged {' or '.join(tags)}": tags,
@@ -107,11 +123,11 @@ class Narrowing:
 
 def case_field(run: Run, table: pd.DataFrame) -> Field[int | None]:
     def read(link: Link) -> int:
-        text = link["case"][-1]
-        if text.isdecimal() and len(text) < 12 and int(text) in table.index:
-            return int(text)
+        given = link["case"][-1]
+        if given.isdecimal() and len(given) < 12 and int(given) in table.index:
+            return int(given)
         raise InputError(
-            f"The run “{run.name}” has no case {shortened(text, 20)}, so its first is shown."
+            f"The run “{run.name}” has no case {shortened(given, 20)}, so its first is shown."
         )
 
     return Field("case", None, read, lambda case: {"case": [str(case)]}, of=_OF_RUN)

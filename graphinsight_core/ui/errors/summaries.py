@@ -18,7 +18,7 @@ from graphinsight_core.store.runs import Run
 from graphinsight_core.tasks.table import RUN_TASKS
 from graphinsight_core.ui.benchmark.figures import leading_methods, lines
 from graphinsight_core.ui.shared.address import number
-from graphinsight_core.ui.shared.charts import draw, draw_tall, show_table
+from graphinsight_core.ui.shared.charts import draw, draw_tall, show_table, with_data
 from graphinsight_core.ui.shared.markup import facts_html, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel
 from graphinsight_core.ui.shared.why_wrong import is_busy, start_inquiry, why_wrong_button
@@ -129,7 +129,8 @@ def _results(found: list[Diagnosis]) -> None:
     tally = verdict_tally(found)
     with verdicts:
         st.subheader(f"Verdicts on {counted(sum(tally.values()), 'answer')}", anchor=False)
-        draw(_bars(tally), "How many wrong answers got each verdict")
+        table = pd.DataFrame(tally.items(), columns=["verdict", "answers"])
+        draw(with_data(_bars(tally), table), "How many wrong answers got each verdict")
     fixed, broke = (flip_tally(found, were_right=right) for right in (False, True))
     with flips:
         st.subheader("What each experiment did", anchor=False)

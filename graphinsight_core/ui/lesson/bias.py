@@ -1,104 +1,170 @@
-"""Steps 1 to 3: a graph as text, and what a model loses of it."""
+"""The lesson's first half: what a model loses of a text, how that is measured, and why."""
 
-import plotly.graph_objects as go
-import streamlit as st
+from statistics import fmean
 
+from graphinsight_core.analysis.origins import ORIGINS, origins_against_chance
 from graphinsight_core.encodings.lines import sentence
 from graphinsight_core.evaluation.probe import results
-from graphinsight_core.methods.layout import lay_out
-from graphinsight_core.methods.settings import MethodSettings
-from graphinsight_core.methods.table import METHODS
-from graphinsight_core.models.protocol import short_name
-from graphinsight_core.store.recordings import SLIDING_FACT_RUN, recording_names
-from graphinsight_core.ui.curve.figures import models_figure
-from graphinsight_core.ui.lesson.parts import (
-    HEIGHT,
-    Stop,
+from graphinsight_core.evaluation.replay import load_trial
+from graphinsight_core.evaluation.reports import origins_of
+from graphinsight_core.graphs.samples import sample_graph
+from graphinsight_core.store.recordings import CURVE_PREFIX, MISREAD_RUN, SLIDING_FACT_RUN
+from graphinsight_core.tasks.answers import write_answer
+from graphinsight_core.ui.lesson.material import (
+    SMALL_CURVE,
+    accuracy,
     credit,
-    draw_large,
-    lesson_graph,
+    curve_of,
+    points,
     recording,
-    reply_card,
-    say,
-    sliding_fact,
+    trials_of,
 )
-from graphinsight_core.ui.shared.address import one_of, some_of
-from graphinsight_core.ui.shared.charts import axis, frame, series_look
-from graphinsight_core.ui.shared.layout_views import plain_sentences_view
+from graphinsight_core.ui.lesson.pictures import (
+    Guess,
+    Scene,
+    box,
+    chart,
+    frames,
+    nearest_share,
+    network,
+    paragraphs,
+    reply,
+    sentences,
+)
+from graphinsight_core.ui.shared.answer_html import misreading_in_words
 from graphinsight_core.ui.shared.markup import tag
-from graphinsight_core.ui.shared.network import Emphasis, network_view
-from graphinsight_core.ui.shared.runs import date_of
-from graphinsight_core.ui.shared.selection import Pick, Selection
 
-_GUESSES = ("Anywhere", "Near the start", "In the middle", "Near the end")
-_FIRST_EDGE = 30
+_LARGER_CURVE = f"{CURVE_PREFIX}SmolLM2-1.7B-Instruct"
+_FIRST_LIT = 30
 
 
-def sentences() -> None:
-    graph, measure = lesson_graph(), MethodSettings.measure
-    selection = Selection.current(graph, measure, "lesson_pick", of=())
-    shown = selection if selection.edges else Selection(graph, measure, Pick("edge", _FIRST_EDGE))
-    drawing, text = st.columns(2, gap="medium")
-    with drawing:
-        emphasis = Emphasis(shown.edges, shown.nodes, plain=True)
-        network_view(graph, measure, emphasis, selection.choose, key="lesson_graph", height=HEIGHT)
-    with text:
-        layout = lay_out(graph, METHODS["raw"], MethodSettings())
-        plain_sentences_view(layout, shown.edges, selection.choose, height=HEIGHT)
-
-
-def one_fact() -> None:
-    run = recording(SLIDING_FACT_RUN)
-    stops = {stop.sentence: stop for stop in sliding_fact(run)}
-    first = stops[min(stops)].trial
-    fact, total = sentence(first.graph.edges[first.question.evidence[0]]), len(first.graph.edges)
-    words, picture = st.columns(2, gap="large")
-    with words:
-        say(fact, "fact")
-        say(first.question.text)
-        about = "Your guess is not judged or kept. Choosing one shows the model's answers."
-        label = "Guess first: where must the fact stand for the model to find it?"
-        guessed = one_of("guess", [None, *_GUESSES]).widget("lesson_guess")
-        guess = st.pills(label, _GUESSES, help=about, **guessed)
-        place = st.select_slider(
-            f"The fact is sentence … of {total}",
-            list(stops),
-            help="Only this sentence moves. The slider stops where an answer was recorded.",
-            disabled=guess is None,
-            **one_of("place", stops).widget("lesson_place"),
-        )
-        if guess:
-            reply_card(stops[place].trial, f"{stops[place].confidence:.0%} sure of the truth")
-    tried = some_of("tried", stops)
-    tried.set(seen := sorted({*tried.get(), *([place] if guess else [])}))
-    with picture:
-        figure = _confidence_figure([stops[each] for each in seen], place, total)
-        draw_large(figure, "The model's confidence in the truth, at each place tried so far.")
-    credit(run, "A picked fact; the next step gives the rate over many.")
-
-
-def _confidence_figure(seen: list[Stop], place: int, total: int) -> go.Figure:
-    traces = []
-    for name, is_right, look in (("Answered right", True, 2), ("Answered wrong", False, 5)):
-        stops = [stop for stop in seen if stop.trial.grade.exact is is_right]
-        marker = series_look(look) | {"size": 20, "symbol": "circle" if is_right else "x"}
-        # The point that is none keeps an empty series in the legend.
-        x, y = zip((None, None), *((stop.sentence, stop.confidence) for stop in stops), strict=True)
-        trace = {"name": name, "x": x, "y": y, "marker": marker}
-        traces.append(trace | {"type": "scatter", "mode": "markers", "hoverinfo": "x+y"})
-    across = axis("Place of the fact (sentence)", range=[-3, total + 4])
-    down = axis("Probability of the truth", range=[-0.06, 1.06], tickformat=".0%")
-    figure = go.Figure(traces, frame(xaxis=across, yaxis=down))
-    return figure.add_vline(
-        place, line={"color": "#e69f00", "width": 10}, opacity=0.4, layer="below"
+def text() -> Scene:
+    graph, lit = sample_graph("karate"), {_FIRST_LIT: "lit"}
+    options = ("The picture", "Only the sentences", "Both")
+    return Scene(
+        f"A graph is a set of things, called nodes, and links between them, called edges. Here are "
+        f"{len(graph.nodes)} members of a club. An edge is a friendship, and its weight is a "
+        "number that says how strong it is. Click an edge or a sentence to find its partner.",
+        Guess("We ask a language model about this graph. What does it get?", options, options[1]),
+        shown=box("pair", network(graph, lit), sentences(graph, lit, "large")),
+        explained=paragraphs(
+            "A language model is a program that continues a text. So it is told the graph one edge "
+            f"a sentence, {len(graph.edges)} in all, and then the question. That text is the "
+            "prompt.",
+            "A graph has no first or last edge, but a text does. Should the order matter?",
+        ),
     )
 
 
-def curves() -> None:
-    runs = [recording(name) for name in reversed(recording_names(curves=True))]
-    longest = [results(run).measurements[-1] for run in runs]
-    draw_large(models_figure(longest), "Two models' measured curves, beside the assumed U.")
-    for run, made in zip(runs, longest, strict=True):
-        # Not `credit`: its count is of every length, and the finding has the line's own.
-        source = f"{short_name(made.model)}, recorded on {date_of(run)}."
-        st.html(tag("div", "quiet text", f"{source} {made.finding}"))
+def place() -> Scene:
+    stops = {
+        trial.question.evidence[0] + 1: trial for trial in trials_of(recording(SLIDING_FACT_RUN))
+    }
+    first, total = stops[min(stops)], max(stops)
+    right = [at for at, trial in stops.items() if trial.grade.exact]
+    wrong: dict[str, list[bool]] = {"Near the start": [], "In the middle": [], "Near the end": []}
+    for at, trial in stops.items():
+        wrong[list(wrong)[(at > 0.2 * total) + (at > 0.8 * total)]].append(not trial.grade.exact)
+    never = "Nowhere: the facts are the same"
+    worst = max(wrong, key=lambda part: fmean(wrong[part])) if len(right) < len(stops) else never
+    pictures = {
+        f"{at} of {total}": reply(
+            trial, f"The model is {trial.attempt.exchanges[0].sureness:.0%} sure"
+        )
+        + sentences(trial.graph, {at - 1: "lit"})
+        for at, trial in stops.items()
+    }
+    fact = sentence(first.graph.edges[min(stops) - 1])
+    return Scene(
+        f"One sentence says “{fact}” We ask a small model: “{first.question.text}” Then we move "
+        "only that sentence, and ask again.",
+        Guess("Where does the model miss it most often?", (never, *wrong), worst),
+        seen=frames("Drag to move the sentence. It is number", pictures),
+        explained=paragraphs(
+            f"It is right at {len(right)} of the {len(stops)} places tried: as sentence "
+            f"{', '.join(map(str, right))}. The facts never changed.",
+            "This is positional bias: how well a model uses a fact depends on where it stands.",
+        ),
+        credit=credit(SLIDING_FACT_RUN, remark="One picked fact."),
+    )
+
+
+def curve() -> Scene:
+    small, larger = curve_of(SMALL_CURVE), curve_of(_LARGER_CURVE)
+    start, middle, end = (accuracy(small, *span).mean for span in ((0, 0.05), (), (0.95, 1)))
+    series = {"The small model": points(small), "One five times its size": points(larger)}
+    return Scene(
+        f"One fact proves little. So we make random graphs of {small.edges} edges, shuffle their "
+        f"sentences, ask for {len(small.observations)} weights, and count the right answers at "
+        f"each place. Weights are 1 to 5, so a blind guess is right {small.chance:.0%} of the "
+        "time.",
+        nearest_share(
+            "How often is the small model right about the middle?", (0.2, 0.5, 0.8), middle
+        ),
+        seen=chart(series, small.chance),
+        explained=paragraphs(
+            f"It gets {start:.0%} at the very start, {middle:.0%} in the middle and {end:.0%} at "
+            f"the very end: a U. The larger model's middle is {accuracy(larger).mean:.0%}. Each "
+            "model has its own curve, and not every one is a U.",
+            "The shuffle is what makes this a measurement: a fact's place then says nothing about "
+            "how hard it is.",
+        ),
+        credit=credit(SMALL_CURVE, _LARGER_CURVE),
+    )
+
+
+def instead() -> Scene:
+    run = recording(MISREAD_RUN)
+    origins = origins_of(run)
+    traced = [case for case, origin in origins.items() if origin.sentences]
+    from_an_end = (load_trial(run, case) for case in traced if origins[case].shares[0])
+    trial = next(t for t in from_an_end if 0.4 < t.question.evidence[0] / len(t.graph.edges) < 0.6)
+    seen, chance = origins_against_chance(list(origins.values()))[ORIGINS[0]]
+    styles = {trial.question.evidence[0]: "lit", trial.read_instead[0]: "misread"}
+    options = ("It makes a number up", "It takes another sentence's number")
+    where = misreading_in_words(trial).partition(":")[0]
+    return Scene(
+        "Now every edge has a weight of its own, so a wrong answer gives its source away.",
+        Guess(
+            "What does the model do when it misses the fact?",
+            options,
+            options[2 * len(traced) > len(origins)],
+        ),
+        seen=reply(trial, f"The truth is {write_answer(trial.question.truth or 0)}: {where}")
+        + sentences(trial.graph, styles)
+        + tag("div", "quiet", "The fact is shaded. A wavy line marks what the model read instead."),
+        explained=paragraphs(
+            f"Of {len(origins)} wrong answers, {len(traced)} are the weight in another sentence. "
+            f"{seen.mean:.0%} of those sentences stand in the first or last tenth of the text, "
+            f"where chance would put {chance:.0%}.",
+            "The reply is fluent either way. Nothing in it shows that the wrong line was read.",
+        ),
+        credit=credit(MISREAD_RUN, remark="One picked case."),
+    )
+
+
+def cause() -> Scene:
+    shortest, *_, longest = made = results(recording(SMALL_CURVE)).measurements
+    short, long = accuracy(shortest), accuracy(longest)
+    options = ("Better", "Much the same", "Worse")
+    outcome = 0 if short.low > long.high else 2 if short.high < long.low else 1
+    return Scene(
+        "Liu and others named this effect in 2023, in “Lost in the Middle: How Language Models Use "
+        "Long Contexts”. They found it in large models that answered questions from documents.",
+        Guess(
+            f"With {shortest.edges} sentences, not {longest.edges}, how is the middle read?",
+            options,
+            options[outcome],
+        ),
+        seen=chart({f"{each.edges} sentences": points(each) for each in made}, longest.chance),
+        explained=paragraphs(
+            f"The middle goes from {long.mean:.0%} to {short.mean:.0%}.",
+            "What is known: to write a word, a model spreads a fixed amount of attention over all "
+            "the text before it. The first words and the latest get more than their share, and the "
+            "longer the text, the less is left for any other sentence.",
+            "What is not known is why. It may be learned, since in human writing the opening and "
+            "the last few words tell most. It may be built in, by reading from left to right and "
+            "by the way that places are numbered. Our measurements cannot tell these apart.",
+        ),
+        credit=credit(SMALL_CURVE),
+    )

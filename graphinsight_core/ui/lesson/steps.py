@@ -1,99 +1,112 @@
-"""The table of steps, and moving between them. A step's number is in the address."""
+"""The lesson's steps in their order, its close, and all of it as one file."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
+from html import escape
+from threading import Lock
 
-import streamlit as st
+from graphinsight_core.locations import ASSETS
+from graphinsight_core.ui.lesson import bias, remedies
+from graphinsight_core.ui.lesson.pictures import Guess, Scene, box, paragraphs
+from graphinsight_core.ui.shared.components import Row, View, standalone_html
+from graphinsight_core.ui.shared.markup import facts_html
 
-from graphinsight_core.ui.lesson import bias, outcome, remedy
-from graphinsight_core.ui.shared.address import one_of
+_RECAP = {
+    "Positional bias": "How well a model uses a fact depends on where it stands in the text.",
+    "To measure it": "Shuffle the facts, ask about each place, and compare with a blind guess.",
+    "Its cause": "Attention favours both ends. Whether that is learned or built in is still open.",
+    "Reorder": "Free, but it only chooses which facts are lost.",
+    "Rewrite": "Puts what belongs together in one place. It changes the length, and needs a model "
+    "that can use it.",
+    "Read in pieces": "Wins the middle back, for many more calls.",
+    "Retrieve": "Cheap and strong, but code does the finding. It is no better reading.",
+}
+_QUIZ = (
+    (
+        "A model misses facts that stand mid-way in your report. Is that positional bias?",
+        ("Yes", "Only if it finds them when they are moved"),
+        1,
+        "Those facts might just be harder. Only moving or shuffling them tells place from content.",
+    ),
+    (
+        "A product adds a search step, and its score doubles. What should you ask first?",
+        ("How big the model is", "What the search scores with no model"),
+        1,
+        "If the search alone scores as much, the model has only copied.",
+    ),
+    (
+        "Any fact may be asked for, no code can tell which, and cost is no object. What helps?",
+        ("Reading in pieces", "Reordering", "Retrieval"),
+        0,
+        "Reordering always leaves some facts in the middle, and retrieval needs code that can find "
+        "them. In pieces, every fact is near an end.",
+    ),
+)
+
+
+def _recap() -> Scene:
+    quiz = (Guess(asked, options, options[right], why) for asked, options, right, why in _QUIZ)
+    return Scene("", None, box("quiz", *(each.html() for each in quiz)), "", facts_html(_RECAP))
+
+
+def _own_graph() -> Scene:
+    return Scene(
+        "The GraphInsight app does all of this on a graph and a model of your own: drop in an edge "
+        "list, a spreadsheet or a graph file, move its sentences, and ask.",
+        None,
+        paragraphs(
+            "Further reading: Liu et al. 2023, “Lost in the Middle” (arXiv 2307.03172), and Cao et "
+            "al. 2024, “GraphInsight” (arXiv 2409.03258). The club is from Zachary 1977."
+        ),
+    )
 
 
 @dataclass(frozen=True)
 class Step:
     title: str
-    idea: str
-    show: Callable[[], None]
+    scene: Callable[[], Scene]
 
 
-STEPS = (
-    Step(
-        "A graph becomes sentences",
-        "A language model reads only text, so it is told a graph one edge a sentence. It does not "
-        "read them all equally well. Click an edge to find its sentence.",
-        bias.sentences,
-    ),
-    Step(
-        "Where a fact stands matters",
-        "The same graph and the same question, every time. Only the place of one sentence changes.",
-        bias.one_fact,
-    ),
-    Step(
-        "Many facts make a curve",
-        "Models recall the ends of a text and lose the middle: positional bias. The paper assumes "
-        "a U, but each real model has its own shape.",
-        bias.curves,
-    ),
-    Step(
-        "Put what matters at the ends",
-        "PageRank finds the important nodes. Each takes its edges as a block, and the top blocks "
-        "move to the head (α) and the tail (β).",
-        remedy.placement,
-    ),
-    Step(
-        "Look up what is left in the middle",
-        "A small base keeps γ% of the middle's blocks. Raise γ, and facts about the asked node "
-        "enter the prompt, just before the question.",
-        remedy.retrieval,
-    ),
-    Step(
-        "Ask a hard question in easy steps",
-        "An agent puts simple questions to the model and combines the replies. It never looks at "
-        "the graph, so one wrong step spoils the answer.",
-        remedy.agent,
-    ),
-    Step(
-        "What it all buys",
-        "This small model reads no better after reordering. When code retrieves the facts, our "
-        "calibrated method scores far more, but so does that look-up alone, with no model.",
-        outcome.gains,
-    ),
-    Step(
-        "Try your own graph",
-        "Drop in an edge list, a spreadsheet or a graph file. Uploading it saves nothing.",
-        outcome.own_graph,
-    ),
-)
+STEPS = {
+    "text": Step("A graph becomes sentences", bias.text),
+    "place": Step("Where a fact stands matters", bias.place),
+    "curve": Step("Measuring the bias", bias.curve),
+    "instead": Step("What it read instead", bias.instead),
+    "cause": Step("Why the middle is lost", bias.cause),
+    "pagerank": Step("Which nodes matter: PageRank", remedies.pagerank),
+    "order": Step("Remedy 1: reorder", remedies.order),
+    "encoding": Step("Remedy 2: rewrite", remedies.encoding),
+    "pieces": Step("Remedy 3: read in pieces", remedies.pieces),
+    "retrieval": Step("Remedy 4: retrieve", remedies.retrieval),
+    "agent": Step("Hard questions, in easy steps", remedies.agent),
+    "lookup": Step("Looking up is not reading", remedies.lookup),
+    "recap": Step("What you now know", _recap),
+    "own": Step("Try your own graph", _own_graph),
+}
+# Links of the form step=3 lead to these.
+NUMBERED = ("text", "place", "curve", "order", "retrieval", "agent", "lookup", "own")
+_making = Lock()
 
 
-_STEP = one_of("step", range(1, len(STEPS) + 1))
+@cache
+def _html(key: str) -> str:
+    return STEPS[key].scene().html()
 
 
-def current_step() -> int:
-    """From 1."""
-    return _STEP.get()
+def step_view(key: str) -> View:
+    with _making:  # a class that comes together waits for the first of them
+        return View("lesson", {"step": key, "html": _html(key)}, isolated=False)
 
 
-def step_controls(number: int) -> None:
-    def move(label: str, to: int, primary: bool) -> None:
-        exists = 1 <= to <= len(STEPS)
-        end = "first" if to < 1 else "last"
-        st.button(
-            label,
-            type="primary" if primary else "secondary",
-            on_click=_STEP.set,
-            args=(to,),
-            disabled=not exists,
-            help=STEPS[to - 1].title if exists else f"This is the {end} step.",
-        )
-
-    move("Back", number - 1, primary=False)
-    st.segmented_control(
-        "Step",
-        range(1, len(STEPS) + 1),
-        required=True,
-        label_visibility="collapsed",
-        help="Each step has its own address.",
-        **_STEP.widget("lesson_step"),
+def lesson_file() -> str:
+    """Every step, in one page that fetches nothing."""
+    options = "".join(
+        f'<option value="{key}">{number}. {escape(step.title)}</option>'
+        for number, (key, step) in enumerate(STEPS.items(), 1)
     )
-    move("Next", number + 1, primary=True)
+    menu = f'<button>Back</button><select aria-label="Step">{options}</select><button>Next</button>'
+    rows: list[Row] = [[f'<nav class="gi-menu">{menu}</nav>'], *([step_view(key)] for key in STEPS)]
+    script = (ASSETS / "lesson-file.js").read_text("utf-8")
+    page = standalone_html("Why language models misread graphs", rows)
+    return f'{page}\n<script type="module">{script}</script>'

@@ -28,8 +28,8 @@ def prediction_view(raw: Layout, placed: Layout) -> str:
     before, after = (expected_recall(blocks, each.order, curve) for each in (raw, placed))
     retrieved = expected_recall(blocks, placed.order, curve, placed.stored)
     said = (
-        f"Predicted recall: **{before:.0%}** in raw order, **{after:.0%}** reordered, "
-        f"**{retrieved:.0%}** with retrieval"
+        f"Predicted recall: **{before:.1%}** in raw order, **{after:.1%}** reordered, "
+        f"**{retrieved:.1%}** with retrieval"
     )
     gaps = [divergence(blocks, each.order, curve) for each in (raw, placed)]
     about = (
@@ -69,8 +69,8 @@ def why_nothing_moved(graph: Graph, before: MethodSettings, now: MethodSettings)
     old, new = place(graph, before), place(graph, now)
     if moved == ["gamma"] and len(old.base) == len(new.base):
         return (
-            f"The base is unchanged: it holds whole blocks, and {before.gamma:g}% and "
-            f"{now.gamma:g}% of {counted(len(new.weak), 'weak block')} both round up to "
+            f"What is kept for retrieval is unchanged: blocks stay whole, and {before.gamma:g}% "
+            f"and {now.gamma:g}% of {counted(len(new.weak), 'middle block')} both round up to "
             f"{len(new.base):,}."
         )
     if moved not in (["alpha"], ["beta"]) or not np.array_equal(old.order, new.order):

@@ -143,7 +143,9 @@ def _facts(trial: Trial) -> dict[str, str]:
         # Its place in the whole description says nothing of a prompt that had less.
         if layout.base and question.query.nodes and prompts[0].description != description(layout):
             held = sum(map(layout.is_stored, question.evidence))
-            facts["Evidence"] = f"{held:,} of {counted(len(question.evidence), 'edge')} in the base"
+            facts["Evidence"] = (
+                f"{held:,} of {counted(len(question.evidence), 'edge')} kept for retrieval"
+            )
     if layout.fitted_to:
         facts["Fitted to"] = layout.fitted_to
     return facts | {"League": league_in_words(layout.method), "Cost": trial.cost}

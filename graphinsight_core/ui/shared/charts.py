@@ -1,12 +1,17 @@
 """What figures and tables share. Series differ in shape as well as in colour."""
 
+import zlib
+from collections.abc import Callable
 from typing import Any, Literal
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from graphinsight_core.analysis.latex import as_latex
 from graphinsight_core.palette import BLOCK_COLOURS
+from graphinsight_core.store.exports import csv_line
+from graphinsight_core.ui.shared.markup import file_stem
 
 Trace = dict[str, Any]
 
@@ -33,13 +38,36 @@ _HELP = {
 
 
 def draw(figure: go.Figure, about: str, height: Literal["content", "stretch"] = "content") -> None:
-    st.plotly_chart(figure, height=height, config={"displayModeBar": False}, alt=about, key=about)
+    """Its corner has a button that saves it as SVG, and under it is one for its data."""
+    as_svg = {"format": "svg", "filename": (name := file_stem(about))}
+    config = {"modeBarButtons": [["toImage"]], "toImageButtonOptions": as_svg, "displaylogo": False}
+    st.plotly_chart(figure, height=height, config=config, alt=about, key=about)
+    about = "Saves the figure's numbers. The camera in its corner saves the figure as SVG."
+    _save_button("Data (CSV)", lambda: figure_csv(figure), f"{name}.csv", about)
 
 
 def draw_tall(figure: go.Figure, about: str) -> None:
     """For a page's one figure, which the style sheets make as tall as the window allows."""
     with st.container(key=f"tall_{about}"):
         draw(figure, about, "stretch")
+
+
+def _save_button(label: str, content: Callable[[], str], file: str, about: str) -> None:
+    with st.container(horizontal_alignment="right", key=f"save_{file}"):
+        look: dict[str, Any] = {"type": "tertiary", "icon": ":material/download:", "help": about}
+        st.download_button(label, content, file, on_click="ignore", key=f"get_{file}", **look)
+
+
+def figure_csv(figure: go.Figure) -> str:
+    """The table that the figure was drawn from."""
+    table = pd.DataFrame(figure.layout.meta["rows"] if figure.layout.meta else [])
+    rows = (table.columns, *table.astype(object).fillna("").itertuples(index=False))
+    return "\N{BYTE ORDER MARK}" + "".join(map(csv_line, rows))
+
+
+def with_data(figure: go.Figure, table: pd.DataFrame) -> go.Figure:
+    """Gives a figure its numbers, unshifted, for `figure_csv`."""
+    return figure.update_layout(meta={"rows": table.astype(object).to_dict("records")})
 
 
 def series_look(number: int) -> Trace:
@@ -66,3 +94,5 @@ def show_table(table: pd.DataFrame, number_format: str = "localized") -> None:
 
     config = {name: column(name) for name in table}
     st.dataframe(table, hide_index=True, height="content", row_height=30, column_config=config)  # type: ignore[call-overload]
+    name = f"table-{zlib.crc32(table.to_csv().encode(errors='replace')):08x}.tex"
+    _save_button("LaTeX", lambda: as_latex(table), name, "Saves this table for a paper.")

@@ -1,7 +1,6 @@
 """The views that a script in assets/ draws: on a page, or in one HTML file that works offline."""
 
 import json
-import re
 from base64 import b64encode
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from streamlit.components.v1 import declare_component
 from streamlit.components.v2 import component
 
 from graphinsight_core.locations import ASSETS
+from graphinsight_core.ui.shared.markup import file_stem
 from graphinsight_core.ui.shared.selection import Pick
 
 OnPick = Callable[[Pick], None]
@@ -94,7 +94,7 @@ def download_button(title: str, rows: Callable[[], Sequence[Row]], *, key: str) 
     st.download_button(
         "HTML",
         lambda: standalone_html(title, rows()),
-        re.sub(r"\W+", "-", title.lower())[:60].strip("-") + ".html",
+        f"{file_stem(title)}.html",
         "text/html",
         key=key,
         icon=":material/download:",
@@ -107,6 +107,9 @@ def standalone_html(title: str, rows: Sequence[Row]) -> str:
     views = [cell for row in rows for cell in row if isinstance(cell, View)]
     libraries = dict.fromkeys(view.library for view in views if view.library)
     styles = "".join((ASSETS / name).read_text("utf-8") for name in ("app.css", "download.css"))
+    styles += "".join(
+        {v.name: style_and_script(v.name)[0] for v in views if not v.isolated}.values()
+    )
     cells = ("".join(map(_cell, filter(None, row))) for row in rows)
     return "\n".join(
         [
@@ -127,9 +130,11 @@ def _cell(cell: View | str) -> str:
     if isinstance(cell, str):
         return f"<div>{cell}</div>"
     data, style = b64encode(cell.encoded("inline")).decode(), style_and_script(cell.name)[0]
-    inside = f"<style>{style}</style>"
-    if cell.isolated:
-        inside = f'<template shadowrootmode="open">{inside}</template>'
+    inside = (
+        f'<template shadowrootmode="open"><style>{style}</style></template>'
+        if cell.isolated
+        else ""
+    )
     return f'<div data-view="{cell.name}" data-bytes="{data}">{inside}</div>'
 
 

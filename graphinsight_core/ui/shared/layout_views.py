@@ -121,9 +121,7 @@ def _layout(names: list[str], total: int, curve: Curve | None, row_height: int) 
         "yaxis": axis
         | {"range": [-len(names) - 0.22, _CURVE_HEIGHT + 0.1], "ticklabelstandoff": 6}
         | {"tickvals": [_CURVE_HEIGHT / 2, *middles]}
-        | {
-            "ticktext": [f"Recall Ψ<br>({'measured' if curve else 'assumed'})", *map(escape, names)]
-        },
+        | {"ticktext": [f"Recall<br>({'measured' if curve else 'assumed'})", *map(escape, names)]},
         "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "x": 0}
         | {"itemclick": False, "itemdoubleclick": False},
         "showlegend": True,
@@ -152,7 +150,7 @@ def _curve(total: int, curve: Curve | None) -> Trace:
 
 _BASE_KEY: Trace = {
     "mode": "lines",
-    "name": "In the retrieval base",
+    "name": "Kept for retrieval",
     "x": [None],
     "y": [None],
     "line": {"color": NEUTRAL, "width": 5},
@@ -192,14 +190,6 @@ def sentences_view(
     return View("sentences", _text_data(layout, lit, live, height)).mount("sentences", on_pick)
 
 
-def plain_sentences_view(
-    layout: Layout, lit: Collection[int], on_pick: OnPick, *, height: str
-) -> None:
-    """In large type, with no blocks and no regions."""
-    data = _text_data(layout, lit, None, height) | {"plain": True}
-    View("sentences", data).mount("plain_sentences", on_pick)
-
-
 def _text_data(
     layout: Layout, lit: Collection[int], live: MethodSettings | None, height: str
 ) -> dict[str, Any]:
@@ -212,6 +202,9 @@ def _text_data(
         "texts": {edge: sentence(layout.written[edge]) for edge in shown},
         "closing": shortened(Section.of(*extra_lines(extras)).text, 2000),
         "colours": colours_of(sequence["blocks"]),
+        "centres": {
+            n: shortened(layout.placement.blocks.centres[n], 14) for n in sequence["blocks"]
+        },
         "regions": REGION_LOOKS,
         "lit": sorted(set(lit).intersection(shown)),
         "height": height,

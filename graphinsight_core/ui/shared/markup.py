@@ -55,3 +55,7 @@ def plain_errors() -> Iterator[None]:
         yield
     except InputError as error:
         st.error(literal(str(error)), icon=":material/error:")
+
+
+def file_stem(title: str) -> str:
+    return re.sub(r"\W+", "-", title.lower())[:60].strip("-")

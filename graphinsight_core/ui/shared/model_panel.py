@@ -14,7 +14,7 @@ from graphinsight_core.models.choice import (
     remember_choice,
     with_server,
 )
-from graphinsight_core.models.embedded import DEFAULT_MODEL, SUGGESTED_MODELS
+from graphinsight_core.models.embedded import DEFAULT_MODEL, SUGGESTED_MODELS, what_is_missing
 from graphinsight_core.models.protocol import Model, short_name
 from graphinsight_core.models.server import ServerCheck, ServerModel
 from graphinsight_core.ui.shared.markup import literal, shortened, tag
@@ -90,7 +90,19 @@ def _embedded_choice(opening: ModelChoice) -> ModelChoice:
         persist_state="session",
     ).strip()
     st.caption(f"{SUGGESTED_MODELS.get(name, 'Your own choice')}. It is fetched on first use.")
-    return ModelChoice(name)
+    if lack := what_is_missing():
+        st.warning(lack)
+    devices = {"": "A GPU if there is one", "cpu": "The processor", "cuda": "An NVIDIA GPU"}
+    devices |= {"mps": "An Apple GPU"}
+    device = st.selectbox(
+        "Device",
+        list(dict.fromkeys([opening.device, *devices])),
+        format_func=lambda key: devices.get(key, key),
+        key="device",
+        help="If a GPU fails, the processor takes over, and each answer says so.",
+        persist_state="session",
+    )
+    return ModelChoice(name, device=device)
 
 
 def _server_choice(opening: ModelChoice) -> ModelChoice:

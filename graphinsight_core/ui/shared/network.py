@@ -18,7 +18,6 @@ from graphinsight_core.methods.placement import find_blocks
 from graphinsight_core.palette import (
     BLOCK_COLOURS,
     INVENTED,
-    LIT,
     MISREAD,
     MISSED,
     NEUTRAL,
@@ -32,11 +31,6 @@ from graphinsight_core.ui.shared.markup import shortened
 MAX_NODES = 500
 MAX_EDGES = 3000
 _VIS = Library("pyvis", "lib/vis-9.1.2", "vis-network.min.js")  # its own page would fetch this
-_PLAIN_LEGEND = [
-    {"text": "node", "symbol": "○"},
-    {"text": "edge", "symbol": "—", "colour": NEUTRAL},
-    {"text": "the edges in question", "symbol": "━", "colour": LIT},
-]
 Drawn = dict[str, Any]
 
 _MAX_STRANGERS = 12
@@ -60,7 +54,6 @@ class Emphasis:
     missed: frozenset[Any] = frozenset()
     invented: frozenset[Any] = frozenset()
     misread: Collection[int] = ()  # edges whose sentences state a wrong answer
-    plain: bool = False  # no blocks, and nothing fades
 
 
 def can_draw(graph: Graph) -> bool:
@@ -76,8 +69,6 @@ def network_view(
 def network_of(graph: Graph, measure: str, emphasis: Emphasis, height: str) -> View:
     """`height` is in CSS."""
     nodes, edges, aspect = _drawing(graph, measure)
-    if emphasis.plain:
-        nodes, edges = _plain(nodes, edges, emphasis.edges)
     nodes, edges = mark_mistakes(graph, nodes, edges, emphasis.missed, emphasis.invented)
     misread = set(emphasis.misread)
     edges = [edge | _MISREAD_EDGE if edge["id"] in misread else edge for edge in edges]
@@ -95,17 +86,10 @@ def network_of(graph: Graph, measure: str, emphasis: Emphasis, height: str) -> V
         "chosen": chosen,
         "lit_nodes": sorted({*lit_ends, *chosen}),
         "lit_edges": list(emphasis.edges),
-        "fades": not emphasis.plain,
-        "legend": legend
-        or (_PLAIN_LEGEND if emphasis.plain else _block_legend(graph, measure, emphasis.block)),
+        "legend": legend or _block_legend(graph, measure, emphasis.block),
         "height": height,
     }
     return View("network", data, _VIS)
-
-
-def _plain(nodes: list[Any], edges: list[Any], lit: Collection[int]) -> tuple[list[Any], list[Any]]:
-    rings = [node | {"color": NEUTRAL, "hollow": True, "size": 12} for node in nodes]
-    return rings, [edge | {"color": LIT if edge["id"] in lit else NEUTRAL} for edge in edges]
 
 
 def _names_fit_inside(graph: Graph) -> bool:
@@ -186,7 +170,7 @@ def _block_legend(graph: Graph, measure: str, pressed: int | None) -> list[dict[
             "colour": block_colour(number),
             "block": number,
             "pressed": number == pressed,
-            "help": f"Block {number + 1}: {counted(blocks.sizes[number], 'edge')} around {centre}",
+            "help": f"The block of {centre}: {counted(blocks.sizes[number], 'edge')}",
         }
         for number, centre in enumerate(blocks.centres[: len(BLOCK_COLOURS)])
     ]
@@ -195,7 +179,7 @@ def _block_legend(graph: Graph, measure: str, pressed: int | None) -> list[dict[
         "text": f"○ no block of its own · size: {MEASURE_LABELS[measure]}",
         "help": "Drag to pan. Pinch, or hold Ctrl and scroll, to zoom.",
     }
-    return [{"text": "Blocks:"}, *top, *[lesser] * (len(blocks) > len(top)), key]
+    return [{"text": "Block of:"}, *top, *[lesser] * (len(blocks) > len(top)), key]
 
 
 def mark_mistakes(

@@ -92,23 +92,19 @@ class Selection:
         if not edges:
             return f"{self._subject(placed)} It has no sentence of its own."
         stored = sum(map(placed.is_stored, edges))
-        in_base = (
-            f"{stored:,} in the base" if len(edges) > 1 else f"{'' if stored else 'not '}stored"
-        )
+        kept = f"{stored:,} kept" if len(edges) > 1 else "kept" if stored else "not kept"
         return (
             f"{self._subject(placed)} Raw order: {whereabouts(raw, edges)}. "
-            f"New order: {whereabouts(placed, edges)}; {in_base}."
+            f"New order: {whereabouts(placed, edges)}; {kept} for retrieval."
         )
 
     def _subject(self, placed: Layout) -> str:
         number, name = self.pick.number, self.nodes[0]
         if self.pick.kind == "edge":
-            block = placed.placement.blocks.of_edge[number] + 1
-            return f"“{sentence(placed.written[number])}” is in block {block}."
+            centre = placed.placement.blocks.centres[placed.placement.blocks.of_edge[number]]
+            return f"“{sentence(placed.written[number])}” is in the block of {centre}."
         if self.pick.kind == "block":
-            return (
-                f"Block {number + 1}, around node {name}, has {counted(len(self.edges), 'edge')}."
-            )
+            return f"The block of {name} has {counted(len(self.edges), 'edge')}."
         scores, ranking = rank_nodes(self.graph, self.measure)
         return (
             f"Node {name} has {counted(len(self.edges), 'edge')}; {MEASURE_LABELS[self.measure]} "

@@ -18,10 +18,11 @@ SLIDERS = {
     "alpha": ("α · head", 50.0, 0.5, "The first α% of the sentences, which models recall well."),
     "beta": ("β · tail", 50.0, 0.5, "The last β% of the sentences, which models recall well."),
     "gamma": (
-        "γ · retrieval base",
+        "γ · retrieval",
         100.0,
         1.0,
-        "The share of weak blocks, those with a sentence in the middle, kept for retrieval.",
+        "The share of the middle's blocks that is kept aside, and repeated when a question needs "
+        "it.",
     ),
 }
 
@@ -42,24 +43,27 @@ def set_ends(alpha: float, beta: float) -> None:
     SETTINGS["beta"].set(float(beta))
 
 
-def sliders(graph: Graph) -> MethodSettings:
+def current_settings() -> MethodSettings:
     if (alpha := SETTINGS["alpha"].get()) + (beta := SETTINGS["beta"].get()) > 100:
         say(f"α and β together cannot pass 100%, so β is {100 - alpha:g}%, not {beta:g}%.")
         set_ends(alpha, math.floor((100 - alpha) * 1000) / 1000)
-    shares, captions = {}, {}
+    return MethodSettings(**{name: setting.get() for name, setting in SETTINGS.items()})
+
+
+def sliders(graph: Graph) -> MethodSettings:
+    settings, captions = current_settings(), {}
     for name, (label, most, step, about) in SLIDERS.items():
         most = most if SETTINGS[name].get() <= most else 100.0  # a link may go further
         tied = replace(SETTINGS[name], limits=most).widget()
-        shares[name] = st.slider(label, 0.0, most, step=step, format="%g%%", help=about, **tied)
+        st.slider(label, 0.0, most, step=step, format="%g%%", help=about, **tied)
         captions[name] = st.container(key=f"{name}_caption")
-    measure = st.selectbox(
+    st.selectbox(
         "Importance",
         MEASURE_LABELS,
         format_func=MEASURE_LABELS.__getitem__,
         help="What ranks the nodes, and so the blocks. The paper uses PageRank.",
         **SETTINGS["measure"].widget(),
     )
-    settings = MethodSettings(shares["alpha"], shares["beta"], shares["gamma"], measure)
     placement = place(graph, settings)
     captions["alpha"].caption(end_summary(placement, "head"))
     captions["beta"].caption(end_summary(placement, "tail"))
@@ -85,6 +89,6 @@ def base_summary(placement: Placement) -> str:
     if not len(placement.weak):
         return "There is no middle to store."
     return (
-        f"{len(placement.base):,} of {counted(len(placement.weak), 'weak block')}; "
-        f"{placement.coverage:.0%} of weak edges"
+        f"{len(placement.base):,} of {counted(len(placement.weak), 'block')}; "
+        f"{placement.coverage:.0%} of the middle"
     )

@@ -18,7 +18,7 @@ from graphinsight_core.ui.shared import address
 from graphinsight_core.ui.shared.markup import literal, plain_errors, shortened, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel, model_panel
 from graphinsight_core.ui.shared.navigation import ensure_menu
-from graphinsight_core.ui.shared.sliders import SETTINGS, sliders
+from graphinsight_core.ui.shared.sliders import SETTINGS, current_settings, sliders
 from graphinsight_core.ui.shared.sources import Source, carry_source, current_source
 from graphinsight_core.ui.shared.visitor import cookie_script, visitor_store
 
@@ -70,22 +70,22 @@ def open_frame(name: str) -> Iterator[None]:
 
 
 @contextmanager
-def open_page(name: str) -> Iterator[Workspace]:
+def open_page(name: str, *, has_sliders: bool = False) -> Iterator[Workspace]:
     with open_frame(name):
         workspace = None
         with plain_errors():
-            workspace = _sidebar()
+            workspace = _sidebar(has_sliders)
         if workspace is None:
             st.stop()
         yield workspace
 
 
-def _sidebar() -> Workspace:
+def _sidebar(has_sliders: bool) -> Workspace:
     source = current_source()
     with st.sidebar:
         name_html = tag("b", "text", shortened(source.graph.name, 70))
         st.html(name_html + tag("div", "quiet", headline(source.graph)))
-        settings = sliders(source.graph)
+        settings = sliders(source.graph) if has_sliders else current_settings()
         chosen = model_panel()
     return Workspace(source, replace(settings, curves=_model_curves(chosen)), chosen)
 

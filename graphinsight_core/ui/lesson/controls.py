@@ -1,0 +1,83 @@
+"""Moving between the steps on the page, and its last step's own graph."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from graphinsight_core.graphs.summary import headline
+from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.ui.graph.files import reading_controls, uploader
+from graphinsight_core.ui.lesson.steps import NUMBERED, STEPS, lesson_file
+from graphinsight_core.ui.shared.address import Field, Link, one_of
+from graphinsight_core.ui.shared.graph_size import too_big_to_draw
+from graphinsight_core.ui.shared.markup import shortened, tag
+from graphinsight_core.ui.shared.navigation import page
+from graphinsight_core.ui.shared.network import Emphasis, can_draw, network_view
+from graphinsight_core.ui.shared.sources import current_source
+
+_KEYS = list(STEPS)
+_NAMED = one_of("step", STEPS)
+_NEXT = {
+    "Graph": "Check how it was read, or generate one",
+    "Sequence": "See where its blocks land",
+    "Ask": "Ask a model about it",
+}
+
+
+def _read(link: Link) -> str:
+    by_number = {str(number): key for number, key in enumerate(NUMBERED, 1)}
+    return by_number.get(link["step"][-1]) or _NAMED.read(link)
+
+
+STEP: Field[str] = replace(_NAMED, read=_read)
+
+
+def step_controls(key: str) -> None:
+    def move(label: str, to: int) -> None:
+        exists = 0 <= to < len(STEPS)
+        st.button(
+            label,
+            type="primary" if label == "Next" else "secondary",
+            on_click=STEP.set,
+            args=(_KEYS[to % len(STEPS)],),
+            disabled=not exists,
+            help=STEPS[_KEYS[to]].title if exists else "There is no such step.",
+        )
+
+    move("Back", _KEYS.index(key) - 1)
+    with st.popover(f"{_KEYS.index(key) + 1} of {len(STEPS)}", help="Go to any step."):
+        st.radio(
+            "Step",
+            STEPS,
+            format_func=lambda each: STEPS[each].title,
+            help="Each step has its own address.",
+            **STEP.widget("lesson_step"),
+        )
+    move("Next", _KEYS.index(key) + 1)
+    st.download_button(
+        "One file",
+        lesson_file,
+        "graphinsight-lesson.html",
+        "text/html",
+        icon=":material/download:",
+        help="Saves the whole lesson as one page that needs no Python and no network.",
+        on_click="ignore",
+    )
+
+
+def own_graph() -> None:
+    source = current_source()
+    inputs, drawing = st.columns([2, 3], gap="large")
+    with inputs:
+        uploader()
+        with st.container():
+            reading_controls(source)
+        for name, label in _NEXT.items():
+            st.page_link(page(name), label=f"**{name}**: {label}", icon=":material/arrow_forward:")
+    with drawing:
+        st.html(tag("div", "text", f"{shortened(source.graph.name, 40)}: {headline(source.graph)}"))
+        if can_draw(source.graph):
+            height, measure = "max(300px, 100vh - 24rem)", MethodSettings.measure
+            network_view(source.graph, measure, Emphasis(), None, key="own", height=height)
+        else:
+            too_big_to_draw(source)

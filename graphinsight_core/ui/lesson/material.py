@@ -1,0 +1,124 @@
+"""The lesson's answers and figures, all of them from the shipped recordings."""
+
+import atexit
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from graphinsight_core.analysis.curves import Interval, Measurement, wilson
+from graphinsight_core.errors import InputError
+from graphinsight_core.evaluation.probe import results
+from graphinsight_core.evaluation.replay import load_trial
+from graphinsight_core.evaluation.reports import report_of
+from graphinsight_core.evaluation.trials import Trial
+from graphinsight_core.graphs.summary import counted
+from graphinsight_core.models.protocol import short_name
+from graphinsight_core.store.database import Store, open_store
+from graphinsight_core.store.recordings import CURVE_PREFIX, open_recording
+from graphinsight_core.store.runs import Run
+from graphinsight_core.ui.lesson.pictures import Score
+
+SMALL, CAPABLE = "The small model", "The capable model"
+SMALL_CURVE = f"{CURVE_PREFIX}SmolLM2-360M-Instruct"
+
+
+@cache
+def _spare_store() -> Store:
+    folder = tempfile.mkdtemp(prefix="graphinsight-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return open_store(Path(folder))
+
+
+def found(name: str) -> Run | None:
+    """The lesson needs only the recordings, so a damaged store is left alone for a spare one."""
+    try:
+        return open_recording(open_store(), name)
+    except InputError:
+        return open_recording(_spare_store(), name)
+
+
+def recording(name: str) -> Run:
+    if (run := found(name)) is None:
+        raise InputError(f"The recording {name} is missing from assets/recordings.")
+    return run
+
+
+def trials_of(run: Run) -> list[Trial]:
+    return [load_trial(run, number) for number in range(run.total)]
+
+
+def curve_of(name: str) -> Measurement:
+    """At its greatest length."""
+    return results(recording(name)).measurements[-1]
+
+
+def points(made: Measurement) -> list[tuple[float, Interval]]:
+    return [(each.position, each.accuracy) for each in made.bins]
+
+
+def accuracy(made: Measurement, start: float = 0.2, end: float = 0.8) -> Interval:
+    """Of the facts between two positions; by default, in the middle."""
+    return wilson([each.exact for each in made.observations if start <= each.position < end])
+
+
+def credit(*names: str, remark: str = "") -> str:
+    runs = list(filter(None, map(found, names)))
+    models = " and ".join(dict.fromkeys(short_name(run.model.name) for run in runs))
+    return f"{remark} Real answers of {models}, recorded in {runs[0].created:%B %Y}.".strip()
+
+
+def cost_in_words(calls: float, tokens: float) -> str:
+    return f"{counted(round(calls), 'call')}, {tokens:,.0f} tokens" if calls else "no model"
+
+
+class Contest(NamedTuple):
+    """Some methods on one model's questions."""
+
+    model: str  # SMALL or CAPABLE
+    recording: str
+    labels: Mapping[str, str]  # by the methods' keys; the first is the baseline
+    tasks: str = "questions about a node or two"
+
+
+def standings(contests: Sequence[Contest]) -> dict[str, list[Score]]:
+    groups: dict[str, list[Score]] = {}
+    for model, name, labels, tasks in contests:
+        if (run := found(name)) is None:
+            groups[f"{model}: not recorded"] = []
+            continue
+        report = report_of(run)
+        means = report.by_scope("exact").drop_duplicates("method").set_index("method")
+        costs = report.costs().set_index("method").reindex(list(labels), fill_value=0)
+        costs["sent"] = costs.prompt_tokens + costs.reply_tokens
+        groups[f"{model}, on {means.n.max():,} {tasks}"] = [
+            Score(
+                label,
+                Interval(*means.loc[key, ["mean", "low", "high"]]),
+                cost_in_words(costs.steps[key], costs.sent[key]),
+                is_code=not costs.steps[key],
+            )
+            for key, label in labels.items()
+        ]
+    return groups
+
+
+def gain(contest: Contest) -> Interval | None:
+    """Of the second method over the first, question by question; None if it is not recorded."""
+    if (run := found(contest.recording)) is None:
+        return None
+    before, after, *_ = contest.labels
+    paired = report_of(run).versus(before, "Overall", "exact").set_index("method")
+    return Interval(*paired.loc[after, ["mean", "low", "high"]])
+
+
+def gains_in_words(contests: Sequence[Contest]) -> str:
+    def said(model: str, change: Interval) -> str:
+        verb = "gains" if change.mean > 0 else "loses"
+        if change.low <= 0 <= change.high:
+            return f"{model} shows no change that can be told from luck."
+        return f"{model} {verb} {abs(100 * change.mean):.0f} right answers in every 100."
+
+    return " ".join(said(each.model, change) for each in contests if (change := gain(each)))

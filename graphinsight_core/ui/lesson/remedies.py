@@ -1,0 +1,303 @@
+"""The lesson's second half: what can be done, what each remedy is worth, and what it costs."""
+
+from collections.abc import Sequence
+
+import networkx as nx
+import numpy as np
+
+from graphinsight_core.encodings.table import ENCODINGS
+from graphinsight_core.evaluation.replay import load_trial, recorded_trial
+from graphinsight_core.evaluation.trials import Case, Trial
+from graphinsight_core.graphs.graph import Edge, Graph
+from graphinsight_core.graphs.importance import rank_nodes
+from graphinsight_core.graphs.samples import sample_graph
+from graphinsight_core.methods.layout import lay_out
+from graphinsight_core.methods.prompts import description
+from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.methods.table import LOOKUP, METHODS, with_encoding
+from graphinsight_core.records.settings import SWEEPS
+from graphinsight_core.store.recordings import COMPOSITE_RUN, CURVE_PREFIX, MICRO_RUN, RETRIEVAL_RUN
+from graphinsight_core.store.table import trial_table
+from graphinsight_core.tasks.answers import write_answer
+from graphinsight_core.tasks.query import PIECE_SENTENCES
+from graphinsight_core.ui.lesson.material import (
+    CAPABLE,
+    SMALL,
+    SMALL_CURVE,
+    Contest,
+    accuracy,
+    cost_in_words,
+    credit,
+    curve_of,
+    found,
+    gain,
+    gains_in_words,
+    recording,
+    standings,
+)
+from graphinsight_core.ui.lesson.pictures import (
+    Guess,
+    Scene,
+    Score,
+    box,
+    frames,
+    nearest_share,
+    network,
+    paragraphs,
+    reply,
+    scores,
+    strip,
+)
+from graphinsight_core.ui.shared.answer_html import heading_html, quote_html
+from graphinsight_core.ui.shared.markup import tag
+
+_MICRO = {SMALL: MICRO_RUN, CAPABLE: "recorded-3B-micro"}
+_CURVES = {SMALL: SMALL_CURVE, CAPABLE: f"{CURVE_PREFIX}SmolLM3-3B"}
+_TOY = Graph.from_edges(
+    Edge(*ends) for ends in ["AB", "BC", "BD", "CD", "DE", "DF", "FG", "GH", "DG"]
+)
+_DAMPING = 0.85
+_RAW = {"raw": "As it came"}
+
+
+def _on_micro(labels: dict[str, str]) -> list[Contest]:
+    return [Contest(model, name, _RAW | labels) for model, name in _MICRO.items()]
+
+
+def _helps_whom(question: str, contests: Sequence[Contest]) -> Guess:
+    options = ("Neither model", "Only the small one", "Only the capable one", "Both")
+    small, capable = (bool((change := gain(each)) and change.low > 0) for each in contests)
+    return Guess(question, options, options[small + 2 * capable])
+
+
+def _credit(contests: Sequence[Contest], remark: str = "") -> str:
+    return credit(*(each.recording for each in contests), remark=remark)
+
+
+def pagerank() -> Scene:
+    links = nx.to_numpy_array(nx.Graph([edge[:2] for edge in _TOY.edges]), _TOY.nodes)
+    even = shares = np.full(len(links), 1 / len(links))
+    rounds = {}
+    for number in range(4):
+        rounds[str(number)] = network(_TOY, shares=shares.tolist())
+        shares = _DAMPING * (shares / links.sum(axis=1)) @ links + (1 - _DAMPING) * even
+    settled, ranking = rank_nodes(_TOY, "pagerank")
+    rounds["100, when nothing changes any more"] = network(_TOY, shares=settled.tolist())
+    top = _TOY.nodes[ranking[0]]
+    return Scene(
+        "If only the ends of a text are read well, the most important facts should go there. Which "
+        "are those? Put equally many walkers on every node. In each round, every walker follows "
+        "one of its node's edges at random, and a few jump to any node.",
+        Guess("Where do most walkers end up?", ("A", "B", "D", "G"), top),
+        shown=frames("Drag to let them walk. Round", rounds),
+        explained=paragraphs(
+            f"{settled.max():.0%} of them end up on {top}. A node's final share is its PageRank. "
+            "It is high if many edges lead to the node, from nodes that are much visited "
+            "themselves."
+        ),
+    )
+
+
+def order() -> Scene:
+    graph, contests = sample_graph("karate"), _on_micro({"reorder_only": "Reordered"})
+    paper, wide = MethodSettings(), MethodSettings(25, 25)
+    orders = {
+        "as it came": lay_out(graph, METHODS["raw"], paper),
+        **{
+            f"head α {each.alpha:g}%, tail β {each.beta:g}%": lay_out(
+                graph, METHODS["reorder_only"], each
+            )
+            for each in (paper, wide)
+        },
+    }
+    about = "A bar is a sentence, a colour is a block, and a taller bar has more PageRank."
+    return Scene(
+        "The GraphInsight paper gives each node its edges, as a block, and moves the blocks with "
+        "most PageRank to the head and the tail of the text. We try it on the small model, and on "
+        "a capable one about eight times its size.",
+        _helps_whom("Which model does this help, over many questions?", contests),
+        shown=frames("Drag to reorder:", {name: strip(each) for name, each in orders.items()})
+        + tag("div", "quiet", about),
+        seen=scores(standings(contests)),
+        explained=paragraphs(
+            gains_in_words(contests),
+            "It costs nothing. But every fact that moves to an end pushes another into the middle, "
+            "and these questions are about any node, important or not.",
+        ),
+        credit=_credit(contests),
+    )
+
+
+def encoding() -> Scene:
+    graph = Graph.from_edges(sample_graph("karate").edges[n] for n in (0, 1, 16, 17))
+    written = {
+        ENCODINGS[key].label: tag("div", "sheet text", description(layout).text)
+        for key in ("sentences", "incident", "triples", "json")
+        for layout in [
+            lay_out(graph, with_encoding(METHODS["raw"], ENCODINGS[key]), MethodSettings())
+        ]
+    }
+    plain, by_node = {"raw": "A sentence an edge"}, "A line a node"
+    contests = [
+        Contest(SMALL, "recorded-360M-every-method", plain | {"al": by_node}, "mixed questions"),
+        Contest(
+            CAPABLE,
+            "recorded-3B-encodings",
+            plain | {"raw@incident": by_node},
+            "lists of neighbours",
+        ),
+    ]
+    return Scene(
+        "The same edges can be written down in many ways, called encodings. With a line a node, "
+        "all that is linked to a node, its neighbours, stands in one place.",
+        _helps_whom("Which model does a line a node help?", contests),
+        shown=frames("Drag to rewrite:", written),
+        seen=scores(standings(contests)),
+        explained=paragraphs(
+            gains_in_words(contests),
+            "The cost is in length, which is counted in tokens: the bits of words that a model "
+            "reads, and that time and money are spent on. And the best encoding depends on the "
+            "question.",
+        ),
+        credit=_credit(contests),
+    )
+
+
+def _middle_score(name: str, label: str) -> Score:
+    table = trial_table(recording(name)).query("edges == edges.max()")
+    cost = cost_in_words(table.steps.mean(), (table.prompt_tokens + table.reply_tokens).mean())
+    return Score(label, accuracy(curve_of(name)), cost)
+
+
+def pieces() -> Scene:
+    groups: dict[str, list[Score]] = {}
+    for model, name in _CURVES.items():
+        if found(name) and found(f"{name}-scan"):
+            both = _middle_score(name, "All at once"), _middle_score(f"{name}-scan", "In pieces")
+            groups[f"{model}, on facts in the middle"] = list(both)
+        else:
+            groups[f"{model}: not recorded"] = []
+    whole, scanned = next(iter(groups.values()))
+    run = recording(f"{SMALL_CURVE}-scan")
+    table = trial_table(run).query("exact == 1 and 0.4 < position < 0.6")
+    return Scene(
+        f"A short text has no middle to lose. So we cut the text into pieces of {PIECE_SENTENCES} "
+        "sentences, and put the question to every piece. The sentences that the model itself "
+        "points to are read again, until one answer is left.",
+        nearest_share(
+            f"The small model got {whole.right.mean:.0%} of the middle. And in pieces?",
+            (0.3, 0.6, 0.9),
+            scanned.right.mean,
+        ),
+        seen=_knock_out(load_trial(run, table.index[0])) + scores(groups),
+        explained=paragraphs(
+            f"It gets {scanned.right.mean:.0%}. This is real reading: no code looks for the asked "
+            "nodes, and the model sees every sentence.",
+            f"It is the dearest remedy: {scanned.cost} for one question, against {whole.cost}.",
+        ),
+        credit=credit(f"{SMALL_CURVE}-scan", f"{_CURVES[CAPABLE]}-scan"),
+    )
+
+
+def _knock_out(trial: Trial) -> str:
+    """Each piece's answer, with the one that holds the fact lit."""
+    rounds: dict[str, list[str]] = {"Each piece's answer": [], "Read again": []}
+    for step in trial.attempt.exchanges:
+        holds_it = any(
+            set(line.edges) & {*trial.question.evidence} for line in step.prompt.piece.lines()
+        )
+        said = "?" if step.answer is None else write_answer(step.answer)
+        chips = rounds["Read again" if step.prompt.query.picked else "Each piece's answer"]
+        chips.append(tag("span", "chip lit" if holds_it else "chip", said))
+    rows = (tag("div", "quiet", name) + box("chips", *chips) for name, chips in rounds.items())
+    label = (
+        f"A picked case. The shaded piece holds the fact, whose weight is {trial.question.truth}."
+    )
+    return heading_html(label, trial.verdict) + "".join(rows)
+
+
+def retrieval() -> Scene:
+    run, graph = recording(RETRIEVAL_RUN), sample_graph("karate")
+    question, prompts = load_trial(run, 0).question, {}
+    for gamma in SWEEPS["gamma"].points:
+        layout = lay_out(graph, METHODS["graphinsight"], MethodSettings(gamma=gamma))
+        trial = recorded_trial(run, Case(layout, question))
+        assert trial, "every stop of the slider is recorded"
+        sent = trial.attempt.exchanges[0].prompt
+        facts = [tag("div", "lit", line.text) for line in sent.facts.section.lines()]
+        shown = (
+            [*facts[:3], tag("div", "lit", f"… and {len(facts) - 3} more")] if facts[3:] else facts
+        )
+        described = tag("div", "quiet", f"… the graph's {len(graph.edges)} sentences …")
+        sheet = box("sheet", described, *shown, tag("div", "asked", sent.question))
+        prompts[f"{gamma:g}%"] = sheet + reply(
+            trial, f"The truth is {write_answer(question.truth or 0)}"
+        )
+    contests = _on_micro({"graphinsight": "The paper's method"})
+    return Scene(
+        "The paper also keeps a share, γ, of the middle's blocks in a store. Code finds the "
+        "question's nodes there, and repeats their facts just before the question. That is "
+        "retrieval. Here we ask for a node's degree: how many edges it has.",
+        _helps_whom("Which model do reordering and retrieval together help?", contests),
+        shown=frames("Drag to store more. γ is", prompts),
+        seen=scores(standings(contests)),
+        explained=paragraphs(
+            gains_in_words(contests),
+            "It costs a store, a few more tokens, and code that can tell what a question is about.",
+        ),
+        credit=_credit(contests, "The slider has one picked question."),
+    )
+
+
+def agent() -> Scene:
+    run = recording(COMPOSITE_RUN)
+    table = trial_table(run).query("method == 'calibrated' and level == 'composite'")
+    brief = table.query("exact == 1 and task == 'k_order_neighbors' and 3 <= steps <= 5")
+    trial = load_trial(run, brief.sort_values(["steps", "edges"]).index[0])
+    steps, (node,), states = trial.attempt.exchanges, trial.question.query.nodes, {}
+    for count in range(1, len(steps) + 1):
+        lit = {edge: "lit" for step in steps[:count] for edge in step.prompt.facts.edges}
+        said = [quote_html(step.completion.stem, step.completion.text) for step in steps[:count]]
+        if count == len(steps):
+            joined = (
+                f"Join the lists, drop the nearer nodes: {write_answer(trial.grade.answer or 0)}"
+            )
+            said.append(heading_html(joined, trial.verdict))
+        states[f"{count} of {len(steps)}"] = box(
+            "pair", network(trial.graph, lit), box("stack", *said)
+        )
+    options = ("Code corrects it from the graph", "The final answer goes wrong")
+    return Scene(
+        f"Which nodes are exactly two edges from node {node}? The paper's agent is code that "
+        "breaks such a question into easy ones, puts each to the model with its own retrieved "
+        "facts, and combines the replies.",
+        Guess("What if the model gets one step wrong?", options, options[1]),
+        shown=frames("Drag to go on. Step", states),
+        explained=paragraphs(
+            "The agent never looks at the graph, so it is only as good as its worst step. With our "
+            f"own retrieval it solves {table.exact.mean():.0%} of {len(table)} such questions, at "
+            f"{table.steps.mean():.0f} calls each."
+        ),
+        credit=credit(COMPOSITE_RUN, remark="One picked case."),
+    )
+
+
+def lookup() -> Scene:
+    labels = {"graphinsight": "The paper's method", "calibrated": "Our retrieval"}
+    contests = _on_micro(labels | {LOOKUP: "Its facts, read by code"})
+    groups = standings(contests)
+    *_, ours, code = next(iter(groups.values()))
+    return Scene(
+        f"Our own retrieval hands over just the facts that a question needs. With it, the small "
+        f"model gets {ours.right.mean:.0%} right. Has it learned to read? To find out, we take the "
+        "model away, and let a few lines of code answer from the same facts.",
+        nearest_share("How many are right with no model at all?", (0.1, 0.5, 0.9), code.right.mean),
+        seen=scores(groups),
+        explained=paragraphs(
+            f"Code alone gets {code.right.mean:.0%}. The look-up found the answer, and the model "
+            "copied it. It reads the middle no better than before.",
+            "That is fine if you only want answers. But whenever a method retrieves, ask what the "
+            "look-up scores by itself: only the rest is the model's.",
+        ),
+        credit=_credit(contests),
+    )
