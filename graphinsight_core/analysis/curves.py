@@ -133,9 +133,9 @@ class Measurement:
         mean = self.accuracy.mean
         if len(self.observations) < FEWEST_QUESTIONS or self.is_remedied:
             return None
-        if mean >= (_CEILING if self.has_effect else _NEAR_CEILING):
-            return "ceiling"
-        return "floor" if mean <= self.chance + _NEAR_CHANCE and not self.has_effect else None
+        if mean <= self.chance + _NEAR_CHANCE and not self.has_effect:
+            return "floor"
+        return "ceiling" if mean >= (_CEILING if self.has_effect else _NEAR_CEILING) else None
 
     @cached_property
     def thirds(self) -> tuple[Floats, Floats, Floats]:

@@ -136,8 +136,7 @@ def probe_command(arguments: Namespace) -> int:
         complain(f"{tries[-1].name} is at the {limit}. {step_in_words(probe, following)}.")
         tries.append(finish(step_on(tries[-1], probe := following, model, own), model))
     if not tries[-1].finished:
-        how = f"The same command with --name {current.name}" if tries[1:] else "The same command"
-        complain(f"{tries[-1].problem or 'The probe was stopped.'} {how} resumes it.")
+        complain(f"{tries[-1].problem or 'The probe was stopped.'} The same command resumes it.")
         return 1
     _report(tries, as_json=arguments.json)
     return 0

@@ -215,9 +215,10 @@ def _advance(
 ) -> Attempt | list[Query]:
     """Follows a plan as far as the answers so far take it."""
     final = _final_turns(steps)
+    may_lack = plan.may_find_nothing and any(step.status == "ok" for step in final.values())
     # A server's failure comes first: it makes the whole attempt unscored rather than zero.
     for step in sorted(final.values(), key=lambda step: step.status != "error"):
-        if step.status in UNSCORED or not (step.status == "ok" or plan.may_find_nothing):
+        if step.status in UNSCORED or not (step.status == "ok" or may_lack):
             where = "" if step.status == "error" else f"Step {steps.index(step) + 1}: "
             return Attempt(None, step.status, where + step.note, steps, plan)
     known = {q: reading_of(layout, q, step.answer, step.sureness) for q, step in final.items()}

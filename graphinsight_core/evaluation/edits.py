@@ -80,16 +80,20 @@ class Draft:
         edge = self.numbers.index(edit.edge)
         quoted = f"“{sentence(layout.graph.edges[edge])}”"
         if edit.kind == "move":
-            return self._moved(edge, min(edit.to, len(layout.order) - 1), quoted)
+            return self._moved(edge, edit.to, quoted)
         return self._flipped(edge, quoted) if edit.kind == "flip" else self._without(edge, quoted)
 
     def _moved(self, edge: int, to: int, quoted: str) -> "Draft":
         layout = self.case.layout
         if layout.method.encoding.fixed_places:
             raise InputError("This encoding gives each edge a fixed place. Choose another first.")
-        order = np.insert(layout.order[layout.order != edge], to, edge)
-        change = f"Moved {quoted} from {layout.positions[edge] + 1:,} to {to + 1:,}"
-        return self._laid_out(replace(layout, order=order), change)
+        together = layout.order[layout.goes_with([edge])]
+        rest = layout.order[~layout.goes_with([edge])]
+        draft = self._laid_out(
+            replace(layout, order=np.insert(rest, min(to, len(rest)), together)), ""
+        )
+        before, after = (each.positions[edge] + 1 for each in (layout, draft.case.layout))
+        return replace(draft, change=f"Moved {quoted} from {before:,} to {after:,}")
 
     def _flipped(self, edge: int, quoted: str) -> "Draft":
         """In a directed graph that makes it another fact."""

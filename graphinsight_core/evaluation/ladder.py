@@ -64,7 +64,9 @@ def _name_of(run: Run, attempt: int) -> str:
 def successor(run: Run) -> Run | None:
     assert run.settings.probe
     found = find_run(run.store, _name_of(run, run.settings.probe.earlier_tries + 2))
-    return found if found and found.settings.probe and found.model.name == run.model.name else None
+    if found and found.settings.probe and found.model.name == run.model.name:
+        return found if found.settings.seed == run.settings.seed else None
+    return None
 
 
 def step_on(run: Run, probe: Probe, model: Model, own: Sequence[Graph] = ()) -> Run:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import chain, count
 
 from graphinsight_core.analysis.curves import FEWEST_QUESTIONS, Measurement, Observation
 from graphinsight_core.evaluation.datasets import CHANCE, for_own_graphs
@@ -30,7 +31,7 @@ from graphinsight_core.records.format import (
 from graphinsight_core.records.settings import PROBE_KINDS, RunSettings
 from graphinsight_core.store.database import Store
 from graphinsight_core.store.recordings import CURVE_PREFIX, open_recording, recording_names
-from graphinsight_core.store.runs import Run, cached_by_run, free_name, list_runs
+from graphinsight_core.store.runs import Run, cached_by_run, list_runs
 from graphinsight_core.store.trials import entries, load_dataset
 
 
@@ -45,15 +46,21 @@ def open_probe(
 ) -> Run:
     """The probe called `name`. With no name, an unfinished one like this, or else a new one."""
     whose, settings = model_name(model), for_own_graphs(settings, own) if own else settings
+    runs = list_runs(store)
+
+    def tries(first: str) -> list[Run]:
+        return [run for run in runs if run.name == first or run.name.startswith(f"{first}-try")]
+
     alike = (
         run.name
-        for run in list_runs(store)
-        if (run.settings, run.model.name) == (settings, whose) and run.is_own and not run.finished
+        for run in runs
+        if (run.settings, run.model.name) == (settings, whose) and run.is_own
+        if not all(each.finished for each in tries(run.name))
     )
-    fresh = "-".join(["curve", *short_name(whose)[:60].split()])
-    return create_run(
-        store, name or next(alike, free_name(store, fresh)), settings, model.info, own
-    )
+    stem = "-".join(["curve", *short_name(whose)[:60].split()])
+    numbered = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    fresh = (each for each in numbered if not tries(each))
+    return create_run(store, name or next(chain(alike, fresh)), settings, model.info, own)
 
 
 @dataclass(frozen=True)
@@ -70,7 +77,7 @@ class Results:
             (self.too_long, "Prompts that did not fit the model's context, and are left out"),
             (self.unread, "Replies that gave no readable answer, and count as wrong"),
         )
-        return tuple(f"{what}: {count:,}." for count, what in counted if count)
+        return tuple(f"{what}: {many:,}." for many, what in counted if many)
 
 
 @cached_by_run(32)

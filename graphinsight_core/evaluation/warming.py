@@ -15,6 +15,7 @@ from graphinsight_core.models.protocol import Model, PromptText
 from graphinsight_core.tasks.query import Query
 
 _MOST_DESCRIPTIONS, _MOST_EDGES = 2, 500
+_NICENESS = 5  # no lower, since a question may have to wait for the loading
 _PAUSE_SECONDS = 0.5  # for the page to be drawn, and for a slider to come to rest
 _SWITCH_SECONDS, _USUAL_SWITCH_SECONDS = 0.0002, sys.getswitchinterval()
 
@@ -34,7 +35,7 @@ class _Warming(Job[None]):
             return
         if sys.platform == "linux":  # elsewhere a priority is the whole process's
             with suppress(OSError):
-                os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)
+                os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), _NICENESS)
         # Importing torch is seconds of Python, in which a page would wait 5 ms for each turn.
         sys.setswitchinterval(_SWITCH_SECONDS)
         self.model.prepare(self.prompts, self._watch)

@@ -200,10 +200,13 @@ class Layout:
         )
         return replace(self, order=self.order[np.argsort(firsts[group], kind="stable")])
 
-    def moved(self, edges: Sequence[int], *, to_tail: bool) -> "Layout":
-        """Where edges stand in groups, their whole groups move."""
+    def goes_with(self, edges: Sequence[int]) -> NDArray[np.bool_]:
+        """For each position, whether it moves with these. A group of edges moves whole."""
         owners = self._owners if self.method.encoding.groups else np.arange(len(self.graph.edges))
-        is_moved = np.isin(owners[self.order], owners[list(edges)])
+        return np.isin(owners[self.order], owners[list(edges)])
+
+    def moved(self, edges: Sequence[int], *, to_tail: bool) -> "Layout":
+        is_moved = self.goes_with(edges)
         moved, rest = self.order[is_moved], self.order[~is_moved]
         return replace(self, order=np.concatenate([rest, moved] if to_tail else [moved, rest]))
 

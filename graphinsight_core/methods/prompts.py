@@ -13,6 +13,7 @@ from graphinsight_core.graphs.summary import counted
 from graphinsight_core.methods.layout import Extent, Facts, Layout
 from graphinsight_core.methods.placement import Numbers
 from graphinsight_core.methods.retrieval import focused, retrieve
+from graphinsight_core.methods.scan import scanning
 from graphinsight_core.models.protocol import PromptText
 from graphinsight_core.tasks.answers import Answer, write_answer
 from graphinsight_core.tasks.misread import states
@@ -171,6 +172,8 @@ def extent_in_words(layout: Layout, prompts: Sequence[Prompt]) -> str:
     """How much of the description these prompts held; empty for a method that never cuts it."""
     if pieces := sum(bool(prompt.piece) for prompt in prompts):
         return f"read in {counted(pieces, 'piece')}"
+    if prompts and scanning in layout.method.planners:
+        return "read whole: pieces' answers can be joined only if the kind of answer is known"
     if not (prompts and layout.method.retriever and layout.method.retriever.look_up is focused):
         return ""
     sent = {prompt.description for prompt in prompts if prompt.description}

@@ -89,6 +89,8 @@ class _Scanning(Steps):
         # The last piece names the nodes that have no edge.
         (last,) = self.read(self.in_pieces(word(vocabulary, nodes_named, ()))[-1:])
         edges = [Edge(*ends) for each in lists for ends in in_order(each.answer or frozenset())]
+        if not vocabulary.parallel_edges:
+            edges = list(dict.fromkeys(edges))
         nodes = in_order(last.answer or frozenset())
         heard = Graph.from_edges(edges, nodes=nodes, directed=vocabulary.directed)
         assert question.task

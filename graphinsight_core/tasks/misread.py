@@ -36,7 +36,7 @@ def could_be_read(query: Query, wrong: Answer | None) -> bool:
     if isinstance(wrong, bool):
         return wrong and query.task.need in ("link", "facts")
     if isinstance(wrong, int | float):
-        return query.task.needs_weights or not query.is_known_task
+        return query.task.needs_weights if query.is_known_task else "weigh" in query.text.lower()
     return bool(wrong)
 
 

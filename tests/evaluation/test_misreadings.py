@@ -108,3 +108,14 @@ def test_a_truth_that_cannot_be_worked_out_again_is_dropped():
 def test_an_impossible_edit_is_refused(edits):
     with pytest.raises(InputError):
         edited(make_question(KARATE, "degree", ["8"]), *edits.split())
+
+
+def test_in_a_grouped_encoding_a_sentence_takes_its_group_along():
+    graph = sample_graph("paper")
+    case = Case(
+        lay_out(graph, find_method("raw@incident"), MethodSettings()),
+        make_question(graph, "degree", ["0"]),
+    )
+    moved = drafts(case, [Edit.read("move-1-999")])[-1]
+    assert moved.case.layout.order[-6:].tolist() == list(range(6))
+    assert moved.change.endswith("from 2 to 38")

@@ -9,6 +9,7 @@ import pytest
 from graphinsight_core.analysis.curves import Measurement, Observation, bin_of
 from graphinsight_core.cli import main
 from graphinsight_core.evaluation.datasets import make_dataset, probe_graphs
+from graphinsight_core.evaluation.ladder import Freedom, next_probe, step_on, successor
 from graphinsight_core.evaluation.probe import curves_of, open_probe, results
 from graphinsight_core.evaluation.replay import load_trial
 from graphinsight_core.evaluation.runs import answer_run, create_run
@@ -18,7 +19,7 @@ from graphinsight_core.models.server import ServerModel
 from graphinsight_core.records.settings import Probe, RunSettings
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.imports import import_run
-from graphinsight_core.store.runs import list_runs
+from graphinsight_core.store.runs import delete_run, list_runs
 from tests.fakes import CURVES, ScriptedModel, reader_of, stated_edges, with_planted_curve
 from tests.mock_server import MockServer
 from tests.small_runs import exported, finished_run
@@ -247,3 +248,21 @@ def test_a_curve_under_a_method_is_not_the_models_own(call, server, store):
     found = ladder(call, server, reader_of, flags)[0]
     assert (found["method"], found["accuracy"], curves_of(store, "mock-model")) == ("scan", 1, ())
     assert len(found["tries"]) == 1
+
+
+def test_a_stopped_later_try_is_resumed_and_a_deleted_probes_tries_are_left_alone(store):
+    model, settings = (
+        ScriptedModel(lambda p: reader_of(p.text)),
+        RunSettings.of_probe(Probe((30,), 30, 1)),
+    )
+    first = answer_run(open_probe(store, settings, model), model)
+    second = step_on(first, next_probe(first, Freedom()), model)
+    assert (open_probe(store, settings, model).name, successor(first).id) == (first.name, second.id)
+    delete_run(first)
+    assert open_probe(store, settings, model).name == f"{first.name}-2"
+
+
+def test_listing_every_node_is_no_ceiling(store):
+    model = ScriptedModel(lambda prompt: str(list(range(12))))
+    (made,) = results(probed(store, model, Probe((30,), 10, 1, "neighbors"))).measurements
+    assert (made.accuracy.mean, made.chance, made.limit) == (1, 1, "floor")

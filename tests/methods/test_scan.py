@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from graphinsight_core import Graph
+from graphinsight_core import Edge, Graph, make_question
 from graphinsight_core.evaluation.datasets import make_dataset, probe_graphs
 from graphinsight_core.evaluation.estimates import estimate
 from graphinsight_core.evaluation.replay import load_trial
 from graphinsight_core.evaluation.runs import answer_run, create_run
 from graphinsight_core.evaluation.trials import run_trial
+from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import METHODS
 from graphinsight_core.models.protocol import Completion
@@ -79,3 +80,18 @@ def test_a_wrong_reading_gives_a_wrong_answer_and_a_failure_none():
     assert scanned(lambda prompt: failed, graph, question).grade.score is None
     made = replace(failed, ending="too_long")
     assert scanned(lambda prompt: made, graph, question).attempt.status == "too_long"
+
+
+@pytest.mark.parametrize("task", ["has_edge", "degree", "k_order_neighbors"])
+def test_replies_with_no_answer_in_any_piece_earn_nothing(task):
+    graph = sample_graph("paper")
+    trial = scanned(lambda prompt: "Hm.", graph, random_question(graph, task, random.Random(0)))
+    assert (trial.attempt.status, trial.grade.score) == ("unreadable", 0)
+
+
+def test_an_edge_that_two_pieces_list_makes_no_cycle():
+    path = Graph.from_edges(Edge(str(n), str(n + 1), 1) for n in range(12))
+    trial = scanned(
+        lambda p: careful(p).replace("[(", "[(0, 1), ("), path, make_question(path, "has_cycle")
+    )
+    assert trial.grade.answer is False

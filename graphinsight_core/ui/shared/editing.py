@@ -72,13 +72,8 @@ def _want_answer() -> None:
 
 def _identity(case: Case) -> tuple[Hashable, ...]:
     layout, question = case.layout, case.question
-    return (
-        layout.graph.fingerprint,
-        layout.method.key,
-        layout.settings,
-        question.text,
-        question.truth,
-    )
+    text = layout.graph.fingerprint, layout.order.tobytes(), tuple(layout.written)
+    return *text, layout.method.key, layout.settings, question.text, question.truth
 
 
 def _edits_field(case: Case, subjects: tuple[str, ...]) -> Field[tuple[Edit, ...]]:
