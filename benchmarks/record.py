@@ -44,6 +44,7 @@ from graphinsight_core.store.recordings import (
     MISREAD_RUN,
     RETRIEVAL_RUN,
     SLIDING_FACT_RUN,
+    SWEEPS_RUN,
     open_recording,
     recording_file,
 )
@@ -64,6 +65,7 @@ MICRO = tuple(key for key in GRAPHSQA if TASKS[key].level == "micro")
 EVERY_METHOD = ("raw", "graphinsight", "calibrated", "reorder_only", "retrieval_only")
 EVERY_METHOD += (*PAPER_METHODS[1:-1], "shuffled", "pagerank")
 CONTEST = ("raw", "reorder_only", "retrieval_only", "graphinsight", "calibrated", "lookup")
+_3B_CURVE = f"{CURVE_PREFIX}SmolLM3-3B"
 ORDERS = ("raw", "reorder_only")
 ENCODINGS = ("sentences", "incident", "triples", "json", "yaml", "turtle")
 KARATE, ROADS = sample_graph("karate"), sample_graph(FIRST_SAMPLE)
@@ -188,6 +190,22 @@ PLAN = {
         RunSettings(*(6, (12, 22), ("neighbors",), 6, ORDERS), seed=107, encodings=ENCODINGS),
     ),
     "recorded-3B-knowledge": _on_the_archipelago(),
+    f"{_3B_CURVE}-weight": Recording(CAPABLE, RunSettings.of_probe(Probe((100,), 100, 2), 111)),
+    f"{_3B_CURVE}-swapped": Recording(
+        CAPABLE, RunSettings.of_probe(Probe((100,), 100, 2, "swapped", 1), 111)
+    ),
+    _3B_CURVE: Recording(CAPABLE, RunSettings.of_probe(Probe((100,), 200, 8, "neighbors", 2), 111)),
+    f"{_3B_CURVE}-scan": Recording(
+        CAPABLE, RunSettings.of_probe(Probe((100,), 30, 1), 110, method="scan")
+    ),
+    SWEEPS_RUN: Recording(
+        CAPABLE,
+        RunSettings(
+            *(6, (15, 25), ("has_edge", "degree", "neighbors"), 6, ("graphinsight",)),
+            sweeps=("ends", "ratio", "gamma"),
+            seed=112,
+        ),
+    ),
 }
 
 
@@ -210,7 +228,8 @@ class Reusing:
 
 
 # Not yet in assets/recordings.
-UNFINISHED = ("recorded-3B-macro-composite", "recorded-3B-encodings", "recorded-3B-knowledge")
+UNFINISHED = ("recorded-3B-encodings", "recorded-3B-knowledge")
+UNFINISHED += (SWEEPS_RUN, *(name for name in PLAN if name.startswith(_3B_CURVE)))
 
 
 def part_file(name: str) -> Path:

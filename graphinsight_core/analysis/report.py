@@ -12,7 +12,6 @@ from graphinsight_core.encodings.table import ENCODINGS
 from graphinsight_core.methods.layout import WITH, Method
 from graphinsight_core.methods.table import LOOKUP, find_method, is_built_in
 from graphinsight_core.records.format import STATUSES, Heading
-from graphinsight_core.records.settings import SWEEPS, SWEPT_METHOD
 
 CONSTANT = "constant"
 # As in the paper, "micro" takes in the composite tasks.
@@ -166,13 +165,7 @@ class Report:
 
     def sweep(self, key: str, scope: str, value: str) -> pd.DataFrame:
         """Figures 6 and 7: GraphInsight at each `point` of one setting, with the others held."""
-        sweep, base = SWEEPS[key], self.run.settings.method_settings
-        points = {
-            number: sweep.read(variant.settings)
-            for number, variant in enumerate(self.run.variants)
-            if variant.method == SWEPT_METHOD
-            and variant.settings in (base, sweep.vary(base, sweep.read(variant.settings)))
-        }
+        points = self.run.settings.sweep_points(key, self.run.variants)
         table = self.table.loc[self.table["variant"].isin(list(points)), list(_SHORT)]
         table = within(_shared_questions(table), scope)
         return means(table.assign(point=table["variant"].map(points)), ["point"], value)

@@ -1,16 +1,27 @@
-"""A run's report, with its retrieval figures' floor, and where its wrong answers came from."""
+"""What a run shows: its report and floor, its wrong answers' origins, and its sweeps."""
 
 from itertools import groupby
 from typing import TYPE_CHECKING
 
 from graphinsight_core.analysis.origins import Origin, origin_of
 from graphinsight_core.evaluation.trials import lookup_trial
+from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import LOOKUP, retrieving
+from graphinsight_core.models.protocol import short_name
 from graphinsight_core.records.format import restore_graph, restore_question
 from graphinsight_core.records.misreadings import Misreadings
-from graphinsight_core.store.runs import Run, cached_by_run
+from graphinsight_core.records.settings import SWEEPS
+from graphinsight_core.store.database import Store
+from graphinsight_core.store.recordings import SWEEPS_RUN, open_recording
+from graphinsight_core.store.runs import Run, cached_by_run, list_runs
 from graphinsight_core.store.table import trial_table
-from graphinsight_core.store.trials import entries, load_dataset, save_lookups, stored_lookups
+from graphinsight_core.store.trials import (
+    entries,
+    exact_by_variant,
+    load_dataset,
+    save_lookups,
+    stored_lookups,
+)
 
 if TYPE_CHECKING:
     from graphinsight_core.analysis.report import Report
@@ -55,3 +66,23 @@ def origins_of(run: Run) -> dict[int, Origin]:
             about = misread.graph(asked.graph), entry.order, asked.query.nodes, asked.evidence
             found[entry.trial.id] = origin_of(*about, stating)
     return found
+
+
+def measured_near(store: Store, settings: MethodSettings) -> str:
+    """What GraphInsight got at the swept values nearest to these; empty if none is stored."""
+    own = (run for run in list_runs(store, probes=False) if run.finished and run.settings.sweeps)
+    run = next(own, None) or open_recording(store, SWEEPS_RUN)
+    if run is None or not (exact := exact_by_variant(run)):
+        return ""
+    said = []
+    for key in dict.fromkeys(run.settings.sweeps):
+        sweep, points = SWEEPS[key], run.settings.sweep_points(key, run.variants)
+        nearest = min((abs(at - sweep.read(settings)), n) for n, at in points.items())[1]
+        point = points[nearest]
+        value = f"{point:g}:{100 - point:g}" if key == "ratio" else f"{point:g}%"
+        said.append(f"{exact[nearest]:.0%} at {sweep.label} {value}")
+    questions = run.total // len(run.variants)
+    return (
+        f"Measured on {short_name(run.model.name)}, with one setting varied at a time: "
+        f"{'; '.join(said)}. Right answers to {questions:,} questions of “{run.name}”."
+    )

@@ -263,6 +263,16 @@ class RunSettings:
         ]
         return tuple(dict.fromkeys(plain + swept))
 
+    def sweep_points(self, key: str, variants: Iterable[Variant]) -> dict[int, float]:
+        """The value of a swept setting, for the place of each variant that lies on its sweep."""
+        sweep, base = SWEEPS[key], self.method_settings
+        return {
+            number: sweep.read(variant.settings)
+            for number, variant in enumerate(variants)
+            if variant.method == SWEPT_METHOD
+            and variant.settings in (base, sweep.vary(base, sweep.read(variant.settings)))
+        }
+
     def differences(self, other: "RunSettings") -> list[str]:
         """Each setting that `other` has otherwise, in words. A list's order does not count.
 

@@ -29,6 +29,7 @@ RETRIEVAL_RUN = "lesson-retrieval"
 FIRST_QUESTIONS_RUN = "lesson-first-questions"
 MICRO_RUN = "recorded-360M-micro"
 MISREAD_RUN = "recorded-360M-unique-weights"
+SWEEPS_RUN = "recorded-3B-sweeps"
 COMPOSITE_RUN = "recorded-360M-macro-composite"
 _ALIAS = " (recording)"
 _taking_in: defaultdict[str, Lock] = defaultdict(Lock)

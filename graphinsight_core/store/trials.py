@@ -24,7 +24,7 @@ from graphinsight_core.records.format import (
     token_count,
 )
 from graphinsight_core.store.database import Row, insert_rows, pack, pack_shared
-from graphinsight_core.store.runs import Run
+from graphinsight_core.store.runs import Run, cached_by_run
 from graphinsight_core.tasks.answers import write_answer
 
 _regions = lru_cache(maxsize=64)(Regions.of)
@@ -148,6 +148,17 @@ def has_model_answers(run: Run) -> bool:
     query = "SELECT 1 FROM trials WHERE run = ? AND status != 'error' AND steps > 0 LIMIT 1"
     with run.store.reading() as connection:
         return bool(connection.execute(query, (run.id,)).fetchone())
+
+
+@cached_by_run(4)
+def exact_by_variant(run: Run) -> dict[int, float]:
+    """Each variant's share of right answers, on the questions that all of them have scored."""
+    query = """
+        SELECT id % :count, avg(exact) FROM trials WHERE run = :run AND id / :count NOT IN
+            (SELECT id / :count FROM trials WHERE run = :run AND status IN ('too_long', 'error'))
+        GROUP BY 1"""
+    with run.store.reading() as connection:
+        return dict(connection.execute(query, {"count": len(run.variants), "run": run.id}))
 
 
 def stored_lookups(run: Run) -> list[tuple[float, int]]:

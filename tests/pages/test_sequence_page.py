@@ -1,4 +1,7 @@
+from graphinsight_core.store.database import open_store
+from graphinsight_core.store.table import trial_table
 from tests.pages.reading import labelled, words
+from tests.small_runs import finished_run
 
 
 def test_it_shows_the_spill_the_base_and_the_prediction(open_app):
@@ -30,3 +33,9 @@ def test_reset_brings_back_the_papers_values_and_no_slider_calls_the_model(open_
     labelled(app.button, "Reset").click().run()
     assert [slider.value for slider in app.slider] == [4.5, 10.5, 80]
     assert mock.requests == []
+
+
+def test_a_sweeps_real_accuracy_stands_beside_the_sliders(open_app):
+    run = finished_run(open_store(), sweeps=("gamma",), tasks=("degree",), questions=4)
+    exact = trial_table(run).query("method == 'graphinsight' and gamma == 20").exact.mean()
+    assert f"{exact:.0%} at γ 20%. Right answers to" in words(open_app("sequence", gamma="25"))

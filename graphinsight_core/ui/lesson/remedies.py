@@ -52,7 +52,11 @@ from graphinsight_core.ui.shared.answer_html import heading_html, quote_html
 from graphinsight_core.ui.shared.markup import tag
 
 _MICRO = {SMALL: MICRO_RUN, CAPABLE: "recorded-3B-micro"}
-_CURVES = {SMALL: SMALL_CURVE, CAPABLE: f"{CURVE_PREFIX}SmolLM3-3B"}
+# Probes of weights: of the whole description, and in pieces.
+_CURVES = {
+    SMALL: (SMALL_CURVE, f"{SMALL_CURVE}-scan"),
+    CAPABLE: (f"{CURVE_PREFIX}SmolLM3-3B-weight", f"{CURVE_PREFIX}SmolLM3-3B-scan"),
+}
 _TOY = Graph.from_edges(
     Edge(*ends) for ends in ["AB", "BC", "BD", "CD", "DE", "DF", "FG", "GH", "DG"]
 )
@@ -171,14 +175,14 @@ def _middle_score(name: str, label: str) -> Score:
 
 def pieces() -> Scene:
     groups: dict[str, list[Score]] = {}
-    for model, name in _CURVES.items():
-        if found(name) and found(f"{name}-scan"):
-            both = _middle_score(name, "All at once"), _middle_score(f"{name}-scan", "In pieces")
+    for model, names in _CURVES.items():
+        if all(map(found, names)):
+            both = map(_middle_score, names, ("All at once", "In pieces"))
             groups[f"{model}, on facts in the middle"] = list(both)
         else:
             groups[f"{model}: not recorded"] = []
     whole, scanned = next(iter(groups.values()))
-    run = recording(f"{SMALL_CURVE}-scan")
+    run = recording(_CURVES[SMALL][1])
     table = trial_table(run).query("exact == 1 and 0.4 < position < 0.6")
     return Scene(
         f"A short text has no middle to lose. So we cut the text into pieces of {PIECE_SENTENCES} "
@@ -195,7 +199,7 @@ def pieces() -> Scene:
             "nodes, and the model sees every sentence.",
             f"It is the dearest remedy: {scanned.cost} for one question, against {whole.cost}.",
         ),
-        credit=credit(f"{SMALL_CURVE}-scan", f"{_CURVES[CAPABLE]}-scan"),
+        credit=credit(*(scan for _, scan in _CURVES.values())),
     )
 
 

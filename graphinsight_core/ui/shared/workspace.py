@@ -1,13 +1,14 @@
 """What every page stands in: the frame, the sidebar, and the visitor's graph and settings."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
 import streamlit as st
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.probe import curve_in_use, curves_of, model_name
+from graphinsight_core.evaluation.reports import measured_near
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.summary import headline
 from graphinsight_core.locations import ASSETS
@@ -87,6 +88,9 @@ def _sidebar(has_sliders: bool) -> Workspace:
         st.html(name_html + tag("div", "quiet", headline(source.graph)))
         settings = sliders(source.graph) if has_sliders else current_settings()
         chosen = model_panel()
+        with suppress(InputError):  # the pages that need the store say why it is unusable
+            if has_sliders and (measured := measured_near(visitor_store(), settings)):
+                st.html(tag("div", "quiet text", measured))
     return Workspace(source, replace(settings, curves=_model_curves(chosen)), chosen)
 
 
