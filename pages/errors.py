@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from graphinsight_core.ui.errors.views import run_view
+from graphinsight_core.ui.errors.views import finding, run_view
 from graphinsight_core.ui.shared.markup import title
 from graphinsight_core.ui.shared.model_panel import model_panel
 from graphinsight_core.ui.shared.progress import progress_view
@@ -18,6 +18,6 @@ with open_frame("Errors"):
     with bar:
         run = run_picker(width=250)
     with heading:
-        title("Why was it wrong?", provenance(run))
+        title(finding(run), provenance(run))
         progress_view(run, chosen)
     run_view(run, chosen, bar)

@@ -45,14 +45,7 @@ inn,park,5
 """
 
 
-@pytest.fixture(
-    params=[
-        pytest.param("transformers", marks=pytest.mark.model),
-        pytest.param("vLLM", marks=pytest.mark.vllm),
-    ]
-)
-def engine(request):
-    return request.param
+EMBEDDED = pytest.param("transformers", marks=pytest.mark.model)
 
 
 @pytest.fixture
@@ -64,6 +57,7 @@ def real_app(engine):
         yield url
 
 
+@pytest.mark.parametrize("engine", [EMBEDDED, pytest.param("vLLM", marks=pytest.mark.vllm)])
 def test_from_a_file_to_both_answers_beside_the_truth(visit, real_app, engine):
     page = visit(f"{real_app}/sequence")
     assert len(network(page, "network => network.getPositions()")) == 54  # it opens on a sample
@@ -123,6 +117,8 @@ def test_a_fact_dragged_from_the_middle_to_the_head_gets_a_new_answer(visit):
         page.close()
 
 
+# tests/server/test_real_vllm.py has a run and a diagnosis on vLLM.
+@pytest.mark.parametrize("engine", [EMBEDDED])
 def test_from_a_run_to_a_diagnosis_that_someone_else_can_import(visit, real_app, engine):
     def two_tiny_graphs_and_two_tasks(form):
         for task in ("Node count", "Maximum weight", "Direct connection"):

@@ -45,10 +45,11 @@ def test_triples_ten_questions_two_encodings_and_a_wrong_answers_facts(visit, ap
     (card,) = cards(page)
     assert (card["verdict"], card["Truth"]) == ("✗ Wrong", "perch")
     assert "only suggested" in card["Evidence"]
-    lit = "network => network.body.data.edges.get().filter(e => e.width == 3).map(e => e.title)"
+    lit = "n => n.body.data.edges.get().filter(e => e.width == 3 && !e.dashes).map(e => e.title)"
     expect(page.locator(".frame[data-lit]")).to_have_attribute("data-lit", "1")
     assert network(page, lit) == ["From node otter to node perch with relation eats;"]
     expect(page.locator(".gi-lit")).to_contain_text("(otter, eats, perch)")
+    expect(page.locator(".gi-line.gi-misread").first).to_contain_text("willow")
 
 
 def test_columns_that_can_be_read_two_ways_are_asked_about(visit, app):

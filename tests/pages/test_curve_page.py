@@ -10,7 +10,7 @@ from graphinsight_core.records.settings import Probe, RunSettings
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.recordings import recording_names
 from graphinsight_core.store.runs import list_runs
-from tests.fakes import with_planted_curve
+from tests.fakes import stated_edges, with_planted_curve
 from tests.mock_server import MockServer
 from tests.pages.reading import ask, labelled, words
 
@@ -91,3 +91,20 @@ def test_a_stopped_probe_is_resumed_on_its_own_model_alone(open_app):
     assert "it measures another, not the chosen model" in words(app)
     assert "is for another" in words(labelled(app.button, "Resume").click().run())
     assert list_runs(open_store())[0].done == 0
+
+
+@pytest.mark.recordings
+def test_a_probe_at_the_floor_goes_on_to_a_shorter_one(open_app, mock):
+    def short_sighted(messages):
+        text = messages[0]["content"]
+        return with_planted_curve("u")(text) if len(stated_edges(text)) < 50 else "3"
+
+    mock.reply = short_sighted
+    app = open_app("curve")
+    labelled(app.number_input, "Questions").set_value(100)
+    labelled(app.button, "Start").click().run()
+    assert app.session_state["probe_followed"][1].wait(60)
+    assert "corrected for 2 tries" in words(app.run())
+    first = open_app("curve", curve="curve-mock-model")
+    assert "At the floor" in words(first)
+    assert labelled(first.button, "Open the next try")

@@ -118,9 +118,9 @@ def next_try_view(run: Run, chosen: ChosenModel) -> None:
     """Goes on to the try that follows a probe just watched; for any other, offers it."""
     watched, ladder = st.session_state.get(_FOLLOWED, (None, None))
     if watched == run.id and run.finished:
-        while ladder.running and not successor(run):
-            ladder.wait(0.1)
-        following = successor(run)
+        while ladder.running and not any(each.id > run.id for each in ladder.results):
+            ladder.wait(0.1)  # for it to end, or to have started the next
+        following = next((each for each in ladder.results if each.id > run.id), None)
         st.session_state[_FOLLOWED] = following and following.id, ladder
         if following:
             choose_run(following)

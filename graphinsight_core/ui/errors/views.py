@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from graphinsight_core.analysis.errors import narrowed
+from graphinsight_core.analysis.errors import narrowed, outcomes
 from graphinsight_core.store.remarks import Remark, remarks
 from graphinsight_core.store.runs import Run
 from graphinsight_core.store.table import trial_table
@@ -28,6 +28,13 @@ from graphinsight_core.ui.shared.model_panel import ChosenModel
 from graphinsight_core.ui.shared.why_wrong import current_inquiry, diagnoses_of, inquiry_progress
 
 _LOOKS = ("Cases", "Patterns", "Verdicts")
+
+
+def finding(run: Run) -> str:
+    if (table := trial_table(run)).empty:
+        return "Why was it wrong?"
+    ended = outcomes(table[~table.swept])
+    return f"{(ended == 'wrong').sum():,} of {len(ended):,} were wrong. Why?"
 
 
 def run_view(run: Run, chosen: ChosenModel, bar: DeltaGenerator) -> None:
