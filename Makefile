@@ -44,7 +44,7 @@ ALL_BUT_TORCH = import tomllib; project = tomllib.load(open("pyproject.toml", "r
 .venv/.app: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip show --quiet torch 2>/dev/null || { $(CPU_TORCH); } || $(BIN)/pip install "$(TORCH)" || \
 		echo "Taking the newest torch instead."
-	$(BIN)/pip install -r requirements.txt || { echo "Going on without torch, and so without the embedded model." && \
+	$(BIN)/pip install -r requirements.txt || { echo "Going on without torch and the embedded model. To try again: rm $@" && \
 		$(BIN)/python -c '$(ALL_BUT_TORCH)' >.venv/light.txt && \
 		$(BIN)/pip install -r .venv/light.txt && $(BIN)/pip install --no-deps -e .; }
 	touch $@

@@ -5,7 +5,9 @@ from dataclasses import replace
 
 import pytest
 
+from graphinsight_core.evaluation.diagnosis import EXPERIMENTS, diagnose
 from graphinsight_core.evaluation.probe import open_probe, results
+from graphinsight_core.evaluation.replay import load_trial
 from graphinsight_core.evaluation.runs import answer_run, create_run
 from graphinsight_core.models.protocol import PromptText, Watch
 from graphinsight_core.models.server import ServerModel
@@ -114,7 +116,7 @@ def test_the_odds_of_each_option_come_with_the_reply(model):
     assert 0.5 < completion.probabilities[1] < sum(completion.probabilities) <= 1
 
 
-def test_a_stopped_run_resumes_and_a_probe_gets_its_probabilities(model, store):
+def test_a_stopped_run_resumes_and_a_probe_is_weighed_and_diagnosed(model, store):
     class StoppingOnce(ServerModel):
         def complete(self, prompts, watch=None):
             made = super().complete(prompts, watch)
@@ -128,3 +130,5 @@ def test_a_stopped_run_resumes_and_a_probe_gets_its_probabilities(model, store):
     assert (run.finished, run.model.engine) == (True, "vLLM")
     probe = answer_run(open_probe(store, RunSettings.of_probe(Probe((10,), 4, 1)), model), model)
     assert results(probe).measurements[0].has_probabilities
+    outcomes = diagnose(model, load_trial(probe, 0)).outcomes
+    assert {each.experiment for each in outcomes if each.exact is not None} == set(EXPERIMENTS)

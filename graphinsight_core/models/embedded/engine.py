@@ -90,6 +90,7 @@ class Engine:
         except StoppedError:
             # It may have stopped between layers. Only slots that are written in place survive that.
             if self._network.packed:
+                self._make_room(cache.nbytes)
                 self._caches[tokens] = cache
             raise
         self._caches[tokens] = cache

@@ -2,14 +2,14 @@
 
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.models.embedded.chat import ChatFormat, read_chat_format
@@ -34,6 +34,7 @@ from graphinsight_core.models.protocol import (
 if TYPE_CHECKING:
     from graphinsight_core.models.embedded.engine import Engine
 
+T = TypeVar("T")
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 SUGGESTED_MODELS = {
     DEFAULT_MODEL: "Quick on a laptop; a 0.7 GB download",
@@ -105,7 +106,8 @@ class EmbeddedModel:
             if folder is None or not is_complete(folder):
                 return
             with self._turns.take(watch):
-                chat, engine = self._load(Watch())  # a question would have to wait for this anyway
+                # It is not stopped, since a question would have to wait for it anyway.
+                chat, engine = self._on_any_device(lambda: self._load(Watch()))
             for prompt in prompts:
                 if _too_long(prompt, chat.measure(prompt)) is None:
                     with self._turns.take(watch, gives_way=True):
@@ -116,11 +118,15 @@ class EmbeddedModel:
 
         It is the mean over layers, heads and the reply's first tokens. Raises InputError.
         """
+
+        def follow() -> list[float]:
+            chat, engine = self._load(watch)
+            tokens, written = chat.encode(prompt), chat.reply_tokens(reply)[:ATTENDING_TOKENS]
+            return chat.by_line(tokens, engine.attention(tokens, written, watch))
+
         try:
             with self._turns.take(watch):
-                chat, engine = self._load(watch)
-                tokens, written = chat.encode(prompt), chat.reply_tokens(reply)[:ATTENDING_TOKENS]
-                return chat.by_line(tokens, engine.attention(tokens, written, watch))
+                return self._on_any_device(follow)
         except StoppedError:
             return None
         except Exception as error:
@@ -133,21 +139,23 @@ class EmbeddedModel:
         replies: dict[int, Reply] = {}
         ending: Ending = "stopped"
         note = ""
+
+        def answer() -> None:
+            chat, engine = self._load(watch)
+            for index, prompt in prompts.items():
+                check_stop(watch)
+                if (refusal := _too_long(prompt, chat.measure(prompt))) is not None:
+                    refused[index] = refusal
+                else:
+                    replies[index] = Reply(prompt, chat, partial(watch.on_text, index))
+            engine.answer(list(replies.values()), watch)
+
         try:
             with self._turns.take(watch):
-                chat, engine = self._load(watch)
-                for index, prompt in prompts.items():
-                    check_stop(watch)
-                    if (refusal := _too_long(prompt, chat.measure(prompt))) is not None:
-                        refused[index] = refusal
-                    else:
-                        replies[index] = Reply(prompt, chat, partial(watch.on_text, index))
-                engine.answer(list(replies.values()), watch)
+                self._on_any_device(answer)
         except StoppedError:
             pass
         except Exception as error:
-            if self._left_the_gpu(error):
-                return self._complete_batch(prompts, watch)
             ending, note = "error", _explain(self._name, error)
         answered = {index: reply.completion(ending, note) for index, reply in replies.items()}
         answered = {
@@ -155,15 +163,17 @@ class EmbeddedModel:
         }
         return _unanswered(prompts, ending, note) | refused | answered
 
-    def _left_the_gpu(self, error: Exception) -> bool:
-        """Whether the error may be the GPU's, so that the processor is worth a try."""
-        if self._device in ("", "cpu") or isinstance(error, UnusableModelError | MemoryError):
-            return False
-        self.fallback = (
-            f"The GPU ({self._device}) failed, so the processor answers: {first_line(error)}."
-        )
+    def _on_any_device(self, work: Callable[[], T]) -> T:
+        """Call it while holding the turn. If it fails on a GPU, the processor takes over."""
+        try:
+            return work()
+        except (RuntimeError, AssertionError) as error:  # as torch reports a device's faults
+            if self._device in ("", "cpu"):
+                raise
+            cause = first_line(error)
+        self.fallback = f"The GPU ({self._device}) failed, so the processor answers: {cause}."
         self._device, self._engine = "cpu", None
-        return True
+        return work()
 
     def _load(self, watch: Watch) -> tuple[ChatFormat, "Engine"]:
         if self._engine is None or self._chat is None:

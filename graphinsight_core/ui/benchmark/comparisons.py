@@ -76,8 +76,9 @@ def models(report: Report, workspace: Workspace) -> None:
         if len(each.compared):
             table = each.by_scope(value)
             model = shortened(short_name(each.run.model.name).removesuffix("-Instruct"), 24)
-            taken = sum(other["model"].iloc[0].startswith(model) for other in panels)
-            label = f"{model} ({taken + 1})" if taken else model
+            label = f"{model}, {'/'.join(each.compared['level'].unique())}"
+            taken = sum(other["model"].iloc[0].startswith(label) for other in panels)
+            label = f"{label} ({taken + 1})" if taken else label
             panels.append(table[table["scope"] == each.scopes[0]].assign(model=label))
     shared = _in_common({str(number): table for number, table in enumerate(panels)})
     figure = dots({VALUE_LABELS[value]: pd.concat(shared.values())}, "model", "Mean")

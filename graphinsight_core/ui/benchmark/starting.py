@@ -44,6 +44,7 @@ def offer_preset(workspace: Workspace, key: str, label: str) -> None:
     """One click starts the preset, on the sidebar's model and the current settings."""
     preset = PRESETS[key]
     name = free_name(visitor_store(), key)
+    st.caption(f"At {workspace.settings}. New run can change that.")
     _start_row(workspace, name, _with_sliders(preset.settings, workspace), [], label, preset.about)
 
 

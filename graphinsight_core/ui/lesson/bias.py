@@ -31,7 +31,6 @@ from graphinsight_core.ui.lesson.pictures import (
     reply,
     sentences,
 )
-from graphinsight_core.ui.shared.answer_html import misreading_in_words
 from graphinsight_core.ui.shared.markup import tag
 
 _LARGER_CURVE = f"{CURVE_PREFIX}SmolLM2-1.7B-Instruct"
@@ -69,7 +68,7 @@ def place() -> Scene:
     worst = max(wrong, key=lambda part: fmean(wrong[part])) if len(right) < len(stops) else never
     pictures = {
         f"{at} of {total}": reply(
-            trial, f"The model is {trial.attempt.exchanges[0].sureness:.0%} sure"
+            trial, f"The model is {trial.attempt.exchanges[0].sureness:.0%} sure of its answer"
         )
         + sentences(trial.graph, {at - 1: "lit"})
         for at, trial in stops.items()
@@ -99,7 +98,7 @@ def curve() -> Scene:
         f"each place. Weights are 1 to 5, so a blind guess is right {small.chance:.0%} of the "
         "time.",
         nearest_share(
-            "How often is the small model right about the middle?", (0.2, 0.5, 0.8), middle
+            "How often is the small model right about facts in the middle?", (0.2, 0.5, 0.8), middle
         ),
         seen=chart(series, small.chance),
         explained=paragraphs(
@@ -107,7 +106,8 @@ def curve() -> Scene:
             f"the very end: a U. The larger model's middle is {accuracy(larger).mean:.0%}. Each "
             "model has its own curve, and not every one is a U.",
             "The shuffle is what makes this a measurement: a fact's place then says nothing about "
-            "how hard it is.",
+            "how hard it is. A model's size is how many learned numbers it has, and a 95% interval "
+            "is the range in which the true score probably lies.",
         ),
         credit=credit(SMALL_CURVE, _LARGER_CURVE),
     )
@@ -122,15 +122,19 @@ def instead() -> Scene:
     seen, chance = origins_against_chance(list(origins.values()))[ORIGINS[0]]
     styles = {trial.question.evidence[0]: "lit", trial.read_instead[0]: "misread"}
     options = ("It makes a number up", "It takes another sentence's number")
-    where = misreading_in_words(trial).partition(":")[0]
+    fact, source = (each + 1 for each in styles)
     return Scene(
-        "Now every edge has a weight of its own, so a wrong answer gives its source away.",
+        "Now no two edges have the same weight, so a wrong answer gives its source away.",
         Guess(
             "What does the model do when it misses the fact?",
             options,
             options[2 * len(traced) > len(origins)],
         ),
-        seen=reply(trial, f"The truth is {write_answer(trial.question.truth or 0)}: {where}")
+        seen=reply(
+            trial,
+            f"The truth is {write_answer(trial.question.truth or 0)}, in sentence {fact}. It read "
+            f"sentence {source}.",
+        )
         + sentences(trial.graph, styles)
         + tag("div", "quiet", "The fact is shaded. A wavy line marks what the model read instead."),
         explained=paragraphs(
@@ -159,9 +163,10 @@ def cause() -> Scene:
         seen=chart({f"{each.edges} sentences": points(each) for each in made}, longest.chance),
         explained=paragraphs(
             f"The middle goes from {long.mean:.0%} to {short.mean:.0%}.",
-            "What is known: to write a word, a model spreads a fixed amount of attention over all "
-            "the text before it. The first words and the latest get more than their share, and the "
-            "longer the text, the less is left for any other sentence.",
+            "What other studies show: to choose its next word, a model decides how much each "
+            "earlier word counts. That is attention, and there is a fixed amount of it. The first "
+            "words and the latest often get more than their share, and the longer the text, the "
+            "less is left for any other sentence.",
             "What is not known is why. It may be learned, since in human writing the opening and "
             "the last few words tell most. It may be built in, by reading from left to right and "
             "by the way that places are numbered. Our measurements cannot tell these apart.",

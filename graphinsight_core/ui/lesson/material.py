@@ -116,9 +116,10 @@ def gain(contest: Contest) -> Interval | None:
 
 def gains_in_words(contests: Sequence[Contest]) -> str:
     def said(model: str, change: Interval) -> str:
-        verb = "gains" if change.mean > 0 else "loses"
-        if change.low <= 0 <= change.high:
-            return f"{model} shows no change that can be told from luck."
-        return f"{model} {verb} {abs(100 * change.mean):.0f} right answers in every 100."
+        verb, size = "gains" if change.mean > 0 else "loses", round(abs(100 * change.mean))
+        doubt = ", too few to rule out luck" if change.low <= 0 <= change.high else ""
+        if not size:
+            return f"{model} does no better."
+        return f"{model} {verb} {counted(size, 'right answer')} in every 100{doubt}."
 
     return " ".join(said(each.model, change) for each in contests if (change := gain(each)))

@@ -199,6 +199,7 @@ def scores(groups: Mapping[str, Iterable[Score]]) -> str:
             figure = f"<span><b>{mean:.0%}</b> {tag('span', 'quiet', cost)}</span>"
             parts.append(box("score", tag("span", "text", label), box("track", bar), figure))
     about = (
-        "Answers that are wholly right; the line is the 95% interval. Costs are for one question."
+        "Answers that are wholly right; the line is the 95% interval. A question's cost is in "
+        "calls, or requests to the model, and tokens, or bits of words."
     )
     return box("scores", *parts, tag("div", "quiet", about))

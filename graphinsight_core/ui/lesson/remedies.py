@@ -61,11 +61,11 @@ _TOY = Graph.from_edges(
     Edge(*ends) for ends in ["AB", "BC", "BD", "CD", "DE", "DF", "FG", "GH", "DG"]
 )
 _DAMPING = 0.85
-_RAW = {"raw": "As it came"}
+_RAW, _CONSTANT = {"raw": "As it came"}, {"constant": "One fixed answer"}
 
 
 def _on_micro(labels: dict[str, str]) -> list[Contest]:
-    return [Contest(model, name, _RAW | labels) for model, name in _MICRO.items()]
+    return [Contest(model, name, _RAW | labels | _CONSTANT) for model, name in _MICRO.items()]
 
 
 def _helps_whom(question: str, contests: Sequence[Contest]) -> Guess:
@@ -92,7 +92,7 @@ def pagerank() -> Scene:
         "If only the ends of a text are read well, the most important facts should go there. Which "
         "are those? Put equally many walkers on every node. In each round, every walker follows "
         "one of its node's edges at random, and a few jump to any node.",
-        Guess("Where do most walkers end up?", ("A", "B", "D", "G"), top),
+        Guess("Which node collects the most walkers?", ("A", "B", "D", "G"), top),
         shown=frames("Drag to let them walk. Round", rounds),
         explained=paragraphs(
             f"{settled.max():.0%} of them end up on {top}. A node's final share is its PageRank. "
@@ -116,10 +116,10 @@ def order() -> Scene:
     }
     about = "A bar is a sentence, a colour is a block, and a taller bar has more PageRank."
     return Scene(
-        "The GraphInsight paper gives each node its edges, as a block, and moves the blocks with "
-        "most PageRank to the head and the tail of the text. We try it on the small model, and on "
-        "a capable one about eight times its size.",
-        _helps_whom("Which model does this help, over many questions?", contests),
+        "A 2024 paper, GraphInsight, gives each node its edges, as a block, and moves the blocks "
+        "with most PageRank to the head, the first α% of the text, and the tail, its last β%. We "
+        "try it on the small model, and on a capable one about eight times its size.",
+        _helps_whom("Which model is clearly helped, over many questions?", contests),
         shown=frames("Drag to reorder:", {name: strip(each) for name, each in orders.items()})
         + tag("div", "quiet", about),
         seen=scores(standings(contests)),
@@ -141,7 +141,7 @@ def encoding() -> Scene:
             lay_out(graph, with_encoding(METHODS["raw"], ENCODINGS[key]), MethodSettings())
         ]
     }
-    plain, by_node = {"raw": "A sentence an edge"}, "A line a node"
+    plain, by_node = {"raw": "A sentence an edge"}, "One line per node"
     contests = [
         Contest(SMALL, "recorded-360M-every-method", plain | {"al": by_node}, "mixed questions"),
         Contest(
@@ -152,16 +152,15 @@ def encoding() -> Scene:
         ),
     ]
     return Scene(
-        "The same edges can be written down in many ways, called encodings. With a line a node, "
-        "all that is linked to a node, its neighbours, stands in one place.",
-        _helps_whom("Which model does a line a node help?", contests),
+        "The same edges can be written down in many ways, called encodings. With one line per "
+        "node, all that is linked to a node, its neighbours, stands in one place.",
+        _helps_whom("Which model clearly gains from one line per node?", contests),
         shown=frames("Drag to rewrite:", written),
         seen=scores(standings(contests)),
         explained=paragraphs(
             gains_in_words(contests),
-            "The cost is in length, which is counted in tokens: the bits of words that a model "
-            "reads, and that time and money are spent on. And the best encoding depends on the "
-            "question.",
+            "It takes no more calls, but changes the length: an encoding that tells each edge at "
+            "both its ends, or spells out its parts as JSON does, takes more tokens.",
         ),
         credit=_credit(contests),
     )
@@ -186,8 +185,8 @@ def pieces() -> Scene:
     table = trial_table(run).query("exact == 1 and 0.4 < position < 0.6")
     return Scene(
         f"A short text has no middle to lose. So we cut the text into pieces of {PIECE_SENTENCES} "
-        "sentences, and put the question to every piece. The sentences that the model itself "
-        "points to are read again, until one answer is left.",
+        "sentences, and put the question to every piece. The sentences that state one of its "
+        "answers are read again, until one answer is left.",
         nearest_share(
             f"The small model got {whole.right.mean:.0%} of the middle. And in pieces?",
             (0.3, 0.6, 0.9),
@@ -197,7 +196,8 @@ def pieces() -> Scene:
         explained=paragraphs(
             f"It gets {scanned.right.mean:.0%}. This is real reading: no code looks for the asked "
             "nodes, and the model sees every sentence.",
-            f"It is the dearest remedy: {scanned.cost} for one question, against {whole.cost}.",
+            f"It is the most expensive remedy: {scanned.cost} for one question, against "
+            f"{whole.cost}.",
         ),
         credit=credit(*(scan for _, scan in _CURVES.values())),
     )
@@ -239,10 +239,12 @@ def retrieval() -> Scene:
         )
     contests = _on_micro({"graphinsight": "The paper's method"})
     return Scene(
-        "The paper also keeps a share, γ, of the middle's blocks in a store. Code finds the "
-        "question's nodes there, and repeats their facts just before the question. That is "
-        "retrieval. Here we ask for a node's degree: how many edges it has.",
-        _helps_whom("Which model do reordering and retrieval together help?", contests),
+        "The paper also keeps a share, γ, of the middle's blocks in a store outside the prompt. "
+        "Code finds the question's nodes there, and repeats their facts just before the question. "
+        "That is retrieval. Here we ask for a node's degree: how many edges it has.",
+        _helps_whom(
+            "Which model is clearly helped by reordering and retrieval together?", contests
+        ),
         shown=frames("Drag to store more. γ is", prompts),
         seen=scores(standings(contests)),
         explained=paragraphs(
@@ -278,8 +280,9 @@ def agent() -> Scene:
         Guess("What if the model gets one step wrong?", options, options[1]),
         shown=frames("Drag to go on. Step", states),
         explained=paragraphs(
-            "The agent never looks at the graph, so it is only as good as its worst step. With our "
-            f"own retrieval it solves {table.exact.mean():.0%} of {len(table)} such questions, at "
+            "The agent never checks a reply against the graph, so it is only as good as its worst "
+            f"step. With the retrieval of the last step it solves {table.exact.mean():.0%} of "
+            f"{len(table)} many-step questions of {table.task.nunique()} kinds, at "
             f"{table.steps.mean():.0f} calls each."
         ),
         credit=credit(COMPOSITE_RUN, remark="One picked case."),
@@ -290,7 +293,7 @@ def lookup() -> Scene:
     labels = {"graphinsight": "The paper's method", "calibrated": "Our retrieval"}
     contests = _on_micro(labels | {LOOKUP: "Its facts, read by code"})
     groups = standings(contests)
-    *_, ours, code = next(iter(groups.values()))
+    *_, ours, code, _ = next(iter(groups.values()))
     return Scene(
         f"Our own retrieval hands over just the facts that a question needs. With it, the small "
         f"model gets {ours.right.mean:.0%} right. Has it learned to read? To find out, we take the "
@@ -298,8 +301,9 @@ def lookup() -> Scene:
         nearest_share("How many are right with no model at all?", (0.1, 0.5, 0.9), code.right.mean),
         seen=scores(groups),
         explained=paragraphs(
-            f"Code alone gets {code.right.mean:.0%}. The look-up found the answer, and the model "
-            "copied it. It reads the middle no better than before.",
+            f"Code alone gets {code.right.mean:.0%}. So the look-up explains nearly all of the "
+            "gain. The model has not learned to read the middle: in so short a prompt there is "
+            "none.",
             "That is fine if you only want answers. But whenever a method retrieves, ask what the "
             "look-up scores by itself: only the rest is the model's.",
         ),

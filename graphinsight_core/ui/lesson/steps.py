@@ -15,8 +15,9 @@ from graphinsight_core.ui.shared.markup import facts_html
 _RECAP = {
     "Positional bias": "How well a model uses a fact depends on where it stands in the text.",
     "To measure it": "Shuffle the facts, ask about each place, and compare with a blind guess.",
-    "Its cause": "Attention favours both ends. Whether that is learned or built in is still open.",
-    "Reorder": "Free, but it only chooses which facts are lost.",
+    "Its cause": "Attention often favours both ends. Whether that is learned or built in is still "
+    "open.",
+    "Reorder": "Free, but some facts must stand in the middle, and here it gave no gain.",
     "Rewrite": "Puts what belongs together in one place. It changes the length, and needs a model "
     "that can use it.",
     "Read in pieces": "Wins the middle back, for many more calls.",
@@ -79,8 +80,8 @@ STEPS = {
     "encoding": Step("Remedy 2: rewrite", remedies.encoding),
     "pieces": Step("Remedy 3: read in pieces", remedies.pieces),
     "retrieval": Step("Remedy 4: retrieve", remedies.retrieval),
-    "agent": Step("Hard questions, in easy steps", remedies.agent),
     "lookup": Step("Looking up is not reading", remedies.lookup),
+    "agent": Step("Hard questions, in easy steps", remedies.agent),
     "recap": Step("What you now know", _recap),
     "own": Step("Try your own graph", _own_graph),
 }
