@@ -1,4 +1,4 @@
-// Draws the nodes and edges that pyvis built.
+// Draws the nodes and edges with vis-network.
 // Names reach the page only as canvas labels and through textContent or innerText.
 
 const views = new WeakMap();

@@ -2,10 +2,6 @@
 
 const LINE_HEIGHT = 20;
 
-function counted(count) {
-  return `${count.toLocaleString("en")} sentence${count === 1 ? "" : "s"}`;
-}
-
 function drawRun(data, block, edges, lit) {
   const run = element("div", "block");
   run.style.setProperty("--colour", data.colours[block]);
@@ -27,7 +23,7 @@ function drawSequence(frame, data, lit, preview) {
   const contents = regions.map(() => []);
   for (const [start, end] of stretches(edges.length, (n) => `${regionOf(n)} ${blocks[n]} ${position(n) - n}`)) {
     const gap = start && position(start) - position(start - 1) - 1;
-    if (gap) contents[regionOf(start)].push(element("div", "note", `… ${counted(gap)} not shown here …`));
+    if (gap) contents[regionOf(start)].push(element("div", "note", `… ${counted(gap, "sentence")} not shown here …`));
     // A slider mostly moves whole blocks, which are quicker to move than to make again.
     const key = `${blocks[start]} ${edges.slice(start, end)}`;
     if (!frame.runs.has(key)) frame.runs.set(key, drawRun(data, blocks[start], edges.slice(start, end), lit));
@@ -36,7 +32,7 @@ function drawSequence(frame, data, lit, preview) {
   }
   frame.querySelectorAll("section").forEach((section, place) => {
     const heading = section.firstChild;
-    heading.firstChild.textContent = `${data.regions[place].name} · ${counted(regions[place])}`;
+    heading.firstChild.textContent = `${data.regions[place].name} · ${counted(regions[place], "sentence")}`;
     section.hidden = !regions[place];
     arrangeAfter(heading, contents[place]);
   });

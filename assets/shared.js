@@ -36,35 +36,48 @@ function watchSliders(onMove) {
   return observer;
 }
 
-// A sequence is {regions: [head, middle, tail], edges, blocks, stored, shares}. `blocks` and `stored`
-// go with each of `edges`, and `shares` is set only where the sliders decide the order.
-function atSliders(sequence) {
+// The sliders' values, if they have moved from those that the server answered for.
+function movedFrom(answered) {
   const shares = sliderShares();
-  if (!sequence.shares || !shares.every(Number.isFinite) || String(shares) === String(sequence.shares)) return sequence;
-  const shareOf = (count, percent) => Math.ceil((count * percent) / 100 - 1e-9) || 0;
-  const members = [];
-  sequence.edges.forEach((edge, place) => (members[sequence.blocks[place]] ??= []).push(edge));
-  const total = sequence.edges.length;
-  const head = shareOf(total, shares[0]);
-  const tail = Math.min(shareOf(total, shares[1]), total - head);
+  return answered && shares.every(Number.isFinite) && String(shares) !== String(answered) ? shares : null;
+}
 
-  const [room, ends, rest] = [[head, tail], [[], []], [...members.keys()]];
+// `sizes` are the blocks', most important first. `blocks` gives the block at each position.
+function placed(sizes, [alpha, beta, gamma]) {
+  const shareOf = (count, percent) => Math.ceil((count * percent) / 100 - 1e-9) || 0;
+  const total = sizes.reduce((sum, size) => sum + size, 0);
+  const head = shareOf(total, alpha);
+  const tail = Math.min(shareOf(total, beta), total - head);
+
+  const [room, ends, rest] = [[head, tail], [[], []], [...sizes.keys()]];
   for (let turn = 0; rest.length && Math.max(...room) > 0; ) {
     const end = room[turn] > 0 ? turn : 1 - turn;
-    room[end] -= members[rest[0]].length;
+    room[end] -= sizes[rest[0]];
     ends[end].push(rest.shift());
     turn = 1 - end;
   }
-  const order = [...ends[0], ...rest, ...ends[1].reverse()];
-  const blocks = order.flatMap((block) => members[block].map(() => block));
-  const weak = [...new Set(blocks.slice(head, total - tail))].sort((one, other) => one - other);
-  const base = new Set(weak.slice(0, shareOf(weak.length, shares[2])));
-  return {
-    regions: [head, total - head - tail, tail],
-    edges: order.flatMap((block) => members[block]),
-    blocks,
-    stored: blocks.map((block) => Number(base.has(block))),
-  };
+  const order = [...ends[0], ...rest, ...[...ends[1]].reverse()];
+  const blocks = order.flatMap((block) => Array(sizes[block]).fill(block));
+  const middle = blocks.slice(head, total - tail);
+  const weak = [...new Set(middle)].sort((one, other) => one - other);
+  const base = new Set(weak.slice(0, shareOf(weak.length, gamma)));
+  return { regions: [head, middle.length, tail], ends, order, blocks, middle, weak, base };
+}
+
+// A sequence is {regions: [head, middle, tail], edges, blocks, stored, shares}. `blocks` and `stored`
+// go with each of `edges`, and `shares` is set only where the sliders decide the order.
+function atSliders(sequence) {
+  const shares = movedFrom(sequence.shares);
+  if (!shares) return sequence;
+  const members = [];
+  sequence.edges.forEach((edge, place) => (members[sequence.blocks[place]] ??= []).push(edge));
+  const { regions, order, blocks, base } = placed(members.map((edges) => edges.length), shares);
+  const stored = blocks.map((block) => Number(base.has(block)));
+  return { regions, edges: order.flatMap((block) => members[block]), blocks, stored };
+}
+
+function counted(count, noun) {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 // Splits 0 to count into stretches [start, end) on which `kind` stays the same.

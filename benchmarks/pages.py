@@ -107,10 +107,10 @@ def measure() -> list[Result]:
         (bare_move,) = repaint(browser, BARE, "/", text, BARE_TEXT)
         views, figures = repaint(browser, APP, GRAPH, strip, OUR_VIEWS, OUR_FIGURES)
     bare_start, to_graph, to_strip = map(median, zip(*starts, strict=True))
-    print(f"The server's captions follow a slider after {figures:.0f} ms.")
     print(f"On a cold start, plotly has loaded and drawn the strip after {to_strip:.2f} s.")
     peer, moved = "a bare page", "A slider on 200 nodes and 1,000 edges"
     return [
         Result(f"{moved}, to the strip and text", views, bare_move, "ms", peer, 2, "slowdown"),
+        Result(f"{moved}, to its caption", figures, bare_move, "ms", peer, 2, "slowdown"),
         Result("Cold start to a drawn graph", to_graph, bare_start, "s", peer, 2, "slowdown"),
     ]

@@ -4,18 +4,21 @@ All of them take hours on a CPU. Work is kept in .recordings/, so a stopped comm
 recording that is made anew keeps the replies to prompts that have not changed.
 """
 
+import json
 import random
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from graphinsight_core.commands.measuring import finish
 from graphinsight_core.evaluation.datasets import for_own_graphs, make_dataset, probe_graphs
 from graphinsight_core.evaluation.diagnosis import diagnose
-from graphinsight_core.evaluation.probe import curves_of
+from graphinsight_core.evaluation.probe import curves_found, curves_of
 from graphinsight_core.evaluation.replay import Replay, load_trial
+from graphinsight_core.evaluation.reports import swept
 from graphinsight_core.evaluation.runs import create_run
 from graphinsight_core.evaluation.trials import Trial
 from graphinsight_core.graphs.graph import Graph
@@ -39,6 +42,7 @@ from graphinsight_core.store.imports import import_run
 from graphinsight_core.store.recordings import (
     COMPOSITE_RUN,
     CURVE_PREFIX,
+    DIGEST,
     FIRST_QUESTIONS_RUN,
     MICRO_RUN,
     MISREAD_RUN,
@@ -47,6 +51,7 @@ from graphinsight_core.store.recordings import (
     SWEEPS_RUN,
     open_recording,
     recording_file,
+    recording_names,
 )
 from graphinsight_core.store.remarks import get_diagnosis, set_diagnosis
 from graphinsight_core.store.runs import Run, delete_run, find_run
@@ -228,8 +233,7 @@ class Reusing:
 
 
 # Not yet in assets/recordings.
-UNFINISHED = ("recorded-3B-encodings", "recorded-3B-knowledge")
-UNFINISHED += (SWEEPS_RUN, *(name for name in PLAN if name.startswith(_3B_CURVE)))
+UNFINISHED = tuple(name for name in PLAN if not recording_file(name).exists())
 
 
 def part_file(name: str) -> Path:
@@ -261,8 +265,21 @@ def record(store: Store, name: str) -> None:
     _diagnose(run, model, planned.diagnosed_edges, earlier)
     RECORDINGS.mkdir(exist_ok=True)
     _write(run, name, recording_file(name))
+    with TemporaryDirectory() as home:  # this store may hold the recording that was replaced
+        (RECORDINGS / DIGEST).write_text(digest(open_store(Path(home))))
     part_file(name).unlink()
     delete_run(run)
+
+
+def digest(store: Store) -> str:
+    """What the sidebar reads in place of the recordings."""
+    runs = (open_recording(store, name) for name in recording_names(curves=True))
+    made: dict[str, Any] = {
+        run.name: [*map(asdict, found)] for run in runs if (found := curves_found(run))
+    }
+    if run := open_recording(store, SWEEPS_RUN):
+        made[run.name] = asdict(swept(run))
+    return json.dumps(made) + "\n"
 
 
 def _write(run: Run, name: str, file: Path) -> None:

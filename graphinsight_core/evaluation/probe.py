@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain, count
+from operator import attrgetter
 
-from graphinsight_core.analysis.curves import FEWEST_QUESTIONS, Measurement, Observation
+from graphinsight_core.analysis.curves import FEWEST_QUESTIONS, Limit, Measurement, Observation
 from graphinsight_core.evaluation.datasets import CHANCE, for_own_graphs
 from graphinsight_core.evaluation.runs import create_run
 from graphinsight_core.graphs.graph import Graph
-from graphinsight_core.methods.curve import Curve, length_gap
+from graphinsight_core.methods.curve import Curve, length_gap, nearest_curve
 from graphinsight_core.methods.layout import Layout
 from graphinsight_core.models.protocol import (
     Model,
@@ -30,8 +31,13 @@ from graphinsight_core.records.format import (
 )
 from graphinsight_core.records.settings import PROBE_KINDS, RunSettings
 from graphinsight_core.store.database import Store
-from graphinsight_core.store.recordings import CURVE_PREFIX, open_recording, recording_names
-from graphinsight_core.store.runs import Run, cached_by_run, list_runs
+from graphinsight_core.store.recordings import (
+    CURVE_PREFIX,
+    digest_of,
+    open_recording,
+    recording_names,
+)
+from graphinsight_core.store.runs import Run, cached_by_run, find_run, list_runs
 from graphinsight_core.store.trials import entries, load_dataset
 
 
@@ -173,56 +179,76 @@ def probe_in_words(run: Run) -> str:
     return said
 
 
-def _probes(store: Store, model: str) -> list[Run]:
-    """The visitor's, newest first, and then the model's recording."""
-    recorded = open_recording(store, CURVE_PREFIX + short_name(model))
-    return [*list_runs(store, probes=True), *filter(None, [recorded])]
+@dataclass(frozen=True)
+class FoundCurve:
+    curve: Curve
+    answers: int
+    limit: Limit | None
+    probe: str  # its name
+    is_recorded: bool
+
+    @property
+    def worth(self) -> tuple[bool, int]:
+        return self.limit is None, self.answers
 
 
-def _best(store: Store, model: str) -> dict[int, tuple[Run, Measurement]]:
-    """At each length, from the finished probe that tells most, or the newest of those."""
-    name, best = without_folders(model), dict[int, tuple[Run, Measurement]]()
-    for run in _probes(store, name):
-        if run.finished and run.model.name == name and _is_plain(run):
-            for made in results(run).measurements:
-                rival = best.get(made.edges)
-                is_enough = len(made.observations) >= FEWEST_QUESTIONS
-                if is_enough and (rival is None or _worth(made) > _worth(rival[1])):
-                    best[made.edges] = run, made
-    return best
+def curves_found(probe: Run) -> list[FoundCurve]:
+    """Those that can stand for its model."""
+    return [
+        FoundCurve(made.curve, len(made.observations), made.limit, probe.name, probe.shipped)
+        for made in (results(probe).measurements if probe.finished and _is_plain(probe) else ())
+        if len(made.observations) >= FEWEST_QUESTIONS
+    ]
+
+
+def _best(store: Store, model: str) -> dict[int, FoundCurve]:
+    """By rising length, the one that tells most; of equals, the newest, and a recording last."""
+    name = without_folders(model)
+    own = (run for run in list_runs(store, probes=True) if run.model.name == name)
+    found = [each for run in own for each in curves_found(run)]
+    for each in digest_of(CURVE_PREFIX + short_name(name)) or ():
+        whose, edges, positions, recall = each["curve"].values()
+        curve = Curve(whose, edges, tuple(positions), tuple(recall))
+        found += [FoundCurve(**each | {"curve": curve})] if whose == name else []
+    return {
+        edges: max((each for each in found if each.curve.edges == edges), key=attrgetter("worth"))
+        for edges in sorted({each.curve.edges for each in found})
+    }
 
 
 def _is_plain(probe: Run) -> bool:
     return probe.settings.keys == ["raw"]
 
 
-def _worth(made: Measurement) -> tuple[bool, int]:
-    return made.limit is None, len(made.observations)
-
-
 def best_measurements(store: Store, model: str) -> list[Measurement]:
     """A model's, by rising length."""
-    return [made for _, (_, made) in sorted(_best(store, model).items())]
+    return [
+        made
+        for edges, best in _best(store, model).items()
+        if (run := (open_recording if best.is_recorded else find_run)(store, best.probe))
+        for made in results(run).measurements
+        if made.edges == edges
+    ]
 
 
 def curve_in_use(store: Store, model: str, edges: int, probe: Run | None = None) -> str:
     """Which curve a graph of this many edges gets, and why not that of `probe` or the newest."""
     name, best = without_folders(model), _best(store, model)
-    length = min(sorted(best), key=lambda each: length_gap(each, edges), default=None)
-    source, used = best[length] if length else (None, None)
+    curve = nearest_curve([each.curve for each in best.values()], edges)
+    used = best[curve.edges] if curve else None
     said = f"The curve in use is the assumed U, since {short_name(name)} has no curve yet."
-    if source and used:
+    if used:
         said = (
-            f"The curve in use is that of “{source.name}”: {len(used.observations):,} answers at "
-            f"{used.edges:,} edges."
+            f"The curve in use is that of “{used.probe}”: {used.answers:,} answers at "
+            f"{used.curve.edges:,} edges."
         )
     probe = probe or next(iter(list_runs(store, probes=True)), None)
-    if probe is None or (source and probe.id == source.id):
+    if probe is None or (used and (used.probe, used.is_recorded) == (probe.name, probe.shipped)):
         return said
     return f"{said} “{probe.name}” is not used: {_why_unused(probe, name, edges, used)}."
 
 
-def _why_unused(probe: Run, model: str, edges: int, used: Measurement | None) -> str:
+def _why_unused(probe: Run, model: str, edges: int, used: FoundCurve | None) -> str:
     if probe.model.name != model:
         return f"it measures {short_name(probe.model.name)}, not the chosen model"
     if not _is_plain(probe):
@@ -236,11 +262,11 @@ def _why_unused(probe: Run, model: str, edges: int, used: Measurement | None) ->
     answers = len(nearest.observations)
     if used is None or answers < FEWEST_QUESTIONS:
         return f"it has too few questions, {answers} where a curve needs {FEWEST_QUESTIONS}"
-    if nearest.edges != used.edges:
+    if nearest.edges != used.curve.edges:
         return f"its {nearest.edges:,} edges are further from this graph's {edges:,}"
     if nearest.limit and not used.limit:
         return f"it is at the {nearest.limit}"
-    if answers < len(used.observations):
+    if answers < used.answers:
         return f"it has fewer questions, {answers:,}"
     return "it is the older, with as many questions"
 
@@ -253,4 +279,4 @@ def measured_models(store: Store) -> list[str]:
 
 
 def curves_of(store: Store, model: str) -> tuple[Curve, ...]:
-    return tuple(made.curve for made in best_measurements(store, model))
+    return tuple(each.curve for each in _best(store, model).values())

@@ -1,5 +1,7 @@
 """What a run shows: its report and floor, its wrong answers' origins, and its sweeps."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -12,7 +14,7 @@ from graphinsight_core.records.format import restore_graph, restore_question
 from graphinsight_core.records.misreadings import Misreadings
 from graphinsight_core.records.settings import SWEEPS
 from graphinsight_core.store.database import Store
-from graphinsight_core.store.recordings import SWEEPS_RUN, open_recording
+from graphinsight_core.store.recordings import SWEEPS_RUN, digest_of
 from graphinsight_core.store.runs import Run, cached_by_run, list_runs
 from graphinsight_core.store.table import trial_table
 from graphinsight_core.store.trials import (
@@ -68,21 +70,34 @@ def origins_of(run: Run) -> dict[int, Origin]:
     return found
 
 
+@dataclass(frozen=True)
+class Swept:
+    run: str
+    model: str
+    questions: int
+    exact: Mapping[str, Sequence[Sequence[float]]]  # by sweep, each value with its share right
+
+
+def swept(run: Run) -> Swept | None:
+    if not (exact := exact_by_variant(run)):
+        return None
+    points = {key: run.settings.sweep_points(key, run.variants) for key in run.settings.sweeps}
+    shares = {key: [[at, exact[n]] for n, at in each.items()] for key, each in points.items()}
+    return Swept(run.name, short_name(run.model.name), run.total // len(run.variants), shares)
+
+
 def measured_near(store: Store, settings: MethodSettings) -> str:
     """What GraphInsight got at the swept values nearest to these; empty if none is stored."""
     own = (run for run in list_runs(store, probes=False) if run.finished and run.settings.sweeps)
-    run = next(own, None) or open_recording(store, SWEEPS_RUN)
-    if run is None or not (exact := exact_by_variant(run)):
+    run, recorded = next(own, None), digest_of(SWEEPS_RUN)
+    if not (found := swept(run) if run else recorded and Swept(**recorded)):
         return ""
     said = []
-    for key in dict.fromkeys(run.settings.sweeps):
-        sweep, points = SWEEPS[key], run.settings.sweep_points(key, run.variants)
-        nearest = min((abs(at - sweep.read(settings)), n) for n, at in points.items())[1]
-        point = points[nearest]
+    for key, shares in found.exact.items():
+        _, point, exact = min((abs(at - SWEEPS[key].read(settings)), at, n) for at, n in shares)
         value = f"{point:g}:{100 - point:g}" if key == "ratio" else f"{point:g}%"
-        said.append(f"{exact[nearest]:.0%} at {sweep.label} {value}")
-    questions = run.total // len(run.variants)
+        said.append(f"{exact:.0%} at {SWEEPS[key].label} {value}")
     return (
-        f"Measured on {short_name(run.model.name)}, with one setting varied at a time: "
-        f"{'; '.join(said)}. Right answers to {questions:,} questions of “{run.name}”."
+        f"Measured on {found.model}, with one setting varied at a time: {'; '.join(said)}. "
+        f"Right answers to {found.questions:,} questions of “{found.run}”."
     )

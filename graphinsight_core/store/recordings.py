@@ -1,11 +1,13 @@
 """The recordings that ship with the app: ordinary exports, which a store takes in on first use."""
 
+import json
 import zlib
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
 from sqlite3 import Connection
 from threading import Lock
+from typing import Any
 
 from graphinsight_core.locations import RECORDINGS
 from graphinsight_core.store.database import Store
@@ -21,6 +23,7 @@ from graphinsight_core.store.runs import (
 )
 
 SUFFIX = ".jsonl.gz"
+DIGEST = "digest.json"
 LISTED_PREFIX = "recorded-"  # the others are the lesson's own
 CURVE_PREFIX = "recorded-curve-"  # then the last part of the model's name
 # Those that the pages open on.
@@ -58,6 +61,15 @@ def run_names(store: Store, *, curves: bool) -> tuple[list[str], list[str]]:
 
 def recording_file(name: str) -> Path:
     return RECORDINGS / f"{name}{SUFFIX}"
+
+
+def digest_of(name: str) -> Any:
+    """What every sidebar needs of a recording, as plain data, or None.
+
+    It is worked out when the recording is made, since taking one in would hold up the first page.
+    """
+    file = RECORDINGS / DIGEST
+    return json.loads(file.read_bytes()).get(name) if file.exists() else None
 
 
 def open_recording(store: Store, name: str) -> Run | None:

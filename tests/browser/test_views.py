@@ -67,20 +67,20 @@ def test_a_selection_in_one_view_lights_the_others(visit, app):
 def test_what_a_drag_previews_is_what_the_server_then_says(visit, app, graph):
     def shown():
         stored = page.locator(".stored .sentence").count()
-        return strip(page), page.locator(".region, .sentence").all_text_contents(), stored
+        texts = page.locator(".region, .sentence, .gi-caption").all_text_contents()
+        return strip(page), texts, stored
 
     page = visit(f"{app}/sequence?graph={graph}")
     page.locator(".legend button").nth(2).click()
     settle(page)
     for name, share in [("alpha", 0.7), ("gamma", 0.3), ("beta", 0), ("beta", 1), ("alpha", 1)]:
-        before, summary = shown(), page.locator(f".st-key-{name}_caption")
-        said = summary.inner_text()
+        before, address = shown(), page.url
         drag(page, name, share)
         page.wait_for_timeout(200)
         preview = shown()
-        assert summary.inner_text() == said  # the server has not been asked yet
+        assert page.url == address  # the server has not been asked yet
         page.mouse.up()
-        expect(summary).not_to_have_text(said)
+        expect(page).not_to_have_url(address)
         settle(page)
         assert before != preview == shown()
 

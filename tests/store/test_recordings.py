@@ -6,11 +6,11 @@ from collections import Counter
 
 import pytest
 
-from benchmarks.record import PLAN, SMALL, UNFINISHED
+from benchmarks.record import PLAN, SMALL, UNFINISHED, digest
 from graphinsight_core.cli import main
 from graphinsight_core.evaluation.datasets import make_dataset
 from graphinsight_core.evaluation.estimates import estimate
-from graphinsight_core.evaluation.probe import best_measurements
+from graphinsight_core.evaluation.probe import best_measurements, curves_of
 from graphinsight_core.evaluation.replay import Replay, recorded_trial
 from graphinsight_core.evaluation.runs import missing_groups, pending
 from graphinsight_core.locations import RECORDINGS
@@ -19,6 +19,7 @@ from graphinsight_core.records.format import restore_graph
 from graphinsight_core.store import recordings
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.recordings import (
+    DIGEST,
     MICRO_RUN,
     RETRIEVAL_RUN,
     SLIDING_FACT_RUN,
@@ -42,7 +43,7 @@ def kept(tmp_path_factory):
 
 def test_the_files_are_those_of_the_plan_and_are_small():
     files = list(RECORDINGS.iterdir())
-    assert {file.name for file in files} == {name + SUFFIX for name in MADE}
+    assert {file.name for file in files} == {DIGEST, *(name + SUFFIX for name in MADE)}
     assert sum(file.stat().st_size for file in files) < 10_000_000
 
 
@@ -59,6 +60,12 @@ def test_the_code_still_builds_the_recorded_prompts(kept, name):
             f"trial {job.trial_id} takes another prompt now: `make recordings ARGS={name}`"
         )
         assert (again.attempt.status, again.grade.score) == (record.status, record.score)
+
+
+def test_the_digest_says_what_the_recordings_do(kept):
+    assert (RECORDINGS / DIGEST).read_text() == digest(kept)
+    assert curves_of(kept, SMALL) == tuple(made.curve for made in best_measurements(kept, SMALL))
+    assert (len(curves_of(kept, SMALL)), curves_of(kept, SMALL.replace("TB/", "/"))) == (3, ())
 
 
 @pytest.mark.model

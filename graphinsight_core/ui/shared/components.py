@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from html import escape
-from importlib.resources import files
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import streamlit as st
@@ -32,8 +33,15 @@ class Library(NamedTuple):
     script: str
 
     @property
+    def path(self) -> Path:
+        """Its folder, found without importing the package."""
+        package = find_spec(self.package)
+        assert package and package.origin
+        return Path(package.origin).parent / self.folder
+
+    @property
     def source(self) -> str:
-        return (files(self.package) / self.folder / self.script).read_text(encoding="utf-8")
+        return (self.path / self.script).read_text(encoding="utf-8")
 
 
 @dataclass(frozen=True)
@@ -72,15 +80,16 @@ Row = Sequence[View | str | None]
 
 
 def style_and_script(name: str) -> tuple[str, str]:
-    names = (f"{name}.css", "shared.js", f"{name}.js")
-    css, *scripts = ((ASSETS / each).read_text(encoding="utf-8") for each in names)
+    """A view that draws nothing of its own has no style sheet."""
+    files = (ASSETS / each for each in (f"{name}.css", "shared.js", f"{name}.js"))
+    css, *scripts = (each.read_text("utf-8") if each.exists() else "" for each in files)
     return css, "".join(scripts)
 
 
 @cache
 def _address(library: Library) -> str:
     """Streamlit serves files from outside the app only if their folder is declared a component."""
-    served = declare_component(library.package, path=str(files(library.package) / library.folder))
+    served = declare_component(library.package, path=library.path)
     return f"component/{served.name}/{library.script}"
 
 

@@ -1,13 +1,12 @@
-"""The network view: pyvis builds the nodes and edges, and assets/network.js draws them."""
+"""The network view: nodes and edges as plain data, which assets/network.js draws."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from pyvis.network import Network
 
 from graphinsight_core.encodings.lines import sentence
 from graphinsight_core.graphs.coordinates import coordinates
@@ -30,7 +29,8 @@ from graphinsight_core.ui.shared.markup import shortened
 
 MAX_NODES = 500
 MAX_EDGES = 3000
-_VIS = Library("pyvis", "lib/vis-9.1.2", "vis-network.min.js")  # its own page would fetch this
+# Of pyvis only the drawing library is used: importing it would bring IPython to every start.
+_VIS = Library("pyvis", "lib/vis-9.1.2", "vis-network.min.js")
 Drawn = dict[str, Any]
 
 _MAX_STRANGERS = 12
@@ -97,18 +97,15 @@ def _names_fit_inside(graph: Graph) -> bool:
 
 
 @lru_cache(maxsize=8)
-def _drawing(graph: Graph, measure: str) -> tuple[list[Any], list[Any], float]:
-    # Directed whatever the graph is, since pyvis drops parallel edges that have no direction.
-    network = Network(directed=True)
+def _drawing(graph: Graph, measure: str) -> tuple[list[Drawn], list[Drawn], float]:
     points = coordinates(graph)
     extent = np.maximum(np.ptp(points, axis=0), 0.5)
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
-    _add_nodes(network, graph, measure, ((points - middle) / extent).round(4).tolist())
-    _add_edges(network, graph, measure)
-    return network.nodes, network.edges, float(extent[0] / extent[1])
+    nodes = _nodes(graph, measure, ((points - middle) / extent).round(4).tolist())
+    return list(nodes), list(_edges(graph, measure)), float(extent[0] / extent[1])
 
 
-def _add_nodes(network: Network, graph: Graph, measure: str, points: list[list[float]]) -> None:
+def _nodes(graph: Graph, measure: str, points: list[list[float]]) -> Iterator[Drawn]:
     """A block's centre is solid in its colour; any other node is a ring in its best block's."""
     scores, ranking = rank_nodes(graph, measure)
     blocks = find_blocks(graph, measure)
@@ -121,21 +118,23 @@ def _add_nodes(network: Network, graph: Graph, measure: str, points: list[list[f
         name = graph.nodes[place]
         block = own_block.get(name, min(blocks.of_edge[graph.incident[name]], default=None))
         colour = NEUTRAL if block is None else block_colour(block)
-        network.add_node(
-            place,  # names that look like numbers would not survive as ids
-            shortened(name, 24),
-            color=colour,
-            x=points[place][0],
-            y=points[place][1],
-            size=round(float(sizes[place]), 1),
-            title=f"{name}: {MEASURE_LABELS[measure]} {scores[place]:.3g}"
-            + (f"; type {kind}" if (kind := graph.type_of(name)) else ""),
-            hollow=name not in own_block,
-            ink=ink_on(colour),
-        )
+        kind = graph.type_of(name)
+        yield {
+            "id": place,  # names that look like numbers would not survive as ids
+            "label": shortened(name, 24),
+            "shape": "dot",
+            "color": colour,
+            "x": points[place][0],
+            "y": points[place][1],
+            "size": round(float(sizes[place]), 1),
+            "title": f"{name}: {MEASURE_LABELS[measure]} {scores[place]:.3g}"
+            + (f"; type {kind}" if kind else ""),
+            "hollow": name not in own_block,
+            "ink": ink_on(colour),
+        }
 
 
-def _add_edges(network: Network, graph: Graph, measure: str) -> None:
+def _edges(graph: Graph, measure: str) -> Iterator[Drawn]:
     blocks = find_blocks(graph, measure)
     crowded = len(graph.edges) > 300
     drawn: Counter[frozenset[str]] = Counter()
@@ -147,18 +146,18 @@ def _add_edges(network: Network, graph: Graph, measure: str) -> None:
             shape = {"selfReference": {"size": 8 + 3 * earlier}}
         elif earlier:
             shape = {"smooth": {"enabled": True, "type": "curvedCW", "roundness": 0.15 * earlier}}
-        network.add_edge(
-            graph.index[edge.source],
-            graph.index[edge.target],
-            id=number,
-            color=block_colour(blocks.of_edge[number]),
-            width=0.7 if crowded else 1.4,
-            opacity=0.55 if crowded else 0.85,
-            title=sentence(edge),
-            arrows={"to": {"enabled": graph.directed}},
+        yield {
+            "id": number,
+            "from": graph.index[edge.source],
+            "to": graph.index[edge.target],
+            "color": block_colour(blocks.of_edge[number]),
+            "width": 0.7 if crowded else 1.4,
+            "opacity": 0.55 if crowded else 0.85,
+            "title": sentence(edge),
+            "arrows": {"to": {"enabled": graph.directed}},
             **shape,
             **({"relation": shortened(edge.relation, 24)} if edge.relation else {}),
-        )
+        }
 
 
 def _block_legend(graph: Graph, measure: str, pressed: int | None) -> list[dict[str, Any]]:

@@ -1,10 +1,12 @@
 """The sliders for α, β and γ."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.importance import MEASURE_LABELS
@@ -12,8 +14,11 @@ from graphinsight_core.graphs.summary import counted
 from graphinsight_core.methods.placement import End, Placement, place
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.ui.shared.address import Field, number, one_of, say
+from graphinsight_core.ui.shared.components import View
+from graphinsight_core.ui.shared.markup import tag
 
 PAPER = MethodSettings()
+_MOST_FOLLOWED = 20_000  # edges; with more, the captions wait for the server
 SLIDERS = {
     "alpha": ("α · head", 50.0, 0.5, "The first α% of the sentences, which models recall well."),
     "beta": ("β · tail", 50.0, 0.5, "The last β% of the sentences, which models recall well."),
@@ -51,12 +56,12 @@ def current_settings() -> MethodSettings:
 
 
 def sliders(graph: Graph) -> MethodSettings:
-    settings, captions = current_settings(), {}
+    settings, captions = current_settings(), []
     for name, (label, most, step, about) in SLIDERS.items():
         most = most if SETTINGS[name].get() <= most else 100.0  # a link may go further
         tied = replace(SETTINGS[name], limits=most).widget()
         st.slider(label, 0.0, most, step=step, format="%g%%", help=about, **tied)
-        captions[name] = st.container(key=f"{name}_caption")
+        captions.append(st.container(key=f"{name}_caption"))
     st.selectbox(
         "Importance",
         MEASURE_LABELS,
@@ -64,10 +69,7 @@ def sliders(graph: Graph) -> MethodSettings:
         help="What ranks the nodes, and so the blocks. The paper uses PageRank.",
         **SETTINGS["measure"].widget(),
     )
-    placement = place(graph, settings)
-    captions["alpha"].caption(end_summary(placement, "head"))
-    captions["beta"].caption(end_summary(placement, "tail"))
-    captions["gamma"].caption(base_summary(placement))
+    _write_captions(captions, place(graph, settings), settings)
     st.button(
         "Reset to the paper's values",
         on_click=_reset,
@@ -79,6 +81,21 @@ def sliders(graph: Graph) -> MethodSettings:
     return settings
 
 
+def _write_captions(
+    places: Sequence[DeltaGenerator], placement: Placement, settings: MethodSettings
+) -> None:
+    said = [end_summary(placement, "head"), end_summary(placement, "tail"), base_summary(placement)]
+    for container, text in zip(places, said, strict=True):
+        container.html(tag("div", "quiet caption", text))
+    follows = len(placement.order) <= _MOST_FOLLOWED
+    data = {
+        "said": said,
+        "sizes": placement.blocks.sizes.tolist() if follows else [],
+        "shares": (settings.alpha, settings.beta, settings.gamma) if follows else None,
+    }
+    View("captions", data).mount("captions")
+
+
 def end_summary(placement: Placement, end: End) -> str:
     room, sent = getattr(placement.regions, end), placement.sent_to(end)
     spill = f", {sent - room:,} spill{'s' * (sent - room == 1)} over" if sent > room else ""
@@ -88,7 +105,7 @@ def end_summary(placement: Placement, end: End) -> str:
 def base_summary(placement: Placement) -> str:
     if not len(placement.weak):
         return "There is no middle to store."
-    return (
-        f"{len(placement.base):,} of {counted(len(placement.weak), 'block')}; "
-        f"{placement.coverage:.0%} of the middle"
-    )
+    # Rounded down, so that 100% means all of it.
+    percent = math.floor(100 * placement.coverage + 1e-9)
+    kept = f"{len(placement.base):,} of {counted(len(placement.weak), 'block')}"
+    return f"{kept}; {percent}% of the middle"
