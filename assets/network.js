@@ -6,6 +6,7 @@ const MARGIN = 20;
 const STRETCH = 1.7;
 const FADED = 0.28;
 const MOST_LABELS = 20;
+const MOST_COVERED = 0.17; // of the drawing, by nodes; with more, the edges are hidden
 
 function createView(parent) {
   const frame = parent.appendChild(element("div", "frame"));
@@ -51,12 +52,14 @@ function createNetwork(view) {
 
 // Each node's place and radius in pixels. It depends on the graph and the frame alone, so nodes stay still.
 function arrange(data, width, height) {
-  const zoom = Math.min(1.5, Math.max(0.8, Math.sqrt(width * height) / 430));
-  const [beside, below] = data.inside ? [0, 0] : [40 * zoom, 18 * zoom]; // room for names under their nodes
+  const roomy = Math.min(1.5, Math.max(0.8, Math.sqrt(width * height) / 430));
+  const [beside, below] = data.inside ? [0, 0] : [40 * roomy, 18 * roomy]; // room for names under their nodes
   // Fill the frame, but stretch one way only so far.
   const [across, down] = [width - 2 * MARGIN - beside, height - 2 * MARGIN - below];
   const xScale = Math.min(across, STRETCH * down * data.aspect);
   const yScale = Math.min(down, (STRETCH * across) / data.aspect);
+  const covered = data.nodes.reduce((area, { id, size }) => area + (id >= 0) * Math.PI * size ** 2, 0);
+  const zoom = Math.min(roomy, Math.max(0.65, Math.sqrt((MOST_COVERED * xScale * yScale) / covered)));
   const spots = data.nodes.map(({ id, x, y, size }) => ({ id, x: x * xScale, y: y * yScale - below / 2, size: size * zoom }));
   const own = spots.filter(({ id }) => id >= 0);
   const edge = (value, extent, size) => Math.max(size + 4 - extent / 2, Math.min(extent / 2 - size - 4, value));
@@ -113,8 +116,8 @@ async function draw(view) {
     const faded = fades && !lit;
     const chosen = data.chosen.includes(node.id);
     const inside = data.inside && node.id >= 0;
-    const fontSize = baseFontSize * (chosen && !inside ? 1.15 : 1);
     const size = spots[place].size + (node.grow ?? 0);
+    const fontSize = inside ? Math.min(baseFontSize, 1.3 * size) : baseFontSize * (chosen ? 1.15 : 1);
     const onColour = inside && !node.hollow && !faded;
     return {
       ...node,

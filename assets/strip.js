@@ -2,6 +2,7 @@
 // Bars are a few long paths, since plotly takes half a second to draw 2,000 bars as bars.
 
 const MOST_SEPARATE_BARS = 260;
+const NARROW = 560; // pixels
 const UNDER = { type: "path", layer: "below", line: { width: 0 } };
 
 function regionShapes(sizes, regions) {
@@ -97,13 +98,21 @@ export default function ({ data: bytes, parentElement, setTriggerValue }) {
     plot.observers = [resizing, watchSliders(() => plot.draw(true))];
   }
   plot.setAttribute("aria-label", data.alt);
-  plot.style.height = `${data.layout.height}px`;
+  plot.style.minHeight = `${data.layout.height}px`;
   plot.draw = async (preview) => {
     await library(data.library);
     const [width, { color, fontFamily }] = [plot.offsetWidth, getComputedStyle(plot)];
     if (!width) return;
     const { rows, traces, shapes } = figure(data, preview);
-    const layout = { ...data.layout, shapes, width, font: { color, family: fontFamily, size: 13 } };
+    const layout = { ...data.layout, shapes, width, font: { color, family: fontFamily, size: width < NARROW ? 11 : 13 } };
+    // There the legend's entries stand under each other, and it starts at the left edge.
+    if (width < NARROW) {
+      const more = 20 * traces.filter(({ x, showlegend }) => x.length && showlegend !== false).length - 20;
+      layout.height += more;
+      layout.margin = { ...layout.margin, l: 0.85 * layout.margin.l, b: layout.margin.b + more };
+      layout.legend = { ...layout.legend, x: -layout.margin.l / (width - layout.margin.l - layout.margin.r), orientation: "v" };
+    }
+    plot.style.height = `${layout.height}px`;
     Plotly.react(plot, traces, layout, { displayModeBar: false, showTips: false, doubleClick: false });
     plot.rows = rows;
   };

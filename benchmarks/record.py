@@ -74,6 +74,7 @@ _3B_CURVE = f"{CURVE_PREFIX}SmolLM3-3B"
 ORDERS = ("raw", "reorder_only")
 ENCODINGS = ("sentences", "incident", "triples", "json", "yaml", "turtle")
 KARATE, ROADS = sample_graph("karate"), sample_graph(FIRST_SAMPLE)
+NEIGHBOURS = RunSettings(6, (12, 22), ("neighbors",), 6, ORDERS, seed=107, encodings=ENCODINGS)
 OTHERS = tuple(key for key in GRAPHSQA if key not in MICRO)
 
 
@@ -190,9 +191,9 @@ PLAN = {
         CAPABLE,
         RunSettings(6, (15, 30), OTHERS, methods=("raw", "graphinsight", "lookup"), seed=106),
     ),
-    "recorded-3B-encodings": Recording(
-        CAPABLE,
-        RunSettings(*(6, (12, 22), ("neighbors",), 6, ORDERS), seed=107, encodings=ENCODINGS),
+    "recorded-3B-encodings": Recording(CAPABLE, NEIGHBOURS),
+    "recorded-360M-encodings": Recording(
+        SMALL, replace(NEIGHBOURS, methods=("raw",), encodings=("sentences", "incident"))
     ),
     "recorded-3B-knowledge": _on_the_archipelago(),
     f"{_3B_CURVE}-weight": Recording(CAPABLE, RunSettings.of_probe(Probe((100,), 100, 2), 111)),

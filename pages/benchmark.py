@@ -3,7 +3,7 @@
 import streamlit as st
 
 from graphinsight_core.ui.benchmark.starting import new_run_button
-from graphinsight_core.ui.benchmark.views import results_view
+from graphinsight_core.ui.benchmark.views import finding, results_view
 from graphinsight_core.ui.shared.markup import tag, title
 from graphinsight_core.ui.shared.progress import progress_view
 from graphinsight_core.ui.shared.runs import (
@@ -15,11 +15,10 @@ from graphinsight_core.ui.shared.runs import (
 )
 from graphinsight_core.ui.shared.workspace import open_page
 
+GENERATED = "Its graphs are generated from a seed, since the paper's own are not available."
+
 with open_page("Benchmark") as workspace:
-    title(
-        "Which method is better?",
-        "GraphSQA, regenerated from a seed: the paper's own graphs are not available.",
-    )
+    heading = st.empty()
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         run = run_picker(width=260)
@@ -33,6 +32,9 @@ with open_page("Benchmark") as workspace:
         progress_view(run, workspace.chosen)
         if run.done:
             note = f"{provenance(run)}, at {run.settings.method_settings}."
+            note += "" if run.settings.own_graph else f" {GENERATED}"
             st.html(tag("div", "quiet text", note))
 
+    with heading:
+        title(finding(run) or "Which method is better?")
     results_view(run, workspace)

@@ -17,7 +17,7 @@ from graphinsight_core.ui.shared.workspace import open_page
 
 with open_page("Curve") as workspace:
     chosen, is_measured = workspace.chosen, bool(workspace.settings.curves)
-    title("Where does this model forget?", "The paper assumes a U. Here it is measured.")
+    heading = st.empty()
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         run = run_picker(width=300, curves=True, fallback=CURVE_PREFIX + chosen.label)
@@ -34,4 +34,6 @@ with open_page("Curve") as workspace:
         progress_view(run, chosen)
         next_try_view(run, chosen)
 
-    results_view(run, workspace)
+    finding = results_view(run, workspace)
+    with heading:
+        title(finding or "Where does this model forget?")

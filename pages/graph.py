@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from graphinsight_core.graphs.summary import counted
 from graphinsight_core.ui.graph.choosing import generator_form, receipt_view, sample_picker
 from graphinsight_core.ui.graph.files import paste_box, reading_controls, uploader
 from graphinsight_core.ui.shared.address import one_of
@@ -18,15 +19,15 @@ from graphinsight_core.ui.shared.network import Emphasis, can_draw, network_view
 from graphinsight_core.ui.shared.selection import Selection
 from graphinsight_core.ui.shared.workspace import open_page
 
-HEIGHT = "max(260px, 100vh - 400px)"
+HEIGHT = "max(260px, 100vh - 340px)"
 WAYS = ("Upload", "Paste", "Generate", "Samples")
 
 with open_page("Graph") as workspace:
     source, graph, measure = workspace.source, workspace.graph, workspace.settings.measure
-    inputs, result = st.columns([2, 3], gap="medium")
+    result, inputs = st.columns([3, 2], gap="medium")
 
     with inputs:
-        title("Choose a graph")
+        st.subheader("Choose a graph", anchor=False)
         upload, paste, generate, samples = st.tabs(WAYS, **one_of("way", WAYS).widget())
         with upload:
             uploader()
@@ -40,7 +41,7 @@ with open_page("Graph") as workspace:
             reading_controls(source)
 
     with result:
-        title(shortened(graph.name, 60))
+        title(f"{shortened(graph.name, 60)} takes {counted(len(graph.edges), 'sentence')} to tell")
         with st.container():
             receipt_view(source)
         size = prompt_size(graph, workspace.chosen)

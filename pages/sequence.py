@@ -17,7 +17,7 @@ from graphinsight_core.ui.shared.selection import Selection
 from graphinsight_core.ui.shared.workspace import open_page
 
 # The network and the text take whatever height the strip leaves them.
-HEIGHT = "max(260px, 100vh - 480px)"
+HEIGHT = "clamp(260px, 100vh - 480px, 115vw)"
 TEXT = f"calc({HEIGHT} - 3.1rem)"
 
 with open_page("Sequence", has_sliders=True) as workspace:

@@ -12,6 +12,7 @@ import numpy as np
 
 from graphinsight_core.methods.curve import Curve, Floats
 from graphinsight_core.methods.placement import Numbers
+from graphinsight_core.models.protocol import short_name
 
 Limit = Literal["ceiling", "floor"]
 _Z = 1.959964  # of a 95% interval
@@ -178,6 +179,17 @@ class Measurement:
             points if self.has_effect else [(0.5, self._values.mean())], 3
         ).T
         return Curve(self.model, self.edges, tuple(positions.tolist()), tuple(recall.tolist()))
+
+    @property
+    def headline(self) -> str:
+        model = short_name(self.model)
+        if self.limit:
+            return f"This probe is too {'hard' if self.limit == 'floor' else 'easy'} for {model}"
+        if self.has_effect:
+            return f"{model} recalls a fact by where it stands in the text"
+        if self.sides and self.sides.p < SIGNIFICANT:
+            return f"{model} recalls a node by its side in the sentence"
+        return f"No effect of position was found for {model}"
 
     @property
     def finding(self) -> str:

@@ -1,8 +1,8 @@
 """The paper's analyses of one run."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -136,6 +136,13 @@ class Report:
 
     def versus(self, baseline: str, scope: str, value: str) -> pd.DataFrame:
         """Every other method against one, question by question. `lookup` can be that one."""
+        return self._versus(baseline, scope, value)
+
+    @cached_property
+    def _versus(self) -> Callable[[str, str, str], pd.DataFrame]:
+        return lru_cache(4)(self._paired)  # a page's title and its overview ask for the same
+
+    def _paired(self, baseline: str, scope: str, value: str) -> pd.DataFrame:
         keys = [*self.methods, baseline]
         table = self._with_floors[list(_SHORT)]
         table = within(table[table["method"].isin(keys)], scope)

@@ -1,7 +1,7 @@
 """Statistics in words and as tables of text, for the page and the terminal."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pandas as pd
@@ -69,24 +69,55 @@ def difference_table(found: pd.DataFrame, **leading: Sequence[str]) -> pd.DataFr
     )
 
 
+def headline(report: Report, value: str) -> str:
+    """In each league, which method beats the baseline by more than noise. Empty with no rival."""
+    baseline = default_baseline(report)
+    rows = report.versus(baseline, "Overall", value).itertuples()
+    sure = {
+        league: [row for row in own if verdict(row.mean, row.p_holm, row.units) == "better"]
+        for league, own in _by_league(rows).items()
+    }
+    winners = [
+        f"in {league.lower()}, {method_label(_best(own).method) if own else 'no method'}"
+        for league, own in sure.items()
+    ]
+    if not winners:
+        return ""
+    others = "".join(f"; {winner} does" for winner in winners[1:])
+    said = f"{winners[0]} clearly beats {method_label(baseline)}{others}"
+    return said[0].upper() + said[1:]
+
+
+def _by_league(rows: Iterable[Any]) -> dict[str, list[Any]]:
+    paired = [row for row in rows if row.method != LOOKUP]
+    return {
+        league: own
+        for league in ("Reading", "Retrieval")
+        if (own := [row for row in paired if league_of(row.method) == league])
+    }
+
+
+def _best(rows: Iterable[Any]) -> Any:
+    return max(rows, key=lambda row: row.mean)
+
+
 def finding(report: Report, scores: pd.DataFrame, found: pd.DataFrame, baseline: str) -> str:
-    """The overall result in a few sentences, from `by_scope` and `versus` for one value.
+    """The overall result, from `by_scope` and `versus` for one value: a line a league, then floors.
 
     Each league has its own best method: the two are never ranked together.
     """
     overall = scores[scores["scope"] == report.scopes[0]].set_index("method")["mean"]
-    rows = [row for row in found.itertuples() if row.method != LOOKUP]
-    said = [] if rows else [f"{method_label(baseline)} scores {overall[baseline]:.2f}."]
-    for league in ("Reading", "Retrieval"):
-        if own := [row for row in rows if league_of(row.method) == league]:
-            best = max(own, key=lambda row: row.mean)
-            said.append(f"{league}: {_against(best, baseline, report.unit, len(found))}")
+    lines = [
+        f"{league}: {_against(_best(own), baseline, report.unit, len(found))}"
+        for league, own in _by_league(found.itertuples()).items()
+    ]
+    said = [] if lines else [f"{method_label(baseline)} scores {overall[baseline]:.2f}."]
     if LOOKUP in overall and report.run.settings.own_questions:
         said.append("Code cannot look up your own questions, so Lookup here is only a guess.")
     elif LOOKUP in overall and baseline != LOOKUP:
         said.append(f"Looking the facts up by code, with no model, scores {overall[LOOKUP]:.2f}.")
     said.append(f"The best constant answers score {overall[CONSTANT]:.2f}.")
-    return " ".join([*said, *without_score(report)])
+    return "\n".join([*lines, " ".join([*said, *without_score(report)])])
 
 
 def without_score(report: Report) -> list[str]:

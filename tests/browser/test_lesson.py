@@ -7,6 +7,14 @@ from graphinsight_core.ui.lesson.steps import STEPS
 from tests.browser.driving import button, cards, drag, go, network, serving, settle, strip, upload
 
 pytestmark = pytest.mark.browser
+# No text is squeezed into a column beside a control, and no label leaves its figure.
+FITS = """() => {
+    const all = selector => [...document.querySelectorAll(`[data-testid=stMain] :is(${selector})`)];
+    const box = each => each.getBoundingClientRect();
+    const isInside = each => box(each).right <= box(each.closest("svg")).right + 1;
+    return all(".gi-title, .gi-remark").every(each => box(each).width > 150)
+        && all(".main-svg text").every(isInside);
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -68,15 +76,22 @@ def test_the_page_and_its_one_file_teach_the_same(visit, offline, tmp_path):
     ("link", "content"),
     [
         ("lesson?step=3", "Measuring the bias"),
-        ("graph", "An invented road map"),
+        ("graph", "An invented road map takes 90 sentences"),
         ("sequence", "Measured: SmolLM2-360M-Instruct"),
+        ("curve", "SmolLM2-360M-Instruct recalls a fact by where it stands"),
         ("curve?plot=By+length", "Length (edges)"),
-        ("benchmark", "more than noise"),
+        (
+            "benchmark",
+            "In reading, no method clearly beats Raw order; in retrieval, Calibrated",
+        ),
         ("errors", "recorded on"),
     ],
 )
-def test_every_page_opens_on_real_content(visit, offline, link, content):
-    expect(visit(f"{offline}/{link}").get_by_text(content).first).to_be_visible()
+def test_every_page_opens_on_real_content_and_fits_a_phone(visit, offline, link, content):
+    page = visit(f"{offline}/{link}")
+    expect(page.get_by_text(content).first).to_be_visible()
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.wait_for_function(FITS)
 
 
 def test_ask_opens_on_recorded_answers_and_says_when_there_is_none(visit, offline):

@@ -22,6 +22,7 @@ from graphinsight_core.ui.shared.charts import draw, draw_tall, show_table
 from graphinsight_core.ui.shared.markup import tag
 from graphinsight_core.ui.shared.workspace import Workspace
 
+VALUE = one_of("value", VALUE_LABELS)
 MEAN = "Mean, with 95% interval"
 _LEAGUES = (
     "Two leagues, never one ranking. In **reading**, the model has to find the facts itself. In "
@@ -37,7 +38,7 @@ def value_picker() -> str:
         required=True,
         format_func=VALUE_LABELS.__getitem__,
         help="The paper's score gives credit for a near miss. Exact match gives none.",
-        **one_of("value", VALUE_LABELS).widget("run_value"),
+        **VALUE.widget("run_value"),
     ) or next(iter(VALUE_LABELS))
 
 
@@ -61,13 +62,13 @@ def overview(report: Report, workspace: Workspace) -> None:
         value = value_picker()
     overall = report.versus(first, "Overall", value)
     said = finding(report, exact if value == "exact" else score, overall, first)
-    remark.html(tag("div", "remark", f"{VALUE_LABELS[value]}. {said}"))
-    draw(dots(both(score, exact), "scope", MEAN), "Each method's score and exact match.")
+    remark.html(tag("div", "remark text", said))
     if (grid := encoding_grid(report, value)) is not None:
         show_table(grid)
         st.caption(
             f"{VALUE_LABELS[value]} and mean prompt tokens, for each order in each encoding."
         )
+    draw(dots(both(score, exact), "scope", MEAN), "Each method's score and exact match.")
     show_table(standings(report, score, exact))
     st.caption(_LEAGUES)
     baselines = [*report.methods, LOOKUP] if report.lookups else report.methods

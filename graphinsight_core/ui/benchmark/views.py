@@ -6,7 +6,7 @@ from dataclasses import replace
 import streamlit as st
 
 from graphinsight_core.analysis.report import Report
-from graphinsight_core.analysis.wording import without_score
+from graphinsight_core.analysis.wording import headline, without_score
 from graphinsight_core.evaluation.reports import report_of
 from graphinsight_core.store.runs import Run
 from graphinsight_core.ui.benchmark import causes, comparisons, scores
@@ -38,6 +38,11 @@ VIEWS = {name: view for views in TABS.values() for name, view in views.items()}
 _LABELS = {"Tasks": "By task", "Graph size": "By graph size", "Ablation": "Part by part"}
 _LABELS |= {"Sweeps": "α, β and γ", "Models": "Side by side"}
 _TAB = "benchmark_tab"
+
+
+def finding(run: Run) -> str:
+    report = report_of(run)
+    return headline(report, scores.VALUE.get()) if run.finished and len(report.compared) else ""
 
 
 def results_view(run: Run, workspace: Workspace) -> None:

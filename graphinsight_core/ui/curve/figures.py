@@ -32,13 +32,9 @@ def curve_figure(made: Measurement | None) -> go.Figure:
     if made.has_probabilities:
         name = "Probability of the right answer"
         traces.append(_series(name, made.bins, [each.recall for each in made.bins], 1))
-    counts = {
-        "mode": "text",
-        "x": [each.position for each in made.bins],
-        "y": [0.03] * len(made.bins),
-        "text": [f"n={each.n:,}" for each in made.bins],
-        "textfont": {"size": 11},
-    }
+    fewest, most = (pick(each.n for each in made.bins) for pick in (min, max))
+    span = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
+    counts = {"mode": "text", "x": [0.5], "y": [0.03], "text": [f"{span} {made.unit} a point"]}
     figure = _over_references(
         [*traces, counts | {"showlegend": False, "hoverinfo": "skip"}], level=made.chance
     )

@@ -141,14 +141,15 @@ def next_try_view(run: Run, chosen: ChosenModel) -> None:
             st.rerun()
 
 
-def results_view(run: Run, workspace: Workspace) -> None:
+def results_view(run: Run, workspace: Workspace) -> str:
+    """Gives the page's finding, once the probe has one."""
     found = results(run)
     if found.caveats:
         st.warning(" ".join(found.caveats))
     if not found.measurements:
         draw_tall(curve_figure(None), "The paper's assumed U-curve, and the chance line.")
         st.caption(probe_in_words(run))
-        return
+        return ""
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         made = _length_picker(run, found.measurements)
         so_far = "" if run.finished else "So far: "
@@ -164,6 +165,7 @@ def results_view(run: Run, workspace: Workspace) -> None:
             draw_tall(curve_figure(made), "Measured recall by position, beside the assumed U.")
             shares = " The probability is the right weight's share among all the weights."
             st.caption(probe_in_words(run) + (shares if made.has_probabilities else ""))
+    return made.headline if run.finished else ""
 
 
 def _length_picker(run: Run, measurements: tuple[Measurement, ...]) -> Measurement:

@@ -153,6 +153,7 @@ def with_outcome(table: pd.DataFrame, diagnoses: Mapping[int, Diagnosis]) -> pd.
         required=True,
         format_func=lambda key: f"{_SYMBOLS.get(key, '')}{OUTCOMES[key]} · {counts[key]:,}",
         help="A failed, overlong, cut-off or unreadable reply is kept apart from wrong answers.",
+        wrap=True,
         label_visibility="collapsed",
         **replace(_OUTCOME, limits=tuple(counts[key] for key in OUTCOMES)).widget(),
     )

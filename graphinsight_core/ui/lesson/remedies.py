@@ -141,15 +141,10 @@ def encoding() -> Scene:
             lay_out(graph, with_encoding(METHODS["raw"], ENCODINGS[key]), MethodSettings())
         ]
     }
-    plain, by_node = {"raw": "A sentence an edge"}, "One line per node"
+    labels = {"raw": "A sentence an edge", "raw@incident": "One line per node"}
     contests = [
-        Contest(SMALL, "recorded-360M-every-method", plain | {"al": by_node}, "mixed questions"),
-        Contest(
-            CAPABLE,
-            "recorded-3B-encodings",
-            plain | {"raw@incident": by_node},
-            "lists of neighbours",
-        ),
+        Contest(model, f"recorded-{size}-encodings", labels, "lists of neighbours")
+        for model, size in ((SMALL, "360M"), (CAPABLE, "3B"))
     ]
     return Scene(
         "The same edges can be written down in many ways, called encodings. With one line per "

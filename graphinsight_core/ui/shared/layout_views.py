@@ -117,7 +117,7 @@ def _layout(names: list[str], total: int, curve: Curve | None, row_height: int) 
         "xaxis": axis
         | {"range": [0.5, total + 0.5], "tickformat": ",d"}
         | ({"dtick": 1} if total < 12 else {})
-        | {"title": {"text": f"Position in the description (sentences{sampled})", "standoff": 4}},
+        | {"title": {"text": f"Position (sentences{sampled})", "standoff": 4}},
         "yaxis": axis
         | {"range": [-len(names) - 0.22, _CURVE_HEIGHT + 0.1], "ticklabelstandoff": 6}
         | {"tickvals": [_CURVE_HEIGHT / 2, *middles]}
