@@ -7,6 +7,7 @@ import numpy as np
 
 from graphinsight_core.analysis.curves import Interval, mean_with_interval
 from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.records.misreadings import Misreading
 
 ORIGINS = (
     "An end: the first or last tenth",
@@ -20,8 +21,8 @@ _END = 0.1
 class Origin:
     """Of one wrong answer. Each share is for one of ORIGINS, which may overlap."""
 
-    sentences: int  # that state it
-    shares: tuple[float, ...] = ()  # of those
+    sentences: int  # that it was likeliest read from
+    shares: tuple[float, ...] = ()  # of all that state it; none for a yes
     chance: tuple[float, ...] = ()  # of all the sentences that are not evidence
 
 
@@ -30,10 +31,11 @@ def origin_of(
     order: Sequence[int],
     nodes: Collection[str],
     evidence: Sequence[int],
-    stating: Sequence[int],
+    misreading: Misreading,
 ) -> Origin:
-    if not stating:
-        return Origin(0)
+    count, stating = len(misreading.edges), misreading.anywhere
+    if not (count and stating):
+        return Origin(count)
     places = np.argsort(order)
     along, needed = (places + 0.5) / len(order), places[list(evidence)]
     shared = [edge for node in nodes for edge in graph.incident.get(node, ())]
@@ -44,14 +46,14 @@ def origin_of(
             np.isin(np.arange(len(order)), shared),
         ]
     )
-    others = sorted({*range(len(order))}.difference(evidence).union(stating))
+    others = sorted({*range(len(order))}.difference(evidence))
     shares, chance = (kinds[:, list(edges)].mean(axis=1).tolist() for edges in (stating, others))
-    return Origin(len(stating), tuple(shares), tuple(chance))
+    return Origin(count, tuple(shares), tuple(chance))
 
 
 def origins_against_chance(origins: Sequence[Origin]) -> dict[str, tuple[Interval, float]]:
     """Where several sentences state an answer, each gets an equal part of it."""
-    stated = [each for each in origins if each.sentences]
+    stated = [each for each in origins if each.shares]
     if not stated:
         return {}
     shares = np.array([each.shares for each in stated]).T

@@ -110,7 +110,8 @@ class Draft:
         graph = replace(layout.graph, edges=_less(layout.graph.edges, edge))
         order = layout.order[layout.order != edge]
         fewer = replace(layout, graph=graph, order=order - (order > edge))
-        draft = self._laid_out(fewer, f"Removed {quoted}")
+        anew = " and chose anew what is kept for retrieval" if layout.base else ""
+        draft = self._laid_out(fewer, f"Removed {quoted}{anew}")
         return replace(draft, numbers=_less(self.numbers, edge))._solved_anew()
 
     def _laid_out(self, layout: Layout, change: str) -> "Draft":

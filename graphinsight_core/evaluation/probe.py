@@ -33,7 +33,7 @@ from graphinsight_core.records.settings import PROBE_KINDS, RunSettings
 from graphinsight_core.store.database import Store
 from graphinsight_core.store.recordings import (
     CURVE_PREFIX,
-    digest_of,
+    digests,
     open_recording,
     recording_names,
 )
@@ -167,13 +167,17 @@ def probability_of_truth(question: QuestionRecord, trial: TrialRecord) -> float 
     return option_share(question.query.options, probabilities, f"{question.truth:g}")
 
 
+def under_method(probe: Run) -> str:
+    """The end of a sentence about it; empty for sentences in raw order."""
+    return "" if _is_plain(probe) else f", under {probe.variants[0].definition().label}"
+
+
 def probe_in_words(run: Run) -> str:
     """How it measures."""
     assert run.settings.probe
     graph = "the given graph" if run.settings.own_graph else "a random graph"
-    method = "" if _is_plain(run) else f", under {run.variants[0].definition().label}"
     asked = PROBE_KINDS[run.settings.probe.asks]
-    said = f"Each question asks for {asked}, in {graph} told in random order{method}."
+    said = f"Each question asks for {asked}, in {graph} told in random order{under_method(run)}."
     if run.settings.probe.kind == "neighbors":
         return f"{said} A sentence is recalled if its neighbour is listed."
     return said
@@ -206,7 +210,8 @@ def _best(store: Store, model: str) -> dict[int, FoundCurve]:
     name = without_folders(model)
     own = (run for run in list_runs(store, probes=True) if run.model.name == name)
     found = [each for run in own for each in curves_found(run)]
-    for each in digest_of(CURVE_PREFIX + short_name(name)) or ():
+    recorded = (made for key, made in digests().items() if key.startswith(CURVE_PREFIX))
+    for each in chain.from_iterable(recorded):
         whose, edges, positions, recall = each["curve"].values()
         curve = Curve(whose, edges, tuple(positions), tuple(recall))
         found += [FoundCurve(**each | {"curve": curve})] if whose == name else []

@@ -14,7 +14,7 @@ from graphinsight_core.records.format import restore_graph, restore_question
 from graphinsight_core.records.misreadings import Misreadings
 from graphinsight_core.records.settings import SWEEPS
 from graphinsight_core.store.database import Store
-from graphinsight_core.store.recordings import SWEEPS_RUN, digest_of
+from graphinsight_core.store.recordings import SWEEPS_RUN, digests
 from graphinsight_core.store.runs import Run, cached_by_run, list_runs
 from graphinsight_core.store.table import trial_table
 from graphinsight_core.store.trials import (
@@ -63,10 +63,10 @@ def origins_of(run: Run) -> dict[int, Origin]:
     dataset, found = load_dataset(run), {}
     misread = Misreadings(dataset, run.variants)
     for entry in entries(run):
-        if (stating := misread.of(entry.trial)) is not None:
+        if (misreading := misread.of(entry.trial)) is not None:
             asked = dataset.questions[entry.trial.id // len(run.variants)]
             about = misread.graph(asked.graph), entry.order, asked.query.nodes, asked.evidence
-            found[entry.trial.id] = origin_of(*about, stating)
+            found[entry.trial.id] = origin_of(*about, misreading)
     return found
 
 
@@ -89,7 +89,7 @@ def swept(run: Run) -> Swept | None:
 def measured_near(store: Store, settings: MethodSettings) -> str:
     """What GraphInsight got at the swept values nearest to these; empty if none is stored."""
     own = (run for run in list_runs(store, probes=False) if run.finished and run.settings.sweeps)
-    run, recorded = next(own, None), digest_of(SWEEPS_RUN)
+    run, recorded = next(own, None), digests().get(SWEEPS_RUN)
     if not (found := swept(run) if run else recorded and Swept(**recorded)):
         return ""
     said = []

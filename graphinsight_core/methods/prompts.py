@@ -1,6 +1,6 @@
 """From a layout and a query to a prompt: description, retrieved facts, question."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from heapq import nlargest
@@ -130,7 +130,7 @@ def reading_of(layout: Layout, query: Query, answer: Answer | None, sureness: fl
     return Reading(answer, sureness, tuple(stated))
 
 
-def edges_shown(layout: Layout, queries: Iterable[Query]) -> Container[int]:
+def edges_shown(layout: Layout, queries: Iterable[Query]) -> set[int]:
     """The edges that any of these queries' prompts states."""
     shown: set[int] = set()
     for query in queries:

@@ -26,6 +26,7 @@ _HOW = {
     "one": "Ask each piece; read the sentences that state its answers again, until one is left.",
     "list": "Ask each piece; read the sentences that name its answers again; join the lists.",
     "degree": "Find the node's edges in each piece; count them.",
+    "own": "Ask each piece alone, and join its answers: so facts in two pieces never meet.",
     "graph": "Ask each piece for its edges; code works the answer out from the model's lists.",
 }
 
@@ -39,6 +40,9 @@ class _Scanning(Steps):
     def _scan(self, query: Query) -> Answer | None:
         assert query.task
         ways = {"yes_no": self._any, "one": self._one, "list": self._all, "degree": self._count}
+        is_own_count = query.task.kind == "number" and "how many" in query.text.lower()
+        if is_own_count and not query.is_known_task:
+            return self._added(query)
         return ways[_way(query.task)](query)
 
     def _again(self, query: Query, places: Sequence[int], size: int) -> Sequence[Reading]:
@@ -57,9 +61,12 @@ class _Scanning(Steps):
         second = self._again(query, _stated(self.read(self.in_pieces(query))), PIECE_SENTENCES)
         return frozenset().union(*(each.answer for each in second if each.answer))
 
+    def _added(self, query: Query) -> float:
+        return sum(each.answer or 0 for each in self.read(self.in_pieces(query)))
+
     def _count(self, query: Query) -> float:
         if query.vocabulary.self_loops or query.vocabulary.parallel_edges:
-            return sum(each.answer or 0 for each in self.read(self.in_pieces(query)))
+            return self._added(query)
         return len(self._all(word(query.vocabulary, neighbors, query.nodes)) - {*query.nodes})
 
     def _one(self, query: Query) -> Answer | None:
@@ -132,6 +139,8 @@ def scanning(task: Task) -> Plan:
 
     if own:
         about = own.about if task.level == "macro" else f"{own.about} Each is asked of every piece."
+    elif not task.wording:
+        about = _HOW["own"]
     else:
         about = _HOW["graph" if task.level == "macro" else _way(task)]
     return Plan(follow, about, _MOST_STEPS, may_find_nothing=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.methods.layout import Layout
@@ -17,7 +18,12 @@ from graphinsight_core.records.format import (
 )
 from graphinsight_core.records.settings import Variant
 from graphinsight_core.tasks.answers import Answer
-from graphinsight_core.tasks.misread import could_be_read, read_instead
+from graphinsight_core.tasks.misread import could_be_read, read_instead, stating_anywhere
+
+
+class Misreading(NamedTuple):
+    edges: tuple[int, ...] = ()  # those that it was likeliest read from
+    anywhere: tuple[int, ...] = ()  # all that state it, but for the evidence
 
 
 class Misreadings:
@@ -28,7 +34,7 @@ class Misreadings:
         self.graph = lru_cache(maxsize=2)(self._graph)
         self._layout = lru_cache(maxsize=len(variants))(self._laid_out)
 
-    def of(self, trial: TrialRecord) -> tuple[int, ...] | None:
+    def of(self, trial: TrialRecord) -> Misreading | None:
         """None unless a model gave a wrong answer that a sentence could state."""
         if trial.exact or trial.answer is None or not call_count(trial):
             return None
@@ -40,12 +46,14 @@ class Misreadings:
         wrong: Answer = restore_answer(trial.invented if is_list else trial.answer)
         if not could_be_read(query, wrong):
             return None
-        found = read_instead(graph, query, wrong, question.evidence)
-        if not (found and self._variants[variant].definition().retriever):
-            return found  # only retrieval can take a description's place
-        asked = (restore_query(graph, step.query) for step in trial.steps)
-        shown = edges_shown(self._layout(question.graph, variant), asked)
-        return tuple(edge for edge in found if edge in shown)
+        found = {*read_instead(graph, query, wrong, question.evidence)}
+        anywhere = stating_anywhere(graph, query, wrong) - {*question.evidence}
+        # Only retrieval can take a description's place.
+        if found and self._variants[variant].definition().retriever:
+            asked = (restore_query(graph, step.query) for step in trial.steps)
+            shown = edges_shown(self._layout(question.graph, variant), asked)
+            found, anywhere = found.intersection(shown), anywhere.intersection(shown)
+        return Misreading(tuple(sorted(found)), tuple(sorted(anywhere)))
 
     def _graph(self, number: int) -> Graph:
         return restore_graph(self._dataset.graphs[number])

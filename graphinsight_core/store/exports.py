@@ -23,7 +23,7 @@ from graphinsight_core.records.format import (
     step_prompt,
     token_count,
 )
-from graphinsight_core.records.misreadings import Misreadings
+from graphinsight_core.records.misreadings import Misreading, Misreadings
 from graphinsight_core.records.settings import Variant
 from graphinsight_core.store.database import storable
 from graphinsight_core.store.remarks import NOTHING_ADDED, Added, read_added
@@ -137,7 +137,7 @@ def json_lines(run: Run) -> Iterator[str]:
         apart = "" if all(step.described for step in entry.trial.steps[:1]) else entry.description
         extras = Extras(note, tag, json.loads(diagnosis or "null"), *described, entry.trial, apart)
         # An import does not check it, since it is worked out anew from the record.
-        traced = {"read_instead": misread.of(entry.trial) or ()}
+        traced = {"read_instead": (misread.of(entry.trial) or Misreading()).edges}
         readable = readable_fields(header.dataset, run.variants, entry)
         yield dump(readable | traced | vars(extras)) + "\n"
 
@@ -162,7 +162,7 @@ def flat_rows(run: Run) -> Iterator[dict[str, Any]]:
             "tag": tag,
             "verdict": _verdict(diagnosis),
             "diagnosis": json.loads(diagnosis or "null"),
-            "read_instead": list(misread.of(trial) or ()),
+            "read_instead": list((misread.of(trial) or Misreading()).edges),
         }
 
 

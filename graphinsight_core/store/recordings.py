@@ -63,13 +63,13 @@ def recording_file(name: str) -> Path:
     return RECORDINGS / f"{name}{SUFFIX}"
 
 
-def digest_of(name: str) -> Any:
-    """What every sidebar needs of a recording, as plain data, or None.
+def digests() -> dict[str, Any]:
+    """What every sidebar needs of the recordings, as plain data, by their names.
 
-    It is worked out when the recording is made, since taking one in would hold up the first page.
+    It is worked out when they are made, since taking one in would hold up the first page.
     """
     file = RECORDINGS / DIGEST
-    return json.loads(file.read_bytes()).get(name) if file.exists() else None
+    return json.loads(file.read_bytes()) if file.exists() else {}
 
 
 def open_recording(store: Store, name: str) -> Run | None:

@@ -1,6 +1,7 @@
 """What was read instead, and edits of a description."""
 
 import json
+import random
 from dataclasses import replace
 
 import pytest
@@ -48,9 +49,11 @@ def test_a_reader_of_one_sentence_is_traced_to_it(store):
     ("graph", "task", "nodes", "reply", "edges", "words"),
     [
         (RING, "edge_weight", "24 25", "101", (1,), "asked at 49%, read from 3%"),
-        (RING, "edge_weight", "24 25", "7", (), "nothing that the model was shown"),
+        (RING, "edge_weight", "24 25", "7", (), "no edge that the model was shown"),
         (RING, "edge_weight", "24 25", "124", (), ""),
         (RING, "degree", "3", "101", (), ""),
+        (RING, "has_edge", "3 9", "Yes", (), ""),
+        (RING, "top_second_neighbor", "3", "20", (), ""),
         (RING, "neighbors", "3", "[2, 4, 9]", (8, 9), "not known which"),
         (RING, "neighbors", "3", "[2]", (), ""),
         (replace(RING, directed=True), "neighbors", "3", "[2, 4]", (2,), "read from 5%"),
@@ -61,6 +64,15 @@ def test_which_sentences_state_a_wrong_answer(graph, task, nodes, reply, edges, 
     trial = answered(graph, task, nodes.split(), reply)
     said = misreading_in_words(trial)
     assert (trial.read_instead, words in said, bool(said)) == (edges, True, bool(words))
+
+
+def test_a_guesser_of_names_stands_at_chance(store):
+    graph, rng = sample_graph("archipelago"), random.Random(1)
+    model = ScriptedModel(lambda prompt: f"{rng.choice(graph.nodes)}]")
+    settings = RunSettings(tasks=("objects",), questions=60, methods=("raw", "shuffled", "bfs"))
+    run = answer_run(create_run(store, "guess", settings, model.info, [graph]), model)
+    seen, chance = origins_against_chance([*origins_of(run).values()])[ORIGINS[2]]
+    assert seen.mean == pytest.approx(chance, abs=0.03)
 
 
 def test_a_sentence_that_no_prompt_held_was_not_read():

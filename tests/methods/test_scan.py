@@ -18,6 +18,7 @@ from graphinsight_core.records.format import restore_graph
 from graphinsight_core.records.settings import Probe, RunSettings
 from graphinsight_core.store.imports import import_run
 from graphinsight_core.store.table import trial_table
+from graphinsight_core.tasks.own import own_question
 from graphinsight_core.tasks.questions import random_question
 from graphinsight_core.tasks.table import GRAPHSQA
 from tests.fakes import ScriptedModel, reader_of, stated_edges
@@ -70,6 +71,14 @@ def test_a_model_that_always_answers_needs_no_probabilities():
 
     graph, questions = next(probe_graphs(Probe((100,), 20, 1), 1))
     assert all(scanned(bluffs, graph, question).grade.exact for question in questions)
+
+
+def test_the_pieces_counts_are_added_for_ones_own_question():
+    def counts(prompt):
+        return str(sum("0" in edge[:2] for edge in stated_edges(prompt.text)))
+
+    question = own_question(graph := sample_graph("karate"), "How many friends has node 0?", "16")
+    assert scanned(counts, graph, question).grade.exact
 
 
 def test_a_wrong_reading_gives_a_wrong_answer_and_a_failure_none():

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from graphinsight_core.analysis.curves import Measurement
+from graphinsight_core.analysis.curves import FEWEST_QUESTIONS, Measurement
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.estimates import estimate
 from graphinsight_core.evaluation.ladder import (
@@ -19,6 +19,7 @@ from graphinsight_core.evaluation.probe import (
     open_probe,
     probe_in_words,
     results,
+    under_method,
 )
 from graphinsight_core.evaluation.runs import Runner, check_model, check_turn
 from graphinsight_core.methods.curve import length_gap
@@ -165,7 +166,9 @@ def results_view(run: Run, workspace: Workspace) -> str:
             draw_tall(curve_figure(made), "Measured recall by position, beside the assumed U.")
             shares = " The probability is the right weight's share among all the weights."
             st.caption(probe_in_words(run) + (shares if made.has_probabilities else ""))
-    return made.headline if run.finished else ""
+    if not run.finished or len(made.observations) < FEWEST_QUESTIONS:
+        return ""
+    return made.headline + under_method(run)
 
 
 def _length_picker(run: Run, measurements: tuple[Measurement, ...]) -> Measurement:

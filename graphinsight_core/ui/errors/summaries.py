@@ -78,8 +78,8 @@ def origins_view(run: Run, table: pd.DataFrame) -> None:
     known = sum(each.sentences == 1 for each in stated)
     st.markdown(
         f"Of {counted(len(origins), 'wrong answer')} that a sentence could state, "
-        f"**{len(stated):,} stand in the text** and {len(origins) - len(stated):,} come from "
-        f"nowhere. For {known:,} there is just one such sentence."
+        f"**{len(stated):,} stand in the text** and {len(origins) - len(stated):,} are in "
+        f"no edge's sentence. For {known:,} there is just one such sentence."
     )
     rows = [
         {"Stated by": name, "Share of those answers": str(seen), "By chance": f"{chance:.2f}"}

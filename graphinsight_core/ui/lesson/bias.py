@@ -117,7 +117,7 @@ def instead() -> Scene:
     run = recording(MISREAD_RUN)
     origins = origins_of(run)
     traced = [case for case, origin in origins.items() if origin.sentences]
-    from_an_end = (load_trial(run, case) for case in traced if origins[case].shares[0])
+    from_an_end = (load_trial(run, case) for case in traced if any(origins[case].shares[:1]))
     trial = next(t for t in from_an_end if 0.4 < t.question.evidence[0] / len(t.graph.edges) < 0.6)
     seen, chance = origins_against_chance(list(origins.values()))[ORIGINS[0]]
     styles = {trial.question.evidence[0]: "lit", trial.read_instead[0]: "misread"}

@@ -46,7 +46,7 @@ def misreading_in_words(trial: Trial) -> str:
         return f"{(layout.positions[edge] + 0.5) / len(layout.order):.0%}"
 
     if not found:
-        return "nothing that the model was shown states this answer"
+        return "no edge that the model was shown states this answer"
     if found[1:]:
         return f"{len(found):,} sentences state this answer, and it is not known which was read"
     asked = f"asked at {at(evidence[0])}, " if len(evidence) == 1 else ""

@@ -158,19 +158,27 @@ def _history(steps: Sequence[Draft], jobs: Sequence[Retrial | None], chosen: Cho
     elif _is_open(jobs[-1]):
         about = "Puts the description, as it now stands, to the model."
         st.button("Ask", key="ask_edited", type="primary", on_click=_want_answer, help=about)
-    entries = [_entry(*each) for each in zip(range(len(steps)), steps, jobs, strict=True)]
+    trials = [job.results[0] if job and job.results else None for job in jobs]
+    before = [None, *trials[:-1]]
+    entries = [_entry(*each) for each in zip(range(len(steps)), steps, jobs, before, strict=True)]
     st.html(f'<div class="gi-history" aria-live="polite">{"".join(reversed(entries))}</div>')
     st.caption(
         literal(f"Live answers of {chosen.label}. Edited trials never enter a benchmark's scores.")
     )
 
 
-def _entry(number: int, draft: Draft, job: Retrial | None) -> str:
+def _entry(number: int, draft: Draft, job: Retrial | None, before: Trial | None) -> str:
     trial = job.results[0] if job and job.results else None
     verdict = trial.verdict if trial else "Working…" if job and job.running else "Not asked"
     name = f"Edited, {number}: {draft.change}" if number else draft.change
     heading = heading_html(name, verdict)
+    if trial and before and _sent(trial) == _sent(before):
+        heading += tag("div", "quiet", "This edit did not change what the method sends.")
     return f'<div class="gi-entry">{heading}{_answer_html(trial) if trial else ""}</div>'
+
+
+def _sent(trial: Trial) -> list[str]:
+    return [step.prompt.text for step in trial.attempt.exchanges]
 
 
 def _answer_html(trial: Trial) -> str:
