@@ -7,7 +7,7 @@ recording that is made anew keeps the replies to prompts that have not changed.
 import json
 import random
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -71,10 +71,15 @@ EVERY_METHOD = ("raw", "graphinsight", "calibrated", "reorder_only", "retrieval_
 EVERY_METHOD += (*PAPER_METHODS[1:-1], "shuffled", "pagerank")
 CONTEST = ("raw", "reorder_only", "retrieval_only", "graphinsight", "calibrated", "lookup")
 _3B_CURVE = f"{CURVE_PREFIX}SmolLM3-3B"
+_RAW_WEIGHTS = "method == 'raw' and task == 'edge_weight'"
 ORDERS = ("raw", "reorder_only")
-ENCODINGS = ("sentences", "incident", "triples", "json", "yaml", "turtle")
+# Between them they hold all six. JSON, the longest, is left to the smaller graphs.
+ON_PLAIN_GRAPHS = ("sentences", "incident", "triples", "json")
+ON_FACTS = ("sentences", "incident", "triples", "yaml", "turtle")
 KARATE, ROADS = sample_graph("karate"), sample_graph(FIRST_SAMPLE)
-NEIGHBOURS = RunSettings(6, (12, 22), ("neighbors",), 6, ORDERS, seed=107, encodings=ENCODINGS)
+NEIGHBOURS = RunSettings(
+    6, (12, 22), ("neighbors",), 6, ORDERS, seed=107, encodings=ON_PLAIN_GRAPHS
+)
 OTHERS = tuple(key for key in GRAPHSQA if key not in MICRO)
 
 
@@ -83,7 +88,7 @@ class Recording:
     model: str
     settings: RunSettings
     dataset: Dataset | None = None  # in place of the one that the settings give
-    diagnosed_edges: int = 0  # raw order's weights are diagnosed, on graphs up to this size
+    diagnosed: str = "edges < 0"  # the trials that "Why wrong?" is run on, as a pandas query
 
 
 def _on_karate(asked: Sequence[tuple[Graph, Question]], *methods: str, **more: Any) -> Recording:
@@ -128,7 +133,7 @@ def _unique_weights() -> Recording:
 
 def _on_the_archipelago() -> Recording:
     graphs, tasks = [sample_graph("archipelago")], ("has_fact", "objects", "relation_count")
-    settings = RunSettings(tasks=tasks, questions=18, methods=ORDERS, seed=108, encodings=ENCODINGS)
+    settings = RunSettings(tasks=tasks, questions=18, methods=ORDERS, seed=108, encodings=ON_FACTS)
     settings = for_own_graphs(settings, graphs)
     return Recording(CAPABLE, settings, make_dataset(settings, graphs))
 
@@ -154,7 +159,7 @@ PLAN = {
             ),
             seed=101,
         ),
-        diagnosed_edges=55,
+        diagnosed=f"{_RAW_WEIGHTS} and edges <= 55 or edges == edges.min() and method in {CONTEST}",
     ),
     COMPOSITE_RUN: Recording(
         SMALL,
@@ -165,7 +170,7 @@ PLAN = {
         ),
     ),
     "recorded-360M-every-method": Recording(
-        SMALL, RunSettings(4, (10, 25), methods=EVERY_METHOD, seed=104), diagnosed_edges=60
+        SMALL, RunSettings(4, (10, 25), methods=EVERY_METHOD, seed=104), diagnosed=_RAW_WEIGHTS
     ),
     "recorded-1.7B-micro": Recording(
         LARGE,
@@ -200,9 +205,9 @@ PLAN = {
     f"{_3B_CURVE}-swapped": Recording(
         CAPABLE, RunSettings.of_probe(Probe((100,), 100, 2, "swapped", 1), 111)
     ),
-    _3B_CURVE: Recording(CAPABLE, RunSettings.of_probe(Probe((100,), 200, 8, "neighbors", 2), 111)),
+    _3B_CURVE: Recording(CAPABLE, RunSettings.of_probe(Probe((100,), 100, 4, "neighbors", 2), 111)),
     f"{_3B_CURVE}-scan": Recording(
-        CAPABLE, RunSettings.of_probe(Probe((100,), 30, 1), 110, method="scan")
+        CAPABLE, RunSettings.of_probe(Probe((100,), 16, 1, "neighbors"), 110, method="scan")
     ),
     SWEEPS_RUN: Recording(
         CAPABLE,
@@ -217,11 +222,15 @@ PLAN = {
 
 @dataclass(frozen=True)
 class Reusing:
-    """Asks a model only the prompts that its earlier recording does not hold."""
+    """Asks a model only the prompts that neither this recording nor its earlier one holds."""
 
     model: Model
-    info: ModelInfo
-    replies: Mapping[PromptText, Completion]
+    earlier: ModelInfo | None  # the model itself is not loaded if every prompt is known
+    replies: dict[PromptText, Completion]
+
+    @property
+    def info(self) -> ModelInfo:
+        return self.earlier or self.model.info
 
     def measure(self, prompt: PromptText) -> PromptSize:
         return self.model.measure(prompt)
@@ -229,8 +238,10 @@ class Reusing:
     def complete(
         self, prompts: Sequence[PromptText], watch: Watch | None = None
     ) -> list[Completion]:
-        live = iter(self.model.complete([p for p in prompts if p not in self.replies], watch))
-        return [self.replies.get(prompt) or next(live) for prompt in prompts]
+        new = [prompt for prompt in dict.fromkeys(prompts) if prompt not in self.replies]
+        live = dict(zip(new, self.model.complete(new, watch), strict=True))
+        self.replies.update({p: c for p, c in live.items() if c.ending in ("done", "cut_off")})
+        return [live.get(prompt) or self.replies[prompt] for prompt in prompts]
 
 
 # Not yet in assets/recordings.
@@ -243,9 +254,11 @@ def part_file(name: str) -> Path:
 
 def record(store: Store, name: str) -> None:
     planned = PLAN[name]
-    model, settings = model_for(ModelChoice(planned.model)), planned.settings
+    live, settings = model_for(ModelChoice(planned.model)), planned.settings
     earlier = open_recording(store, name)
-    model = Reusing(model, earlier.model, Replay(earlier).replies) if earlier else model
+    model = Reusing(
+        live, earlier and earlier.model, dict(Replay(earlier).replies) if earlier else {}
+    )
     if not settings.probe:
         method_settings = replace(
             settings.method_settings, seed=settings.seed, curves=curves_of(store, planned.model)
@@ -263,7 +276,7 @@ def record(store: Store, name: str) -> None:
         _write(run, name, part_file(name))
     if not run.finished:
         sys.exit(run.problem)
-    _diagnose(run, model, planned.diagnosed_edges, earlier)
+    _diagnose(run, live, planned.diagnosed, earlier)  # an unchanged prompt is really asked again
     RECORDINGS.mkdir(exist_ok=True)
     _write(run, name, recording_file(name))
     with TemporaryDirectory() as home:  # this store may hold the recording that was replaced
@@ -287,10 +300,9 @@ def _write(run: Run, name: str, file: Path) -> None:
     file.write_bytes(as_bytes(json_lines(replace(run, name=name)), compressed=True))
 
 
-def _diagnose(run: Run, model: Model, most_edges: int, earlier: Run | None) -> None:
+def _diagnose(run: Run, model: Model, query: str, earlier: Run | None) -> None:
     """A whole slice, so that no verdict is picked, and its right answers are the control."""
-    table = trial_table(run).query("method == 'raw' and task == 'edge_weight'")
-    for case in table.index[table.edges <= most_edges]:
+    for case in trial_table(run).query(query).index:
         if get_diagnosis(run, case) is None:
             trial = load_trial(run, case)
             found = _still_true(earlier, case, trial) or asdict(diagnose(model, trial))
