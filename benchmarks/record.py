@@ -74,12 +74,10 @@ _3B_CURVE = f"{CURVE_PREFIX}SmolLM3-3B"
 _RAW_WEIGHTS = "method == 'raw' and task == 'edge_weight'"
 ORDERS = ("raw", "reorder_only")
 # Between them they hold all six. JSON, the longest, is left to the smaller graphs.
-ON_PLAIN_GRAPHS = ("sentences", "incident", "triples", "json")
+ON_GRAPHS = ("sentences", "incident", "triples", "json")
 ON_FACTS = ("sentences", "incident", "triples", "yaml", "turtle")
 KARATE, ROADS = sample_graph("karate"), sample_graph(FIRST_SAMPLE)
-NEIGHBOURS = RunSettings(
-    6, (12, 22), ("neighbors",), 6, ORDERS, seed=107, encodings=ON_PLAIN_GRAPHS
-)
+NEIGHBOURS = RunSettings(6, (12, 22), ("neighbors",), 6, ORDERS, seed=107, encodings=ON_GRAPHS)
 OTHERS = tuple(key for key in GRAPHSQA if key not in MICRO)
 
 
@@ -256,9 +254,8 @@ def record(store: Store, name: str) -> None:
     planned = PLAN[name]
     live, settings = model_for(ModelChoice(planned.model)), planned.settings
     earlier = open_recording(store, name)
-    model = Reusing(
-        live, earlier and earlier.model, dict(Replay(earlier).replies) if earlier else {}
-    )
+    known = dict(Replay(earlier).replies) if earlier else {}
+    model = Reusing(live, earlier.model if earlier else None, known)
     if not settings.probe:
         method_settings = replace(
             settings.method_settings, seed=settings.seed, curves=curves_of(store, planned.model)

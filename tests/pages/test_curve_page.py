@@ -43,7 +43,7 @@ def test_from_measuring_to_the_sliders_and_the_calibrated_method(open_app, mock)
     assert not app.slider
     app.switch_page("pages/sequence.py").run()
     assert (app.slider(key="alpha").value, app.slider(key="beta").value) == (10, 20)
-    assert "mock-model, 100 edges" in series(open_app("curve", plot="Models"))
+    assert "mock-model, 100 edges, weights" in series(open_app("curve", plot="Models"))
     assert "Measure other lengths" in words(open_app("curve", plot="By length"))
     assert "measured curve" in open_app("sequence").markdown[0].help
     assert labelled(open_app("benchmark").selectbox, "Run").options == recording_names(curves=False)

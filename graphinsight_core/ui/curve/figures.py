@@ -56,10 +56,11 @@ def _table(measurements: Sequence[Measurement]) -> pd.DataFrame:
 
 
 def models_figure(measurements: Sequence[Measurement]) -> go.Figure:
-    """Accuracy, since not every model gives probabilities."""
+    """Accuracy, since not every model gives probabilities. Each line says what it was asked."""
     traces = [
         _series(
-            f"{short_name(made.model)}, {made.edges:,} edges",
+            f"{short_name(made.model)}, {made.edges:,} edges, "
+            + ("neighbours" if made.unit == "neighbours" else "weights"),
             made.bins,
             [each.accuracy for each in made.bins],
             number,
@@ -128,4 +129,4 @@ def _span(start: float, end: float) -> str:
 
 
 def _details(each: Bin, value: Interval) -> str:
-    return f"{_span(each.start, each.end)}: {value}<br>{each.n:,} questions"
+    return f"{_span(each.start, each.end)}: {value}<br>{each.n:,} facts asked for"

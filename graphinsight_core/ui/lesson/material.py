@@ -23,6 +23,7 @@ from graphinsight_core.ui.lesson.pictures import Score
 
 SMALL, CAPABLE = "The small model", "The capable model"
 SMALL_CURVE = f"{CURVE_PREFIX}SmolLM2-360M-Instruct"
+CAPABLE_CURVE = f"{CURVE_PREFIX}SmolLM3-3B"  # of neighbours
 
 
 @cache
@@ -32,16 +33,13 @@ def _spare_store() -> Store:
     return open_store(Path(folder))
 
 
-def found(name: str) -> Run | None:
+def recording(name: str) -> Run:
     """The lesson needs only the recordings, so a damaged store is left alone for a spare one."""
     try:
-        return open_recording(open_store(), name)
+        run = open_recording(open_store(), name)
     except InputError:
-        return open_recording(_spare_store(), name)
-
-
-def recording(name: str) -> Run:
-    if (run := found(name)) is None:
+        run = open_recording(_spare_store(), name)
+    if run is None:
         raise InputError(f"The recording {name} is missing from assets/recordings.")
     return run
 
@@ -65,7 +63,7 @@ def accuracy(made: Measurement, start: float = 0.2, end: float = 0.8) -> Interva
 
 
 def credit(*names: str, remark: str = "") -> str:
-    runs = list(filter(None, map(found, names)))
+    runs = [recording(name) for name in names]
     models = " and ".join(dict.fromkeys(short_name(run.model.name) for run in runs))
     return f"{remark} Real answers of {models}, recorded in {runs[0].created:%B %Y}.".strip()
 
@@ -86,10 +84,7 @@ class Contest(NamedTuple):
 def standings(contests: Sequence[Contest]) -> dict[str, list[Score]]:
     groups: dict[str, list[Score]] = {}
     for model, name, labels, tasks in contests:
-        if (run := found(name)) is None:
-            groups[f"{model}: not recorded"] = []
-            continue
-        report = report_of(run)
+        report = report_of(recording(name))
         means = report.by_scope("exact").drop_duplicates("method").set_index("method")
         costs = report.costs().set_index("method").reindex(list(labels), fill_value=0)
         costs["sent"] = costs.prompt_tokens + costs.reply_tokens
@@ -105,12 +100,11 @@ def standings(contests: Sequence[Contest]) -> dict[str, list[Score]]:
     return groups
 
 
-def gain(contest: Contest) -> Interval | None:
-    """Of the second method over the first, question by question; None if it is not recorded."""
-    if (run := found(contest.recording)) is None:
-        return None
+def gain(contest: Contest) -> Interval:
+    """Of the second method over the first, question by question."""
     before, after, *_ = contest.labels
-    paired = report_of(run).versus(before, "Overall", "exact").set_index("method")
+    report = report_of(recording(contest.recording))
+    paired = report.versus(before, "Overall", "exact").set_index("method")
     return Interval(*paired.loc[after, ["mean", "low", "high"]])
 
 
@@ -122,4 +116,4 @@ def gains_in_words(contests: Sequence[Contest]) -> str:
             return f"{model} does no better."
         return f"{model} {verb} {counted(size, 'right answer')} in every 100{doubt}."
 
-    return " ".join(said(each.model, change) for each in contests if (change := gain(each)))
+    return " ".join(said(each.model, gain(each)) for each in contests)

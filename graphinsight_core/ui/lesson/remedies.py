@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import networkx as nx
 import numpy as np
 
+from graphinsight_core.analysis.curves import wilson
 from graphinsight_core.encodings.table import ENCODINGS
 from graphinsight_core.evaluation.replay import load_trial, recorded_trial
 from graphinsight_core.evaluation.trials import Case, Trial
@@ -16,20 +17,18 @@ from graphinsight_core.methods.prompts import description
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import LOOKUP, METHODS, with_encoding
 from graphinsight_core.records.settings import SWEEPS
-from graphinsight_core.store.recordings import COMPOSITE_RUN, CURVE_PREFIX, MICRO_RUN, RETRIEVAL_RUN
+from graphinsight_core.store.recordings import COMPOSITE_RUN, MICRO_RUN, RETRIEVAL_RUN
 from graphinsight_core.store.table import trial_table
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.query import PIECE_SENTENCES
 from graphinsight_core.ui.lesson.material import (
     CAPABLE,
+    CAPABLE_CURVE,
     SMALL,
     SMALL_CURVE,
     Contest,
-    accuracy,
     cost_in_words,
     credit,
-    curve_of,
-    found,
     gain,
     gains_in_words,
     recording,
@@ -52,11 +51,6 @@ from graphinsight_core.ui.shared.answer_html import heading_html, quote_html
 from graphinsight_core.ui.shared.markup import tag
 
 _MICRO = {SMALL: MICRO_RUN, CAPABLE: "recorded-3B-micro"}
-# Probes of weights: of the whole description, and in pieces.
-_CURVES = {
-    SMALL: (SMALL_CURVE, f"{SMALL_CURVE}-scan"),
-    CAPABLE: (f"{CURVE_PREFIX}SmolLM3-3B-weight", f"{CURVE_PREFIX}SmolLM3-3B-scan"),
-}
 _TOY = Graph.from_edges(
     Edge(*ends) for ends in ["AB", "BC", "BD", "CD", "DE", "DF", "FG", "GH", "DG"]
 )
@@ -70,7 +64,7 @@ def _on_micro(labels: dict[str, str]) -> list[Contest]:
 
 def _helps_whom(question: str, contests: Sequence[Contest]) -> Guess:
     options = ("Neither model", "Only the small one", "Only the capable one", "Both")
-    small, capable = (bool((change := gain(each)) and change.low > 0) for each in contests)
+    small, capable = (gain(each).low > 0 for each in contests)
     return Guess(question, options, options[small + 2 * capable])
 
 
@@ -161,22 +155,23 @@ def encoding() -> Scene:
     )
 
 
-def _middle_score(name: str, label: str) -> Score:
-    table = trial_table(recording(name)).query("edges == edges.max()")
-    cost = cost_in_words(table.steps.mean(), (table.prompt_tokens + table.reply_tokens).mean())
-    return Score(label, accuracy(curve_of(name)), cost)
+def _whole_and_in_pieces(probe: str, among: str) -> list[Score]:
+    def score(name: str, label: str) -> Score:
+        table = trial_table(recording(name)).query(f"edges == edges.max() and {among}")
+        cost = cost_in_words(table.steps.mean(), (table.prompt_tokens + table.reply_tokens).mean())
+        return Score(f"{label}, {len(table)} questions", wilson(list(table.exact == 1)), cost)
+
+    return [score(probe, "All at once"), score(f"{probe}-scan", "In pieces")]
 
 
 def pieces() -> Scene:
-    groups: dict[str, list[Score]] = {}
-    for model, names in _CURVES.items():
-        if all(map(found, names)):
-            both = map(_middle_score, names, ("All at once", "In pieces"))
-            groups[f"{model}, on facts in the middle"] = list(both)
-        else:
-            groups[f"{model}: not recorded"] = []
-    whole, scanned = next(iter(groups.values()))
-    run = recording(_CURVES[SMALL][1])
+    whole, scanned = small = _whole_and_in_pieces(SMALL_CURVE, "0.2 <= position < 0.8")
+    lists, scanned_lists = capable = _whole_and_in_pieces(CAPABLE_CURVE, "steps > 0")
+    groups = {
+        f"{SMALL}, on weights in the middle": small,
+        f"{CAPABLE}, on lists of neighbours": capable,
+    }
+    run = recording(f"{SMALL_CURVE}-scan")
     table = trial_table(run).query("exact == 1 and 0.4 < position < 0.6")
     return Scene(
         f"A short text has no middle to lose. So we cut the text into pieces of {PIECE_SENTENCES} "
@@ -190,11 +185,12 @@ def pieces() -> Scene:
         seen=_knock_out(load_trial(run, table.index[0])) + scores(groups),
         explained=paragraphs(
             f"It gets {scanned.right.mean:.0%}. This is real reading: no code looks for the asked "
-            "nodes, and the model sees every sentence.",
+            "nodes, and the model sees every sentence. The capable model's lists go from "
+            f"{lists.right.mean:.0%} to {scanned_lists.right.mean:.0%}.",
             f"It is the most expensive remedy: {scanned.cost} for one question, against "
             f"{whole.cost}.",
         ),
-        credit=credit(*(scan for _, scan in _CURVES.values())),
+        credit=credit(SMALL_CURVE, CAPABLE_CURVE),
     )
 
 
