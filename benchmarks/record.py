@@ -76,6 +76,7 @@ ORDERS = ("raw", "reorder_only")
 # Between them they hold all six. JSON, the longest, is left to the smaller graphs.
 ON_GRAPHS = ("sentences", "incident", "triples", "json")
 ON_FACTS = ("sentences", "incident", "triples", "yaml", "turtle")
+BY_LINE = ("sentences", "incident")  # a line an edge, or a line a node
 KARATE, ROADS = sample_graph("karate"), sample_graph(FIRST_SAMPLE)
 NEIGHBOURS = RunSettings(6, (12, 22), ("neighbors",), 6, ORDERS, seed=107, encodings=ON_GRAPHS)
 OTHERS = tuple(key for key in GRAPHSQA if key not in MICRO)
@@ -127,6 +128,13 @@ def _unique_weights() -> Recording:
     settings = RunSettings(tasks=("edge_weight",), questions=28, methods=("raw",), seed=109)
     settings = for_own_graphs(settings, graphs)
     return Recording(SMALL, settings, make_dataset(settings, graphs))
+
+
+def _neighbours_in_long_texts() -> Recording:
+    graphs = [graph for graph, _ in probe_graphs(Probe((100,), 6, 6), 113)]
+    settings = replace(NEIGHBOURS, questions=8, methods=("raw",), encodings=BY_LINE, seed=113)
+    settings = for_own_graphs(settings, graphs)
+    return Recording(CAPABLE, settings, make_dataset(settings, graphs))
 
 
 def _on_the_archipelago() -> Recording:
@@ -196,8 +204,9 @@ PLAN = {
     ),
     "recorded-3B-encodings": Recording(CAPABLE, NEIGHBOURS),
     "recorded-360M-encodings": Recording(
-        SMALL, replace(NEIGHBOURS, methods=("raw",), encodings=("sentences", "incident"))
+        SMALL, replace(NEIGHBOURS, methods=("raw",), encodings=BY_LINE)
     ),
+    "recorded-3B-encodings-100-edges": _neighbours_in_long_texts(),
     "recorded-3B-knowledge": _on_the_archipelago(),
     f"{_3B_CURVE}-weight": Recording(CAPABLE, RunSettings.of_probe(Probe((100,), 100, 2), 111)),
     f"{_3B_CURVE}-swapped": Recording(
