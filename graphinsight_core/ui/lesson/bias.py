@@ -11,6 +11,7 @@ from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.store.recordings import CURVE_PREFIX, MISREAD_RUN, SLIDING_FACT_RUN
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.ui.lesson.material import (
+    CAPABLE_CURVE,
     SMALL_CURVE,
     accuracy,
     credit,
@@ -34,6 +35,7 @@ from graphinsight_core.ui.lesson.pictures import (
 from graphinsight_core.ui.shared.markup import tag
 
 _LARGER_CURVE = f"{CURVE_PREFIX}SmolLM2-1.7B-Instruct"
+_CAPABLE_WEIGHTS = f"{CAPABLE_CURVE}-weight"
 _FIRST_LIT = 30
 
 
@@ -104,12 +106,14 @@ def curve() -> Scene:
         explained=paragraphs(
             f"It gets {start:.0%} at the very start, {middle:.0%} in the middle and {end:.0%} at "
             f"the very end: a U. The larger model's middle is {accuracy(larger).mean:.0%}. Each "
-            "model has its own curve, and not every one is a U.",
+            "model has its own curve, and not every one is a U: a capable one, eight times the "
+            f"small one's size, gets {accuracy(curve_of(_CAPABLE_WEIGHTS)).mean:.0%} of the middle "
+            "here, and fails only on harder questions.",
             "The shuffle is what makes this a measurement: a fact's place then says nothing about "
             "how hard it is. A model's size is how many learned numbers it has, and a 95% interval "
             "is the range in which the true score probably lies.",
         ),
-        credit=credit(SMALL_CURVE, _LARGER_CURVE),
+        credit=credit(SMALL_CURVE, _LARGER_CURVE, _CAPABLE_WEIGHTS),
     )
 
 

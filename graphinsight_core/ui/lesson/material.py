@@ -64,7 +64,8 @@ def accuracy(made: Measurement, start: float = 0.2, end: float = 0.8) -> Interva
 
 def credit(*names: str, remark: str = "") -> str:
     runs = [recording(name) for name in names]
-    models = " and ".join(dict.fromkeys(short_name(run.model.name) for run in runs))
+    *first, last = dict.fromkeys(short_name(run.model.name) for run in runs)
+    models = f"{', '.join(first)} and {last}" if first else last
     return f"{remark} Real answers of {models}, recorded in {runs[0].created:%B %Y}.".strip()
 
 

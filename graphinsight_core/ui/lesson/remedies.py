@@ -29,6 +29,7 @@ from graphinsight_core.ui.lesson.material import (
     Contest,
     cost_in_words,
     credit,
+    curve_of,
     gain,
     gains_in_words,
     recording,
@@ -112,7 +113,7 @@ def order() -> Scene:
     return Scene(
         "A 2024 paper, GraphInsight, gives each node its edges, as a block, and moves the blocks "
         "with most PageRank to the head, the first α% of the text, and the tail, its last β%. We "
-        "try it on the small model, and on a capable one about eight times its size.",
+        "try it on the small model and on the capable one.",
         _helps_whom("Which model is clearly helped, over many questions?", contests),
         shown=frames("Drag to reorder:", {name: strip(each) for name, each in orders.items()})
         + tag("div", "quiet", about),
@@ -140,6 +141,8 @@ def encoding() -> Scene:
         Contest(model, f"recorded-{size}-encodings", labels, "lists of neighbours")
         for model, size in ((SMALL, "360M"), (CAPABLE, "3B"))
     ]
+    sides = curve_of(CAPABLE_CURVE).sides
+    assert sides, "its sentences name the asked node on either side"
     return Scene(
         "The same edges can be written down in many ways, called encodings. With one line per "
         "node, all that is linked to a node, its neighbours, stands in one place.",
@@ -148,6 +151,9 @@ def encoding() -> Scene:
         seen=scores(standings(contests)),
         explained=paragraphs(
             gains_in_words(contests),
+            f"Why? From sentences, the capable model lists a neighbour {sides.first.mean:.0%} of "
+            f"the time if the asked node is named first, but {sides.second.mean:.0%} if it is "
+            "named second. On its own line, a node always comes first.",
             "It takes no more calls, but changes the length: an encoding that tells each edge at "
             "both its ends, or spells out its parts as JSON does, takes more tokens.",
         ),
