@@ -137,20 +137,22 @@ def encoding() -> Scene:
         ]
     }
     labels = {"raw": "A sentence an edge", "raw@incident": "One line per node"}
-    contests = [
-        Contest(model, f"recorded-{size}-encodings", labels, "lists of neighbours")
-        for model, size in ((SMALL, "360M"), (CAPABLE, "3B"))
+    short, long = "lists of neighbours in short texts", "lists of neighbours in long texts"
+    small, *_, capable = contests = [
+        Contest(SMALL, "recorded-360M-encodings", labels, short),
+        Contest(CAPABLE, "recorded-3B-encodings", labels, short),
+        Contest(CAPABLE, "recorded-3B-encodings-100-edges", labels, long),
     ]
     sides = curve_of(CAPABLE_CURVE).sides
     assert sides, "its sentences name the asked node on either side"
     return Scene(
         "The same edges can be written down in many ways, called encodings. With one line per "
         "node, all that is linked to a node, its neighbours, stands in one place.",
-        _helps_whom("Which model clearly gains from one line per node?", contests),
+        _helps_whom("Which model clearly gains from one line per node?", [small, capable]),
         shown=frames("Drag to rewrite:", written),
         seen=scores(standings(contests)),
         explained=paragraphs(
-            gains_in_words(contests),
+            f"{gains_in_words([small])} In long texts, {gains_in_words([capable]).lower()}",
             f"Why? From sentences, the capable model lists a neighbour {sides.first.mean:.0%} of "
             f"the time if the asked node is named first, but {sides.second.mean:.0%} if it is "
             "named second. On its own line, a node always comes first.",
@@ -165,7 +167,7 @@ def _whole_and_in_pieces(probe: str, among: str) -> list[Score]:
     def score(name: str, label: str) -> Score:
         table = trial_table(recording(name)).query(f"edges == edges.max() and {among}")
         cost = cost_in_words(table.steps.mean(), (table.prompt_tokens + table.reply_tokens).mean())
-        return Score(f"{label}, {len(table)} questions", wilson(list(table.exact == 1)), cost)
+        return Score(f"{label} ({len(table)} asked)", wilson(list(table.exact == 1)), cost)
 
     return [score(probe, "All at once"), score(f"{probe}-scan", "In pieces")]
 
