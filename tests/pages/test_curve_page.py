@@ -38,7 +38,8 @@ def series(app):
 def test_from_measuring_to_the_sliders_and_the_calibrated_method(open_app, mock):
     app = measured(open_app, mock, "u")
     assert "strongest in the first 10% and the last 20%" in words(app)
-    assert {"Accuracy", "The paper's U (assumed)", "Chance (0.20)"} <= set(series(app))
+    assert series(app)[0].startswith("Accuracy, ")
+    assert series(app)[-2:] == ["The paper's U (assumed)", "Chance (0.20)"]
     labelled(app.button, "Use α").click().run()
     assert not app.slider
     app.switch_page("pages/sequence.py").run()
@@ -58,6 +59,13 @@ def test_a_flat_curve_suggests_nothing(open_app, mock):
     app = measured(open_app, mock, "flat")
     assert "No position effect found" in words(app)
     assert not [button for button in app.button if "Use α" in button.label]
+
+
+@pytest.mark.recordings
+def test_an_effect_of_side_is_named_and_drawn(open_app):
+    app = open_app("curve", curve="recorded-curve-SmolLM3-3B")
+    assert "SmolLM3-3B recalls a node by its side" in words(app)
+    assert series(app)[1:3] == ["The asked node comes first", "The asked node comes second"]
 
 
 def test_with_no_curve_the_calibrated_method_says_that_it_assumes_one(open_app):

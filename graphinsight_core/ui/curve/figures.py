@@ -1,6 +1,7 @@
 """Measured curves as figures."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from html import escape
 
 import numpy as np
@@ -28,23 +29,36 @@ def curve_figure(made: Measurement | None) -> go.Figure:
     """Accuracy and probability with their counts, over the suggested head and tail."""
     if made is None:
         return _over_references([])
-    traces = [_series("Accuracy", made.bins, [each.accuracy for each in made.bins], 0)]
-    if made.has_probabilities:
-        name = "Probability of the right answer"
-        traces.append(_series(name, made.bins, [each.recall for each in made.bins], 1))
     fewest, most = (pick(each.n for each in made.bins) for pick in (min, max))
     span = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
-    counts = {"mode": "text", "x": [0.5], "y": [0.03], "text": [f"{span} {made.unit} a point"]}
-    figure = _over_references(
-        [*traces, counts | {"showlegend": False, "hoverinfo": "skip"}], level=made.chance
-    )
+    sides = _by_side(made)
+    lines = {f"Accuracy, {span} {made.unit} a point": made}
+    lines |= {f"The asked node comes {side}": part for side, part in sides.items()}
+    traces = [
+        _series(name, part.bins, [each.accuracy for each in part.bins], number)
+        for number, (name, part) in enumerate(lines.items())
+    ]
+    if made.has_probabilities:
+        name = "Probability of the right answer"
+        traces.append(_series(name, made.bins, [each.recall for each in made.bins], len(traces)))
+    figure = _over_references(traces, level=made.chance)
     alpha, beta = made.ends
     ends = ((0, alpha / 100, REGION_TINTS["head"]), (1 - beta / 100, 1, REGION_TINTS["tail"]))
     for name, (start, end, tint) in zip(("α", "β"), ends, strict=True):
         if end > start:
             label = {"text": name, "textposition": "top center"}
             figure.add_vrect(start, end, fillcolor=tint, line_width=0, layer="below", label=label)
-    return with_data(figure, _table([made]))
+    parts = [_table([part]).assign(side=side) for side, part in sides.items()]
+    return with_data(figure, pd.concat([_table([made]), *parts]))
+
+
+def _by_side(made: Measurement) -> dict[str, Measurement]:
+    """Empty unless the asked node stood on either side of its sentences."""
+    sides = {"first": True, "second": False} if made.sides else {}
+    return {
+        side: replace(made, observations=tuple(o for o in made.observations if o.is_first is first))
+        for side, first in sides.items()
+    }
 
 
 def _table(measurements: Sequence[Measurement]) -> pd.DataFrame:
