@@ -251,10 +251,6 @@ class Reusing:
         return [live.get(prompt) or self.replies[prompt] for prompt in prompts]
 
 
-# Not yet in assets/recordings.
-UNFINISHED = tuple(name for name in PLAN if not recording_file(name).exists())
-
-
 def part_file(name: str) -> Path:
     return PARTS / f"{name}.jsonl.gz"
 

@@ -6,11 +6,12 @@ from collections import Counter
 
 import pytest
 
-from benchmarks.record import PLAN, SMALL, UNFINISHED, digest
+from benchmarks.record import PLAN, SMALL, digest
 from graphinsight_core.cli import main
 from graphinsight_core.evaluation.datasets import make_dataset
 from graphinsight_core.evaluation.estimates import estimate
-from graphinsight_core.evaluation.probe import best_measurements, curves_of
+from graphinsight_core.evaluation.ladder import Freedom, next_probe
+from graphinsight_core.evaluation.probe import best_measurements, curves_of, results
 from graphinsight_core.evaluation.replay import Replay, recorded_trial
 from graphinsight_core.evaluation.runs import missing_groups, pending
 from graphinsight_core.locations import RECORDINGS
@@ -33,7 +34,6 @@ from graphinsight_core.store.trials import entries, load_dataset
 from tests.needs import missing
 
 pytestmark = pytest.mark.recordings
-MADE = [name for name in PLAN if name not in UNFINISHED]
 
 
 @pytest.fixture(scope="module")
@@ -43,11 +43,11 @@ def kept(tmp_path_factory):
 
 def test_the_files_are_those_of_the_plan_and_are_small():
     files = list(RECORDINGS.iterdir())
-    assert {file.name for file in files} == {DIGEST, *(name + SUFFIX for name in MADE)}
+    assert {file.name for file in files} == {DIGEST, *(name + SUFFIX for name in PLAN)}
     assert sum(file.stat().st_size for file in files) < 10_000_000
 
 
-@pytest.mark.parametrize("name", MADE)
+@pytest.mark.parametrize("name", PLAN)
 def test_the_code_still_builds_the_recorded_prompts(kept, name):
     run, planned = open_recording(kept, name), PLAN[name]
     assert (run.finished, run.model.name) == (True, planned.model)
@@ -89,6 +89,17 @@ def test_the_small_models_head_stands_well_above_its_middle(kept):
     assert bins[0].accuracy.mean - sum(middle) / len(middle) >= 0.3
 
 
+def test_the_default_ladder_climbs_to_the_capable_models_weakness(kept):
+    *easy, hard = (
+        open_recording(kept, f"recorded-curve-SmolLM3-3B{end}")
+        for end in ("-weight", "-swapped", "")
+    )
+    assert [next_probe(run, Freedom()).asks for run in easy] == ["swapped", "neighbors"]
+    assert next_probe(hard, Freedom()) is None
+    sides = results(hard).measurements[0].sides
+    assert sides.second.high < sides.first.low
+
+
 def test_a_recording_keeps_notes_and_stays_apart_from_ones_own_runs(store, capsys):
     run = open_recording(store, RETRIEVAL_RUN)
     set_remark(run, 0, note="mine")
@@ -113,7 +124,7 @@ def test_notes_on_a_recording_outlast_a_release_that_replaces_it(store, monkeypa
     assert remarks(kept)[0].note == "mine"
 
 
-@pytest.mark.parametrize("name", [name for name in MADE if name.startswith("recorded-")])
+@pytest.mark.parametrize("name", [name for name in PLAN if name.startswith("recorded-")])
 def test_an_estimate_comes_near_the_tokens_that_a_recording_took(kept, name):
     run = open_recording(kept, name)
     first_turns = (s.completion for e in entries(run) for s in e.trial.steps if not s.second_turn)
