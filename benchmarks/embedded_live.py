@@ -4,8 +4,10 @@ import os
 import random
 import subprocess
 import time
+from functools import partial
 from statistics import median
 from tempfile import TemporaryDirectory
+from timeit import repeat
 
 from benchmarks.embedded_speed import ask, timed
 from benchmarks.embedded_workload import (
@@ -63,18 +65,26 @@ def edit(model: EmbeddedModel) -> Result:
     return Result(work, moved, whole, "s", "a full read", 0.5, "slowdown")
 
 
-def reading(model: EmbeddedModel) -> Result:
+def matrix_rate() -> float:
+    """In GFLOPS, by the faster library: on AMD processors torch's default runs at half the rate."""
     import torch
 
-    square, rates, matrix_rates = torch.randn(2048, 2048), [], []
+    square = torch.randn(2048, 2048)
+    kinds = [square, square.to_mkldnn()] if torch.backends.mkldnn.is_available() else [square]
+    products = (partial(torch.nn.functional.linear, each, each) for each in kinds)
+    seconds = min(median(repeat(product, number=1, repeat=10)) for product in products)
+    return 2 * 2048**3 / seconds / 1e9
+
+
+def reading(model: EmbeddedModel) -> Result:
+    rates, matrix_rates = [], []
     for seed in random.Random(SEED).sample(range(1000), 3):
         description, edges = shuffled_graph(seed)
         prompt = weight_prompt(description, edges[0])
         tokens = model.measure(PromptText(description, "", "")).tokens
         seconds = timed(lambda prompts: model.prepare(prompts, Watch()), [prompt])
         rates.append(2 * MULTIPLIED_WEIGHTS * tokens / seconds / 1e9)
-        seconds = timed(lambda _: [square @ square for _ in range(10)], [])
-        matrix_rates.append(10 * 2 * 2048**3 / seconds / 1e9)
+        matrix_rates.append(matrix_rate())
     work, peer = "Reading 100 edges, less its attention's operations", "float32 matrix products"
     return Result(work, median(rates), median(matrix_rates), "GFLOPS", peer, 0.7, "share")
 
