@@ -49,9 +49,8 @@ _ALIKE = {
 _QUICKLY_DRAWN, _QUICKLY_MADE = 50_000, 5000  # questions times size; nodes and edges in all
 # Rough sizes. Their errors cancel in a measured pace, which is counted the same way.
 _TEMPLATE_TOKENS, _REASONING_TOKENS = 30, 250
-_TOKEN = re.compile(
-    r"\d|[^\W\d]+| (?=\d)|[^\w ]"
-)  # a digit is a token, and so is a space before it
+# As the default model cuts a text: a digit is a token, so is a space before it, and names break up.
+_TOKEN = re.compile(r"\d|[A-Z][a-z]{0,3}|[a-z]{1,10}| (?=\d)|[^ ]")
 
 
 @dataclass(frozen=True, eq=False)
