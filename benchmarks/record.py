@@ -119,6 +119,11 @@ def _first_questions(graph: Graph, opening: Sequence[str] = ()) -> Iterator[tupl
             yield graph, make_question(graph, key, opening[: NODES_NEEDED.get(task.subject)])
 
 
+def _on_graphs(model: str, settings: RunSettings, graphs: Sequence[Graph]) -> Recording:
+    settings = for_own_graphs(settings, graphs)
+    return Recording(model, settings, make_dataset(settings, graphs))
+
+
 def _unique_weights() -> Recording:
     """No two sentences state the same weight, so a wrong one tells which was read."""
     rng, graphs = random.Random(109), []
@@ -126,22 +131,19 @@ def _unique_weights() -> Recording:
         weighted = zip(graph.edges, rng.sample(range(10, 100), 90), strict=True)
         graphs.append(replace(graph, edges=tuple(e._replace(weight=w) for e, w in weighted)))
     settings = RunSettings(tasks=("edge_weight",), questions=28, methods=("raw",), seed=109)
-    settings = for_own_graphs(settings, graphs)
-    return Recording(SMALL, settings, make_dataset(settings, graphs))
+    return _on_graphs(SMALL, settings, graphs)
 
 
 def _neighbours_in_long_texts() -> Recording:
     graphs = [graph for graph, _ in probe_graphs(Probe((100,), 6, 6), 113)]
     settings = replace(NEIGHBOURS, questions=8, methods=("raw",), encodings=BY_LINE, seed=113)
-    settings = for_own_graphs(settings, graphs)
-    return Recording(CAPABLE, settings, make_dataset(settings, graphs))
+    return _on_graphs(CAPABLE, settings, graphs)
 
 
 def _on_the_archipelago() -> Recording:
     graphs, tasks = [sample_graph("archipelago")], ("has_fact", "objects", "relation_count")
     settings = RunSettings(tasks=tasks, questions=18, methods=ORDERS, seed=108, encodings=ON_FACTS)
-    settings = for_own_graphs(settings, graphs)
-    return Recording(CAPABLE, settings, make_dataset(settings, graphs))
+    return _on_graphs(CAPABLE, settings, graphs)
 
 
 # The curves come first, since `calibrated` is fitted to them. Seeds under 100 are for tuning.
