@@ -34,6 +34,12 @@ from graphinsight_core.store.trials import entries, load_dataset
 from tests.needs import missing
 
 pytestmark = pytest.mark.recordings
+# An estimate counts as SmolLM2 does. The 3B model joins digits, and runs on after a short list.
+ROUGHER_ESTIMATES = {
+    "recorded-3B-encodings-100-edges": 0.2,
+    "recorded-3B-macro-composite": 0.4,
+    "recorded-curve-SmolLM3-3B-scan": 0.35,
+}
 
 
 @pytest.fixture(scope="module")
@@ -130,6 +136,5 @@ def test_an_estimate_comes_near_the_tokens_that_a_recording_took(kept, name):
     first_turns = (s.completion for e in entries(run) for s in e.trial.steps if not s.second_turn)
     taken = sum(made.prompt_tokens + made.reply_tokens for made in first_turns)
     own = [*map(restore_graph, load_dataset(run).graphs)] if run.settings.own_graph else []
-    # It counts as SmolLM2 does. The 3B model joins digits, and runs on after a short list.
-    near = 0.4 if "3B" in name and "knowledge" not in name else 0.15
+    near = ROUGHER_ESTIMATES.get(name, 0.15)
     assert estimate(kept, run.settings, Replay(run), own).tokens == pytest.approx(taken, rel=near)
