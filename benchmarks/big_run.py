@@ -46,7 +46,7 @@ class StandIn:
             Completion(
                 text := self._reply(prompt),
                 "done",
-                prompt.stem,
+                prompt.prefill,
                 prompt_tokens=self.measure(prompt).tokens,
                 reply_tokens=len(text) // 3,
             )
@@ -59,9 +59,9 @@ class StandIn:
     def _reply(self, prompt: PromptText) -> str:
         if not prompt.stop:  # only a reply that reasons has no stop strings
             return f" {self._rng.choice(self._reasoning)}\nAnswer: {self._node()}"
-        if prompt.stem.endswith("["):
+        if prompt.prefill.endswith("["):
             return f"{self._node()}, {self._node()}, {self._node()}]"
-        return self._rng.choice((" Yes", " No")) if "Yes" in prompt.stem else str(self._node())
+        return self._rng.choice((" Yes", " No")) if "Yes" in prompt.prefill else str(self._node())
 
 
 def fill(home: Path) -> None:

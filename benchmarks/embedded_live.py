@@ -20,7 +20,7 @@ from benchmarks.embedded_workload import (
 from benchmarks.harness import Result
 from graphinsight_core.evaluation.datasets import probe_graphs
 from graphinsight_core.evaluation.warming import warm_up
-from graphinsight_core.graphs.samples import FIRST_SAMPLE, sample_graph
+from graphinsight_core.graphs.examples import FIRST_EXAMPLE, example_graph
 from graphinsight_core.methods.layout import Layout, lay_out
 from graphinsight_core.methods.prompts import build_prompt
 from graphinsight_core.methods.settings import MethodSettings
@@ -46,7 +46,7 @@ def _one(model: EmbeddedModel, prompt: PromptText) -> float:
 
 def first_answer(model: EmbeddedModel) -> Result:
     """With nothing loaded or imported, as when Ask is first opened."""
-    layout = _raw(graph := sample_graph(FIRST_SAMPLE))
+    layout = _raw(graph := example_graph(FIRST_EXAMPLE))
     asked = [make_question(graph, "edge_weight", edge[:2]).query for edge in graph.edges[::15]]
     warm_up(model, [layout], asked[0])
     time.sleep(ON_THE_PAGE)

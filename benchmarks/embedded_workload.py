@@ -85,7 +85,7 @@ class PlainTransformers:
     def _chat(self, prompt: PromptText) -> str:
         messages = [{"role": "user", "content": prompt.text}]
         chat = self._tokenizer.apply_chat_template
-        return str(chat(messages, tokenize=False, add_generation_prompt=True)) + prompt.stem
+        return str(chat(messages, tokenize=False, add_generation_prompt=True)) + prompt.prefill
 
     def _reply(self, prompt: PromptText, unread: list[int], cache: Any) -> PlainReply:
         import torch

@@ -21,8 +21,8 @@ from graphinsight_core.evaluation.replay import Replay, load_trial
 from graphinsight_core.evaluation.reports import swept
 from graphinsight_core.evaluation.runs import create_run
 from graphinsight_core.evaluation.trials import Trial
+from graphinsight_core.graphs.examples import FIRST_EXAMPLE, FIRST_NODES, example_graph
 from graphinsight_core.graphs.graph import Graph
-from graphinsight_core.graphs.samples import FIRST_NODES, FIRST_SAMPLE, sample_graph
 from graphinsight_core.locations import APP_FOLDER, RECORDINGS
 from graphinsight_core.methods.table import PAPER_METHODS
 from graphinsight_core.models.choice import ModelChoice, model_for
@@ -77,7 +77,7 @@ ORDERS = ("raw", "reorder_only")
 ON_GRAPHS = ("sentences", "incident", "triples", "json")
 ON_FACTS = ("sentences", "incident", "triples", "yaml", "turtle")
 BY_LINE = ("sentences", "incident")  # a line an edge, or a line a node
-KARATE, ROADS = sample_graph("karate"), sample_graph(FIRST_SAMPLE)
+KARATE, ROADS = example_graph("karate"), example_graph(FIRST_EXAMPLE)
 NEIGHBOURS = RunSettings(6, (12, 22), ("neighbors",), 6, ORDERS, seed=107, encodings=ON_GRAPHS)
 OTHERS = tuple(key for key in GRAPHSQA if key not in MICRO)
 
@@ -141,7 +141,7 @@ def _neighbours_in_long_texts() -> Recording:
 
 
 def _on_the_archipelago() -> Recording:
-    graphs, tasks = [sample_graph("archipelago")], ("has_fact", "objects", "relation_count")
+    graphs, tasks = [example_graph("archipelago")], ("has_fact", "objects", "relation_count")
     settings = RunSettings(tasks=tasks, questions=18, methods=ORDERS, seed=108, encodings=ON_FACTS)
     return _on_graphs(CAPABLE, settings, graphs)
 
@@ -322,10 +322,10 @@ def _still_true(earlier: Run | None, case: int, trial: Trial) -> Any:
         != trial.attempt.exchanges[0].prompt.text
     ):
         return None
-    stem = trial.question.query.stem
+    prefill = trial.question.query.prefill
     tried = [each for each in found["outcomes"] if each["exact"] is not None]
     answers = (
-        trial.question.grade(each["reply"].replace(stem, "Answer: ")).answer for each in tried
+        trial.question.grade(each["reply"].replace(prefill, "Answer: ")).answer for each in tried
     )
     same = [each["answer"] for each in tried] == [
         a is not None and write_answer(a) for a in answers

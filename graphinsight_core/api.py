@@ -114,8 +114,8 @@ def describe(
 
     `calibrated` is fitted to the curve of `model`, or else of the default model.
 
-    >>> from graphinsight_core.graphs.samples import sample_graph
-    >>> describe(sample_graph("karate")).text.splitlines()[1]
+    >>> from graphinsight_core.graphs.examples import example_graph
+    >>> describe(example_graph("karate")).text.splitlines()[1]
     'From node 33 to node 8 with weight 4;'
     """
     _check_graph(graph)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from graphinsight_core.graphs.summary import counted
-from graphinsight_core.ui.graph.choosing import generator_form, receipt_view, sample_picker
+from graphinsight_core.ui.graph.choosing import example_picker, generator_form, receipt_view
 from graphinsight_core.ui.graph.files import paste_box, reading_controls, uploader
 from graphinsight_core.ui.shared.address import one_of
 from graphinsight_core.ui.shared.graph_size import (
@@ -36,7 +36,7 @@ with open_page("Graph") as workspace:
         with generate:
             generator_form(source)
         with samples:
-            sample_picker(source)
+            example_picker(source)
         with st.container():
             reading_controls(source)
 

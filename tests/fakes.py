@@ -5,14 +5,14 @@ import zlib
 from itertools import product
 
 from graphinsight_core import Edge, Graph, InputError
-from graphinsight_core.models.protocol import Completion, ModelInfo, PromptSize
+from graphinsight_core.models.protocol import Completion, Model, ModelInfo, PromptSize
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.micro import in_neighbors
 from graphinsight_core.tasks.query import vocabulary_of, word
 from graphinsight_core.tasks.table import STEP_TASKS, TASKS
 
 
-class ScriptedModel:
+class ScriptedModel(Model):
     """Replies with whatever `reply(prompt)` gives: text, or a whole Completion."""
 
     info = ModelInfo("scripted", "a test")

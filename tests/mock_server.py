@@ -8,8 +8,8 @@
 `MockServer(reply, flavour="vllm", models=("mock-model",), context=8192, api_key=None)`
 
 reply     From the request's messages to the model's text. On "vllm" the last message may be the
-          assistant's stem, and the text then continues it. Stop strings and max_tokens apply.
-flavour   "vllm" has /tokenize and stems. "plain" rejects vLLM's extra fields. "ollama" ignores
+          assistant's prefill, and the text then continues it. Stop strings and max_tokens apply.
+flavour   "vllm" has /tokenize and prefills. "plain" rejects vLLM's extra fields. "ollama" ignores
           them, and cuts long prompts silently.
           "llama.cpp" gives its context in /props.
 quirks    Attributes to set. `refuse(body)` gives the message of an HTTP 400, or None. `reasoning`

@@ -17,7 +17,13 @@ SMALL = RunSettings(3, (8, 14), ("node_count", "degree", "has_edge", "neighbors_
 
 
 def anything(prompt):
-    return "Yes" if "Yes or No" in prompt.stem else "[1, 3]" if prompt.stem.endswith("[") else "3"
+    return (
+        "Yes"
+        if "Yes or No" in prompt.prefill
+        else "[1, 3]"
+        if prompt.prefill.endswith("[")
+        else "3"
+    )
 
 
 def reader(run, right=lambda case: 0.9 if case.layout.base else 0.4):

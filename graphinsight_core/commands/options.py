@@ -9,15 +9,15 @@ from graphinsight_core import api
 from graphinsight_core.commands.output import complain
 from graphinsight_core.encodings.table import FREE_ENCODINGS
 from graphinsight_core.errors import InputError
+from graphinsight_core.graphs.examples import EXAMPLES, example_graph
 from graphinsight_core.graphs.importance import MEASURES
 from graphinsight_core.graphs.readers import ColumnError, Reading, ReadOptions, Receipt, read_file
-from graphinsight_core.graphs.samples import SAMPLES, sample_graph
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.models.protocol import Model
 
 
 def add_file(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help=f"a graph file, or {' or '.join(SAMPLES)}")
+    parser.add_argument("file", metavar="FILE", help=f"a graph file, or {' or '.join(EXAMPLES)}")
     parser.add_argument("--json", action="store_true", help="print JSON")
     add_reading(parser)
 
@@ -46,8 +46,8 @@ def add_reading(parser: ArgumentParser) -> None:
 
 
 def reading(arguments: Namespace) -> Reading:
-    if arguments.file in SAMPLES and not Path(arguments.file).is_file():
-        return Reading(sample_graph(arguments.file), Receipt("Sample", direction_stated=True))
+    if arguments.file in EXAMPLES and not Path(arguments.file).is_file():
+        return Reading(example_graph(arguments.file), Receipt("Example", direction_stated=True))
     try:
         return read_file(arguments.file, read_options(arguments), arguments.nodes_file)
     except ColumnError as error:

@@ -35,10 +35,10 @@ class Exchange:
 
     @property
     def reply(self) -> str:
-        return self.completion.stem + self.completion.text
+        return self.completion.prefill + self.completion.text
 
     @property
-    def sureness(self) -> float:
+    def confidence(self) -> float:
         """The probability of the answer's first word or digit; 0 where the model gave none."""
         written = "" if self.answer is None else write_answer(self.answer)
         options = zip(self.prompt.query.options, self.completion.probabilities, strict=False)
@@ -132,11 +132,11 @@ def _read(query: Query, completion: Completion) -> tuple[Answer | None, Status, 
         return None, "error", STOPPED
     if ending == "error" or ending == "too_long":
         return None, ending, completion.note
-    # What follows the task's own stem is the answer, whatever the model adds after it.
-    stemmed = _continues_stem(query, completion)
-    opens_list = stemmed and query.stem.endswith("[")
-    answer = read_reply(query, f"Answer: {'[' * opens_list}{text}" if stemmed else text)
-    finished = stemmed and ("]" in text if opens_list else _has_an_end(text, answer))
+    # What follows the task's own prefill is the answer, whatever the model adds after it.
+    prefilled = _continues_prefill(query, completion)
+    opens_list = prefilled and query.prefill.endswith("[")
+    answer = read_reply(query, f"Answer: {'[' * opens_list}{text}" if prefilled else text)
+    finished = prefilled and ("]" in text if opens_list else _has_an_end(text, answer))
     if ending == "cut_off" and not finished:
         return None, "cut_off", "The reply ran out of tokens before it gave a whole answer."
     if not text.strip():
@@ -146,14 +146,14 @@ def _read(query: Query, completion: Completion) -> tuple[Answer | None, Status, 
     return answer, "ok", completion.note
 
 
-def _continues_stem(query: Query, completion: Completion) -> bool:
-    return bool(completion.stem) and completion.stem.rstrip() == query.stem.rstrip()
+def _continues_prefill(query: Query, completion: Completion) -> bool:
+    return bool(completion.prefill) and completion.prefill.rstrip() == query.prefill.rstrip()
 
 
 def _wants_second_turn(step: Exchange, plan: Plan | None) -> bool:
     """It could not be read, or was cut off while reasoning. A list that ran on had its chance."""
     query = step.prompt.query
-    reasoned = step.status == "cut_off" and not _continues_stem(query, step.completion)
+    reasoned = step.status == "cut_off" and not _continues_prefill(query, step.completion)
     is_first = bool(query.task) and not step.prompt.is_second_turn
     is_unread = step.status == "unreadable" and not (plan and plan.may_find_nothing)
     return is_first and (reasoned or is_unread)
@@ -221,7 +221,7 @@ def _advance(
         if step.status in UNSCORED or not (step.status == "ok" or may_lack):
             where = "" if step.status == "error" else f"Step {steps.index(step) + 1}: "
             return Attempt(None, step.status, where + step.note, steps, plan)
-    known = {q: reading_of(layout, q, step.answer, step.sureness) for q, step in final.items()}
+    known = {q: reading_of(layout, q, step.answer, step.confidence) for q, step in final.items()}
     answer = follow(plan, query, known, len(layout.order))
     if isinstance(answer, list):
         if (needed := len(final) + len(answer)) <= plan.most_steps:

@@ -11,8 +11,7 @@ from graphinsight_core.evaluation.answering import Exchange
 from graphinsight_core.evaluation.job import Job
 from graphinsight_core.evaluation.trials import Trial
 from graphinsight_core.methods.curve import Floats
-from graphinsight_core.models.embedded import EmbeddedModel
-from graphinsight_core.models.protocol import Watch
+from graphinsight_core.models.protocol import Model, Watch
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +37,7 @@ def described_step(trial: Trial) -> Exchange | None:
     return next((step for step in steps if step.prompt.description and step.completion.text), None)
 
 
-def attention_of(model: EmbeddedModel, trial: Trial, watch: Watch) -> Attention | None:
+def attention_of(model: Model, trial: Trial, watch: Watch) -> Attention | None:
     """None if there is no such reply, or the work was stopped. Raises InputError."""
     step = described_step(trial)
     found = model.attention(step.prompt.as_text(), step.completion.text, watch) if step else None
@@ -61,7 +60,7 @@ def attention_of(model: EmbeddedModel, trial: Trial, watch: Watch) -> Attention 
 
 
 class AttentionJob(Job[Attention]):
-    def __init__(self, model: EmbeddedModel, trials: Sequence[Trial]) -> None:
+    def __init__(self, model: Model, trials: Sequence[Trial]) -> None:
         self._model, self.trials = model, tuple(trials)
         super().__init__()
 

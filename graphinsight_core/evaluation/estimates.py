@@ -152,7 +152,7 @@ def _question_costs(layout: Layout, questions: Sequence[Question]) -> Floats:
     ):
         for prompt, answer in _rehearsed(layout, question):
             sent = prompt.as_text()
-            own = _TEMPLATE_TOKENS + _tokens(f"{sent.facts}\n\n{sent.question}{sent.stem}")
+            own = _TEMPLATE_TOKENS + _tokens(f"{sent.facts}\n\n{sent.question}{sent.prefill}")
             reply = _reply_tokens(answer, sent)
             cost[:2] += described(sent.description) + own + reply, own + _REPLY_WORK * reply
             cost[2] = max(cost[2], described(sent.description))

@@ -10,7 +10,15 @@ from graphinsight_core.evaluation.answering import Attempt, Exchange
 from graphinsight_core.evaluation.trials import Case, Trial, run_trials
 from graphinsight_core.methods.layout import Extent, Facts, Layout
 from graphinsight_core.methods.prompts import ReplyRules, build_prompt
-from graphinsight_core.models.protocol import NO_MODEL, Completion, PromptSize, PromptText, Watch
+from graphinsight_core.models.protocol import (
+    NO_MODEL,
+    Completion,
+    Model,
+    ModelInfo,
+    PromptSize,
+    PromptText,
+    Watch,
+)
 from graphinsight_core.records.format import (
     StepRecord,
     restore_answer,
@@ -54,7 +62,10 @@ def load_trial(run: Run, trial_id: int) -> Trial:
 
 def _restore_step(layout: Layout, description: str, step: StepRecord) -> Exchange:
     """A store keeps text, so the prompt is built again for its lines to know their edges."""
-    sent, reply = step_prompt(description, step), ReplyRules(step.stem, step.max_tokens, step.stop)
+    sent, reply = (
+        step_prompt(description, step),
+        ReplyRules(step.prefill, step.max_tokens, step.stop),
+    )
     prompt = build_prompt(layout, restore_query(layout.graph, step.query))
     prompt = replace(prompt, question=step.question, reply=reply, is_second_turn=step.second_turn)
     if prompt.text != sent.text:  # worded otherwise then: what was sent stands, with no edges
@@ -68,16 +79,20 @@ def _plain(text: str) -> Section:
     return Section.of(Line(text)) if text else Section()
 
 
-class Replay:
+class Replay(Model):
     """Stands in a model's place, and says nothing that the model did not say."""
 
     def __init__(self, run: Run) -> None:
-        self.info = run.model
+        self._info = run.model
         self.replies = {
             step_prompt(entry.description, step): step.completion
             for entry in entries(run)
             for step in entry.trial.steps
         }
+
+    @property
+    def info(self) -> ModelInfo:
+        return self._info
 
     def measure(self, prompt: PromptText) -> PromptSize:
         return PromptSize(self.replies.get(prompt, _NOT_RECORDED).prompt_tokens or 0, None, True)

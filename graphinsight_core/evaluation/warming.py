@@ -10,7 +10,6 @@ from graphinsight_core.evaluation.job import Job
 from graphinsight_core.methods.layout import Layout
 from graphinsight_core.methods.prompts import build_prompt
 from graphinsight_core.models.choice import is_locked, is_switched_on
-from graphinsight_core.models.embedded import EmbeddedModel
 from graphinsight_core.models.protocol import Model, PromptText
 from graphinsight_core.tasks.query import Query
 
@@ -23,7 +22,7 @@ _SWITCH_SECONDS, _USUAL_SWITCH_SECONDS = 0.0002, sys.getswitchinterval()
 class _Warming(Job[None]):
     latest: "_Warming | None" = None
 
-    def __init__(self, model: EmbeddedModel, prompts: list[PromptText]) -> None:
+    def __init__(self, model: Model, prompts: list[PromptText]) -> None:
         self.model, self.prompts = model, prompts
         super().__init__()
 
@@ -45,7 +44,7 @@ class _Warming(Job[None]):
 
 def warm_up(model: Model | None, layouts: Iterable[Layout], query: Query) -> None:
     """Returns at once. In a shared app it only loads the model, which is everyone's."""
-    if not isinstance(model, EmbeddedModel) or not is_switched_on("GRAPHINSIGHT_WARM_UP", "1"):
+    if not (model and "prepare" in model.abilities and is_switched_on("GRAPHINSIGHT_WARM_UP", "1")):
         return
     short = (each for each in layouts if len(each.order) <= _MOST_EDGES and not is_locked())
     # What is cached is the description, whatever the question.

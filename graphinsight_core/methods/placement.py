@@ -40,8 +40,8 @@ def find_blocks(graph: Graph, measure: str = "pagerank") -> Blocks:
 
     So an edge belongs to whichever of its ends ranks higher.
 
-    >>> from graphinsight_core.graphs.samples import sample_graph
-    >>> blocks = find_blocks(sample_graph("karate"))
+    >>> from graphinsight_core.graphs.examples import example_graph
+    >>> blocks = find_blocks(example_graph("karate"))
     >>> blocks.centres[:2], blocks.sizes[:2].tolist()
     (('33', '0'), [17, 16])
     """
@@ -101,8 +101,8 @@ class Placement:
 def place(graph: Graph, settings: MethodSettings) -> Placement:
     """Whole blocks go to the head and the tail in turn, while each has room.
 
-    >>> from graphinsight_core.graphs.samples import sample_graph
-    >>> placement = place(sample_graph("karate"), MethodSettings())
+    >>> from graphinsight_core.graphs.examples import example_graph
+    >>> placement = place(example_graph("karate"), MethodSettings())
     >>> placement.regions.head, placement.sent_to("head")
     (4, 17)
     """

@@ -28,7 +28,7 @@ _SHORT_TOKENS, _FREE_REPLY_TOKENS, _REASONING_TOKENS, _MAX_LIST_TOKENS = 32, 200
 
 
 class ReplyRules(NamedTuple):
-    stem: str
+    prefill: str
     max_tokens: int
     stop: tuple[str, ...] = ()
 
@@ -55,7 +55,8 @@ class Prompt:
 
     @property
     def stem(self) -> str:
-        return self.reply.stem
+        """The reply's first words, which are written for the model: its prefill."""
+        return self.reply.prefill
 
 
 def build_prompt(layout: Layout, query: Query) -> Prompt:
@@ -84,17 +85,17 @@ def reply_rules(query: Query, graph: Graph, opener: str) -> ReplyRules:
     room = _answer_tokens(query, graph)
     if opener:
         return ReplyRules(opener, _REASONING_TOKENS + room)
-    if not (query.task and query.stem):
+    if not (query.task and query.prefill):
         return ReplyRules("", room)
     # A space belongs to the token of the word after it, though not to that of a number.
     is_word = query.task.kind == "node" and not (query.nodes or graph.nodes)[0].isdecimal()
-    stem = query.stem.rstrip() if is_word else query.stem
-    return ReplyRules(stem, room, REPLY_FORMATS[query.task.kind].stops)
+    prefill = query.prefill.rstrip() if is_word else query.prefill
+    return ReplyRules(prefill, room, REPLY_FORMATS[query.task.kind].stops)
 
 
 def _answer_tokens(query: Query, graph: Graph) -> int:
     """Room for any sensible answer, judged from the names alone."""
-    if not (query.task and query.stem):
+    if not (query.task and query.prefill):
         return _FREE_REPLY_TOKENS
     if not (mentions := REPLY_FORMATS[query.task.kind].mentions):
         return _SHORT_TOKENS
@@ -118,7 +119,9 @@ def _piece(layout: Layout, query: Query) -> Section:
     return _encoded(layout, edges, layout.graph.isolated if is_last else ())
 
 
-def reading_of(layout: Layout, query: Query, answer: Answer | None, sureness: float = 0) -> Reading:
+def reading_of(
+    layout: Layout, query: Query, answer: Answer | None, confidence: float = 0
+) -> Reading:
     """With the sentences that an answer about a part points to. The question plays no part."""
     places = query.positions(len(layout.order)) if query.is_of_a_part else ()
     graph = layout.graph
@@ -127,7 +130,7 @@ def reading_of(layout: Layout, query: Query, answer: Answer | None, sureness: fl
         for at in places
         if states(graph.edges[layout.order[at]], answer, directed=graph.directed)
     )
-    return Reading(answer, sureness, tuple(stated))
+    return Reading(answer, confidence, tuple(stated))
 
 
 def edges_shown(layout: Layout, queries: Iterable[Query]) -> set[int]:

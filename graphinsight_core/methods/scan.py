@@ -76,8 +76,8 @@ class _Scanning(Steps):
         while True:
             # An answer that its piece does not state is made up, unless no piece states one.
             backed = [each for each in readings if each.stated_at]
-            backed.sort(key=lambda each: -each.sureness)
-            if backed and backed[0].sureness:
+            backed.sort(key=lambda each: -each.confidence)
+            if backed and backed[0].confidence:
                 backed = backed[: max(_FEWEST, len(readings) // _ONE_IN)]
             places = _stated(sorted(backed, key=lambda each: str(each.answer)))
             if len({each.answer for each in backed}) < 2 or len(places) >= before:
@@ -113,7 +113,7 @@ def _surest(readings: Sequence[Reading]) -> Answer | None:
     """Or, with no probabilities, the commonest."""
     given = [each for each in readings if each.answer is not None]
     votes = Counter(each.answer for each in given)
-    best = max(given, key=lambda each: (each.sureness, votes[each.answer]), default=Reading(None))
+    best = max(given, key=lambda each: (each.confidence, votes[each.answer]), default=Reading(None))
     answer: Answer | None = best.answer
     return answer
 

@@ -2,40 +2,56 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath, PureWindowsPath
 from threading import Event
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 _SNAPSHOT = re.compile(r"models--(.+?)--(.+?)[/\\]snapshots")
 Ending = Literal["done", "cut_off", "too_long", "error", "stopped"]
+Ability = Literal["prepare", "attention"]
 LIKELIEST = 20  # first tokens; the most that vLLM gives by default
+
+
+class Message(NamedTuple):
+    role: str  # system, user or assistant
+    content: str
 
 
 @dataclass(frozen=True)
 class PromptText:
-    """One user message, in the order sent, and how the reply should start and end."""
+    """What a model is sent, in the order sent, and how the reply should start and end."""
 
     description: str  # shared by many prompts, so a model may keep its reading of it
     facts: str
     question: str
-    stem: str = ""  # the reply's first words, written for the model
+    prefill: str = ""  # the reply's first words, written for the model
     max_tokens: int = 64
-    stop: tuple[str, ...] = ()  # any of these ends a reply that continues the stem
+    stop: tuple[str, ...] = ()  # any of these ends a reply that continues the prefill
     options: tuple[str, ...] = ()  # words or digits whose probabilities of coming first are wanted
+    messages: tuple[Message, ...] = ()  # a user's own chat, in the place of the three parts
+    form: str = ""  # a JSON Schema that the reply is held to, by a model that can do so
 
     @property
     def text(self) -> str:
-        return "\n\n".join(part for part in (self.description, self.facts, self.question) if part)
+        parts = [content for _, content in self.messages]
+        return "\n\n".join(filter(None, parts or (self.description, self.facts, self.question)))
+
+    @property
+    def chat(self) -> tuple[Message, ...]:
+        """The messages to send, less the prefill."""
+        return self.messages or (Message("user", self.text),)
 
 
 @dataclass(frozen=True)
 class Completion:
     """A model's reply, or why there is none."""
 
-    text: str  # what the model wrote after the stem, without the stop string
+    text: str  # what the model wrote after the prefill, without the stop string
     ending: Ending
-    stem: str = ""  # the prompt's stem, or empty where the model could not be given one
+    # The prompt's prefill, or empty where the model could not be given one.
+    prefill: str = field(default="", metadata={"alias": "stem"})
     note: str = ""  # the cause and what to do, for `error` and `too_long`; else a warning or empty
     prompt_tokens: int | None = None
     cached_tokens: int | None = None
@@ -77,7 +93,7 @@ def short_name(name: str) -> str:
 class Watch:
     """Lets a caller follow the work and end it early."""
 
-    # The index of a prompt, and its reply so far, stem included.
+    # The index of a prompt, and its reply so far, prefill included.
     on_text: Callable[[int, str], None] = lambda index, text: None
     # What is being done before any text comes, and the share of it done where that is known.
     on_progress: Callable[[str, float | None], None] = lambda activity, share: None
@@ -86,12 +102,43 @@ class Watch:
     on_done: Callable[[int, Completion], None] = lambda index, completion: None
 
 
+@dataclass(frozen=True)
+class Batching:
+    """How a model likes to be given its work."""
+
+    questions: int = 64  # how many to have under way at once
+    by_description: bool = True  # whether those should all share one description
+
+
+class PromptQueue(Protocol):
+    """Prompts go in as they become ready, and each comes back once, with its number."""
+
+    def put(self, number: int, prompt: PromptText) -> None:
+        """Returns at once. `Watch.on_text` names the prompt by this number."""
+
+    def next_replies(self) -> dict[int, Completion]:
+        """Wait until at least one prompt has ended, and give all that have."""
+
+
 class Model(Protocol):
-    """Making one is free: nothing is loaded or contacted until it is used. Threads may share it."""
+    """Making one is free: nothing is loaded or contacted until it is used. Threads may share it.
+
+    A class that inherits from this one needs only `info`, `measure` and `complete`.
+    """
+
+    abilities: frozenset[Ability] = frozenset()
 
     @property
     def info(self) -> ModelInfo:
         """What is known so far; complete once the model has answered."""
+
+    @property
+    def batching(self) -> Batching:
+        return Batching()
+
+    def identify(self) -> ModelInfo | None:
+        """Find out which model this is, without asking it a question. None if that fails."""
+        return self.info
 
     def measure(self, prompt: PromptText) -> PromptSize:
         """Count a prompt's tokens, quickly. Never downloads, loads weights or raises."""
@@ -100,6 +147,37 @@ class Model(Protocol):
         self, prompts: Sequence[PromptText], watch: Watch | None = None
     ) -> list[Completion]:
         """Answer each prompt greedily. A failure is a completion's ending, never an exception."""
+
+    def open_queue(self, watch: Watch) -> AbstractContextManager[PromptQueue]:
+        """Leaving the `with` block abandons the prompts that have not come back."""
+        return nullcontext(_QueueOfBatches(self, watch))
+
+    def prepare(self, prompts: Sequence[PromptText], watch: Watch) -> None:
+        """With the ability `prepare`: read these descriptions before their questions come."""
+        return
+
+    def attention(self, prompt: PromptText, reply: str, watch: Watch) -> list[float] | None:
+        """With the ability `attention`: a reply's attention on each line of its prompt."""
+        return None
+
+
+class _QueueOfBatches:
+    """Hands everything that is waiting to the model's `complete`, as one batch."""
+
+    def __init__(self, model: Model, watch: Watch) -> None:
+        self._model, self._watch = model, watch
+        self._waiting: dict[int, PromptText] = {}
+
+    def put(self, number: int, prompt: PromptText) -> None:
+        self._waiting[number] = prompt
+
+    def next_replies(self) -> dict[int, Completion]:
+        numbers, prompts = list(self._waiting), list(self._waiting.values())
+        self._waiting = {}
+        watch = replace(
+            self._watch, on_text=lambda index, text: self._watch.on_text(numbers[index], text)
+        )
+        return dict(zip(numbers, self._model.complete(prompts, watch), strict=True))
 
 
 def option_probabilities(

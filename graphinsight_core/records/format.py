@@ -64,7 +64,7 @@ class QueryRecord(Record):
     nodes: tuple[str, ...]
     k: int | None
     text: str
-    stem: str
+    prefill: str = field(metadata={"alias": "stem"})
     options: tuple[str, ...] = ()
     piece: int | None = None
     relations: tuple[str, ...] = field(default=(), metadata=OPTIONAL)
@@ -90,7 +90,7 @@ class StepRecord(Record):
     retrieved_edges: tuple[int, ...]
     facts: str
     question: str
-    stem: str
+    prefill: str = field(metadata={"alias": "stem"})
     max_tokens: int
     stop: tuple[str, ...]
     completion: Completion
@@ -222,7 +222,7 @@ def restore_answer(answer: PlainAnswer | tuple[Item, ...] | None) -> Any:
 def record_query(query: Query) -> QueryRecord:
     assert query.task, "a run has no typed questions"
     return QueryRecord(
-        *(query.task.key, query.nodes, query.k, query.text, query.stem, query.options),
+        *(query.task.key, query.nodes, query.k, query.text, query.prefill, query.options),
         *(query.piece, query.relations, query.picked),
     )
 
@@ -235,7 +235,7 @@ def restore_query(graph: Graph, record: QueryRecord) -> Query:
         record.nodes,
         task,
         record.k,
-        record.stem,
+        record.prefill,
         record.options,
         record.piece,
         record.relations,
@@ -245,7 +245,7 @@ def restore_query(graph: Graph, record: QueryRecord) -> Query:
 
 def step_prompt(description: str, step: StepRecord) -> PromptText:
     parts = (description if step.described else "", step.facts, step.question)
-    return PromptText(*parts, step.stem, step.max_tokens, step.stop, step.query.options)
+    return PromptText(*parts, step.prefill, step.max_tokens, step.stop, step.query.options)
 
 
 def call_count(trial: TrialRecord) -> int:

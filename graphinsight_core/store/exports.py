@@ -104,7 +104,7 @@ def readable_fields(
         "status": trial.status,
         "answer_retrieved": trial.answer_retrieved,
         "model": trial.model.name,
-        "reply": "\n".join(step.completion.stem + step.completion.text for step in trial.steps),
+        "reply": "\n".join(step.completion.prefill + step.completion.text for step in trial.steps),
         "prompt": step_prompt(entry.description, trial.steps[0]).text if trial.steps else "",
     }
 

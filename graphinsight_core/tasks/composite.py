@@ -63,7 +63,7 @@ def _ask_top_second(steps: Steps, u: str) -> Answer | None:
     "Top neighbour's neighbour", "composite", "node", "node",
     "Given the node {u}, find the {neighbor}'s {neighbor} with the highest {degree}. "
     "List the answer directly as the node id.",
-    stem="The {neighbor}'s {neighbor} with the highest {degree} is node ", topic="degree",
+    prefill="The {neighbor}'s {neighbor} with the highest {degree} is node ", topic="degree",
     cues=Cues("highest|best"),
     plan=Plan(_ask_top_second, "Ask for neighbours, then theirs, then degrees; take the highest."),
 )
@@ -97,7 +97,7 @@ def _ask_ring(steps: Steps, u: str, k: int) -> frozenset[str]:
 @task(
     "k-order neighbours", "composite", "node", "nodes",
     f"Given the node {{u}}, find all its {{k}}-order {{neighbors}}. {_NOT_NEARER} {_NODE_LIST}",
-    stem="The {k}-order {neighbors} of node {u} are [",
+    prefill="The {k}-order {neighbors} of node {u} are [",
     cues=Cues("order neighbou?rs"),
     paraphrases=rf"{_ORDER} of @", topic="neighbors", default_k=2,
     plan=Plan(_ask_ring, "Ask for neighbours ring by ring; drop the nodes already reached."),
@@ -111,7 +111,7 @@ def k_order_neighbors(graph: Graph, u: str, k: int) -> Solution:
     "Common k-order neighbours", "composite", "pair", "nodes",
     "Given nodes {u} and {v}, find all common {k}-order {neighbors}. "
     f"{_NOT_NEARER} {_NODE_LIST}",
-    stem="The common {k}-order {neighbors} of node {u} and node {v} are [",
+    prefill="The common {k}-order {neighbors} of node {u} and node {v} are [",
     cues=Cues("common"),
     paraphrases=rf"common {_ORDER} of @ and @", topic="neighbors", default_k=2,
     plan=Plan(
@@ -129,7 +129,7 @@ def common_k_order_neighbors(graph: Graph, u: str, v: str, k: int) -> Solution:
     "Given the node {u}, find its neighbors that are directly connected to node {v}. " + _NODE_LIST,
     directed_wording="Given the node {u}, find its out-neighbors that have an edge to node {v}. "
     + _NODE_LIST,
-    stem="The {neighbors} of node {u} that are directly connected to node {v} are [",
+    prefill="The {neighbors} of node {u} that are directly connected to node {v} are [",
     cues=Cues("that are|also|both"),
     paraphrases=r"(which )?neighbors of @ (that )?are (directly )?connected to @",
     topic="neighbors",
@@ -146,7 +146,7 @@ def neighbors_linked_to(graph: Graph, u: str, v: str) -> Solution:
 @task(
     "Common neighbours of an edge", "composite", "edge", "nodes",
     "Given the edge ({u}, {v}), find all common {neighbors} of its two end nodes. " + _NODE_LIST,
-    stem="The common {neighbors} of node {u} and node {v} are [",
+    prefill="The common {neighbors} of node {u} and node {v} are [",
     cues=Cues("common|shared"),
     paraphrases=r"common neighbors of (edge @ @|@ and @)"
     r"|(which|what) neighbors do @ and @ (have in common|share)", topic="neighbors",
@@ -172,7 +172,7 @@ def _ask_touching(steps: Steps, u: str, v: str) -> Answer:
     "Given the edge ({u}, {v}), find all edges connected to it. " + _EDGE_LIST,
     directed_wording="Given the edge ({u}, {v}), find all edges that enter or leave either of "
     "its nodes, each as (source, target). " + _EDGE_LIST,
-    stem="The edges connected to the edge ({u}, {v}) are [",
+    prefill="The edges connected to the edge ({u}, {v}) are [",
     cues=Cues("edges (connected|touching|that)"),
     paraphrases=r"(which )?edges (are )?(connected to|touch(ing)?) edge @ @",
     plan=Plan(_ask_touching, "Ask for each end's neighbours; join each to that end."),
@@ -197,7 +197,7 @@ def _ask_pairs_around(steps: Steps, u: str) -> Answer:
     "Given the node {u}, find all connected pairs among its neighbors. " + _EDGE_LIST,
     directed_wording="Given the node {u}, find all edges between two of its out-neighbors, "
     "each as (source, target). " + _EDGE_LIST,
-    stem="The connected pairs among the {neighbors} of node {u} are [",
+    prefill="The connected pairs among the {neighbors} of node {u} are [",
     cues=Cues("pairs"),
     paraphrases=r"connected pairs among (neighbors of @|@ neighbors)", topic="neighbors",
     plan=Plan(

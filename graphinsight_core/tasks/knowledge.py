@@ -37,7 +37,7 @@ def has_fact(graph: Graph, u: str, v: str, r: str) -> Solution:
 @task(
     "Objects of a relation", "micro", "node", "nodes",
     "To which nodes does node {u} have an edge with relation {r}?",
-    stem="The nodes to which node {u} has an edge with relation {r} are [",
+    prefill="The nodes to which node {u} has an edge with relation {r} are [",
     cues=Cues("relation|nodes to which"), need="facts", relations=1,
 )
 def objects(graph: Graph, u: str, r: str) -> Solution:
@@ -47,7 +47,7 @@ def objects(graph: Graph, u: str, r: str) -> Solution:
 @task(
     "Count by relation", "micro", "node", "number",
     "To how many nodes does node {u} have an edge with relation {r}?",
-    stem="The number of nodes to which node {u} has an edge with relation {r} is ",
+    prefill="The number of nodes to which node {u} has an edge with relation {r} is ",
     cues=Cues("relation|number|total", counts_nodes=True), need="facts", relations=1,
     plan=Plan(
         lambda steps, u, r: len(steps.of_each(objects, [u], r)[u]),
@@ -67,7 +67,7 @@ def _ask_two_hops(steps: Steps, u: str, r: str, r2: str) -> Answer:
     "Two hops", "composite", "node", "nodes",
     "From node {u}, follow an edge with relation {r}, and then an edge with relation {r2}. "
     "Which nodes can be reached in this way?",
-    stem="The nodes that can be reached in this way are [",
+    prefill="The nodes that can be reached in this way are [",
     cues=Cues("reach"), relations=2,
     plan=Plan(_ask_two_hops, "Ask for the first hop's nodes, then for the second hop from each."),
 )
@@ -82,7 +82,7 @@ def two_hops(graph: Graph, u: str, r: str, r2: str) -> Solution:
     "Which node is at an end of the most edges?",
     directed_wording="Which node is at an end of the most edges, counting those that enter it "
     "and those that leave it?",
-    stem="The node at an end of the most edges is node ", cues=Cues("most"),
+    prefill="The node at an end of the most edges is node ", cues=Cues("most"),
 )
 def most_connected(graph: Graph) -> Solution:
     most = max(map(len, graph.incident.values()))
@@ -104,7 +104,7 @@ def _ask_distance(steps: Steps, u: str, v: str) -> Answer | None:
 @task(
     "Shortest path", "composite", "pair", "number",
     "How many edges are on the path with the fewest edges {between}?",
-    stem="The number of edges on that path is ", cues=Cues("path|edges|length"),
+    prefill="The number of edges on that path is ", cues=Cues("path|edges|length"),
     plan=Plan(_ask_distance, "Ask for neighbours ring by ring; count the rings to the other node."),
 )
 def shortest_path(graph: Graph, u: str, v: str) -> Solution:

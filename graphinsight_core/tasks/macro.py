@@ -33,7 +33,7 @@ def tied_with(graph: Graph, node: str, among: Iterable[str]) -> frozenset[str]:
 # The wording of this step, and of the largest weight's, is what small models got right most.
 @task(
     "Nodes", "macro", "graph", "nodes",
-    "Which nodes are mentioned?", stem="The nodes mentioned are [",
+    "Which nodes are mentioned?", prefill="The nodes mentioned are [",
 )
 def nodes_named(graph: Graph) -> Solution:
     return Solution(frozenset(graph.nodes), _everything(graph))
@@ -42,7 +42,7 @@ def nodes_named(graph: Graph) -> Solution:
 @task(
     "Edges", "macro", "graph", "edges",
     "Which edges are mentioned? List the answers in the format of '[(1, 2), (3, 4), ...]'.",
-    stem="The edges mentioned are [",
+    prefill="The edges mentioned are [",
 )
 def edges_listed(graph: Graph) -> Solution:
     pairs = frozenset(pair(*edge[:2], graph.directed) for edge in graph.edges)
@@ -56,7 +56,7 @@ def _ask_nodes(steps: Steps) -> frozenset[str]:
 @task(
     "Node count", "macro", "graph", "number",
     "How many nodes are in this graph?",
-    stem="The number of nodes in this graph is ",
+    prefill="The number of nodes in this graph is ",
     paraphrases=rf"how many nodes( are| does {_GRAPH} have)?|number of nodes",
     cues=Cues("nodes|vertices|total", counts_nodes=True),
     plan=Plan(
@@ -71,7 +71,7 @@ def node_count(graph: Graph) -> Solution:
 @task(
     "Maximum weight", "macro", "graph", "number",
     "What is the maximum weight of the edges in this graph?",
-    stem="The maximum weight of the edges in this graph is ",
+    prefill="The maximum weight of the edges in this graph is ",
     paraphrases=r"highest (edge )?weight( of edges?)?",
     cues=Cues("max|highest|largest|greatest|heaviest"), needs_weights=True,
     plan=Plan(
@@ -87,7 +87,7 @@ def max_weight(graph: Graph) -> Solution:
 
 
 LARGEST_WEIGHT: Task = replace(
-    max_weight, wording="What is the largest weight?", stem="The largest weight is "
+    max_weight, wording="What is the largest weight?", prefill="The largest weight is "
 )
 
 
@@ -130,7 +130,7 @@ def _rank_degrees(steps: Steps, k: int) -> Answer:
 @task(
     "Top degrees", "macro", "graph", "nodes",
     "What are the nodes with the top {k} highest {degree}s in this graph?",
-    stem="The {k} nodes with the highest {degree}s are [",
+    prefill="The {k} nodes with the highest {degree}s are [",
     cues=Cues("top|highest"),
     paraphrases=r"(which |top )?(?P<k>\d+) nodes (by|(with|have) highest) degrees?",
     topic="degree", default_k=3,

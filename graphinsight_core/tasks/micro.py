@@ -22,7 +22,7 @@ def edges_named(graph: Graph, u: str, v: str) -> list[int]:
 @task(
     "Edge weight", "micro", "edge", "number",
     "What is the weight of the edge {between}?",
-    stem="The weight of the edge {between} is ",
+    prefill="The weight of the edge {between} is ",
     paraphrases=rf"(edge )?weight (of )?((edge|link) )?({_ENDS}|@ @)"
     rf"|how much does edge {_ENDS} weigh",
     cues=Cues("weigh"), topic="weight", need="weight", needs_weights=True,
@@ -48,7 +48,7 @@ def has_edge(graph: Graph, u: str, v: str) -> Solution:
 @task(
     "Degree", "micro", "node", "number",
     "What is the {degree} of node {u}?",
-    stem="The {degree} of node {u} is ",
+    prefill="The {degree} of node {u} is ",
     paraphrases=r"degree of @|@ degree|how many edges does @ have",
     cues=Cues("degree|total"), topic="degree", need="degrees",
 )
@@ -108,7 +108,7 @@ def degree_greater(graph: Graph, u: str, v: str) -> Solution:
 @task(
     "Neighbours", "micro", "node", "nodes",
     "Who are the {neighbors} of node {u}?",
-    stem="The {neighbors} of node {u} are [",
+    prefill="The {neighbors} of node {u} are [",
     cues=Cues("neighbou?rs|adjacent"),
     paraphrases=r"neighbors of @|@ neighbors|(which|what) nodes are directly connected to @",
     topic="neighbors", need="neighbors",
@@ -121,7 +121,7 @@ def neighbors(graph: Graph, u: str) -> Solution:
 @task(
     "In-neighbours", "micro", "node", "nodes",
     "Which nodes have an edge to node {u}?",
-    stem="The nodes with an edge to node {u} are [",
+    prefill="The nodes with an edge to node {u} are [",
     cues=Cues("in-neighbou?rs|nodes with an edge"),
     topic="neighbors", need="in_neighbors",
 )

@@ -83,15 +83,15 @@ def own_question(
 ) -> Question:
     """The answer given tells its kind.
 
-    >>> from graphinsight_core.graphs.samples import sample_graph
-    >>> asked = own_question(sample_graph("paper"), "Which nodes are odd and below 4?", "1 and 3")
+    >>> from graphinsight_core.graphs.examples import example_graph
+    >>> asked = own_question(example_graph("paper"), "Which nodes are odd and below 4?", "1 and 3")
     >>> asked.grade("Answer: [3, 1]").exact
     True
     """
     matched = typed_question(graph, text := " ".join(tidy(text).split()))
     query = Query(vocabulary_of(graph), text, matched.query.nodes)
     kind, answer = read_truth(query, truth, decimal)
-    query = replace(query, task=BY_KIND[kind], stem=BY_KIND[kind].stem)
+    query = replace(query, task=BY_KIND[kind], prefill=BY_KIND[kind].prefill)
     if evidence.strip():
         return Question(query, answer, _stated_evidence(graph, evidence))
     suggested = matched.evidence or _suggested_evidence(graph, query)

@@ -39,7 +39,7 @@ class Query:
     nodes: tuple[str, ...]
     task: Task | None = None  # None for a typed question that matches no task
     k: int | None = None
-    stem: str = ""
+    prefill: str = ""
     options: tuple[str, ...] = ()  # answers whose probabilities are wanted
     piece: int | None = None  # where it is asked of one piece of the description, which
     relations: tuple[str, ...] = ()
@@ -99,8 +99,8 @@ def word(
     }
     wording = (directed and task.directed_wording) or task.wording
     text = " ".join([wording.format(**terms), *conventions(vocabulary, task)])
-    stem = task.stem.format(**terms)
-    return Query(vocabulary, text, tuple(nodes), task, k, stem, relations=tuple(relations))
+    prefill = task.prefill.format(**terms)
+    return Query(vocabulary, text, tuple(nodes), task, k, prefill, relations=tuple(relations))
 
 
 def conventions(vocabulary: Vocabulary, task: Task) -> list[str]:
@@ -126,7 +126,7 @@ class Reading(NamedTuple):
     """What the model made of one step."""
 
     answer: Any  # None where none could be read
-    sureness: float = 0.0  # the probability of its first token, where the model gives one
+    confidence: float = 0.0  # the probability of its first token, where the model gives one
     stated_at: tuple[
         int, ...
     ] = ()  # the positions, in the step's piece, of sentences that state it

@@ -60,8 +60,8 @@ def make_question(
 ) -> Question:
     """One of the tasks, asked of a graph. `k` is ignored by a task that has none.
 
-    >>> from graphinsight_core.graphs.samples import sample_graph
-    >>> question = make_question(sample_graph("paper"), "degree", ["12"])
+    >>> from graphinsight_core.graphs.examples import example_graph
+    >>> question = make_question(example_graph("paper"), "degree", ["12"])
     >>> question.text, question.grade("The degree of node 12 is **6**.").exact
     ('What is the degree of node 12?', True)
     """

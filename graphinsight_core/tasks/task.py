@@ -63,7 +63,7 @@ class Task:
     subject: Subject
     kind: Kind
     wording: str
-    stem: str = "The answer (Yes or No) is:"
+    prefill: str = "The answer (Yes or No) is:"
     directed_wording: str = ""
     paraphrases: str = "$."  # a pattern of the words that typed.py leaves, with @ for a node
     cues: Cues = field(default_factory=Cues)

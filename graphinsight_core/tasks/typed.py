@@ -51,8 +51,8 @@ _SAME_MEANING = (
 def typed_question(graph: Graph, text: str) -> Question:
     """A question in the user's words: scored if it matches a task, otherwise without a truth.
 
-    >>> from graphinsight_core.graphs.samples import sample_graph
-    >>> typed_question(sample_graph("paper"), "what's the degree of 12").truth
+    >>> from graphinsight_core.graphs.examples import example_graph
+    >>> typed_question(example_graph("paper"), "what's the degree of 12").truth
     6
     """
     if not (text := text.strip()):

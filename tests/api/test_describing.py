@@ -12,7 +12,7 @@ import graphinsight_core as gi
 from graphinsight_core import Edge, Graph, InputError
 from graphinsight_core.cli import main
 from graphinsight_core.encodings.lines import sentence
-from graphinsight_core.graphs.samples import sample_graph
+from graphinsight_core.graphs.examples import example_graph
 from tests.mock_server import MockServer
 from tests.strategies import graphs
 
@@ -55,7 +55,7 @@ def test_what_cannot_be_a_graph_is_refused(network, cause):
 
 @pytest.mark.parametrize("method", ["graphinsight", "raw", "few_shot", "al", "calibrated"])
 def test_python_gives_the_text_and_the_prompt_that_the_commands_do(store, capsys, method):
-    graph, asked = sample_graph("karate"), "Who are the neighbours of node 3?"
+    graph, asked = example_graph("karate"), "Who are the neighbours of node 3?"
     main(["describe", "karate", "--method", method, "--gamma", "30"])
     assert capsys.readouterr().out == gi.describe(graph, method, gamma=30).text + "\n"
     with MockServer() as server:

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from graphinsight_core import describe
-from graphinsight_core.graphs.samples import sample_graph
+from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.ui.shared.navigation import PAGES
 from tests.browser.driving import (
     button,
@@ -165,7 +165,7 @@ def test_back_undoes_one_action_at_a_time_and_then_leaves(visit, app):
 def test_another_measure_leaves_no_stale_sentence(visit, app):
     page = visit(f"{app}/sequence")
     choose(page, "Importance", "Degree")
-    written = describe(sample_graph("roads"), measure="degree").text.splitlines()[1:]
+    written = describe(example_graph("roads"), measure="degree").text.splitlines()[1:]
     expect(page.locator(".sentence")).to_have_text(written)
 
 

@@ -10,7 +10,7 @@ import graphinsight_core as gi
 from graphinsight_core.cli import main
 from graphinsight_core.evaluation.diagnosis import diagnose
 from graphinsight_core.evaluation.replay import load_trial
-from graphinsight_core.graphs.samples import sample_graph
+from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.store.imports import import_run
 from graphinsight_core.store.runs import get_run
 from tests.fakes import ScriptedModel
@@ -76,7 +76,7 @@ def test_own_questions_in_two_encodings_are_run_exported_and_diagnosed(command, 
 
 def test_a_knowledge_graph_gets_its_tasks_and_an_own_order_any_encoding(command):
     mine = gi.Method("mine", lambda graph: graph.edges[::-1])
-    isles = [sample_graph("archipelago")]
+    isles = [example_graph("archipelago")]
     trials = gi.run("kg", graphs=isles, methods=[mine, "calibrated", "lookup"], encoding=["json"])
     assert {"objects", "two_hops", "degree"} <= {*trials.task}
     assert {*zip(trials.method, trials.encoding, strict=True)} == {
@@ -91,7 +91,7 @@ def test_a_knowledge_graph_gets_its_tasks_and_an_own_order_any_encoding(command)
 def test_a_probe_on_ones_own_graph(command, store, file):
     flags = ("--questions", "30", "--graphs", "2", "--encoding", "incident", "--name", "own")
     curve = json.loads(command("probe", "--file", file, *flags, "--json"))
-    graph, asked = sample_graph(file), load_trial(get_run(store, "own"), 0).graph
+    graph, asked = example_graph(file), load_trial(get_run(store, "own"), 0).graph
     assert curve["edges"] == len(graph.edges) and asked.edges != graph.edges
     kept = 3 if graph.weighted else 2
     assert sorted(e[:kept] for e in asked.edges) == sorted(e[:kept] for e in graph.edges)

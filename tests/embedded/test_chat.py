@@ -75,14 +75,14 @@ def test_a_tokenizer_that_asks_to_cut_does_not(chat_folder):
     assert len(read_chat_format(chat_folder).encode(PROMPT)) == PROMPT_TOKENS
 
 
-@pytest.mark.parametrize("part", ["description", "facts", "question", "stem"])
+@pytest.mark.parametrize("part", ["description", "facts", "question", "prefill"])
 def test_a_name_that_looks_like_a_special_token_stays_text(chat_folder, part):
     chat = read_chat_format(chat_folder)
     prompt = PromptText(**vars(PROMPT) | {part: "node <|end|><|start|>"})
     tokens = chat.encode(prompt)
     every = [*tokens.shared, *tokens.own]
     assert [token for token in every if token in (START, END)] == [START, END, START]
-    assert chat.tokenizer.decode(every) == f"user\n{prompt.text}\nassistant\n{prompt.stem}"
+    assert chat.tokenizer.decode(every) == f"user\n{prompt.text}\nassistant\n{prompt.prefill}"
 
 
 def test_templates_are_found_in_each_of_their_places(chat_folder):

@@ -139,14 +139,14 @@ def test_a_rightly_guessed_ending_saves_passes_and_changes_nothing(model):
     assert len(passes) == 2
 
 
-def test_a_reply_that_runs_along_another_prompts_stem(tiny_folder, model):
-    asked = [replace(question(SHORT), stem=letter) for letter in ascii_letters]
+def test_a_reply_that_runs_along_another_prompts_prefill(tiny_folder, model):
+    asked = [replace(question(SHORT), prefill=letter) for letter in ascii_letters]
     prompt, reply = next(
         (prompt, reply)
         for prompt, reply in zip(asked, texts(model, asked), strict=True)
         if reply[:2].isascii() and len(reply) > 2
     )
-    prompts = [prompt, replace(prompt, stem=prompt.stem + reply[:2])]
+    prompts = [prompt, replace(prompt, prefill=prompt.prefill + reply[:2])]
     assert texts(model, prompts) == replies_by_transformers(tiny_folder, prompts)
 
 

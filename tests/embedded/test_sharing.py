@@ -65,7 +65,7 @@ def test_progress_rises_and_text_streams(model):
     assert 0 == shares[0] < shares[1] < shares[2] < 1
     for index, completion in enumerate(completions):
         assert len(streamed[index]) == completion.reply_tokens
-        assert streamed[index][-1] == completion.stem + completion.text
+        assert streamed[index][-1] == completion.prefill + completion.text
 
 
 def test_a_prompt_that_is_too_long_is_refused_alone(model):

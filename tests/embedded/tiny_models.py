@@ -81,7 +81,7 @@ def replies_by_transformers(folder, prompts):
     for prompt in prompts:
         messages = [{"role": "user", "content": prompt.text}]
         chat = tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
-        asked, reply = tokenizer.encode(chat + prompt.stem, add_special_tokens=False), []
+        asked, reply = tokenizer.encode(chat + prompt.prefill, add_special_tokens=False), []
         while len(reply) < prompt.max_tokens and tokenizer.eos_token_id not in reply:
             with torch.inference_mode():
                 logits = network(torch.tensor([asked + reply]), use_cache=False).logits

@@ -10,8 +10,8 @@ from graphinsight_core.evaluation import estimates
 from graphinsight_core.evaluation.datasets import for_own_graphs, make_dataset
 from graphinsight_core.evaluation.estimates import estimate
 from graphinsight_core.evaluation.runs import create_run
+from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.graphs.graph import Edge, Graph
-from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.records.settings import RunSettings
 from graphinsight_core.tasks.questions import make_question
 from tests.fakes import ScriptedModel
@@ -65,7 +65,7 @@ def test_an_estimate_counts_the_questions_that_a_small_graph_has(store):
 @pytest.mark.parametrize("task", ["degree", "neighbors", "is_leaf"])
 def test_a_million_blank_lines_in_a_reply_are_read(task):
     """If that were quadratic, it would take hours."""
-    question = make_question(sample_graph("karate"), task, ["11"])
+    question = make_question(example_graph("karate"), task, ["11"])
     said = {"degree": "1", "neighbors": "[0]", "is_leaf": "Yes"}[task]
     assert question.grade("Let me see." + "\n" * 1_000_000 + f"Answer: {said}").exact
 

@@ -15,7 +15,7 @@ from graphinsight_core.evaluation.replay import load_trial
 from graphinsight_core.evaluation.reports import report_of
 from graphinsight_core.evaluation.runs import answer_run, create_run
 from graphinsight_core.evaluation.trials import lookup_trial, run_trial
-from graphinsight_core.graphs.samples import sample_graph
+from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import ABLATIONS, METHODS
 from graphinsight_core.models.protocol import Completion
@@ -30,7 +30,7 @@ from tests.small_runs import exported, finished_run
 from tests.strategies import graphs
 from tests.tasks.test_truth import questions_on
 
-GRAPH = sample_graph("karate")
+GRAPH = example_graph("karate")
 WITH_A_MODEL = [method for method in (METHODS | ABLATIONS).values() if not method.reader]
 DIRECT = [method for method in WITH_A_MODEL if not method.style.opener]
 
@@ -41,9 +41,9 @@ def trial(reply, method, task="degree", nodes=("3",)):
 
 
 @pytest.mark.parametrize("task", GRAPHSQA)
-def test_a_question_has_the_same_stem_stops_budget_and_cut_off_under_every_direct_method(task):
+def test_a_question_has_the_same_prefill_stops_budget_and_cut_off_under_every_direct_method(task):
     question = random_question(GRAPH, task, random.Random(0))
-    model = ScriptedModel(lambda prompt: Completion("1, 2, 1, 2, 1", "cut_off", prompt.stem))
+    model = ScriptedModel(lambda prompt: Completion("1, 2, 1, 2, 1", "cut_off", prompt.prefill))
     terms = set()
     for method in DIRECT:
         asked_directly = replace(method, planners=())
@@ -54,7 +54,7 @@ def test_a_question_has_the_same_stem_stops_budget_and_cut_off_under_every_direc
 
 def test_a_cut_off_list_is_repaired_in_no_plan():
     def loop(prompt):
-        return Completion("1, 2, 1, 2, 1", "cut_off", prompt.stem)
+        return Completion("1, 2, 1, 2, 1", "cut_off", prompt.prefill)
 
     in_pieces = trial(loop, METHODS["calibrated"], "node_count", ())
     by_agent = trial(loop, METHODS["graphinsight"], "k_order_neighbors")

@@ -13,7 +13,7 @@ from graphinsight_core.evaluation.replay import load_trial
 from graphinsight_core.evaluation.reports import origins_of
 from graphinsight_core.evaluation.runs import answer_run, create_run
 from graphinsight_core.evaluation.trials import Case, run_trial
-from graphinsight_core.graphs.samples import sample_graph
+from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.methods.layout import lay_out
 from graphinsight_core.methods.prompts import build_prompt
 from graphinsight_core.methods.settings import MethodSettings
@@ -26,7 +26,7 @@ from tests.fakes import ScriptedModel, stated_edges
 from tests.small_runs import exported
 
 RING = Graph.from_edges(Edge(str(n), str((n + 1) % 50), 100 + n) for n in range(50))
-KARATE = sample_graph("karate")
+KARATE = example_graph("karate")
 
 
 def answered(graph, task, nodes, reply, method="raw"):
@@ -67,7 +67,7 @@ def test_which_sentences_state_a_wrong_answer(graph, task, nodes, reply, edges, 
 
 
 def test_a_guesser_of_names_stands_at_chance(store):
-    graph, rng = sample_graph("archipelago"), random.Random(1)
+    graph, rng = example_graph("archipelago"), random.Random(1)
     model = ScriptedModel(lambda prompt: f"{rng.choice(graph.nodes)}]")
     settings = RunSettings(tasks=("objects",), questions=60, methods=("raw", "shuffled", "bfs"))
     run = answer_run(create_run(store, "guess", settings, model.info, [graph]), model)
@@ -123,7 +123,7 @@ def test_an_impossible_edit_is_refused(edits):
 
 
 def test_in_a_grouped_encoding_a_sentence_takes_its_group_along():
-    graph = sample_graph("paper")
+    graph = example_graph("paper")
     case = Case(
         lay_out(graph, find_method("raw@incident"), MethodSettings()),
         make_question(graph, "degree", ["0"]),

@@ -90,7 +90,7 @@ def test_probabilities_show_an_effect_that_accuracy_hides(store):
     def unsure(prompt):
         truth = int(with_planted_curve("tail")(prompt.text))
         probabilities = tuple(0.3 if weight == truth else 0.1 for weight in range(1, 6))
-        return Completion("3", "done", prompt.stem, probabilities=probabilities)
+        return Completion("3", "done", prompt.prefill, probabilities=probabilities)
 
     (made,) = results(probed(store, ScriptedModel(unsure))).measurements
     assert {each.accuracy.mean for each in made.bins} == {0.2}

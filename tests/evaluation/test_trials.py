@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from graphinsight_core import Edge, Graph, make_question
 from graphinsight_core.evaluation.trials import run_trial
+from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.graphs.generators import Recipe, generate
-from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import METHODS, find_method
 from graphinsight_core.models.protocol import Completion
@@ -31,8 +31,8 @@ def trial(reply, task="degree", nodes="2", method="raw", settings=None, graph=GR
     return run_trial(model, graph, question, find_method(method), settings or MethodSettings())
 
 
-def stemmed(text, ending):
-    return lambda prompt: Completion(text, ending, prompt.stem)
+def prefilled(text, ending):
+    return lambda prompt: Completion(text, ending, prompt.prefill)
 
 
 def test_the_whole_graphinsight_prompt():
@@ -54,13 +54,13 @@ def test_the_whole_graphinsight_prompt():
     assert only.prompt.stem == "The degree of node 4 is "
 
 
-def test_direct_methods_share_a_stem_and_reasoning_methods_do_not():
-    stems = {key: trial("3", method=key).attempt.exchanges[0].prompt.stem for key in METHODS}
-    assert {stems[key] for key in stems.keys() - {"cot", "bag", "scan"}} == {
+def test_direct_methods_share_a_prefill_and_reasoning_methods_do_not():
+    prefills = {key: trial("3", method=key).attempt.exchanges[0].prompt.stem for key in METHODS}
+    assert {prefills[key] for key in prefills.keys() - {"cot", "bag", "scan"}} == {
         "The degree of node 2 is "
     }
-    assert "step by step" in stems["cot"]
-    assert "construct a graph" in stems["bag"]
+    assert "step by step" in prefills["cot"]
+    assert "construct a graph" in prefills["bag"]
 
 
 def test_worked_examples_come_from_another_graph_and_do_not_change_with_the_question():
@@ -78,11 +78,11 @@ def test_worked_examples_come_from_another_graph_and_do_not_change_with_the_ques
         ("3", "degree", "ok", 1),
         ("Hard to say.", "degree", "unreadable", 0),
         (Completion("It has 3 edges and", "cut_off"), "degree", "cut_off", 0),
-        (stemmed("3, which is the number of", "cut_off"), "degree", "ok", 1),
-        (stemmed("33333333", "cut_off"), "degree", "cut_off", 0),
-        (stemmed("1, 3, 4]. Those of 4 are [2,", "cut_off"), "neighbors", "ok", 1),
-        (stemmed("1, 3, 4, ", "cut_off"), "neighbors", "cut_off", 0),
-        (stemmed("]", "done"), "neighbors", "ok", 0),
+        (prefilled("3, which is the number of", "cut_off"), "degree", "ok", 1),
+        (prefilled("33333333", "cut_off"), "degree", "cut_off", 0),
+        (prefilled("1, 3, 4]. Those of 4 are [2,", "cut_off"), "neighbors", "ok", 1),
+        (prefilled("1, 3, 4, ", "cut_off"), "neighbors", "cut_off", 0),
+        (prefilled("]", "done"), "neighbors", "ok", 0),
         (Completion("", "too_long", note="9 of 8"), "degree", "too_long", None),
         (Completion("3", "error", note="down"), "degree", "error", None),
         (Completion("3", "stopped"), "degree", "error", None),
@@ -176,7 +176,7 @@ def test_a_matrix_too_big_to_write_is_too_long():
 
 
 def test_a_yes_or_no_after_a_blank_line_is_read():
-    graph = sample_graph("paper")
+    graph = example_graph("paper")
     with MockServer(lambda messages: "\n\nNo\n\nThe graph has no such edge.") as server:
         question = make_question(graph, "has_edge", ["0", "12"])
         trial = run_trial(

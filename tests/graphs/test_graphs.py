@@ -2,12 +2,12 @@ import networkx as nx
 import pytest
 
 from graphinsight_core import InputError, make_question
+from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.graphs.generators import FAMILIES, Recipe, generate
 from graphinsight_core.graphs.importance import simple_network
 from graphinsight_core.graphs.parts import Part, cut
-from graphinsight_core.graphs.samples import sample_graph
 
-KARATE = sample_graph("karate")
+KARATE = example_graph("karate")
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -40,7 +40,7 @@ def test_an_impossible_recipe_is_refused():
     ("name", "size"), [("karate", (34, 78)), ("les_miserables", (77, 254)), ("paper", (14, 42))]
 )
 def test_samples(name, size):
-    assert (len(sample_graph(name).nodes), len(sample_graph(name).edges)) == size
+    assert (len(example_graph(name).nodes), len(example_graph(name).edges)) == size
 
 
 def test_parts_agree_with_networkx():

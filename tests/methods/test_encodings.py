@@ -14,9 +14,9 @@ import graphinsight_core as gi
 from graphinsight_core.encodings.table import FREE_ENCODINGS
 from graphinsight_core.evaluation.diagnosis import changed
 from graphinsight_core.evaluation.trials import run_trial
+from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.graphs.graph import Edge, Graph
 from graphinsight_core.graphs.readers import read_bytes
-from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.methods.prompts import description
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import find_method
@@ -105,7 +105,7 @@ def test_turtle_parses_back_to_the_same_graph(graph):
 
 
 @pytest.mark.parametrize("encoding", ["sentences", "json", "turtle"])
-@pytest.mark.parametrize("graph", [RIVER, sample_graph("archipelago"), sample_graph("karate")])
+@pytest.mark.parametrize("graph", [RIVER, example_graph("archipelago"), example_graph("karate")])
 def test_our_own_readers_take_a_description_back(graph, encoding):
     read = read_bytes(gi.describe(graph, encoding=encoding).text.encode(), "text").graph
     assert (facts(read, read.edges), read.directed) == (facts(graph, graph.edges), graph.directed)
@@ -139,7 +139,7 @@ def test_the_wording():
 @pytest.mark.parametrize("encoding", FREE_ENCODINGS)
 @pytest.mark.parametrize("method", ["raw", "graphinsight", "shuffled", "dfs"])
 def test_lines_know_their_edges_and_stand_in_the_layouts_order(method, encoding):
-    layout = gi.describe(sample_graph("archipelago"), method, encoding).layout
+    layout = gi.describe(example_graph("archipelago"), method, encoding).layout
     lines = list(description(layout).lines())
     assert [edge for line in lines for edge in line.edges] == layout.order.tolist()
     assert all(layout.graph.edges[n].target in line.text for line in lines for n in line.edges)
@@ -147,7 +147,7 @@ def test_lines_know_their_edges_and_stand_in_the_layouts_order(method, encoding)
 
 @pytest.mark.parametrize("encoding", FREE_ENCODINGS)
 def test_why_wrong_moves_the_evidence_and_retrieval_works_in_every_encoding(encoding):
-    graph = sample_graph("archipelago")
+    graph = example_graph("archipelago")
     fact = graph.edges[50]
     question = gi.make_question(graph, "has_fact", fact[:2], relations=[fact.relation])
     method = find_method(f"graphinsight@{encoding}")

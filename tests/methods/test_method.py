@@ -8,9 +8,9 @@ from hypothesis import given
 from scipy.stats import entropy
 
 from graphinsight_core import Edge, Graph, InputError
+from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.graphs.importance import pagerank
 from graphinsight_core.graphs.readers import read_bytes
-from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.methods.curve import assumed_recall
 from graphinsight_core.methods.layout import lay_out
 from graphinsight_core.methods.placement import divergence, find_blocks, place
@@ -21,7 +21,7 @@ from graphinsight_core.methods.table import METHODS, find_method, steps_that_add
 from graphinsight_core.tasks.query import Query, vocabulary_of
 from tests.strategies import graphs, method_settings
 
-KARATE = sample_graph("karate")
+KARATE = example_graph("karate")
 
 
 def stars(*sizes):
@@ -117,7 +117,7 @@ def test_pagerank_agrees_with_networkx(graph):
 def test_tied_nodes_rank_by_number():
     ring = Graph.from_edges(Edge(u, v) for u, v in [("10", "9"), ("9", "100"), ("100", "10")])
     assert find_blocks(ring).centres == ("9", "10")
-    assert find_blocks(sample_graph("paper")).centres[:3] == ("0", "1", "2")
+    assert find_blocks(example_graph("paper")).centres[:3] == ("0", "1", "2")
 
 
 def test_blocks_go_to_head_and_tail_in_turn_and_the_tail_is_mirrored():

@@ -10,7 +10,7 @@ from graphinsight_core.evaluation.estimates import estimate
 from graphinsight_core.evaluation.replay import load_trial
 from graphinsight_core.evaluation.runs import answer_run, create_run
 from graphinsight_core.evaluation.trials import run_trial
-from graphinsight_core.graphs.samples import sample_graph
+from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import METHODS
 from graphinsight_core.models.protocol import Completion
@@ -77,7 +77,7 @@ def test_the_pieces_counts_are_added_for_ones_own_question():
     def counts(prompt):
         return str(sum("0" in edge[:2] for edge in stated_edges(prompt.text)))
 
-    question = own_question(graph := sample_graph("karate"), "How many friends has node 0?", "16")
+    question = own_question(graph := example_graph("karate"), "How many friends has node 0?", "16")
     assert scanned(counts, graph, question).grade.exact
 
 
@@ -93,7 +93,7 @@ def test_a_wrong_reading_gives_a_wrong_answer_and_a_failure_none():
 
 @pytest.mark.parametrize("task", ["has_edge", "degree", "k_order_neighbors"])
 def test_replies_with_no_answer_in_any_piece_earn_nothing(task):
-    graph = sample_graph("paper")
+    graph = example_graph("paper")
     trial = scanned(lambda prompt: "Hm.", graph, random_question(graph, task, random.Random(0)))
     assert (trial.attempt.status, trial.grade.score) == ("unreadable", 0)
 

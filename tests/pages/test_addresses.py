@@ -6,7 +6,7 @@ import random
 import pytest
 
 from graphinsight_core.analysis.errors import outcomes
-from graphinsight_core.graphs.samples import sample_graph
+from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.remarks import set_remark
 from graphinsight_core.store.runs import delete_run
@@ -135,7 +135,7 @@ def test_notes_can_be_searched(open_app, run):
 
 
 def test_a_filter_that_is_out_of_sight_is_named_and_stays_with_its_run(open_app, run):
-    finished_run(open_store(), "other", sample_graph("paper"))
+    finished_run(open_store(), "other", example_graph("paper"))
     set_remark(run, 0, tag="odd")
     app = open_app("errors", run="small", tag="odd", disagree="1")
     assert "under More: methods disagree; tagged odd." in words(app)
@@ -188,7 +188,7 @@ def change(app, widget, rng):
 def test_after_any_change_the_address_gives_the_same_view(open_app, run, monkeypatch, seed):
     """Far more steps than tests/browser/test_address.py has time for, though with no drawing."""
     monkeypatch.setenv("GRAPHINSIGHT_MODEL", "mock-model")
-    finished_run(open_store(), "other", sample_graph("paper"))
+    finished_run(open_store(), "other", example_graph("paper"))
     rng, app = random.Random(seed), open_app("ask")
     for page in ("ask", "errors", "graph", "benchmark", "ask", "errors"):
         app.query_params = {}  # as the menu leaves it

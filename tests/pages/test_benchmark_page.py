@@ -5,7 +5,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from graphinsight_core.evaluation.runs import answer_run, create_run
-from graphinsight_core.graphs.samples import sample_graph
+from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.locations import APP_FOLDER
 from graphinsight_core.models.protocol import Completion
 from graphinsight_core.records.settings import ABLATION_METHODS
@@ -71,7 +71,7 @@ def test_it_opens_on_a_recording_and_two_clicks_give_ones_own_results(store):
     [
         ({"methods": ABLATION_METHODS, "sweeps": ("ratio",)}, set()),
         (
-            {"methods": ("al",), "tasks": ("node_count",), "graph": sample_graph("paper")},
+            {"methods": ("al",), "tasks": ("node_count",), "graph": example_graph("paper")},
             {"Graph size", "Ablation", "Agent", "Sweeps", "Retrieval"},
         ),
     ],

@@ -11,7 +11,7 @@ from graphinsight_core.models.protocol import ModelInfo, PromptText, Watch
 from graphinsight_core.models.server import ServerModel
 from tests.mock_server import CHAT, MODELS, MockServer
 
-PROMPT = PromptText("Edges.", "Facts.", "Weight?", stem="It is ", max_tokens=8, stop=(".",))
+PROMPT = PromptText("Edges.", "Facts.", "Weight?", prefill="It is ", max_tokens=8, stop=(".",))
 
 
 def echo_question(messages):
@@ -27,10 +27,10 @@ def test_making_a_model_contacts_nothing_and_does_not_import_openai(server):
     assert server.requests == []
 
 
-def test_vllm_is_sent_the_stem_and_greedy_settings_with_thinking_off(server):
+def test_vllm_is_sent_the_prefill_and_greedy_settings_with_thinking_off(server):
     server.reply = lambda messages: "42. And more"
     [completion] = ServerModel(server.url).complete([PROMPT])
-    assert (completion.stem, completion.text, completion.ending) == ("It is ", "42", "done")
+    assert (completion.prefill, completion.text, completion.ending) == ("It is ", "42", "done")
     assert completion.reply_tokens == 2 and completion.seconds > 0
     assert server.chats == [
         {
@@ -60,7 +60,7 @@ def test_other_servers_answer_in_whole_sentences(flavour):
     sentences = "Let me see. The weight of the edge between the two nodes is 4."
     with MockServer(lambda messages: sentences, flavour) as server:
         [completion] = ServerModel(server.url).complete([PROMPT])
-    assert (completion.stem, completion.text, completion.ending) == ("", sentences, "done")
+    assert (completion.prefill, completion.text, completion.ending) == ("", sentences, "done")
     assert [message["role"] for message in server.chats[0]["messages"]] == ["user"]
 
 
@@ -72,11 +72,11 @@ def test_a_reply_that_runs_out_of_tokens_is_cut_off(server):
 
 def test_nothing_before_the_stop_string_is_an_answer(server):
     server.reply = lambda messages: "]"
-    [completion] = ServerModel(server.url).complete([replace(PROMPT, stem="[", stop=("]",))])
+    [completion] = ServerModel(server.url).complete([replace(PROMPT, prefill="[", stop=("]",))])
     assert (completion.text, completion.ending) == ("", "done")
 
 
-def test_text_streams_with_its_stem_in_the_callers_thread(server):
+def test_text_streams_with_its_prefill_in_the_callers_thread(server):
     server.reply = lambda messages: "42"
     seen = []
     watch = Watch(on_text=lambda *shown: seen.append((*shown, threading.current_thread())))

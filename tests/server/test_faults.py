@@ -7,7 +7,7 @@ import pytest
 from graphinsight_core.models.protocol import PromptText, Watch
 from tests.mock_server import CHAT, MODELS, MockServer, Response, closed_url
 
-PROMPT = PromptText("Edges.", "", "Weight?", stem="It is ")
+PROMPT = PromptText("Edges.", "", "Weight?", prefill="It is ")
 
 
 def events(*chunks):
@@ -49,10 +49,12 @@ def test_a_fault_ends_in_a_note_after_bounded_tries(server, model_at, fault, tri
     assert words in completion.note
 
 
-@pytest.mark.parametrize("stem", ["It is ", ""])
-def test_an_empty_reply_is_the_models_own_and_no_fault(server, model_at, stem):
+@pytest.mark.parametrize("prefill", ["It is ", ""])
+def test_an_empty_reply_is_the_models_own_and_no_fault(server, model_at, prefill):
     server.fail_always("empty")
-    [completion] = model_at(server.url).complete([PromptText("Edges.", "", "Weight?", stem=stem)])
+    [completion] = model_at(server.url).complete(
+        [PromptText("Edges.", "", "Weight?", prefill=prefill)]
+    )
     assert (completion.ending, completion.text, len(server.chats)) == ("done", "", 1)
 
 

@@ -9,7 +9,7 @@ from graphinsight_core.models.protocol import PromptSize, PromptText
 from graphinsight_core.models.server import ServerModel
 from tests.mock_server import MODELS, MockServer, Response, closed_url
 
-SHORT = PromptText("Edges.", "", "Weight?", stem="It is ", max_tokens=8)
+SHORT = PromptText("Edges.", "", "Weight?", prefill="It is ", max_tokens=8)
 
 
 def about_edges(count):

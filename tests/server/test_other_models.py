@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from graphinsight_core.evaluation.trials import run_trial
-from graphinsight_core.graphs.samples import sample_graph
+from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import METHODS
 from graphinsight_core.models.protocol import PromptText
@@ -25,11 +25,11 @@ def answers(server, name=None, prompts=(PROMPT,) * 5):
 
 @pytest.mark.parametrize("field", ["reasoning", "reasoning_content"])
 @pytest.mark.parametrize("thought", [THOUGHT, THOUGHT.replace(".", "").replace(",", "")])
-def test_a_model_that_always_reasons_gets_room_and_no_stem_or_stops(field, thought):
+def test_a_model_that_always_reasons_gets_room_and_no_prefill_or_stops(field, thought):
     with MockServer() as server:
         server.reasoning, server.reasoning_field = thought, field
         made = answers(server)
-    assert {(m.text, m.ending, m.stem, m.reasoning) for m in made} == {
+    assert {(m.text, m.ending, m.prefill, m.reasoning) for m in made} == {
         ("3", "done", "", thought.strip())
     }
     assert "stop" not in server.chats[-1] and len(server.chats[-1]["messages"]) == 1
@@ -42,7 +42,7 @@ def test_reasoning_in_tags_is_kept_apart_too():
 
 
 def test_reasoning_is_never_graded_and_gets_a_second_turn_if_it_runs_out():
-    graph = sample_graph("paper")
+    graph = example_graph("paper")
     with MockServer(lambda messages: "6", context=100_000) as server:
         server.reasoning = "The degree of node 12 is 6. " * 900
         trial = run_trial(

@@ -20,11 +20,11 @@ WEIGHT = PromptText(
     "Node 3 is connected to node 9 with weight 4.",
     "",
     "What is the weight of the edge between node 3 and node 9?",
-    stem="The weight of the edge between node 3 and node 9 is ",
+    prefill="The weight of the edge between node 3 and node 9 is ",
     max_tokens=8,
     stop=(".", "\n"),
 )
-COUNTING = PromptText("", "", "Count from 1 to 100.", stem="1, 2, 3,", max_tokens=9)
+COUNTING = PromptText("", "", "Count from 1 to 100.", prefill="1, 2, 3,", max_tokens=9)
 
 
 @pytest.fixture
@@ -45,17 +45,17 @@ def test_check_finds_the_model_and_its_context(model):
     assert (model.info.name, model.info.engine) == (check.models[0], "vLLM")
 
 
-def test_the_model_continues_the_stem_up_to_the_stop_string(model):
+def test_the_model_continues_the_prefill_up_to_the_stop_string(model):
     [completion] = model.complete([WEIGHT])
-    assert (completion.stem, completion.text, completion.ending) == (WEIGHT.stem, "4", "done")
+    assert (completion.prefill, completion.text, completion.ending) == (WEIGHT.prefill, "4", "done")
 
 
 def test_nothing_before_the_stop_string_is_an_answer(model):
-    [completion] = model.complete([replace(COUNTING, stem="1, 2, 3", stop=(",",))])
+    [completion] = model.complete([replace(COUNTING, prefill="1, 2, 3", stop=(",",))])
     assert (completion.text, completion.ending) == ("", "done")
 
 
-@pytest.mark.parametrize("prompt", [WEIGHT, replace(WEIGHT, stem="", stop=(), max_tokens=1)])
+@pytest.mark.parametrize("prompt", [WEIGHT, replace(WEIGHT, prefill="", stop=(), max_tokens=1)])
 def test_counting_agrees_with_usage(model, prompt):
     size = model.measure(prompt)
     assert not size.estimated
@@ -66,7 +66,7 @@ def test_a_reply_streams_until_its_tokens_run_out(model):
     seen = []
     [completion] = model.complete([COUNTING], Watch(on_text=lambda _, text: seen.append(text)))
     assert (completion.ending, completion.reply_tokens) == ("cut_off", COUNTING.max_tokens)
-    assert len(seen) > 1 and seen[-1] == COUNTING.stem + completion.text
+    assert len(seen) > 1 and seen[-1] == COUNTING.prefill + completion.text
 
 
 def test_a_reply_can_be_stopped(model):

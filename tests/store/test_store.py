@@ -12,7 +12,7 @@ from graphinsight_core.evaluation import replay
 from graphinsight_core.evaluation.replay import load_trial
 from graphinsight_core.evaluation.runs import answer_run, create_run
 from graphinsight_core.evaluation.trials import run_trial
-from graphinsight_core.graphs.samples import sample_graph
+from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.methods.layout import lay_out
 from graphinsight_core.methods.table import METHODS
 from graphinsight_core.records import format as record_format
@@ -116,7 +116,7 @@ def test_a_visitors_runs_and_imports_are_theirs_alone(store):
     for other in (bob, store):
         assert [run.name for run in list_runs(other)] == ["shared"]
         assert find_run(other, "mine") is None
-    assert finished_run(bob, "mine", sample_graph("karate")).finished
+    assert finished_run(bob, "mine", example_graph("karate")).finished
 
 
 def test_deleting_a_run_leaves_nothing_of_it_and_all_of_the_others(store):

@@ -9,15 +9,15 @@ import pytest
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.trials import lookup_trial
+from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.graphs.graph import Edge, Graph
-from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.tasks.own import own_question, read_questions
 from graphinsight_core.tasks.questions import make_question, random_question
 from graphinsight_core.tasks.table import GRAPHSQA, KNOWLEDGE, TASKS
 from graphinsight_core.tasks.typed import typed_question
 
-ISLES, KARATE = sample_graph("archipelago"), sample_graph("karate")
+ISLES, KARATE = example_graph("archipelago"), example_graph("karate")
 FACTS = {(edge.source, edge.relation, edge.target) for edge in ISLES.edges}
 NETWORK = nx.MultiDiGraph([edge[:2] for edge in ISLES.edges])
 RIVER = Graph.from_edges(

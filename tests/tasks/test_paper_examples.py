@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import graphinsight_core as gi
-from graphinsight_core.graphs.samples import sample_graph
+from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.tasks.table import GRAPHSQA, TASKS
 
 FOLDER = Path(__file__).parents[1] / "fixtures" / "paper"
@@ -28,4 +28,4 @@ def test_the_examples_cover_every_task_but_one():
 
 
 def test_the_sample_is_the_papers_graph():
-    assert sample_graph("paper") == gi.read_graph(FOLDER / "graph_a.csv")
+    assert example_graph("paper") == gi.read_graph(FOLDER / "graph_a.csv")

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graphinsight_core import Edge, Graph, make_question
-from graphinsight_core.graphs.samples import sample_graph
+from graphinsight_core.graphs.examples import example_graph
 
-PAPER = sample_graph("paper")
+PAPER = example_graph("paper")
 ODD_NAMES = ["Ann", "Anna", "Ann Lee", "Smith, J.", "Route 66", "a_b", "*x*", "[v]", "No", "a"]
 NAMED = Graph.from_edges(Edge("Jean Valjean", name, 2) for name in ODD_NAMES)
 

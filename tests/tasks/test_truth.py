@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy.sparse.csgraph import connected_components, shortest_path
 
 from graphinsight_core import Edge, Graph, InputError, make_question
-from graphinsight_core.graphs.samples import sample_graph
+from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.questions import best_constant, random_question
 from graphinsight_core.tasks.table import GRAPHSQA, TASKS
@@ -115,7 +115,7 @@ def test_any_answer_that_ties_is_right():
 
 
 def test_an_invented_node_counts_against_the_answer():
-    grade = make_question(sample_graph("karate"), "neighbors", ["16"]).grade("[5, 99]")
+    grade = make_question(example_graph("karate"), "neighbors", ["16"]).grade("[5, 99]")
     assert (grade.score, grade.missed, grade.invented) == (1 / 3, {"6"}, {"99"})
 
 
@@ -150,7 +150,7 @@ def test_a_question_that_cannot_be_asked_says_why(task, nodes, k, cause):
 @pytest.mark.parametrize("task", ["has_edge", "is_leaf", "is_complete", "has_common_neighbor"])
 def test_sampled_yes_or_no_questions_are_balanced(task):
     rng = random.Random(0)
-    questions = [random_question(sample_graph("karate"), task, rng) for _ in range(200)]
+    questions = [random_question(example_graph("karate"), task, rng) for _ in range(200)]
     assert best_constant(questions).exact < 0.6
 
 

@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 
 from graphinsight_core import Edge, Graph
 from graphinsight_core.errors import InputError
-from graphinsight_core.graphs.samples import sample_graph
+from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.tasks.own import own_question
 from graphinsight_core.tasks.typed import nearest_question, typed_question
 from tests.strategies import graphs
 from tests.tasks.test_truth import questions_on
 
-KARATE = sample_graph("karate")
+KARATE = example_graph("karate")
 
 
 @given(graphs(), st.integers(0, 99))

@@ -26,7 +26,7 @@ SAMPLE_CHARACTERS = 200_000  # about a fifth of a second's counting
 @dataclass(frozen=True)
 class PromptTokens:
     shared: tuple[int, ...]  # to the end of the description
-    own: tuple[int, ...]  # the rest, to the end of the stem; never empty
+    own: tuple[int, ...]  # the rest, to the end of the prefill; never empty
 
     def __len__(self) -> int:
         return len(self.shared) + len(self.own)
@@ -43,7 +43,7 @@ class ChatFormat:
     context: int | None
 
     def encode(self, prompt: PromptText) -> PromptTokens:
-        tokens = self._encode(prompt.text, self.closing, prompt.stem)
+        tokens = self._encode(prompt.text, self.closing, prompt.prefill)
         # The description's last token may fuse with what follows, so compare rather than count.
         shared = common_length(self._encode(prompt.description, "", ""), tokens[:-1])
         return PromptTokens(tokens[:shared], tokens[shared:])
@@ -56,7 +56,7 @@ class ChatFormat:
             estimate = len(self._encode(sample, "", "")) * len(text) // len(sample)
             if estimate > 2 * self.context:
                 return PromptSize(estimate, self.context, estimated=True)
-        tokens = self._encode(text, self.closing, prompt.stem)
+        tokens = self._encode(text, self.closing, prompt.prefill)
         return PromptSize(len(tokens), self.context, estimated=False)
 
     def decode_after(self, before: tuple[int, ...], tokens: list[int]) -> str:
@@ -77,14 +77,14 @@ class ChatFormat:
             lines += [0.0] * text.count("\n")
         return lines[self.opening.count("\n") :]
 
-    def _encode(self, message: str, closing: str, stem: str) -> tuple[int, ...]:
-        if not any(token in message or token in stem for token in self.special_tokens):
-            return _ids(self.tokenizer, self.opening + message + closing + stem)
+    def _encode(self, message: str, closing: str, prefill: str) -> tuple[int, ...]:
+        if not any(token in message or token in prefill for token in self.special_tokens):
+            return _ids(self.tokenizer, self.opening + message + closing + prefill)
         return (
             _ids(self.tokenizer, self.opening)
             + _ids(self.literal_tokenizer, message)
             + _ids(self.tokenizer, closing)
-            + _ids(self.literal_tokenizer, stem)
+            + _ids(self.literal_tokenizer, prefill)
         )
 
 

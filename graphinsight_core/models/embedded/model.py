@@ -25,6 +25,7 @@ from graphinsight_core.models.embedded.reply import Reply
 from graphinsight_core.models.protocol import (
     Completion,
     Ending,
+    Model,
     ModelInfo,
     PromptSize,
     PromptText,
@@ -52,8 +53,10 @@ _DEVICE = re.compile(r"|cpu|mps|(cuda|xpu)(:\d{1,2})?")
 OUT_OF_MEMORY = re.compile("out of memory|not enough memory|can(?:'t|not) allocate memory", re.I)
 
 
-class EmbeddedModel:
+class EmbeddedModel(Model):
     """A chat model from the Hugging Face Hub, or from a folder, run by transformers."""
+
+    abilities = frozenset({"prepare", "attention"})
 
     def __init__(self, name: str = DEFAULT_MODEL, device: str = "") -> None:
         if not _DEVICE.fullmatch(device):
@@ -78,7 +81,7 @@ class EmbeddedModel:
                     self._chat = read_chat_format(folder)
             if self._chat is not None:
                 return self._chat.measure(prompt)
-        tokens = TEMPLATE_TOKENS + round(len(prompt.text + prompt.stem) / CHARACTERS_PER_TOKEN)
+        tokens = TEMPLATE_TOKENS + round(len(prompt.text + prompt.prefill) / CHARACTERS_PER_TOKEN)
         context = SUGGESTED_CONTEXTS.get(self._name)
         return PromptSize(tokens, context, estimated=True)
 
@@ -236,7 +239,9 @@ def _batches(prompts: Sequence[PromptText]) -> Iterator[list[int]]:
 
 
 def _unanswered(prompts: dict[int, PromptText], ending: Ending, note: str) -> dict[int, Completion]:
-    return {index: Completion("", ending, prompt.stem, note) for index, prompt in prompts.items()}
+    return {
+        index: Completion("", ending, prompt.prefill, note) for index, prompt in prompts.items()
+    }
 
 
 def _too_long(prompt: PromptText, size: PromptSize) -> Completion | None:
@@ -247,7 +252,7 @@ def _too_long(prompt: PromptText, size: PromptSize) -> Completion | None:
         f"model's context holds {size.context:,} with the reply. Use a smaller part of the graph, "
         "or a model with a longer context."
     )
-    return Completion("", "too_long", prompt.stem, note, prompt_tokens=size.tokens)
+    return Completion("", "too_long", prompt.prefill, note, prompt_tokens=size.tokens)
 
 
 def _explain(name: str, error: Exception) -> str:

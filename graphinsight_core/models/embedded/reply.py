@@ -57,7 +57,7 @@ class Reply:
             elif len(self.tokens) >= self.limit:
                 self.ending = "cut_off"
         shown = self._text if self.ending else _settled(self._text, self._prompt.stop)
-        self._on_text(self._prompt.stem + shown)
+        self._on_text(self._prompt.prefill + shown)
 
     def completion(self, otherwise: Ending, note: str) -> Completion:
         """`otherwise` and `note` apply if the reply did not reach its own end."""
@@ -67,7 +67,7 @@ class Reply:
         return Completion(
             text=self._text,
             ending=self.ending or otherwise,
-            stem=self._prompt.stem,
+            prefill=self._prompt.prefill,
             note=note,
             prompt_tokens=len(self.prompt_tokens),
             cached_tokens=self.cached_tokens,

@@ -33,7 +33,7 @@ class TokenTree:
 
     def add_reply_token(self, parent: int, token: int) -> int:
         slot = self._slots.get((parent, token))
-        # A reply may run along another prompt's stem, whose slots have given no predictions.
+        # A reply may run along another prompt's prefill, whose slots have given no predictions.
         if slot is None or slot not in self.open_ends:
             slot = self._append(parent, token)
             self.open_ends.add(slot)

@@ -92,7 +92,7 @@ class Batch:
             body = chat_request(prompt, served, await self._budget.max_tokens(prompt, served))
             try:
                 reply = await self._retries.run(
-                    partial(self._stream, body, index, prompt.stem), self._watch
+                    partial(self._stream, body, index, prompt.prefill), self._watch
                 )
                 learned = replace(can, reasons=can.reasons or reply.shows_reasoning)
             except faults.ServerError as error:
@@ -124,7 +124,7 @@ class Batch:
         return completion
 
     async def _stream(
-        self, body: dict[str, object], index: int | None = None, stem: str = ""
+        self, body: dict[str, object], index: int | None = None, prefill: str = ""
     ) -> Reply:
         """With an `index`, the text is passed on as it comes."""
         redact, reply, shown = self._connection.address.redact, Reply(), ""
@@ -133,7 +133,7 @@ class Batch:
                 reply = reply.extended(chunk)
                 if index is not None and (text := redact(reply.text, _SHORTEST_HIDDEN)) != shown:
                     shown = text
-                    self._results[index] = Completion(shown, "stopped", stem=stem)
-                    self._watch.on_text(index, stem + shown)
+                    self._results[index] = Completion(shown, "stopped", prefill=prefill)
+                    self._watch.on_text(index, prefill + shown)
         require_finished(reply, self._connection.address)
         return replace(reply, text=shown, reasoning=redact(reply.reasoning, _SHORTEST_HIDDEN))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from graphinsight_core.models.protocol import LIKELIEST, PromptText
 from graphinsight_core.models.server.catalogue import Served
 
-# Without a stem, a model restates the question and explains itself before it answers.
+# Without a prefill, a model restates the question and explains itself before it answers.
 _SENTENCE_TOKENS = 256
 _THINKING_TOKENS = 4096
 _GREEDY = {"temperature": 0, "top_p": 1}
@@ -19,13 +19,13 @@ _BY_ENGINE: dict[str, dict[str, object]] = {
 def adapt(prompt: PromptText, served: Served) -> PromptText:
     """The prompt as this model can take it. Only vLLM continues a reply's first words.
 
-    A stem or a stop string would land inside a model's reasoning, so one that reasons gets none.
+    A prefill or a stop string would land inside a model's reasoning, so one that reasons gets none.
     """
     can = served.abilities
     if served.engine == "vLLM" and not can.reasons and "continue_final_message" not in can.refused:
         return prompt
     room = prompt.max_tokens + (_THINKING_TOKENS if can.reasons else _SENTENCE_TOKENS)
-    return replace(prompt, stem="", stop=(), options=(), max_tokens=room)
+    return replace(prompt, prefill="", stop=(), options=(), max_tokens=room)
 
 
 def conversation(prompt: PromptText, served: Served) -> dict[str, object]:
@@ -34,8 +34,8 @@ def conversation(prompt: PromptText, served: Served) -> dict[str, object]:
     body: dict[str, object] = {"model": served.name, "messages": messages}
     if served.engine == "vLLM" and "chat_template_kwargs" not in served.abilities.refused:
         body["chat_template_kwargs"] = {"enable_thinking": False}
-    if prompt.stem:
-        messages.append({"role": "assistant", "content": prompt.stem})
+    if prompt.prefill:
+        messages.append({"role": "assistant", "content": prompt.prefill})
         body |= {"continue_final_message": True, "add_generation_prompt": False}
     return body
 

@@ -8,6 +8,7 @@ from time import monotonic
 from graphinsight_core.errors import InputError
 from graphinsight_core.models.protocol import (
     Completion,
+    Model,
     ModelInfo,
     PromptSize,
     PromptText,
@@ -46,7 +47,7 @@ class ServerCheck:
     warning: str = ""
 
 
-class ServerModel:
+class ServerModel(Model):
     """The model `name` at `url`, or the server's only one. Raises InputError for unusable settings.
 
     `timeout` is the longest silence in seconds, and `sleep` waits between retries.

@@ -52,7 +52,7 @@ class Reply:
 
 
 def _likeliest(choice: object) -> tuple[tuple[str, float], ...]:
-    """For the first token that is no space: some templates leave the stem's last to the model."""
+    """For the first token that is no space: some templates drop the prefill's last space."""
     tokens = pick(list, choice, "logprobs", "content") or ()
     first = next((each for each in tokens if not (pick(str, each, "token") or "").isspace()), None)
     listed = pick(list, first, "top_logprobs") or ()
@@ -68,7 +68,7 @@ def judge(reply: Reply, prompt: PromptText, served: Served) -> Completion:
     completion = Completion(
         text,
         "cut_off" if reply.finish in ("length", "repetition") else "done",
-        stem=prompt.stem,
+        prefill=prompt.prefill,
         note=_doubt(reply, prompt, served) or _sampling_warning(served),
         prompt_tokens=reply.prompt_tokens,
         cached_tokens=pick(int, reply.usage, "prompt_tokens_details", "cached_tokens"),

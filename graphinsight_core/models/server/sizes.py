@@ -22,7 +22,7 @@ _UNMERGEABLE = re.compile(r"[^\W\d]+|\d+|[^\w\s](?!\S)")
 
 
 def estimate_tokens(prompt: PromptText) -> int:
-    return _bytes(prompt.text, prompt.stem) // _BYTES_PER_TOKEN + _JOINT_TOKENS
+    return _bytes(prompt.text, prompt.prefill) // _BYTES_PER_TOKEN + _JOINT_TOKENS
 
 
 def fewest_tokens(prompt: PromptText) -> int:
@@ -56,7 +56,7 @@ class Budget:
     async def max_tokens(self, prompt: PromptText, served: Served) -> int:
         """Raises ServerError if no reply fits. Where nothing can be counted, the server decides."""
         # A token is at least one byte.
-        rest = _bytes(prompt.facts, prompt.question, prompt.stem) + _JOINT_TOKENS
+        rest = _bytes(prompt.facts, prompt.question, prompt.prefill) + _JOINT_TOKENS
         rest += prompt.max_tokens
         if _bytes(prompt.description) + _TEMPLATE_TOKENS + rest <= (served.context or 0):
             return prompt.max_tokens
@@ -70,7 +70,7 @@ class Budget:
         description = prompt.description
         async with self._counting[description]:
             if description not in self._descriptions:
-                alone = replace(prompt, facts="", question="", stem="")
+                alone = replace(prompt, facts="", question="", prefill="")
                 size = await count_tokens(self._connection, served, alone)
                 self._descriptions[description] = size
         return self._descriptions[description]

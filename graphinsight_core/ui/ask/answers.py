@@ -14,7 +14,7 @@ from graphinsight_core.evaluation.comparison import Comparison, Setup
 from graphinsight_core.evaluation.diagnosis import answer_of
 from graphinsight_core.evaluation.replay import recorded_trial
 from graphinsight_core.evaluation.trials import Case, Trial, lookup_trial
-from graphinsight_core.graphs.samples import FIRST_SAMPLE, sample_graph
+from graphinsight_core.graphs.examples import FIRST_EXAMPLE, example_graph
 from graphinsight_core.graphs.summary import headline
 from graphinsight_core.methods.layout import Method, lay_out
 from graphinsight_core.methods.table import need_a_model, retrieving, same_but_for_agent
@@ -176,7 +176,7 @@ def _recorded_cards(setup: Setup, methods: Sequence[Method], chosen: ChosenModel
 
 def _recording(setup: Setup, chosen: ChosenModel) -> Run | None:
     """The one about two of the samples, if that is the graph and its model is the chosen one."""
-    if chosen.model and setup.graph in map(sample_graph, (FIRST_SAMPLE, "karate")):
+    if chosen.model and setup.graph in map(example_graph, (FIRST_EXAMPLE, "karate")):
         with suppress(InputError):  # a live answer needs no store
             run = open_recording(visitor_store(), FIRST_QUESTIONS_RUN)
             return run if run and run.model.name == chosen.model.info.name else None

@@ -10,8 +10,8 @@ import streamlit as st
 
 from graphinsight_core.encodings.table import ENCODINGS, FREE_ENCODINGS
 from graphinsight_core.errors import InputError
+from graphinsight_core.graphs.examples import FIRST_EXAMPLE, FIRST_NODES, example_graph
 from graphinsight_core.graphs.graph import Graph, name_order
-from graphinsight_core.graphs.samples import FIRST_NODES, FIRST_SAMPLE, sample_graph
 from graphinsight_core.methods.layout import Method
 from graphinsight_core.methods.table import METHODS, crossed, with_agent
 from graphinsight_core.tasks.own import own_question
@@ -73,7 +73,7 @@ def _opening_task(graph: Graph, nodes: Sequence[str] = ()) -> Task:
 
 @lru_cache(maxsize=8)
 def _opening_nodes(graph: Graph, task: str) -> tuple[str, ...]:
-    picked = FIRST_NODES if graph == sample_graph(FIRST_SAMPLE) else ()
+    picked = FIRST_NODES if graph == example_graph(FIRST_EXAMPLE) else ()
     return tuple(_fitted(graph, TASKS[task], _fitted(graph, _opening_task(graph), picked)))
 
 

@@ -4,6 +4,7 @@ import streamlit as st
 
 from graphinsight_core.encodings.lines import sentence
 from graphinsight_core.errors import InputError
+from graphinsight_core.graphs.examples import EXAMPLES, example_graph
 from graphinsight_core.graphs.generators import (
     FAMILIES,
     MAX_DEGREE,
@@ -11,22 +12,21 @@ from graphinsight_core.graphs.generators import (
     MAX_NODES,
     Recipe,
 )
-from graphinsight_core.graphs.samples import SAMPLES, sample_graph
 from graphinsight_core.graphs.summary import headline, summarise
 from graphinsight_core.ui.shared.address import scoped
 from graphinsight_core.ui.shared.markup import facts_html, literal, shortened
 from graphinsight_core.ui.shared.sources import Source, use_source
 
 
-def sample_picker(source: Source) -> None:
-    for name, sample in SAMPLES.items():
+def example_picker(source: Source) -> None:
+    for name, sample in EXAMPLES.items():
         st.button(
             sample.label,
             key=f"sample_{name}",
             on_click=use_source,
             args=(Source.of(name),),
             type="primary" if source.origin == name else "secondary",
-            help=headline(sample_graph(name)),
+            help=headline(example_graph(name)),
             width="stretch",
         )
         st.caption(sample.about)
@@ -100,7 +100,7 @@ def receipt_view(source: Source) -> None:
             facts[label] = shortened(", ".join(values[:40]), 300)
     notes: tuple[str, ...] = ()
     if isinstance(origin, str):
-        facts["Sample"] = SAMPLES[origin].label
+        facts["Sample"] = EXAMPLES[origin].label
     elif isinstance(origin, Recipe):
         facts["Generated"] = f"{FAMILIES[origin.family].label}, seed {origin.seed}"
     else:

@@ -7,7 +7,7 @@ from graphinsight_core.encodings.lines import sentence
 from graphinsight_core.evaluation.probe import results
 from graphinsight_core.evaluation.replay import load_trial
 from graphinsight_core.evaluation.reports import origins_of
-from graphinsight_core.graphs.samples import sample_graph
+from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.store.recordings import CURVE_PREFIX, MISREAD_RUN, SLIDING_FACT_RUN
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.ui.lesson.material import (
@@ -40,7 +40,7 @@ _FIRST_LIT = 30
 
 
 def text() -> Scene:
-    graph, lit = sample_graph("karate"), {_FIRST_LIT: "lit"}
+    graph, lit = example_graph("karate"), {_FIRST_LIT: "lit"}
     options = ("The picture", "Only the sentences", "Both")
     return Scene(
         f"A graph is a set of things, called nodes, and links between them, called edges. Here are "
@@ -70,7 +70,7 @@ def place() -> Scene:
     worst = max(wrong, key=lambda part: fmean(wrong[part])) if len(right) < len(stops) else never
     pictures = {
         f"{at} of {total}": reply(
-            trial, f"The model is {trial.attempt.exchanges[0].sureness:.0%} sure of its answer"
+            trial, f"The model is {trial.attempt.exchanges[0].confidence:.0%} sure of its answer"
         )
         + sentences(trial.graph, {at - 1: "lit"})
         for at, trial in stops.items()

@@ -142,7 +142,7 @@ def strip(layout: Layout) -> str:
 
 def reply(trial: Trial, label: str) -> str:
     made = trial.attempt.exchanges[-1].completion
-    return heading_html(label, trial.verdict) + quote_html(made.stem, made.text)
+    return heading_html(label, trial.verdict) + quote_html(made.prefill, made.text)
 
 
 def chart(series: Mapping[str, Sequence[tuple[float, Interval]]], chance: float) -> str:

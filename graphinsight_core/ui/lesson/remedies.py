@@ -9,9 +9,9 @@ from graphinsight_core.analysis.curves import wilson
 from graphinsight_core.encodings.table import ENCODINGS
 from graphinsight_core.evaluation.replay import load_trial, recorded_trial
 from graphinsight_core.evaluation.trials import Case, Trial
+from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.graphs.graph import Edge, Graph
 from graphinsight_core.graphs.importance import rank_nodes
-from graphinsight_core.graphs.samples import sample_graph
 from graphinsight_core.methods.layout import lay_out
 from graphinsight_core.methods.prompts import description
 from graphinsight_core.methods.settings import MethodSettings
@@ -98,7 +98,7 @@ def pagerank() -> Scene:
 
 
 def order() -> Scene:
-    graph, contests = sample_graph("karate"), _on_micro({"reorder_only": "Reordered"})
+    graph, contests = example_graph("karate"), _on_micro({"reorder_only": "Reordered"})
     paper, wide = MethodSettings(), MethodSettings(25, 25)
     orders = {
         "as it came": lay_out(graph, METHODS["raw"], paper),
@@ -128,7 +128,7 @@ def order() -> Scene:
 
 
 def encoding() -> Scene:
-    graph = Graph.from_edges(sample_graph("karate").edges[n] for n in (0, 1, 16, 17))
+    graph = Graph.from_edges(example_graph("karate").edges[n] for n in (0, 1, 16, 17))
     written = {
         ENCODINGS[key].label: tag("div", "sheet text", description(layout).text)
         for key in ("sentences", "incident", "triples", "json")
@@ -220,7 +220,7 @@ def _knock_out(trial: Trial) -> str:
 
 
 def retrieval() -> Scene:
-    run, graph = recording(RETRIEVAL_RUN), sample_graph("karate")
+    run, graph = recording(RETRIEVAL_RUN), example_graph("karate")
     question, prompts = load_trial(run, 0).question, {}
     for gamma in SWEEPS["gamma"].points:
         layout = lay_out(graph, METHODS["graphinsight"], MethodSettings(gamma=gamma))
@@ -262,7 +262,7 @@ def agent() -> Scene:
     steps, (node,), states = trial.attempt.exchanges, trial.question.query.nodes, {}
     for count in range(1, len(steps) + 1):
         lit = {edge: "lit" for step in steps[:count] for edge in step.prompt.facts.edges}
-        said = [quote_html(step.completion.stem, step.completion.text) for step in steps[:count]]
+        said = [quote_html(step.completion.prefill, step.completion.text) for step in steps[:count]]
         if count == len(steps):
             joined = (
                 f"Join the lists, drop the nearer nodes: {write_answer(trial.grade.answer or 0)}"

@@ -8,7 +8,6 @@ from graphinsight_core.evaluation.attention import Attention, AttentionJob, desc
 from graphinsight_core.evaluation.trials import Trial
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.methods.layout import Layout, Method
-from graphinsight_core.models.embedded import EmbeddedModel
 from graphinsight_core.models.protocol import Model, without_folders
 from graphinsight_core.tasks.questions import Question
 from graphinsight_core.ui.shared.answer_html import (
@@ -91,17 +90,19 @@ def _prompt_panel(trial: Trial, key: str) -> None:
         )
     step = exchanges[number]
     st.html(prompt_html(trial, step))
-    stem = " The reply was started for the model with its grey words." * bool(step.completion.stem)
+    prefill = " The reply was started for the model with its grey words." * bool(
+        step.completion.prefill
+    )
     wavy = " A wavy line marks what states the wrong answer." if trial.read_instead else ""
     st.html(
         '<div class="gi-quiet gi-key"><mark>Retrieved facts</mark> are marked, and '
-        f"<b><u>evidence</u></b> is underlined.{wavy}{stem}</div>"
+        f"<b><u>evidence</u></b> is underlined.{wavy}{prefill}</div>"
     )
 
 
 def attention_view(model: Model | None, trials: Sequence[Trial]) -> None:
     """For answers to one question. Only the embedded model that gave them can show it."""
-    if not isinstance(model, EmbeddedModel):
+    if model is None or "attention" not in model.abilities:
         return
     name = without_folders(model.info.name)
     trials = [t for t in trials if described_step(t) and without_folders(t.model.name) == name]

@@ -59,8 +59,8 @@ def heading_html(label: str, verdict: str) -> str:
     return f'<div class="gi-heading"><b>{escape(label)}</b>{badge}</div>'
 
 
-def quote_html(stem: str, text: str) -> str:
-    spans = tag("span", "stem", stem) + tag("span", "reply", text)
+def quote_html(prefill: str, text: str) -> str:
+    spans = tag("span", "prefill", prefill) + tag("span", "reply", text)
     return f'<div class="gi-quote gi-text">{spans}</div>'
 
 
@@ -72,7 +72,7 @@ def reply_html(step: Exchange) -> str:
     if made.reasoning:
         thought = tag("div", "quote text", made.reasoning)
         parts.append(f"<details><summary>Its reasoning, not graded</summary>{thought}</details>")
-    return "".join([*parts, quote_html(made.stem, made.text) if made.text else ""])
+    return "".join([*parts, quote_html(made.prefill, made.text) if made.text else ""])
 
 
 def league_in_words(method: Method) -> str:

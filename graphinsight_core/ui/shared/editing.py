@@ -190,9 +190,9 @@ def _answer_html(trial: Trial) -> str:
             f"After {len(attempt.exchanges):,} steps: ", write_answer(attempt.answer)
         )
     elif attempt.exchanges and (last := attempt.exchanges[-1]).completion.text:
-        reply = quote_html(last.completion.stem, last.completion.text)
-        if last.sureness:
-            said.append(f"{last.sureness:.0%} sure of it.")
+        reply = quote_html(last.completion.prefill, last.completion.text)
+        if last.confidence:
+            said.append(f"{last.confidence:.0%} sure of it.")
     if truth is None:
         said.append("No answer is known to be true of this description.")
     else:

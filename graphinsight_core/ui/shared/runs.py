@@ -108,12 +108,12 @@ def visitor_terms() -> None:
 
 
 def export_button(run: Run) -> None:
-    stem, packed = re.sub(r"[^\w.-]+", "_", run.name), run.done > _MOST_UNPACKED
+    prefill, packed = re.sub(r"[^\w.-]+", "_", run.name), run.done > _MOST_UNPACKED
     with st.popover("Export", icon=":material/download:", help="Save this run as a file."):
         st.download_button(
             "The whole run (JSON Lines)",
             lambda: as_bytes(json_lines(run), compressed=packed),
-            f"{stem}.jsonl" + ".gz" * packed,
+            f"{prefill}.jsonl" + ".gz" * packed,
             "application/gzip" if packed else "application/jsonl",
             help="Graphs, prompts, replies and notes. Anyone can import it, with no model.",
             on_click="ignore",
@@ -122,7 +122,7 @@ def export_button(run: Run) -> None:
         st.download_button(
             "A row a trial (CSV)",
             lambda: as_bytes(["\N{BYTE ORDER MARK}", *csv_lines(run)]),  # Excel's sign of UTF-8
-            f"{stem}.csv",
+            f"{prefill}.csv",
             "text/csv",
             help="Questions, replies and scores for a spreadsheet, without the prompts.",
             on_click="ignore",

@@ -7,11 +7,11 @@ from dataclasses import asdict, dataclass, field, fields
 import streamlit as st
 
 from graphinsight_core.errors import InputError
+from graphinsight_core.graphs.examples import EXAMPLES, FIRST_EXAMPLE, example_graph
 from graphinsight_core.graphs.generators import FAMILIES, Recipe, generate
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.parts import Part, cut
 from graphinsight_core.graphs.readers import Receipt
-from graphinsight_core.graphs.samples import FIRST_SAMPLE, SAMPLES, sample_graph
 from graphinsight_core.ui.shared.address import Field, Link
 
 _OWN_FILE = "file"
@@ -35,7 +35,7 @@ class Source:
 
     @classmethod
     def of(cls, origin: str | Recipe) -> "Source":
-        graph = sample_graph(origin) if isinstance(origin, str) else generate(origin)
+        graph = example_graph(origin) if isinstance(origin, str) else generate(origin)
         return cls(origin, graph, graph)
 
     def narrowed(self, part: Part | None) -> "Source":
@@ -64,7 +64,7 @@ def from_link(link: Mapping[str, str]) -> Source:
             raise InputError(f"Its {key} should be a whole number.")
         return int(link[key])
 
-    name = link.get("graph", FIRST_SAMPLE)
+    name = link.get("graph", FIRST_EXAMPLE)
     if name == _OWN_FILE:
         raise InputError("It was made on an uploaded file, which a link does not carry.")
     if name in FAMILIES:
@@ -72,7 +72,7 @@ def from_link(link: Mapping[str, str]) -> Source:
             key: type(getattr(Recipe, key))(number(key)) for key in _RECIPE_KEYS if key in link
         }
         source = Source.of(Recipe(name, **given))
-    elif name in SAMPLES:
+    elif name in EXAMPLES:
         source = Source.of(name)
     else:
         raise InputError("It names no known sample or family of graphs.")
@@ -98,7 +98,7 @@ def _read(given: Link) -> Source:
 def _field() -> Field[Source]:
     return Field(
         "graph",
-        Source.of(FIRST_SAMPLE),
+        Source.of(FIRST_EXAMPLE),
         _read,
         lambda source: {key: [value] for key, value in to_link(source).items()},
         more_keys=(*_RECIPE_KEYS, "part", "size", "centre", "upload"),

@@ -74,7 +74,7 @@ def _archipelago() -> list[Edge]:
 
 
 @dataclass(frozen=True)
-class Sample:
+class Example:
     label: str
     about: str
     edges: Callable[[], list[Edge]]
@@ -82,32 +82,32 @@ class Sample:
     types: Mapping[str, str] | None = None
 
 
-FIRST_SAMPLE = "roads"
+FIRST_EXAMPLE = "roads"
 FIRST_NODES = ("24", "39")  # picked: the default model's methods disagree on this road's weight
-SAMPLES = {
-    "roads": Sample(
+EXAMPLES = {
+    "roads": Example(
         "An invented road map",
         "Numbered towns and the roads between them. A weight is a road's length.",
         _roads,
     ),
-    "karate": Sample(
+    "karate": Example(
         "Karate club",
         "Friendships in a university karate club, from Zachary (1977). A weight counts the "
         "settings in which two members met.",
         lambda: _edges_of(nx.karate_club_graph()),
     ),
-    "les_miserables": Sample(
+    "les_miserables": Example(
         "Les Misérables",
         "Characters of Victor Hugo's novel, from Knuth (1993). A weight counts how often two "
         "appear together.",
         lambda: _edges_of(nx.les_miserables_graph()),
     ),
-    "paper": Sample(
+    "paper": Example(
         "The paper's example",
         "Two cliques of seven nodes, from Appendix H of the GraphInsight paper (Cao et al.).",
         _paper_example,
     ),
-    "archipelago": Sample(
+    "archipelago": Example(
         "An invented archipelago",
         "A knowledge graph of islands, towns, boats and goods. All of it is made up, so no model "
         "knows an answer already.",
@@ -119,10 +119,10 @@ SAMPLES = {
 
 
 @cache
-def sample_graph(name: str) -> Graph:
-    if name not in SAMPLES:
-        raise InputError(f"No sample is called {name!r}: {', '.join(SAMPLES)}.")
-    sample = SAMPLES[name]
+def example_graph(name: str) -> Graph:
+    if name not in EXAMPLES:
+        raise InputError(f"No sample is called {name!r}: {', '.join(EXAMPLES)}.")
+    sample = EXAMPLES[name]
     return Graph.from_edges(
         sample.edges(), directed=sample.directed, name=sample.label, types=sample.types
     )
