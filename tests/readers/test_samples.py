@@ -1,13 +1,13 @@
 """Whole files, as tools save them."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.readers import read_bytes, read_file
-from tests.needs import missing
 from tests.readers.helpers import FIXTURES, read, spelled
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
@@ -58,20 +58,22 @@ def test_fixture(name):
 def test_saving_a_file_another_way_changes_nothing(change):
     for name in EXPECTED:
         text = (FIXTURES / name).read_text("cp1252" if "1252" in name else "utf-8")
-        assert read(SAVED_AGAIN[change](text)).graph == read_file(FIXTURES / name).graph, name
+        again = read(SAVED_AGAIN[change](text)).graph
+        assert replace(again, name=name) == read_file(FIXTURES / name).graph, name
 
 
 @pytest.mark.parametrize("wrong_name", ["graph.csv", "graph.JSON", "graph.xlsx", "graph.gml.gz"])
 def test_the_extension_does_not_matter(wrong_name):
     for path in FIXTURES.iterdir():
-        assert read_bytes(path.read_bytes(), wrong_name).graph == read_file(path).graph, path.name
+        misnamed = read_bytes(path.read_bytes(), wrong_name).graph
+        assert replace(misnamed, name=path.name) == read_file(path).graph, path.name
 
 
 @pytest.mark.parametrize("folder", ["graph-files", "small-inputs"])
 def test_public_files(folder):
     listing = SHARED / folder / "expected.json"
     if not listing.exists():
-        missing(f"the sample files in ../shared/{folder}")
+        pytest.skip(f"The public files in ../shared/{folder} are no part of a clone.")
     for name, expected in json.loads(listing.read_text("utf-8")).items():
         if "error" in expected:
             with pytest.raises(InputError, match=expected["error"]):
