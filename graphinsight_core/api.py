@@ -129,9 +129,7 @@ def describe(
     )
     if need_curves([chosen]):
         settings = _with_curves(settings, model or open_model())
-    # Layouts are cached by content, so the cached one's graph may go by another name.
-    found = lay_out(graph, chosen, settings)
-    return Description(found if found.graph.name == graph.name else replace(found, graph=graph))
+    return Description(lay_out(graph, chosen, settings))
 
 
 def make_prompt(

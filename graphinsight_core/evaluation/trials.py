@@ -165,8 +165,7 @@ def run_trial(
     watch: Watch | None = None,
 ) -> Trial:
     (ended,) = run_trials(model, [Case(lay_out(graph, method, settings), question)], watch)
-    # Layouts are cached by content, so the layout's own graph may go by another name.
-    return replace(ended[0], graph=graph)
+    return ended[0]
 
 
 def run_trials(

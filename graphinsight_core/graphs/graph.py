@@ -7,7 +7,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain
 from numbers import Integral
@@ -84,12 +84,13 @@ class Graph:
     Edges may be parallel or self-loops. Either every edge has a weight or none has. `types` has
     each node's type, with "" for none, or is empty.
     Elsewhere an edge is known by its index in `edges`, which tells parallel edges apart.
+    Graphs key caches, so equal graphs are equal in every field, `name` included.
     """
 
     nodes: tuple[str, ...]
     edges: tuple[Edge, ...]
     directed: bool = False
-    name: str = field(default="graph", compare=False)
+    name: str = "graph"
     types: tuple[str, ...] = ()
 
     @classmethod
@@ -160,7 +161,7 @@ class Graph:
 
     @cached_property
     def _hash(self) -> int:
-        # Graphs key caches, and a tuple of a million edges is hashed afresh each time.
+        # A tuple of a million edges would be hashed afresh at each look into a cache.
         return hash((self.nodes, self.edges, self.directed))
 
     @cached_property

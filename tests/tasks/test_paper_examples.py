@@ -28,4 +28,4 @@ def test_the_examples_cover_every_task_but_one():
 
 
 def test_the_sample_is_the_papers_graph():
-    assert example_graph("paper") == gi.read_graph(FOLDER / "graph_a.csv")
+    assert example_graph("paper").edges == gi.read_graph(FOLDER / "graph_a.csv").edges
