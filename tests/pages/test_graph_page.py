@@ -111,3 +111,15 @@ def test_the_suggested_part_fits_the_context_however_long_the_names(open_app, mo
 
 def test_the_uploader_states_the_readers_limit(open_app):
     assert open_app("graph").file_uploader[0].proto.max_upload_size_mb * 10**6 == MAX_BYTES
+
+
+def test_a_broken_file_takes_nothing_from_the_graph_that_is_there_on_any_page(open_app):
+    app = paste(open_app("graph"), "source,target,weight,km\nmill,cafe,1,10\ncafe,inn,2,20\n")
+    link = dict(app.query_params)
+    assert "line 3" in words(paste(app, "source,target\na,b\nb,\n"))
+    assert app.query_params == link
+    for page in ("sequence", "ask", "graph"):
+        assert "3 nodes, 2 edges" in words(app.switch_page(f"pages/{page}.py").run())
+    assert not app.error
+    labelled(app.selectbox, "Weight").select_index(5)
+    assert "They add up to 30" in words(labelled(app.button, "Read again").click().run())

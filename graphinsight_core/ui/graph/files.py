@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any, cast
 
 import streamlit as st
@@ -14,11 +15,11 @@ from graphinsight_core.graphs.readers import (
     ReadOptions,
     read_bytes,
 )
-from graphinsight_core.ui.shared.address import scoped
+from graphinsight_core.ui.shared.address import is_entering, scoped
 from graphinsight_core.ui.shared.markup import literal, shortened
 from graphinsight_core.ui.shared.sources import Source, use_source
 
-_OFFER, _PROBLEM = "offered_file", "file_problem"
+_ACCEPTED, _REFUSED = "accepted_file", "refused_file"
 _AUTOMATIC = "Automatic"
 _NO_WEIGHTS = "No weights"
 _ROLES, _MOST_ROLES = ("Not used", "Source", "Target", "Relation", "Weight"), 24
@@ -26,11 +27,11 @@ _ROLES, _MOST_ROLES = ("Not used", "Source", "Target", "Relation", "Weight"), 24
 
 @dataclass(frozen=True)
 class Offer:
-    """The visitor's latest file. It is kept, read or not, so that other options can be tried."""
+    """A visitor's file. It is kept, read or not, so that other options can be tried."""
 
     name: str
     data: bytes = field(repr=False)
-    number: int
+    number: int = field(default_factory=count().__next__)  # gives it controls of its own
     options: ReadOptions = field(default_factory=ReadOptions)
     columns: tuple[str, ...] = ()
     rows: Sequence[Sequence[str]] = ()  # the first few, while the user is being asked about them
@@ -46,22 +47,22 @@ def _read(offer: Offer) -> None:
     except InputError as error:
         columns, rows = (error.columns, error.rows) if isinstance(error, ColumnError) else ((), ())
         offer = replace(offer, columns=columns or offer.columns, rows=rows or offer.rows)
-        st.session_state[scoped(_PROBLEM, "graph")] = str(error)
+        st.session_state[scoped(_REFUSED, "graph")] = offer, str(error)
     else:
-        offer = replace(offer, rows=(), columns=reading.receipt.columns)
+        _forget_refusal()
+        st.session_state[_ACCEPTED] = replace(offer, rows=(), columns=reading.receipt.columns)
         use_source(Source(reading.receipt, reading.graph, reading.graph))
-    st.session_state[_OFFER] = offer
 
 
-def _offer(name: str, data: bytes) -> None:
-    earlier: Offer | None = st.session_state.get(_OFFER)
-    _read(Offer(name, data, earlier.number + 1 if earlier else 0))
+def _forget_refusal() -> None:
+    st.session_state.pop(scoped(_REFUSED, "graph"), None)
 
 
 def uploader() -> None:
     def uploaded() -> None:
+        _forget_refusal()
         if file := st.session_state["upload"]:
-            _offer(file.name, file.getvalue())
+            _read(Offer(file.name, file.getvalue()))
 
     st.file_uploader(
         "A graph file",
@@ -84,7 +85,7 @@ def paste_box() -> None:
     )
     st.button(
         "Read this text",
-        on_click=lambda: _offer("Pasted text", st.session_state["pasted"].encode()),
+        on_click=lambda: _read(Offer("Pasted text", st.session_state["pasted"].encode())),
         type="primary",
         help="Replaces the current graph, if the text can be read.",
         width="stretch",
@@ -92,11 +93,14 @@ def paste_box() -> None:
 
 
 def reading_controls(source: Source) -> None:
-    """The latest file's problem, if it has one, and the overrides that may solve it."""
-    offer: Offer | None = st.session_state.get(_OFFER)
+    """A refused file's problem and the overrides that may solve it, or else the last file's."""
+    if is_entering():  # the refused file has left the uploader
+        _forget_refusal()
+    accepted = st.session_state.get(_ACCEPTED), ""
+    offer, problem = st.session_state.get(scoped(_REFUSED, "graph"), accepted)
     if offer is None:
         return
-    if problem := st.session_state.get(scoped(_PROBLEM, "graph")):
+    if problem:
         kept = f"The current graph is still {shortened(source.graph.name, 60)}."
         show = st.warning if offer.rows else st.error
         show(f"{literal(problem)}\n\n{literal(kept)}", icon=":material/error:")
