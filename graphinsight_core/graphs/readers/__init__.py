@@ -1,7 +1,7 @@
 """Reading graph files. The format is told from the content, never from the file's name."""
 
 from graphinsight_core.graphs.readers.formats import FORMATS
-from graphinsight_core.graphs.readers.read import read_bytes, read_file
+from graphinsight_core.graphs.readers.read import read_bytes, read_edges, read_file
 from graphinsight_core.graphs.readers.reading import ColumnError, Reading, ReadOptions, Receipt
 from graphinsight_core.graphs.readers.refusals import MAX_BYTES
 
@@ -13,5 +13,6 @@ __all__ = [
     "Reading",
     "Receipt",
     "read_bytes",
+    "read_edges",
     "read_file",
 ]

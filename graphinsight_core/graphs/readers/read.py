@@ -1,14 +1,16 @@
 """From a file's bytes to a graph and its receipt."""
 
 import gc
+import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.readers.archives import ZIP_START, unpack
@@ -17,6 +19,7 @@ from graphinsight_core.graphs.readers.edge_table import read_edge_table
 from graphinsight_core.graphs.readers.formats import parser_for
 from graphinsight_core.graphs.readers.grid import Grid
 from graphinsight_core.graphs.readers.labels import with_node_grid
+from graphinsight_core.graphs.readers.node_link import read_json
 from graphinsight_core.graphs.readers.reading import Draft, Reading, ReadOptions
 from graphinsight_core.graphs.readers.refusals import MAX_BYTES, MAX_DEPTH, check_bytes, quoted
 from graphinsight_core.graphs.readers.table import split_text
@@ -68,6 +71,23 @@ def read_bytes(
             return assemble(replace(draft, notes=[*notes, *draft.notes]), name, options)
     except RecursionError:
         raise InputError(f"The file has more than {MAX_DEPTH} levels of nesting.") from None
+
+
+def read_edges(edges: Sequence[Any], directed: bool | None = None, name: str = "graph") -> Reading:
+    """Read a list of `[source, target]`, of `[source, relation, target]` or of edge objects.
+
+    >>> read_edges([["otter", "eats", "perch"]]).graph.relations
+    ('eats',)
+    """
+    keys = {2: ("source", "target"), 3: ("source", "relation", "target")}
+    records = [
+        dict(zip(keys[len(edge)], edge, strict=True))
+        if isinstance(edge, list | tuple) and len(edge) in keys
+        else edge
+        for edge in edges
+    ]
+    options = ReadOptions(directed=directed)
+    return assemble(read_json(json.dumps({"edges": records}), options), name, options)
 
 
 def _parse(data: bytes, options: ReadOptions) -> Draft:
