@@ -50,7 +50,7 @@ def measure() -> list[Result]:
 
 
 def make_prompts() -> list[PromptText]:
-    """Descriptions of 100 and 200 edges: the longer ones have to be counted before sending."""
+    """Descriptions of 100 and 200 edges: a few thousand tokens each."""
     descriptions = [
         " ".join(
             f"Node {edge} is connected to node {edge + graph + 1} with weight 3."
@@ -76,7 +76,7 @@ def ask_directly(url: str, prompts: list[PromptText]) -> list[str]:
 
     async def ask(client: openai.AsyncOpenAI, slots: asyncio.Semaphore, prompt: PromptText) -> str:
         async with slots:
-            body: dict[str, Any] = chat_request(prompt, served, prompt.max_tokens)
+            body: dict[str, Any] = chat_request(prompt, served)
             chunks = await client.chat.completions.create(
                 model=served.name, messages=body.pop("messages"), stream=True, extra_body=body
             )

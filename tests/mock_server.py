@@ -17,12 +17,21 @@ quirks    Attributes to set. `refuse(body)` gives the message of an HTTP 400, or
           max_tokens apply to it. `kept(context)` is what "ollama" keeps of a long prompt.
           `unlisted` are models that work without being listed. `likeliest` maps a token to the
           probabilities that are sent with it.
+changes   Attributes that may be set at any time, also from `reply`. `context` shrinks or grows.
+          `answers_as` is the model that replies name (None: the one asked for), as it was when
+          the request came. `cache` is the tokens that all requests in flight share: when they
+          hold more, all fail as llama.cpp's do. Beyond `most_at_once` requests it gives HTTP 429.
+          `delay` is the seconds that a reply takes, so that requests overlap, and `peak` is the
+          most that did.
+vllm      `ranks` are its data-parallel copies. With `closes_prefills` its template ends a prefill
+          as a finished turn.
 faults    `server.fail(fault, ..., path=CHAT)` spoils the next requests to a path, one for each
           fault given (None lets one pass); `server.fail_always(fault, path=CHAT)` spoils all.
           A fault is an HTTP status, a `Response(status, body, headers)`, or a name:
           "silent" (no answer), "stall" (silence after the first token), "broken" (the connection
           drops mid-reply), "unfinished" (the stream ends with no finish_reason), "abort",
-          "error_event", "garbage" (an event that is not JSON), "empty".
+          "error_event", "garbage" (an event that is not JSON), "empty" (the model says nothing),
+          "nothing" (the server generates no token).
 
 `closed_url()` is the address of a server that is down. A token is what `tokens` says it is.
 """
@@ -43,6 +52,7 @@ TEMPLATE_TOKENS = 4  # for each message
 STANDARD_FIELDS = {
     *("model", "messages", "max_tokens", "temperature", "top_p"),
     *("stop", "stream", "stream_options", "max_completion_tokens"),
+    *("presence_penalty", "frequency_penalty", "response_format"),
 }
 
 
@@ -95,7 +105,11 @@ class MockServer:
         self.reasoning, self.reasoning_field = "", "reasoning"
         self.kept = lambda context: context
         self.unlisted, self.likeliest = (), {}
+        self.answers_as, self.cache, self.most_at_once = None, math.inf, math.inf
+        self.delay, self.peak = 0, 0
+        self.ranks, self.closes_prefills = 1, False
         self.requests = []
+        self._in_flight = {}  # each request's tokens, by the event that says it lost the cache
         self.closing = threading.Event()
         self._next_faults = defaultdict(deque)
         self._lasting_faults = {}
@@ -126,6 +140,7 @@ class MockServer:
     def answer(self, request):
         with self._lock:
             self.requests.append(request)
+            answers_as = self.answers_as
             waiting = self._next_faults[request.path]
             fault = waiting.popleft() if waiting else self._lasting_faults.get(request.path)
         if isinstance(fault, int):
@@ -135,8 +150,29 @@ class MockServer:
         if self.api_key and request.headers.get("authorization") != f"Bearer {self.api_key}":
             return Response(401, {"error": "Unauthorized"})
         if request.path == CHAT:
-            return self._chat(request.body, fault)
+            if (rank := int(request.headers.get("x-data-parallel-rank", 0))) >= self.ranks:
+                message = f"data_parallel_rank {rank} is out of range [0, {self.ranks})."
+                return Stream([_error(400, message).body, "[DONE]"])
+            return self._under_load(request.body, fault, answers_as)
         return self._describe(request)
+
+    def _under_load(self, body, fault, answers_as):
+        lost_cache = threading.Event()
+        with self._lock:
+            if len(self._in_flight) >= self.most_at_once:
+                return _error(429, "Too many concurrent requests.")
+            self._in_flight[lost_cache] = _count(body) if self.cache < math.inf else 0
+            self.peak = max(self.peak, len(self._in_flight))
+            if sum(self._in_flight.values()) > self.cache:
+                for each in self._in_flight:
+                    each.set()
+        try:
+            if lost_cache.wait(self.delay):
+                return _error(500, "Context size has been exceeded.")
+            return self._chat(body, fault, answers_as or body["model"])
+        finally:
+            with self._lock:
+                del self._in_flight[lost_cache]
 
     def _describe(self, request):
         match request.path, self.flavour:
@@ -147,20 +183,26 @@ class MockServer:
                 cards = [{"id": name, "owned_by": "llamacpp"} for name in self.models]
                 return Response(200, {"data": cards})
             case "/props", "llama.cpp":
-                return Response(200, {"default_generation_settings": {"n_ctx": self.context}})
+                settings = {"n_ctx": self.context}
+                return Response(200, {"default_generation_settings": settings, "total_slots": 4})
             case "/tokenize", "llama.cpp":
                 return Response(200, {"tokens": []})
             case "/v1/models", _:
                 return Response(200, {"data": [{"id": name} for name in self.models]})
             case "/tokenize", "vllm":
-                return Response(200, {"count": _count(request.body), "max_model_len": self.context})
+                last = 0 if self.closes_prefills else hash(request.body["messages"][-1]["content"])
+                size = {"count": _count(request.body), "max_model_len": self.context}
+                return Response(200, {**size, "tokens": [last]})
+            case "/metrics", "vllm":
+                line = 'vllm:num_requests_running{{engine="{}",model_name="mock-model"}} 0.0\n'
+                return Response(200, "".join(map(line.format, range(self.ranks))))
             case "/api/ps", "ollama":
                 loaded = {chat["model"] for chat in self.chats}
                 cards = [{"name": name, "context_length": self.context} for name in loaded]
                 return Response(200, {"models": cards})
         return Response(404, {"detail": "Not Found"})
 
-    def _chat(self, body, fault):
+    def _chat(self, body, fault, name):
         read, limit = _count(body), body.get("max_tokens") or body["max_completion_tokens"]
         if refusal := self.refuse(body):
             return _error(400, refusal)
@@ -175,10 +217,12 @@ class MockServer:
             return _error(400, message)
         else:
             limit = min(limit, self.context - read)
-        text = "" if fault == "empty" else self.reply(body["messages"])
+        text = "" if fault in ("empty", "nothing") else self.reply(body["messages"])
         events = _events(self.reasoning + text, body.get("stop", ()), limit, read)
         self._rewrite([event["choices"][0] for event in events[:-3]], body)
-        return _spoil(events, fault)
+        if fault == "nothing":
+            events[-2]["usage"]["completion_tokens"] = 0
+        return _spoil([event | {"model": name} for event in events[:-1]] + events[-1:], fault)
 
     def _rewrite(self, choices, body):
         thought = 0
@@ -211,7 +255,8 @@ def _events(text, stops, limit, read):
     stop = min((each for each in stops if each in text), key=text.index, default=None)
     pieces = tokens(text.partition(stop)[0] if stop else text)
     last = _chunk(finish="length") if len(pieces) > limit else _chunk(finish="stop", stop=stop)
-    usage = {"prompt_tokens": read, "completion_tokens": min(len(pieces), limit)}
+    # The end mark or the stop string is a token too.
+    usage = {"prompt_tokens": read, "completion_tokens": min(len(pieces) + 1, limit)}
     return [*map(_chunk, pieces[:limit]), last, {"choices": [], "usage": usage}, "[DONE]"]
 
 
@@ -220,6 +265,7 @@ def _spoil(events, fault):
     return {
         None: Stream(events),
         "empty": Stream(events),
+        "nothing": Stream(events),
         "stall": Stream([first], then="stall"),
         "broken": Stream([first], then="broken"),
         "unfinished": Stream([first]),

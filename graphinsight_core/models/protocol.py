@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple, Protocol
 _SNAPSHOT = re.compile(r"models--(.+?)--(.+?)[/\\]snapshots")
 Ending = Literal["done", "cut_off", "too_long", "error", "stopped"]
 Ability = Literal["prepare", "attention"]
+_BYTES_PER_TOKEN = 2.4
 LIKELIEST = 20  # first tokens; the most that vLLM gives by default
 
 
@@ -76,12 +77,26 @@ class ModelInfo:
     name: str
     engine: str  # such as "transformers on cpu" or "vLLM"
     precision: str | None = None  # None where a server does not say
+    # The name that a server's replies give, where it is not `name`. Only a reply can tell it.
+    resolved: str = field(default="", metadata={"optional": True})
 
     def __str__(self) -> str:
-        return f"{self.name} ({', '.join(filter(None, (self.engine, self.precision)))})"
+        details = (self.resolved and f"answering as {self.resolved}", self.engine, self.precision)
+        return f"{self.name} ({', '.join(filter(None, details))})"
 
 
 NO_MODEL = ModelInfo("no model", "code")
+
+
+def rough_tokens(text: str) -> int:
+    """A rough count, for where the model's own tokenizer is not to hand.
+
+    Descriptions are dense with digits, which are a token each. Plain prose takes fewer.
+
+    >>> rough_tokens("Node 12 is connected to node 34 with weight 5.")
+    19
+    """
+    return round(len(text.encode(errors="replace")) / _BYTES_PER_TOKEN)
 
 
 def short_name(name: str) -> str:
@@ -222,7 +237,9 @@ def without_folders(name: str) -> str:
 
 
 def public_model(model: ModelInfo) -> ModelInfo:
-    return replace(model, name=without_folders(model.name))
+    return replace(
+        model, name=without_folders(model.name), resolved=without_folders(model.resolved)
+    )
 
 
 def public_note(note: str, model: ModelInfo) -> str:

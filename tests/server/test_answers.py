@@ -31,7 +31,7 @@ def test_vllm_is_sent_the_prefill_and_greedy_settings_with_thinking_off(server):
     server.reply = lambda messages: "42. And more"
     [completion] = ServerModel(server.url).complete([PROMPT])
     assert (completion.prefill, completion.text, completion.ending) == ("It is ", "42", "done")
-    assert completion.reply_tokens == 2 and completion.seconds > 0
+    assert completion.reply_tokens == 3 and completion.seconds > 0
     assert server.chats == [
         {
             "model": "mock-model",
@@ -162,7 +162,7 @@ def test_stopping_keeps_finished_and_partial_replies_and_sends_no_more(server):
     assert len(server.chats) == 2
 
 
-@pytest.mark.parametrize("path", [MODELS, "/tokenize", CHAT])
+@pytest.mark.parametrize("path", [MODELS, "/tokenize", "/metrics", CHAT])
 def test_stopping_does_not_wait_for_a_silent_server(server, path, monkeypatch):
     watch, answer = Watch(), server.answer
 
@@ -173,7 +173,6 @@ def test_stopping_does_not_wait_for_a_silent_server(server, path, monkeypatch):
 
     monkeypatch.setattr(server, "answer", stop_on_arrival)
     server.fail_always("silent", path=path)
-    server.context = 100  # so small that the prompt has to be counted
     [completion] = ServerModel(server.url).complete([PROMPT], watch)
     assert completion.ending == "stopped"
 

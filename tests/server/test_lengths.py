@@ -54,53 +54,59 @@ def test_measuring_leaves_a_failing_server_alone_until_it_is_seen_to_work(server
     assert model.check().ok and not model.measure(SHORT).estimated
 
 
-@pytest.mark.parametrize(("edges", "expected"), [(10, 0), (300, 1)])
-def test_prompts_that_surely_fit_share_a_count_or_need_none(server, edges, expected):
-    prompts = [replace(about_edges(edges), question=f"Degree of {n}?") for n in range(10)]
+def test_prompts_are_not_counted_one_by_one(server):
+    prompts = [about_edges(edges) for edges in range(300, 320)]
     assert {each.ending for each in ServerModel(server.url).complete(prompts)} == {"done"}
-    assert counts(server) == expected
+    assert counts(server) <= 2
 
 
 @pytest.mark.parametrize("excess", [0, 1])
-def test_a_prompt_that_leaves_no_room_is_not_sent(server, excess):
+def test_a_prompt_that_leaves_no_room_is_too_long_and_is_not_retried(server, excess):
     model, prompt = ServerModel(server.url), about_edges(100)
-    tokens = model.measure(prompt).tokens
-    server.context = tokens - excess
+    server.context = model.measure(prompt).tokens - excess
     too_long, short = model.complete([prompt, SHORT])
-    assert (too_long.ending, short.ending, len(server.chats)) == ("too_long", "done", 1)
-    assert f"{tokens:,}" in too_long.note and f"{server.context:,}" in too_long.note
+    assert (too_long.ending, short.ending, len(server.chats)) == ("too_long", "done", 2)
+    assert f"{server.context} tokens" in too_long.note
 
 
-def test_an_overlong_description_is_counted_once(server):
-    completions = ServerModel(server.url).complete([about_edges(1000)] * 10)
-    assert all(each.ending == "too_long" and "8,192" in each.note for each in completions)
-    assert (counts(server), server.chats) == (1, [])
-
-
-@pytest.mark.parametrize("can_count", [True, False])
 @pytest.mark.parametrize(("reply", "ending"), [("12", "done"), ("12345", "too_long")])
-def test_a_reply_squeezed_by_the_context_counts_only_if_it_ended(server, can_count, reply, ending):
+def test_a_reply_squeezed_by_the_context_counts_only_if_it_ended(server, reply, ending):
     model = ServerModel(server.url)
     server.context = model.measure(SHORT).tokens + 3
     server.reply = lambda messages: reply
-    if not can_count:
-        server.fail_always(404, path="/tokenize")
     assert model.complete([SHORT])[0].ending == ending
-    assert server.chats[0]["max_tokens"] == (3 if can_count else SHORT.max_tokens)
+
+
+@pytest.mark.parametrize("flavour", ["vllm", "llama.cpp", "ollama"])
+def test_a_context_that_shrinks_during_a_call_spoils_no_score(flavour):
+    def shrink(messages):
+        server.context = 1100
+        return "1" * 200
+
+    prompt = replace(about_edges(80), max_tokens=300)  # about 1,000 tokens
+    with MockServer(shrink, flavour) as server:
+        _, squeezed = ServerModel(server.url, concurrency=1).complete([prompt] * 2)
+    assert squeezed.ending == "too_long"
 
 
 def test_the_context_comes_from_the_count_where_the_list_has_none(server):
     card = {"id": "mock-model", "owned_by": "vllm", "max_model_len": None}
     server.fail_always(Response(200, {"data": [card]}), path=MODELS)
-    assert ServerModel(server.url).complete([about_edges(1000)])[0].ending == "too_long"
-    assert server.chats == []
+    assert ServerModel(server.url).measure(SHORT).context == 8192
 
 
-def test_a_servers_own_refusal_is_too_long_and_is_not_retried():
-    with MockServer(flavour="plain", context=100) as server:
-        [completion] = ServerModel(server.url).complete([about_edges(100)])
+@pytest.mark.parametrize(
+    "words",
+    [
+        "prompt is too long: 210000 tokens > 200000 maximum",
+        "Input validation error: `inputs` tokens + `max_new_tokens` must be <= 4096.",
+        "the request exceeds the available context size, try increasing it",
+    ],
+)
+def test_other_servers_words_for_too_long_are_known(server, words):
+    server.refuse = lambda body: words
+    [completion] = ServerModel(server.url).complete([SHORT])
     assert (completion.ending, len(server.chats)) == ("too_long", 1)
-    assert "100 tokens" in completion.note
 
 
 def test_ollamas_cut_is_seen_in_the_tokens_that_it_read():
@@ -139,4 +145,4 @@ def test_a_long_prompt_is_warned_of_where_the_servers_count_proves_nothing(read)
 def test_a_long_prompt_that_was_read_whole_is_not_warned_of():
     with MockServer(flavour="plain") as server:
         [completion] = ServerModel(server.url).complete([about_edges(300)])
-    assert (completion.ending, completion.note) == ("done", "")
+    assert completion.ending == "done" and "cut" not in completion.note

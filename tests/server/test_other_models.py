@@ -11,9 +11,7 @@ from graphinsight_core.methods.table import METHODS
 from graphinsight_core.models.protocol import PromptText
 from graphinsight_core.models.server import ServerModel
 from graphinsight_core.tasks.questions import make_question
-from tests.mock_server import MODELS, MockServer, tokens
-
-pytestmark = pytest.mark.usefixtures("store")
+from tests.mock_server import MODELS, STANDARD_FIELDS, MockServer, tokens
 
 PROMPT = PromptText("Edges.", "", "Weight?", "It is ", 8, (".", ","))
 THOUGHT = "Let me see. It could be 2, or perhaps not. " * 9 + "\n"
@@ -85,14 +83,17 @@ def anthropic(body):
         ("plain", anthropic, {"top_p"}),
     ],
 )
-def test_what_a_model_refuses_is_learned_and_remembered(flavour, refuse, given_up):
+def test_what_a_model_refuses_is_learned_once_and_recorded(flavour, refuse, given_up):
     with MockServer(flavour=flavour) as server:
-        server.refuse = refuse
-        assert {(made.text, made.ending) for made in answers(server)} == {("3", "done")}
+        server.refuse, model = refuse, ServerModel(server.url)
+        made = model.complete([PROMPT] * 5)
+        assert {(each.text, each.ending) for each in made} == {("3", "done")}
         first = server.chats[0]
         server.requests.clear()
-        answers(server)  # by a new client, as after a restart
+        made += model.complete([PROMPT] * 5)
+    given_up = given_up | (first.keys() - STANDARD_FIELDS if flavour == "plain" else set())
     assert [first.keys() - chat.keys() for chat in server.chats] == [given_up] * 5
+    assert all(name in each.note for each in made for name in given_up - {"max_tokens"})
 
 
 def test_hidden_reasoning_gets_room_and_sampled_answers_say_so():
@@ -105,9 +106,10 @@ def test_hidden_reasoning_gets_room_and_sampled_answers_say_so():
 def test_a_refusal_that_leaving_a_field_out_does_not_cure_is_reported_and_not_remembered():
     with MockServer() as server:
         server.refuse = lambda body: "The temperature in here is too high."
-        assert {made.ending for made in answers(server)} == {"error"}
+        model = ServerModel(server.url)
+        assert model.complete([PROMPT])[0].ending == "error"
         server.refuse = lambda body: None
-        answers(server)
+        model.complete([PROMPT])
     assert server.chats[-1]["temperature"] == 0
 
 

@@ -1,5 +1,6 @@
 """The client against the real thing. Run with: .ci/with-vllm .venv/bin/pytest -m vllm"""
 
+import json
 import os
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ from graphinsight_core.evaluation.diagnosis import EXPERIMENTS, diagnose
 from graphinsight_core.evaluation.probe import open_probe, results
 from graphinsight_core.evaluation.replay import load_trial
 from graphinsight_core.evaluation.runs import answer_run, create_run
-from graphinsight_core.models.protocol import PromptText, Watch
+from graphinsight_core.models.protocol import Message, PromptText, Watch
 from graphinsight_core.models.server import ServerModel
 from graphinsight_core.records.settings import Probe, RunSettings
 from tests import needs
@@ -81,13 +82,10 @@ def test_questions_sent_together_share_one_reading_of_their_description(model):
     assert sum(not each.cached_tokens for each in model.complete(prompts)) <= 1
 
 
-def test_an_overlong_prompt_is_refused_with_both_numbers(model):
+def test_an_overlong_prompt_is_refused_with_the_context(model):
     context = model.check().context
-    prompt = replace(WEIGHT, facts="1" * context)
-    [completion] = model.complete([prompt])
-    assert completion.ending == "too_long"
-    assert f"{model.measure(prompt).tokens:,}" in completion.note
-    assert f"{context:,}" in completion.note
+    [completion] = model.complete([replace(WEIGHT, facts="1" * context)])
+    assert completion.ending == "too_long" and str(context) in completion.note
 
 
 def test_a_reply_may_be_allowed_all_that_is_left_of_the_context(model):
@@ -95,13 +93,14 @@ def test_a_reply_may_be_allowed_all_that_is_left_of_the_context(model):
     assert (completion.text, completion.ending) == ("4", "done")
 
 
-def test_the_servers_own_refusal_is_recognised(model, monkeypatch):
-    async def no_count(*_):
-        return None
-
-    monkeypatch.setattr("graphinsight_core.models.server.sizes.count_tokens", no_count)
-    [completion] = model.complete([replace(WEIGHT, facts="1" * model.check().context)])
-    assert completion.ending == "too_long" and "refused" in completion.note
+def test_a_users_chat_is_counted_and_its_reply_held_to_a_form(model):
+    chat = (Message("system", WEIGHT.description), Message("user", WEIGHT.question))
+    form = {"type": "object", "properties": {"weight": {"type": "integer"}}, "required": ["weight"]}
+    form["additionalProperties"] = False
+    prompt = PromptText("", "", "", max_tokens=30, messages=chat, form=json.dumps(form))
+    [completion] = model.complete([prompt])
+    assert (json.loads(completion.text), completion.note) == ({"weight": 4}, "")
+    assert completion.prompt_tokens == model.measure(prompt).tokens
 
 
 def test_a_wrong_name_is_answered_with_the_right_one(url, model):

@@ -30,6 +30,7 @@ from graphinsight_core.models.protocol import (
     PromptSize,
     PromptText,
     Watch,
+    rough_tokens,
 )
 
 if TYPE_CHECKING:
@@ -45,8 +46,6 @@ SUGGESTED_MODELS = {
 # These let a prompt be measured against them before they are downloaded.
 SUGGESTED_CONTEXTS = dict(zip(SUGGESTED_MODELS, (8192, 8192, 65_536), strict=True))
 
-CHARACTERS_PER_TOKEN = 2.4  # edge sentences are dense with digits, which are a token each
-TEMPLATE_TOKENS = 30
 REPLIES_PER_TURN = 48
 ATTENDING_TOKENS = 64
 _DEVICE = re.compile(r"|cpu|mps|(cuda|xpu)(:\d{1,2})?")
@@ -81,7 +80,7 @@ class EmbeddedModel(Model):
                     self._chat = read_chat_format(folder)
             if self._chat is not None:
                 return self._chat.measure(prompt)
-        tokens = TEMPLATE_TOKENS + round(len(prompt.text + prompt.prefill) / CHARACTERS_PER_TOKEN)
+        tokens = rough_tokens(prompt.text + prompt.prefill)
         context = SUGGESTED_CONTEXTS.get(self._name)
         return PromptSize(tokens, context, estimated=True)
 

@@ -2,8 +2,8 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping
-from contextlib import asynccontextmanager, contextmanager
-from dataclasses import dataclass, field
+from contextlib import asynccontextmanager, contextmanager, suppress
+from dataclasses import dataclass
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
@@ -14,52 +14,41 @@ if TYPE_CHECKING:
     import openai
 
 _CONNECT_SECONDS = 5.0
+_LOOK_UP_SECONDS = 10.0
+_RANK_HEADER = "x-data-parallel-rank"
 _SENT_HEADERS = {"accept", "accept-encoding", "content-length", "content-type", "user-agent"}
 
 
 @dataclass
-class Silence:
-    """How long the server has kept open requests waiting, with no word on any of them."""
-
-    open_requests: int = 0
-    since: float = 0.0
-
-    @property
-    def seconds(self) -> float:
-        return monotonic() - self.since if self.open_requests else 0.0
-
-    def heard(self) -> None:
-        self.since = monotonic()
-
-    @contextmanager
-    def waiting(self) -> Iterator[None]:
-        if not self.open_requests:
-            self.heard()
-        self.open_requests += 1
-        try:
-            yield
-        finally:
-            self.open_requests -= 1
-
-
-@dataclass(frozen=True)
 class Connection:
     address: Address
     timeout: float  # the longest silence, in seconds
     client: "openai.AsyncOpenAI"
-    silence: Silence = field(default_factory=Silence)
+    _open_requests: int = 0
+    _last_heard: float = 0.0
 
-    async def get(self, url: str) -> object:
+    @property
+    def silence(self) -> float:
+        """The seconds that the server has kept open requests waiting, with no word on any."""
+        return monotonic() - self._last_heard if self._open_requests else 0.0
+
+    async def fetch(self, url: str, body: Mapping[str, object] | None = None) -> object:
         with self._translating():
             async with asyncio.timeout(self.timeout):
-                return await self.client.get(url, cast_to=object)
-
-    async def post(self, url: str, body: Mapping[str, object]) -> object:
-        with self._translating():
-            async with asyncio.timeout(self.timeout):
+                if body is None:
+                    return await self.client.get(url, cast_to=object)
                 return await self.client.post(url, body=body, cast_to=object)
 
-    async def chat(self, body: Mapping[str, object]) -> AsyncGenerator[object, None]:
+    async def look_up(self, path: str, body: Mapping[str, object] | None = None) -> object:
+        """From an endpoint outside the OpenAI API. None where the server does not offer it."""
+        with suppress(faults.ServerError, TimeoutError):
+            async with asyncio.timeout(_LOOK_UP_SECONDS):
+                return await self.fetch(f"{self.address.root}{path}", body)
+        return None
+
+    async def chat(
+        self, body: Mapping[str, object], rank: int | None
+    ) -> AsyncGenerator[object, None]:
         """The chunks of a reply, as plain JSON: the client's typed ones cost time, unchecked."""
         import openai
 
@@ -69,6 +58,7 @@ class Connection:
                     "/chat/completions",
                     body=body,
                     cast_to=object,
+                    options={"headers": {} if rank is None else {_RANK_HEADER: str(rank)}},
                     stream=True,
                     stream_cls=openai.AsyncStream[object],
                 )
@@ -77,19 +67,23 @@ class Connection:
                     # Timed by chunk, not by byte: a proxy's keep-alive comments are silence too.
                     async with asyncio.timeout(self.timeout):
                         chunk = await anext(stream, None)
-                    self.silence.heard()
+                    self._last_heard = monotonic()
                     if chunk is None:
                         return
                     yield chunk
 
     @contextmanager
     def _translating(self) -> Iterator[None]:
+        if not self._open_requests:
+            self._last_heard = monotonic()
+        self._open_requests += 1
         try:
-            with self.silence.waiting():
-                yield
+            yield
         except Exception as error:
             # Not chained, since the cause may quote a server that echoes the key.
             raise self._translate(error) from None
+        finally:
+            self._open_requests -= 1
 
     def _translate(self, error: Exception) -> faults.ServerError:
         import openai
@@ -119,7 +113,7 @@ async def connect(address: Address, timeout: float) -> AsyncIterator[Connection]
 
     async def set_headers(request: Any) -> None:
         # The client adds headers from OPENAI_* variables, which are meant for another server.
-        for name in set(request.headers) - _SENT_HEADERS:
+        for name in set(request.headers) - {*_SENT_HEADERS, _RANK_HEADER}:
             del request.headers[name]
         request.headers["host"] = request.url.netloc.decode()
         if address.authorization:

@@ -7,18 +7,22 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
 from time import time
-from typing import Literal, TypeVar
+from typing import Literal
 
-from graphinsight_core.models.protocol import Watch
+from graphinsight_core.models.protocol import without_folders
 from graphinsight_core.models.server.address import Address
 from graphinsight_core.models.server.loose_json import pick
 
 _LONGEST_QUOTE = 300
 _LISTED_NAMES = 12
-# As worded by vLLM, OpenAI, llama.cpp, Ollama and LM Studio.
-_OVER_CONTEXT = re.compile(r"context[ _](length|size|window)|maximum model length", re.IGNORECASE)
-T = TypeVar("T")
-
+# As worded by vLLM, OpenAI, llama.cpp, Ollama, LM Studio, Anthropic and TGI.
+_OVER_CONTEXT = re.compile(
+    r"context[ _](length|size|window)|maximum model length|prompt is too long|`inputs` .*tokens",
+    re.IGNORECASE,
+)
+# llama.cpp's slots share one cache. When that is full all of them fail, though each prompt fits.
+_FULL_CACHE = re.compile("context size has been exceeded", re.IGNORECASE)
+_BUSY = (429, 503, 529)
 _FIRST_WAIT = 0.5
 _LONGEST_WAIT = 60.0
 
@@ -30,6 +34,7 @@ class ServerError(Exception):
     blame: Literal["prompt", "server", "setup"]
     retry: Literal["never", "once", "often"] = "never"
     ending: Literal["error", "too_long"] = "error"
+    is_load: bool = False  # sending fewer at once may cure it
     retry_after: float | None = None
     status: int | None = None
     message: str = ""  # a refusal in the server's own words; never shown
@@ -44,7 +49,7 @@ def unreachable(address: Address, cause: str) -> ServerError:
         )
     return ServerError(
         f"Cannot reach {address.root}. Check the address, and that the server has started.",
-        "server",
+        "setup",
         "often",
     )
 
@@ -88,17 +93,27 @@ def unknown_model(address: Address, name: str | None, names: tuple[str, ...]) ->
     return ServerError(note, "setup")
 
 
+def swapped(address: Address, expected: str, found: str) -> ServerError:
+    expected, found = (_quote(address, without_folders(name)) for name in (expected, found))
+    return ServerError(
+        f"{address.root} answered as “{found}” in the place of “{expected}”, so its replies were "
+        "not scored. Load the right model there and try again, or choose the other by its name.",
+        "setup",
+    )
+
+
 def too_long(cause: str) -> ServerError:
     advice = "Use a smaller graph, or give the server a longer context."
     return ServerError(f"{cause} {advice}", "prompt", ending="too_long")
 
 
 def in_stream(address: Address, body: object) -> ServerError:
-    """An error that came as an event, after HTTP 200."""
+    """An error that came as an event, after HTTP 200. It may refuse a setting, as TGI's does."""
     message = _message(body)
-    if _OVER_CONTEXT.search(message):
-        return _refused_as_too_long(address, message)
-    return broken_off(address, message)
+    status = pick(int, body, "code") or pick(int, body, "http_status_code") or 0
+    if status in _BUSY or _FULL_CACHE.search(message) or _OVER_CONTEXT.search(message):
+        return refused(address, max(status, 400), body, {})
+    return replace(broken_off(address, message), message=message if status < 500 else "")
 
 
 def refused(address: Address, status: int, body: object, headers: Mapping[str, str]) -> ServerError:
@@ -119,20 +134,21 @@ def refused(address: Address, status: int, body: object, headers: Mapping[str, s
     if status in (404, 405):
         note = f"{address.api} has no such model or API ({said}). Check the address and the name."
         return ServerError(note, "setup", status=status)
+    passing = ServerError("", "server", "often", retry_after=_retry_after(headers))
     if status == 429:
         note = f"{address.root} is limiting requests ({said}). Wait, or check your quota."
-        return ServerError(note, "server", "often", retry_after=_retry_after(headers))
+        return replace(passing, note=note, is_load=True)
+    if _FULL_CACHE.search(message):
+        note = f"{address.root} ran out of room for prompts ({said}). Give it a longer context."
+        return replace(passing, note=note, is_load=True)
     if status == 413 or _OVER_CONTEXT.search(message):
-        return _refused_as_too_long(address, message or said)
+        quoted = _quote(address, message or said)
+        return too_long(f"The server refused the prompt as too long: “{quoted}”")
     if status >= 500 or status == 408:
         note = f"{address.root} failed ({said}). Look at the server's log, then try again."
-        return ServerError(note, "server", "often", retry_after=_retry_after(headers))
+        return replace(passing, note=note, is_load=status in _BUSY)
     note = f"{address.root} rejected the request ({said}). Check that it serves a chat model."
     return ServerError(note, "prompt", status=status, message=message)
-
-
-def _refused_as_too_long(address: Address, message: str) -> ServerError:
-    return too_long(f"The server refused the prompt as too long: “{_quote(address, message)}”")
 
 
 def _message(body: object) -> str:
@@ -164,23 +180,19 @@ class Retries:
     most: int
     sleep: Callable[[float], Awaitable[None]]
 
-    async def run(self, attempt: Callable[[], Awaitable[T]], watch: Watch) -> T:
-        retries = 0
-        while True:
-            try:
-                return await attempt()
-            except ServerError as error:
-                wait = self._wait_or_raise(error, retries)
-                watch.on_progress(f"Trying the server again in {max(wait, 1):.0f} s", None)
-            await self.sleep(wait)
-            retries += 1
-
-    def _wait_or_raise(self, error: ServerError, retries: int) -> float:
+    async def pause(
+        self, error: ServerError, failures: int | None, on_progress: Callable[[str, None], None]
+    ) -> None:
+        """Wait before a retry, or raise the error if the earlier `failures` have used them up."""
         asked = error.retry_after or 0.0
         if asked > _LONGEST_WAIT:
-            raise replace(error, note=f"{error.note} It asks for a pause of {asked:,.0f} s.")
-        if retries >= min(self.most, {"never": 0, "once": 1, "often": self.most}[error.retry]):
+            note = f"{error.note} It asks for a pause of {asked:,.0f} s."
+            raise replace(error, note=note, blame="setup")
+        allowed = min(self.most, {"never": 0, "once": 1, "often": self.most}[error.retry])
+        if failures is not None and failures >= allowed:
             raise error
         # Spread out, so that requests which failed together do not come back together.
-        backoff = _FIRST_WAIT * 2.0**retries * random.uniform(1, 1.5)
-        return min(max(asked, backoff), _LONGEST_WAIT)
+        backoff = _FIRST_WAIT * 2.0 ** (failures or 0) * random.uniform(1, 1.5)
+        wait = min(max(asked, backoff), _LONGEST_WAIT)
+        on_progress(f"Trying the server again in {max(wait, 1):.0f} s", None)
+        await self.sleep(wait)

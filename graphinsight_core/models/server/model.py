@@ -1,30 +1,38 @@
 """The Model protocol, for a server."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import count
 from time import monotonic
+from typing import Any, TypeVar
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.models.protocol import (
+    Batching,
     Completion,
     Model,
     ModelInfo,
     PromptSize,
     PromptText,
     Watch,
-    without_folders,
+    rough_tokens,
 )
-from graphinsight_core.models.server import blocking, faults
-from graphinsight_core.models.server.abilities import Abilities, remember, remembered
+from graphinsight_core.models.server import faults
 from graphinsight_core.models.server.address import parse_address
-from graphinsight_core.models.server.batch import Batch
+from graphinsight_core.models.server.asking import Asker, closes_prefills
+from graphinsight_core.models.server.bodies import GREETING, PREFILL, conversation
 from graphinsight_core.models.server.catalogue import OTHER, Served, choose, list_models
-from graphinsight_core.models.server.connection import Connection, Silence, connect
-from graphinsight_core.models.server.faults import Retries
+from graphinsight_core.models.server.connection import Connection, connect
+from graphinsight_core.models.server.dispatch import Dispatcher, Traffic, cancel
+from graphinsight_core.models.server.loose_json import pick
+from graphinsight_core.models.server.prompt_queue import ServerQueue
+from graphinsight_core.models.server.ranks import Ranks, count_ranks
 from graphinsight_core.models.server.replies import standing_warning
-from graphinsight_core.models.server.sizes import count_tokens, estimate_tokens
 
+T = TypeVar("T")
 UNNAMED = "the server's model"
 SILENCE_ADVICE = (
     "It may be loading its model, overloaded or stuck. Look at its log; or stop, and test the "
@@ -70,10 +78,10 @@ class ServerModel(Model):
         self._name = (name or "").strip() or None
         self.concurrency = concurrency
         self._timeout = timeout
-        self._retries = Retries(retries, sleep)
+        self._retries = faults.Retries(retries, sleep)
         # All that changes. Each is replaced whole, so threads need no lock.
         self._served: Served | None = None
-        self._estimate_until = 0.0
+        self._rough_until = 0.0
 
     def __repr__(self) -> str:
         return f"ServerModel({self.url!r}, {self._name!r})"
@@ -88,42 +96,52 @@ class ServerModel(Model):
         served = self._served
         if served is None:
             return ModelInfo(self._name or UNNAMED, OTHER)
-        return ModelInfo(served.name, served.engine)
+        resolved = "" if served.replies_as == served.name else served.replies_as
+        return ModelInfo(served.name, served.engine, resolved=resolved)
+
+    @property
+    def batching(self) -> Batching:
+        """Twice what is in flight, so that a prompt is waiting whenever a reply ends."""
+        return Batching(2 * self.concurrency, by_description=False)
+
+    def identify(self) -> ModelInfo | None:
+        """From the server's list. Only a reply can tell what a name resolves to today."""
+        if not (_run(self._check()).ok and self._served):
+            return None
+        # The model may have been replaced, so what it refuses is learned anew.
+        self._served = replace(self._served, refused=frozenset(), reasons=False)
+        return replace(self.info, resolved="")
 
     def check(self) -> ServerCheck:
         """Try the address, the key and the model's name, once. Never raises."""
-        found = blocking.run(self._check())
+        found = _run(self._check())
         if found.ok and self._served and not self._served.listed:  # only a question can tell
-            (tried,) = self.complete([PromptText("", "", "Say hello.", max_tokens=1)])
-            return (
-                found if tried.ending != "error" else ServerCheck(False, tried.note, found.models)
-            )
+            (tried,) = self.complete([GREETING])
+            if tried.ending == "error":
+                return ServerCheck(False, tried.note, found.models)
         return found
 
     def measure(self, prompt: PromptText) -> PromptSize:
-        served, estimate = self._served, estimate_tokens(prompt)
-        may_count = served is None or (served.engine == "vLLM" and estimate <= _MOST_COUNTED)
-        if may_count and monotonic() >= self._estimate_until:
-            if size := blocking.run(self._count(prompt)):
-                return size
-            self._estimate_until = monotonic() + _REST_SECONDS
+        may_count = self._served is None or self._served.engine == "vLLM"
+        if may_count and monotonic() >= self._rough_until and (size := _run(self._count(prompt))):
+            return size
         context = self._served.context if self._served else None
-        return PromptSize(estimate, context, estimated=True)
+        return PromptSize(rough_tokens(prompt.text + prompt.prefill), context, estimated=True)
+
+    def open_queue(self, watch: Watch) -> ServerQueue:
+        return ServerQueue(self._serve, watch)
 
     def complete(
         self, prompts: Sequence[PromptText], watch: Watch | None = None
     ) -> list[Completion]:
-        watch = watch or Watch()
-        results: dict[int, Completion] = {}
-        unanswered = Completion("", "stopped")
-        try:
-            if prompts:
-                work = self._complete(prompts, watch, results)
-                blocking.run(blocking.until_stopped(work, watch.stop))
-        except faults.ServerError as error:
-            results = {index: each for index, each in results.items() if each.ending != "stopped"}
-            unanswered = Completion("", "error", note=error.note)
-        return [results.get(index, unanswered) for index in range(len(prompts))]
+        replies: dict[int, Completion] = {}
+        with self.open_queue(watch or Watch()) as queue:
+            # Those that share a description go together, while the server still has it cached.
+            for index, prompt in sorted(enumerate(prompts), key=lambda pair: pair[1].description):
+                queue.put(index, prompt)
+            while len(replies) < len(prompts):
+                replies |= queue.next_replies()
+        return [replies[index] for index in range(len(prompts))]
 
     async def _check(self) -> ServerCheck:
         models: dict[str, Served] = {}
@@ -138,62 +156,78 @@ class ServerModel(Model):
         return ServerCheck(True, message, tuple(models), served.context, standing_warning(served))
 
     async def _count(self, prompt: PromptText) -> PromptSize | None:
-        try:
+        """vLLM's own count, or None where it is not to be had, as behind a proxy for /v1 alone."""
+        with suppress(faults.ServerError):
             async with connect(self._address, min(self._timeout, _MEASURE_SECONDS)) as connection:
-                served = await self._discover(connection)
-                if estimate_tokens(prompt) > _MOST_COUNTED:
+                served = self._select(await list_models(connection, self._name))
+                if served.engine != "vLLM" or rough_tokens(prompt.text) > _MOST_COUNTED:
                     return None
-                return await count_tokens(connection, served, prompt)
-        except faults.ServerError:
-            return None
+                answer = await connection.look_up("/tokenize", conversation(prompt, served))
+            if tokens := pick(int, answer, "count"):
+                context = served.context or pick(int, answer, "max_model_len")
+                return PromptSize(tokens, context, estimated=False)
+        self._rough_until = monotonic() + _REST_SECONDS
+        return None
 
-    async def _complete(
-        self, prompts: Sequence[PromptText], watch: Watch, results: dict[int, Completion]
-    ) -> None:
-        watch.on_progress(_WAITING, None)
+    async def _serve(self, traffic: Traffic) -> None:
+        """Answer prompts until cancelled. Nothing is contacted before the first comes."""
+        await traffic.changed.wait()
+        traffic.on_progress(_WAITING, None)
         async with connect(self._address, self._timeout) as connection:
-            clock = asyncio.create_task(_time_silences(connection.silence, watch))
+            clock = asyncio.create_task(_time_silences(connection, traffic))
             try:
-                # Asked anew each time: the server may have been restarted with another context.
-                served = await self._retries.run(lambda: self._discover(connection), watch)
-                batch = Batch(connection, served, self._retries, watch, results, self._learn)
-                await batch.run(prompts, self.concurrency)
+                served = await self._discover(connection, traffic)
+                most, ranks = min(self.concurrency, served.slots or self.concurrency), 0
+                if served.engine == "vLLM":
+                    ranks, is_closed = await asyncio.gather(
+                        count_ranks(connection), closes_prefills(connection, served)
+                    )
+                    if is_closed:
+                        served = replace(served, refused=served.refused | {PREFILL})
+                asker = Asker(connection, served, Ranks(ranks, most), self._learn)
+                await Dispatcher(asker, traffic, self._retries, most).run()
             finally:
-                await blocking.cancel([clock])
+                await cancel([clock])
 
-    async def _discover(self, connection: Connection) -> Served:
-        return self._select(await list_models(connection, self._name))
+    async def _discover(self, connection: Connection, traffic: Traffic) -> Served:
+        """Asked anew for each queue: the server may have been restarted with another context."""
+        failures = count()
+        while True:
+            try:
+                return self._select(await list_models(connection, self._name))
+            except faults.ServerError as error:
+                await self._retries.pause(error, next(failures), traffic.on_progress)
 
     def _select(self, models: dict[str, Served]) -> Served:
         # Keep to the model used so far, though the server's list may change its order.
-        earlier = models.get(self._served.name) if self._served else None
-        served = earlier or choose(models, self._name)
+        known = self._served
+        served = (models.get(known.name) if known else None) or choose(models, self._name)
         if served is None:
             raise faults.unknown_model(self._address, self._name, tuple(models))
-        is_same = self._served and self._served.name == served.name
-        known = (
-            self._served.abilities if self._served and is_same else remembered(self._key(served))
-        )
-        self._served, self._estimate_until = replace(served, abilities=known), 0.0
-        return self._served
+        if known and known.name == served.name:
+            served = replace(
+                served, refused=known.refused, reasons=known.reasons, replies_as=known.replies_as
+            )
+        self._served, self._rough_until = served, 0.0
+        return served
 
-    def _learn(self, abilities: Abilities) -> None:
-        """What has just given an answer."""
-        if (served := self._served) and (known := served.abilities | abilities) != served.abilities:
-            self._served = replace(served, abilities=known)
-            remember(self._key(served), known)
-
-    def _key(self, served: Served) -> str:
-        return f"{without_folders(served.name)} at {self.url}"
+    def _learn(self, served: Served) -> None:
+        self._served = served
 
 
-async def _time_silences(silence: Silence, watch: Watch) -> None:
+def _run(work: Coroutine[Any, Any, T]) -> T:
+    """In a thread of its own, since the caller's may have an event loop, as in a notebook."""
+    with ThreadPoolExecutor(1) as elsewhere:
+        return elsewhere.submit(asyncio.run, work).result()
+
+
+async def _time_silences(connection: Connection, traffic: Traffic) -> None:
     was_silent = False
     while True:
         await asyncio.sleep(_TICK)
-        if is_silent := (seconds := silence.seconds) >= _CLOCK_AFTER:
+        if is_silent := (seconds := connection.silence) >= _CLOCK_AFTER:
             advice = f". {SILENCE_ADVICE}" if seconds >= _ADVICE_AFTER else ""
-            watch.on_progress(f"No word from the server for {seconds:.0f} s{advice}", None)
+            traffic.on_progress(f"No word from the server for {seconds:.0f} s{advice}", None)
         elif was_silent:
-            watch.on_progress(_WAITING, None)
+            traffic.on_progress(_WAITING, None)
         was_silent = is_silent
