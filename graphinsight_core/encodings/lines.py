@@ -1,10 +1,15 @@
 """Text that knows which edges it states, and the paper's sentences."""
 
+import json
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from graphinsight_core.graphs.graph import Edge, Graph, format_number
+
+# What YAML refuses to read, or takes for the end of a line.
+_UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff\ud800-\udfff]")
 
 
 class Line(NamedTuple):
@@ -21,6 +26,7 @@ class Extra(NamedTuple):
 
     node: str
     type: str
+    description: str
     is_isolated: bool
 
 
@@ -43,6 +49,12 @@ class Section:
         return bool(self.text)
 
 
+def quoted(text: str) -> str:
+    """A string on one line, which JSON, YAML and Turtle all read alike."""
+    plain = json.dumps(text, ensure_ascii=False)
+    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", plain)
+
+
 def sentence(edge: Edge) -> str:
     """An edge in the format of Appendix H.
 
@@ -50,10 +62,13 @@ def sentence(edge: Edge) -> str:
     'From node 0 to node 1 with weight 4;'
     >>> sentence(Edge("otter", "perch", relation="eats"))
     'From node otter to node perch with relation eats;'
+    >>> sentence(Edge("otter", "perch").described("It hunts them at dusk."))
+    'From node otter to node perch, described as "It hunts them at dusk.";'
     """
     relation = f" with relation {edge.relation}" if edge.relation else ""
     weight = "" if edge.weight is None else f" with weight {format_number(edge.weight)}"
-    return f"From node {edge.source} to node {edge.target}{relation}{weight};"
+    about = f", described as {quoted(edge.description)}" if edge.description else ""
+    return f"From node {edge.source} to node {edge.target}{relation}{weight}{about};"
 
 
 def opening(graph: Graph, what: str = "edges") -> str:
@@ -63,20 +78,29 @@ def opening(graph: Graph, what: str = "edges") -> str:
 
 def extras_of(graph: Graph, edges: Iterable[int], isolated: Sequence[str]) -> list[Extra]:
     """For a text of these edges and these isolated nodes."""
-    named = {end for edge in edges for end in graph.edges[edge][:2]} if graph.types else ()
-    typed = [node for node in graph.nodes if node in named and graph.type_of(node)] if named else []
-    return [Extra(node, graph.type_of(node), False) for node in typed] + [
-        Extra(node, graph.type_of(node), True) for node in isolated
-    ]
+    has_extras = graph.types or graph.descriptions
+    linked = {end for edge in edges for end in graph.edges[edge][:2]} if has_extras else set()
+
+    def extra(node: str) -> Extra:
+        return Extra(node, graph.type_of(node), graph.description_of(node), node not in linked)
+
+    found = [extra(node) for node in graph.nodes if node in linked] if linked else []
+    return [each for each in found if each.type or each.description] + [*map(extra, isolated)]
 
 
 def extra_lines(extras: Sequence[Extra]) -> list[Line]:
     groups: dict[str, list[str]] = {}
     for node in (each.node for each in extras if each.is_isolated):
         groups.setdefault("have no edges", []).append(node)
-    for node, kind, _ in (each for each in extras if each.type):
-        groups.setdefault(f"are of type {kind}", []).append(node)
-    return [
+    for each in extras:
+        if each.type:
+            groups.setdefault(f"are of type {each.type}", []).append(each.node)
+    lines = [
         Line(f"These nodes {what}: {', '.join(f'node {node}' for node in nodes)}.")
         for what, nodes in groups.items()
+    ]
+    return lines + [
+        Line(f"Node {each.node} is described as {quoted(each.description)}.")
+        for each in extras
+        if each.description
     ]

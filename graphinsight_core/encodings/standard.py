@@ -7,24 +7,17 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from typing import Any
 
-from graphinsight_core.encodings.lines import Extra, Line, Numbered, opening
+from graphinsight_core.encodings.lines import Extra, Line, Numbered, opening, quoted
 from graphinsight_core.graphs.graph import Edge, Graph, format_number
 from graphinsight_core.graphs.readers.rdf import OWN_TERMS
 
-# What YAML refuses to read, or takes for the end of a line.
-_UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff\ud800-\udfff]")
 _YAML_WORD = re.compile(r"(?!(?i:y|n|yes|no|true|false|on|off|null)$)[A-Za-z]\w*( \w+)*", re.ASCII)
 _NOT_IN_TURTLE_NAME = re.compile(
     "[^A-Za-z0-9_\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u02ff\u0370-\u037d\u037f-\u1fff\u3001-\ud7ff]"
 )
 Fields = dict[str, str | float]
-
-
-def quoted(text: str) -> str:
-    """A string that JSON, YAML and Turtle all read alike."""
-    plain = json.dumps(text, ensure_ascii=False)
-    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", plain)
 
 
 def _number(value: float) -> str:
@@ -34,11 +27,13 @@ def _number(value: float) -> str:
 
 def _edge_fields(edge: Edge) -> Fields:
     fields = {"source": edge.source, "relation": edge.relation, "target": edge.target}
-    return {key: v for key, v in (fields | {"weight": edge.weight}).items() if v is not None}
+    more: dict[str, Any] = {"weight": edge.weight, "description": edge.description}
+    return {key: value for key, value in (fields | more).items() if value is not None}
 
 
 def _node_fields(extra: Extra) -> Fields:
-    return {"id": extra.node, "type": extra.type} if extra.type else {"id": extra.node}
+    fields = {"type": extra.type, "description": extra.description}
+    return {"id": extra.node, **{key: value for key, value in fields.items() if value}}
 
 
 def _value(value: str | float) -> str:
@@ -85,8 +80,13 @@ def _local_names(names: Iterable[str]) -> dict[str, str]:
     return local
 
 
+def _turtle_details(edge: Edge) -> str:
+    weight = "" if edge.weight is None else f" ; g:weight {_number(edge.weight)}"
+    return weight + (f" ; g:description {quoted(edge.description)}" if edge.description else "")
+
+
 def write_turtle(graph: Graph, edges: Numbered, extras: Sequence[Extra]) -> Iterator[Line]:
-    """A triple has no weight and cannot be repeated, so such edges go through a blank node."""
+    """An edge that repeats, or has a weight or a description, goes through a blank node."""
     kinds = {"": graph.nodes, "r": graph.relations, "t": sorted({*graph.types} - {""})}
     terms = {prefix: _local_names(names) for prefix, names in kinds.items() if names}
     used: dict[str, str] = {}
@@ -97,9 +97,8 @@ def write_turtle(graph: Graph, edges: Numbered, extras: Sequence[Extra]) -> Iter
 
     def statement(edge: Edge) -> str:
         link, end = term("r", edge.relation) if edge.relation else "g:edge", term("", edge.target)
-        if edge.weight is not None:
-            return f"{link} [ g:to {end} ; g:weight {_number(edge.weight)} ]"
-        return f"{link} [ g:to {end} ]" if has_repeats else f"{link} {end}"
+        details = _turtle_details(edge)
+        return f"{link} [ g:to {end}{details} ]" if details or has_repeats else f"{link} {end}"
 
     has_repeats = len(set(graph.edges)) < len(graph.edges)
     yield Line(f"# {opening(graph)}")
@@ -114,8 +113,9 @@ def write_turtle(graph: Graph, edges: Numbered, extras: Sequence[Extra]) -> Iter
             yield Line(
                 f"{subject} {statement(edge)} {'.' if place == len(rows) else ';'}", (number,)
             )
-    for node, kind, _ in extras:
-        yield Line(f"{term('', node)} a {term('t', kind) if kind else 'g:Node'} .")
+    for node, kind, description, _ in extras:
+        about = f" ; g:description {quoted(description)}" if description else ""
+        yield Line(f"{term('', node)} a {term('t', kind) if kind else 'g:Node'}{about} .")
     if renamed := {short: n for short, n in used.items() if short.partition(":")[2] != n}:
         yield Line("@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .")
         yield from (Line(f"{short} rdfs:label {quoted(n)} .") for short, n in renamed.items())

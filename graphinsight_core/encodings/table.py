@@ -5,8 +5,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from graphinsight_core.encodings.lines import Extra, Line, Numbered, extra_lines, opening, sentence
-from graphinsight_core.encodings.standard import quoted, write_json, write_turtle, write_yaml
+from graphinsight_core.encodings.lines import (
+    Extra,
+    Line,
+    Numbered,
+    extra_lines,
+    opening,
+    quoted,
+    sentence,
+)
+from graphinsight_core.encodings.standard import write_json, write_turtle, write_yaml
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Edge, Graph, format_number
 
@@ -42,6 +50,8 @@ def _by_source(edges: Numbered) -> dict[str, dict[int, Edge]]:
 def _entry(node: str, edge: Edge) -> str:
     weight = None if edge.weight is None else format_number(edge.weight)
     said = [f"{k} {v}" for k, v in (("relation", edge.relation), ("weight", weight)) if v]
+    if edge.description:
+        said.append(f"described as {quoted(edge.description)}")
     return f"{node} ({', '.join(said)})" if said else node
 
 
@@ -73,7 +83,9 @@ def _triples(graph: Graph, edges: Numbered, extras: Sequence[Extra]) -> Iterator
     yield Line(opening(graph, f"edges, each as (node, relation, node{weight})"))
     for number, edge in edges:
         more = [] if edge.weight is None else [format_number(edge.weight)]
-        yield Line(triple(edge.source, edge.relation or "linked_to", edge.target, *more), (number,))
+        text = triple(edge.source, edge.relation or "linked_to", edge.target, *more)
+        about = f", described as {quoted(edge.description)}" if edge.description else ""
+        yield Line(text + about, (number,))
     yield from extra_lines(extras)
 
 
@@ -113,6 +125,9 @@ def _adjacency_matrix(graph: Graph, edges: Numbered, extras: Sequence[Extra]) ->
             cells[edge.target].append(":".join(filter(None, [edge.relation, weight])) or "1")
         entries = ("|".join(cells[to]) if to in cells else blank for to in graph.nodes)
         yield Line(f"Node {node}: {' '.join(entries)}", tuple(rows[node]))
+    # A cell has no room for a description.
+    described = (edge for row in rows.values() for edge in row.values() if edge.description)
+    yield from (Line(sentence(edge)) for edge in described)
     yield from extra_lines(extras)
 
 

@@ -27,7 +27,7 @@ class _Triple(NamedTuple):
 
 
 class Edge(_Triple):
-    """As a tuple it is (source, target, weight), with or without a `relation`.
+    """As a tuple it is (source, target, weight), with or without a `relation` or a `description`.
 
     >>> source, target, weight = edge = Edge("otter", "perch", relation="eats")
     >>> edge.relation, edge == Edge("otter", "perch", relation="fears")
@@ -36,27 +36,41 @@ class Edge(_Triple):
 
     __slots__ = ()
     relation: str | None = None
+    description: str | None = None
 
     def __new__(
         cls, source: str, target: str, weight: float | None = None, relation: str | None = None
     ) -> "Edge":
         if relation is None:
             return tuple.__new__(Edge, (source, target, weight))
-        edge = tuple.__new__(_Related, (source, target, weight))
+        edge = tuple.__new__(_Labelled, (source, target, weight))
         edge.relation = relation
         return edge
+
+    def described(self, description: str | None) -> "Edge":
+        """The same edge with a sentence or more about it, as GraphRAG and LightRAG write them."""
+        if not description:
+            return Edge(self.source, self.target, self.weight, self.relation)
+        edge = tuple.__new__(_Labelled, self)
+        edge.relation, edge.description = self.relation, description
+        return edge
+
+    def reversed(self) -> "Edge":
+        edge = Edge(self.target, self.source, self.weight, self.relation)
+        return edge.described(self.description) if self.description else edge
 
     def other_end(self, node: str) -> str:
         return self.target if self.source == node else self.source
 
 
-class _Related(Edge):
-    """A class apart, so that the millions of plain edges need no room for a relation."""
+class _Labelled(Edge):
+    """A class apart, so that the millions of plain edges need no room for words."""
 
     def __eq__(self, other: object) -> bool:
-        return tuple.__eq__(self, other) is True and self.relation == getattr(
-            other, "relation", self.relation
-        )
+        if not isinstance(other, Edge):
+            return tuple.__eq__(self, other) is True
+        same_words = (self.relation, self.description) == (other.relation, other.description)
+        return same_words and tuple.__eq__(self, other)
 
     def __ne__(self, other: object) -> bool:
         return not self == other
@@ -64,14 +78,17 @@ class _Related(Edge):
     __hash__ = tuple.__hash__
 
     def __repr__(self) -> str:
-        return f"{repr(Edge(*self))[:-1]}, relation={self.relation!r})"
+        edge = f"{repr(Edge(*self))[:-1]}, relation={self.relation!r})"
+        return f"{edge}.described({self.description!r})" if self.description else edge
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if self.description:
+            return Edge.described, (self.described(None), self.description)
         return Edge, (*self, self.relation)
 
     def _replace(self, **changes: Any) -> Edge:  # type: ignore[override]
         changes.setdefault("relation", self.relation)
-        return Edge(**self._asdict() | changes)
+        return Edge(**self._asdict() | changes).described(self.description)
 
 
 _Outlook = tuple[dict[str, list[int]], frozenset[str]]  # a node's edges by far end; its neighbours
@@ -82,7 +99,7 @@ class Graph:
     """Uniquely named nodes, and edges in the order that the source gave them.
 
     Edges may be parallel or self-loops. Either every edge has a weight or none has. `types` has
-    each node's type, with "" for none, or is empty.
+    each node's type, with "" for none, or is empty; and so has `descriptions`.
     Elsewhere an edge is known by its index in `edges`, which tells parallel edges apart.
     Graphs key caches, so equal graphs are equal in every field, `name` included.
     """
@@ -92,6 +109,7 @@ class Graph:
     directed: bool = False
     name: str = "graph"
     types: tuple[str, ...] = ()
+    descriptions: tuple[str, ...] = ()
 
     @classmethod
     def from_edges(
@@ -111,7 +129,7 @@ class Graph:
         edges = tuple(edges)
         ends = chain.from_iterable(edge[:2] for edge in edges)
         names = tuple(dict.fromkeys(chain(nodes, ends)))
-        return cls(names, edges, directed, name, types_of(names, types or {}))
+        return cls(names, edges, directed, name, by_node(names, types or {}))
 
     @classmethod
     def from_networkx(
@@ -121,12 +139,13 @@ class Graph:
         weight: str | None = "weight",
         relation: str | None = "relation",
         node_type: str | None = "type",
+        description: str | None = "description",
     ) -> "Graph":
         """Any kind of networkx graph, in its own order, with `str(node)` as each node's name.
 
         `weight` names the edges' attribute; None leaves the weights out. If only some edges have
-        it, the others weigh 1, as in networkx, with a warning. `relation` and `node_type` name
-        those attributes likewise.
+        it, the others weigh 1, as in networkx, with a warning. `relation`, `node_type` and
+        `description` name those attributes likewise.
 
         >>> Graph.from_networkx(nx.path_graph(2)).edges
         (Edge(source='0', target='1', weight=None),)
@@ -144,14 +163,25 @@ class Graph:
             warnings.warn(f"Edges with no {weight!r} were given 1: {blank:,}.", stacklevel=2)
         edges = (Edge(*each) if blank == len(found) else _weighted(*each) for each in found)
         name = str(network.name or "graph")
-        relations = (data.get(relation) for *_, data in network.edges(data=True))
-        related = (
-            edge if said is None else Edge(*edge, str(said))
-            for edge, said in zip(edges, relations, strict=True)
+        labelled = tuple(
+            Edge(*edge, _attribute(data, relation) or None).described(_attribute(data, description))
+            for edge, (*_, data) in zip(edges, network.edges(data=True), strict=True)
         )
-        types = {names[n]: str(data.get(node_type) or "") for n, data in network.nodes(data=True)}
         nodes = tuple(names.values())
-        return cls(nodes, tuple(related), network.is_directed(), name, types_of(nodes, types))
+        types, descriptions = (
+            by_node(
+                nodes, {names[n]: _attribute(data, key) for n, data in network.nodes(data=True)}
+            )
+            for key in (node_type, description)
+        )
+        return cls(nodes, labelled, network.is_directed(), name, types, descriptions)
+
+    def part(self, nodes: Iterable[str], edges: Iterable[Edge], name: str) -> "Graph":
+        """A graph of some of these nodes and edges, with their types and descriptions."""
+        nodes = tuple(nodes)
+        types = by_node(nodes, {node: self.type_of(node) for node in nodes})
+        descriptions = by_node(nodes, {node: self.description_of(node) for node in nodes})
+        return Graph(nodes, tuple(edges), self.directed, name, types, descriptions)
 
     def __repr__(self) -> str:
         return f"<Graph {self.name!r}: {len(self.nodes)} nodes, {len(self.edges)} edges>"
@@ -167,12 +197,12 @@ class Graph:
     @cached_property
     def fingerprint(self) -> str:
         """Names the content, the same in every process."""
-        labels = [[edge.relation for edge in self.edges], self.types]
-        is_labelled = self.relations or self.types
-        content = json.dumps(
-            [self.nodes, self.edges, self.directed, *(labels if is_labelled else ())]
-        )
-        return hashlib.sha256(content.encode()).hexdigest()[:16]
+        content: list[Any] = [self.nodes, self.edges, self.directed]
+        if self.relations or self.types:
+            content += [[edge.relation for edge in self.edges], self.types]
+        if self.descriptions or self.edge_descriptions:
+            content.append({"nodes": self.descriptions, "edges": self.edge_descriptions})
+        return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
 
     @property
     def weighted(self) -> bool:
@@ -182,6 +212,16 @@ class Graph:
     def relations(self) -> tuple[str, ...]:
         """The distinct ones, sorted."""
         return tuple(sorted(filter(None, {edge.relation for edge in self.edges}), key=name_order))
+
+    @cached_property
+    def edge_descriptions(self) -> tuple[str, ...]:
+        """Each edge's, with "" for none; or empty, if no edge has one."""
+        if not any(edge.description for edge in self.edges):
+            return ()
+        return tuple(edge.description or "" for edge in self.edges)
+
+    def description_of(self, node: str) -> str:
+        return self.descriptions[self.index[node]] if self.descriptions else ""
 
     def type_of(self, node: str) -> str:
         return self.types[self.index[node]] if self.types else ""
@@ -262,9 +302,14 @@ class Graph:
         return {}
 
 
-def types_of(nodes: Iterable[str], types: Mapping[str, str]) -> tuple[str, ...]:
-    found = tuple(types.get(node, "") for node in nodes) if types else ()
+def by_node(nodes: Iterable[str], texts: Mapping[str, str]) -> tuple[str, ...]:
+    """Types or descriptions as a graph holds them: one for each node, or none at all."""
+    found = tuple(texts.get(node, "") for node in nodes) if texts else ()
     return found if any(found) else ()
+
+
+def _attribute(data: Mapping[Any, Any], key: str | None) -> str:
+    return "" if data.get(key) is None else str(data[key])
 
 
 def _weighted(source: str, target: str, value: Any) -> Edge:

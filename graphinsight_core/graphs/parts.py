@@ -9,7 +9,7 @@ import networkx as nx
 import numpy as np
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.graphs.graph import Graph, types_of
+from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.importance import rank_nodes, simple_network
 
 PART_LABELS = {"top": "Top PageRank nodes", "ego": "Ego network", "core": "k-core"}
@@ -41,8 +41,7 @@ def cut(graph: Graph, part: Part) -> Graph:
     if not edges:
         raise InputError(f"That part ({title}) has no edges. Choose a bigger one.")
     nodes = tuple(node for node in graph.nodes if node in kept)
-    types = types_of(nodes, {node: graph.type_of(node) for node in nodes})
-    return Graph(nodes, edges, graph.directed, f"{graph.name} ({title})", types)
+    return graph.part(nodes, edges, f"{graph.name} ({title})")
 
 
 def comfortable_top(
@@ -62,8 +61,7 @@ def comfortable_top(
             edge for edge in largest.edges if max(rank[graph.index[n]] for n in edge[:2]) < size
         ]
         nodes = [node for node in largest.nodes if rank[graph.index[node]] < size]
-        types = {node: graph.type_of(node) for node in nodes}
-        return not fits(Graph.from_edges(kept, nodes=nodes, directed=graph.directed, types=types))
+        return not fits(graph.part(nodes, kept, graph.name))
 
     if not is_too_big(most):
         return most

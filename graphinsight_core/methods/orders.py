@@ -22,7 +22,7 @@ from graphinsight_core.methods.settings import MethodSettings
 def turned(graph: Graph, which: Iterable[bool]) -> list[Edge]:
     """An edge with a relation is never turned, since it would then say something else."""
     return [
-        Edge(edge.target, edge.source, edge.weight) if turn and not edge.relation else edge
+        edge.reversed() if turn and not edge.relation else edge
         for edge, turn in zip(graph.edges, which, strict=True)
     ]
 

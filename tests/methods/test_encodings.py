@@ -2,6 +2,7 @@ import copy
 import json
 import pickle
 from collections import Counter
+from dataclasses import replace
 
 import networkx as nx
 import pytest
@@ -11,11 +12,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import graphinsight_core as gi
-from graphinsight_core.encodings.table import FREE_ENCODINGS
+from graphinsight_core.encodings.table import ENCODINGS, FREE_ENCODINGS
 from graphinsight_core.evaluation.diagnosis import changed
 from graphinsight_core.evaluation.trials import run_trial
 from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.graphs.graph import Edge, Graph
+from graphinsight_core.graphs.parts import Part, cut
 from graphinsight_core.graphs.readers import read_bytes
 from graphinsight_core.methods.prompts import description
 from graphinsight_core.methods.settings import MethodSettings
@@ -178,3 +180,44 @@ def test_an_own_order_tells_apart_edges_that_differ_only_in_their_relation():
     graph = Graph.from_edges([Edge("a", "b", relation="x"), Edge("a", "b", relation="y")])
     backwards = gi.Method("backwards", lambda graph: graph.edges[::-1])
     assert [edge.relation for edge in gi.describe(graph, backwards, "yaml").edges] == ["y", "x"]
+
+
+DESCRIBED = Graph(
+    ("otter", "perch", "eel", "stone"),
+    (
+        Edge("otter", "perch", 2).described('It hunts "at dusk";\nFrom node a to node b.'),
+        Edge("eel", "perch", 1, "eats").described("Seldom."),
+        Edge("eel", "otter", 3),
+    ),
+    types=("mammal", "", "", ""),
+    descriptions=("A swimmer.", "Striped, in 北京.", "", "Grey."),
+)
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_every_encoding_states_every_description(encoding):
+    method = "graphinsight" if encoding in FREE_ENCODINGS else "raw"
+    text = gi.describe(DESCRIBED, method, encoding).text
+    for said in filter(None, [*DESCRIBED.descriptions, *DESCRIBED.edge_descriptions]):
+        assert json.dumps(said, ensure_ascii=False) in text
+
+
+def test_descriptions_stay_with_a_part_a_copy_and_a_turned_edge():
+    part = cut(DESCRIBED, Part("core", 2))
+    assert (part.descriptions, part.edges) == (DESCRIBED.descriptions[:3], DESCRIBED.edges)
+    assert pickle.loads(pickle.dumps(DESCRIBED)) == DESCRIBED
+    edge = DESCRIBED.edges[0]
+    assert edge.reversed() == edge._replace(source="perch", target="otter") != ("otter", "perch", 2)
+    assert edge.reversed().description == edge.description
+
+
+def test_descriptions_are_part_of_a_graphs_identity():
+    bare_edges = tuple(edge.described(None) for edge in DESCRIBED.edges)
+    for other in (replace(DESCRIBED, descriptions=()), replace(DESCRIBED, edges=bare_edges)):
+        assert other != DESCRIBED and other.fingerprint != DESCRIBED.fingerprint
+
+
+def test_descriptions_come_from_networkx():
+    network = nx.node_link_graph(json.loads(gi.describe(DESCRIBED, "raw", "json").text))
+    graph = Graph.from_networkx(network)
+    assert graph.description_of("stone") == "Grey." and "Seldom." in graph.edge_descriptions

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.graphs.graph import Edge, Graph, types_of
+from graphinsight_core.graphs.graph import Edge, Graph, by_node
 from graphinsight_core.graphs.readers.labels import read_relations
 from graphinsight_core.graphs.readers.names import name_nodes, tidy
 from graphinsight_core.graphs.readers.reading import (
@@ -72,7 +72,7 @@ def assemble(draft: Draft, name: str, options: ReadOptions) -> Reading:
     # Declared nodes come first, in their order.
     ids = dict.fromkeys(tidy(node) for node, _ in draft.nodes) if draft.types else {}
     kinds = {tidy(node): tidy(kind) for node, kind in draft.types.items()}
-    types = types_of(nodes, {n: kinds.get(id_, "") for n, id_ in zip(nodes, ids, strict=False)})
+    types = by_node(nodes, {n: kinds.get(id_, "") for n, id_ in zip(nodes, ids, strict=False)})
     return Reading(Graph(nodes, tuple(direction.edges), direction.directed, name, types), receipt)
 
 
