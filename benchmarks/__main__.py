@@ -6,7 +6,7 @@ import platform
 import subprocess
 import sys
 
-NAMES = ("pipeline", "pages", "crowd", "starting", "server_client", "big_run")
+NAMES = ("pipeline", "pages", "crowd", "starting", "server_client", "full_server", "big_run")
 NAMES += ("embedded_speed", "embedded_live", "embedded_fidelity")
 
 

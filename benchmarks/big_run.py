@@ -10,16 +10,15 @@ import random
 import subprocess
 import sys
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 from statistics import median
 from time import perf_counter
 
 from benchmarks.harness import Result
-from graphinsight_core.evaluation.runs import answer_run, create_run
+from graphinsight_core.evaluation.runs import Runner, create_run
 from graphinsight_core.locations import APP_FOLDER
-from graphinsight_core.models.protocol import Completion, ModelInfo, PromptSize, PromptText
-from graphinsight_core.records.settings import PRESETS
+from graphinsight_core.models.protocol import Completion, Model, ModelInfo, PromptSize, PromptText
+from graphinsight_core.run_settings import PRESETS
 from graphinsight_core.store.database import open_store
 
 PAGES = ("benchmark", "errors")
@@ -28,7 +27,7 @@ REPEATS = 3
 STORE_LIMIT_MB = 500
 
 
-class StandIn:
+class StandIn(Model):
     info = ModelInfo("stand-in", "a benchmark")
 
     def __init__(self) -> None:
@@ -67,8 +66,8 @@ class StandIn:
 def fill(home: Path) -> None:
     store, model = open_store(home), StandIn()
     for name, graphs in GRAPHS.items():
-        settings = replace(PRESETS["paper"].settings, graphs=graphs)
-        run = answer_run(create_run(store, name, settings, model.info), model)
+        settings = PRESETS["paper"].settings.changed(graphs=graphs)
+        run = Runner(create_run(store, name, settings, model.info), model).outcome()
         assert run.done == 200 * graphs, run.problem
 
 

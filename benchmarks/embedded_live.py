@@ -5,6 +5,7 @@ import random
 import subprocess
 import time
 from functools import partial
+from itertools import groupby
 from statistics import median
 from tempfile import TemporaryDirectory
 from timeit import repeat
@@ -18,7 +19,7 @@ from benchmarks.embedded_workload import (
     weight_prompt,
 )
 from benchmarks.harness import Result
-from graphinsight_core.evaluation.datasets import probe_graphs
+from graphinsight_core.datasets.probes import Probe
 from graphinsight_core.evaluation.warming import warm_up
 from graphinsight_core.graphs.examples import FIRST_EXAMPLE, example_graph
 from graphinsight_core.methods.layout import Layout, lay_out
@@ -27,11 +28,11 @@ from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import METHODS
 from graphinsight_core.models.embedded import DEFAULT_MODEL, EmbeddedModel
 from graphinsight_core.models.protocol import PromptText, Watch
-from graphinsight_core.records.settings import Probe
 from graphinsight_core.tasks.questions import make_question
 from tests.browser.driving import APP
 
-ON_THE_PAGE, PROBE, SEED = 20, Probe((100,), 100, 2), 104
+ON_THE_PAGE, SEED = 20, 104
+PROBE = Probe((100,), 100, 2, seed=SEED)
 # SmolLM2-360M's weights outside the embedding. Each takes two operations a token.
 MULTIPLIED_WEIGHTS = 314_572_800
 
@@ -92,8 +93,8 @@ def reading(model: EmbeddedModel) -> Result:
 def plain_probe() -> None:
     os.environ.pop("GOMP_SPINCOUNT", None)  # ours; the peer runs with torch's own settings
     plain = PlainTransformers(DEFAULT_MODEL)
-    for graph, questions in probe_graphs(PROBE, SEED):
-        plain.answer([build_prompt(_raw(graph), each.query).as_text() for each in questions])
+    for graph, samples in groupby(PROBE.samples(), lambda sample: sample.graph):
+        plain.answer([build_prompt(_raw(graph), each.question.query).as_text() for each in samples])
 
 
 def whole_probe() -> Result:

@@ -14,11 +14,15 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from graphinsight_core.commands.measuring import finish
-from graphinsight_core.evaluation.datasets import for_own_graphs, make_dataset, probe_graphs
+from graphinsight_core.datasets.given import GivenSamples
+from graphinsight_core.datasets.graphsqa import GraphSQA
+from graphinsight_core.datasets.probes import Probe
+from graphinsight_core.datasets.sample import Sample
+from graphinsight_core.evaluation.curves import curves_found, curves_of
 from graphinsight_core.evaluation.diagnosis import diagnose
-from graphinsight_core.evaluation.probe import curves_found, curves_of
+from graphinsight_core.evaluation.probing import probe_settings
 from graphinsight_core.evaluation.replay import Replay, load_trial
-from graphinsight_core.evaluation.reports import swept
+from graphinsight_core.evaluation.reports import sweep_results
 from graphinsight_core.evaluation.runs import create_run
 from graphinsight_core.evaluation.trials import Trial
 from graphinsight_core.graphs.examples import FIRST_EXAMPLE, FIRST_NODES, example_graph
@@ -34,8 +38,7 @@ from graphinsight_core.models.protocol import (
     PromptText,
     Watch,
 )
-from graphinsight_core.records.format import Dataset, record_graph, record_question
-from graphinsight_core.records.settings import Probe, RunSettings
+from graphinsight_core.run_settings import RunSettings
 from graphinsight_core.store.database import Store, open_store
 from graphinsight_core.store.exports import as_bytes, json_lines
 from graphinsight_core.store.imports import import_run
@@ -53,7 +56,7 @@ from graphinsight_core.store.recordings import (
     recording_file,
     recording_names,
 )
-from graphinsight_core.store.remarks import get_diagnosis, set_diagnosis
+from graphinsight_core.store.remarks import diagnoses, set_diagnosis
 from graphinsight_core.store.runs import Run, delete_run, find_run
 from graphinsight_core.store.table import trial_table
 from graphinsight_core.tasks.answers import write_answer
@@ -78,24 +81,36 @@ ON_GRAPHS = ("sentences", "incident", "triples", "json")
 ON_FACTS = ("sentences", "incident", "triples", "yaml", "turtle")
 BY_LINE = ("sentences", "incident")  # a line an edge, or a line a node
 KARATE, ROADS = example_graph("karate"), example_graph(FIRST_EXAMPLE)
-NEIGHBOURS = RunSettings(6, (12, 22), ("neighbors",), 6, ORDERS, seed=107, encodings=ON_GRAPHS)
 OTHERS = tuple(key for key in GRAPHSQA if key not in MICRO)
+
+
+def generated(
+    graphs: int = 10,
+    sizes: tuple[int, int] = (15, 200),
+    tasks: tuple[str, ...] = GRAPHSQA,
+    questions: int = 0,
+    methods: tuple[str, ...] = RunSettings.methods,
+    **more: Any,
+) -> RunSettings:
+    """A run of GraphSQA. `more` are further fields of the settings or of their source."""
+    source = GraphSQA(graphs=graphs, sizes=sizes, tasks=tasks, questions=questions)
+    return RunSettings(source, methods).changed(**more)
+
+
+NEIGHBOURS = generated(6, (12, 22), ("neighbors",), 6, ORDERS, seed=107, encodings=ON_GRAPHS)
 
 
 @dataclass(frozen=True)
 class Recording:
     model: str
     settings: RunSettings
-    dataset: Dataset | None = None  # in place of the one that the settings give
+    given: Sequence[Graph] | Sequence[Sample] = ()
     diagnosed: str = "edges < 0"  # the trials that "Why wrong?" is run on, as a pandas query
 
 
 def _on_karate(asked: Sequence[tuple[Graph, Question]], *methods: str, **more: Any) -> Recording:
-    graphs = list(dict.fromkeys(graph for graph, _ in asked))
-    questions = tuple(record_question(graphs.index(graph), each) for graph, each in asked)
-    tasks = tuple(dict.fromkeys(each.query.task for each in questions))
-    settings = RunSettings(1, tasks=tasks, methods=methods, own_graph=KARATE.fingerprint, **more)
-    return Recording(SMALL, settings, Dataset(tuple(map(record_graph, graphs)), questions))
+    samples = [Sample(graph, question) for graph, question in asked]
+    return Recording(SMALL, RunSettings(GivenSamples.of(samples), methods, **more), samples)
 
 
 def _sliding_fact(u: str, v: str, places: Sequence[int]) -> Iterator[tuple[Graph, Question]]:
@@ -120,46 +135,49 @@ def _first_questions(graph: Graph, opening: Sequence[str] = ()) -> Iterator[tupl
 
 
 def _on_graphs(model: str, settings: RunSettings, graphs: Sequence[Graph]) -> Recording:
-    settings = for_own_graphs(settings, graphs)
-    return Recording(model, settings, make_dataset(settings, graphs))
+    return Recording(model, replace(settings, source=settings.source.on_own_graphs(graphs)), graphs)
+
+
+def _shuffled_graphs(edges: int, count: int, seed: int) -> list[Graph]:
+    return [sample.graph for sample in Probe((edges,), count, count, seed=seed).samples()]
 
 
 def _unique_weights() -> Recording:
     """No two sentences state the same weight, so a wrong one tells which was read."""
     rng, graphs = random.Random(109), []
-    for graph, _ in probe_graphs(Probe((90,), 6, 6), 109):
+    for graph in _shuffled_graphs(90, 6, 109):
         weighted = zip(graph.edges, rng.sample(range(10, 100), 90), strict=True)
         graphs.append(replace(graph, edges=tuple(e._replace(weight=w) for e, w in weighted)))
-    settings = RunSettings(tasks=("edge_weight",), questions=28, methods=("raw",), seed=109)
+    settings = generated(tasks=("edge_weight",), questions=28, methods=("raw",), seed=109)
     return _on_graphs(SMALL, settings, graphs)
 
 
 def _neighbours_in_long_texts() -> Recording:
-    graphs = [graph for graph, _ in probe_graphs(Probe((100,), 6, 6), 113)]
-    settings = replace(NEIGHBOURS, questions=8, methods=("raw",), encodings=BY_LINE, seed=113)
+    graphs = _shuffled_graphs(100, 6, 113)
+    settings = NEIGHBOURS.changed(questions=8, methods=("raw",), encodings=BY_LINE, seed=113)
     return _on_graphs(CAPABLE, settings, graphs)
 
 
 def _on_the_archipelago() -> Recording:
     graphs, tasks = [example_graph("archipelago")], ("has_fact", "objects", "relation_count")
-    settings = RunSettings(tasks=tasks, questions=18, methods=ORDERS, seed=108, encodings=ON_FACTS)
+    settings = generated(tasks=tasks, questions=18, methods=ORDERS, seed=108, encodings=ON_FACTS)
     return _on_graphs(CAPABLE, settings, graphs)
 
 
 # The curves come first, since `calibrated` is fitted to them. Seeds under 100 are for tuning.
 PLAN = {
     f"{CURVE_PREFIX}SmolLM2-360M-Instruct": Recording(
-        SMALL, RunSettings.of_probe(Probe((100, 50, 25), 400, 8), seed=100)
+        SMALL, probe_settings(Probe((100, 50, 25), 400, 8, seed=100))
     ),
     f"{CURVE_PREFIX}SmolLM2-1.7B-Instruct": Recording(
-        LARGE, RunSettings.of_probe(Probe((100,), 200, 4), seed=100)
+        LARGE, probe_settings(Probe((100,), 200, 4, seed=100))
     ),
     f"{CURVE_PREFIX}SmolLM2-360M-Instruct-scan": Recording(
-        SMALL, RunSettings.of_probe(Probe((100,), 50, 2), seed=110, method="scan")
+        SMALL, probe_settings(Probe((100,), 50, 2, seed=110), "scan")
     ),
     MICRO_RUN: Recording(
         SMALL,
-        RunSettings(
+        generated(
             *(13, (15, 45), MICRO, 24),
             methods=(
                 *("raw", "reorder_only", "graphinsight", "calibrated"),
@@ -171,18 +189,18 @@ PLAN = {
     ),
     COMPOSITE_RUN: Recording(
         SMALL,
-        RunSettings(
+        generated(
             *(12, (15, 30), OTHERS),
             methods=("graphinsight", "calibrated", "calibrated-fit", "calibrated-pieces"),
             seed=102,
         ),
     ),
     "recorded-360M-every-method": Recording(
-        SMALL, RunSettings(4, (10, 25), methods=EVERY_METHOD, seed=104), diagnosed=_RAW_WEIGHTS
+        SMALL, generated(4, (10, 25), methods=EVERY_METHOD, seed=104), diagnosed=_RAW_WEIGHTS
     ),
     "recorded-1.7B-micro": Recording(
         LARGE,
-        RunSettings(
+        generated(
             *(6, (15, 25), MICRO),
             methods=("raw", "reorder_only", "retrieval_only", "graphinsight", "calibrated"),
             seed=103,
@@ -198,29 +216,29 @@ PLAN = {
     ),
     MISREAD_RUN: _unique_weights(),
     "recorded-3B-micro": Recording(
-        CAPABLE, RunSettings(16, (15, 90), MICRO, 13, methods=CONTEST, seed=105)
+        CAPABLE, generated(16, (15, 90), MICRO, 13, methods=CONTEST, seed=105)
     ),
     "recorded-3B-macro-composite": Recording(
         CAPABLE,
-        RunSettings(6, (15, 30), OTHERS, methods=("raw", "graphinsight", "lookup"), seed=106),
+        generated(6, (15, 30), OTHERS, methods=("raw", "graphinsight", "lookup"), seed=106),
     ),
     "recorded-3B-encodings": Recording(CAPABLE, NEIGHBOURS),
     "recorded-360M-encodings": Recording(
-        SMALL, replace(NEIGHBOURS, methods=("raw",), encodings=BY_LINE)
+        SMALL, NEIGHBOURS.changed(methods=("raw",), encodings=BY_LINE)
     ),
     "recorded-3B-encodings-100-edges": _neighbours_in_long_texts(),
     "recorded-3B-knowledge": _on_the_archipelago(),
-    f"{_3B_CURVE}-weight": Recording(CAPABLE, RunSettings.of_probe(Probe((100,), 100, 2), 111)),
+    f"{_3B_CURVE}-weight": Recording(CAPABLE, probe_settings(Probe((100,), 100, 2, seed=111))),
     f"{_3B_CURVE}-swapped": Recording(
-        CAPABLE, RunSettings.of_probe(Probe((100,), 100, 2, "swapped", 1), 111)
+        CAPABLE, probe_settings(Probe((100,), 100, 2, "swapped", 1, seed=111))
     ),
-    _3B_CURVE: Recording(CAPABLE, RunSettings.of_probe(Probe((100,), 100, 4, "neighbors", 2), 111)),
+    _3B_CURVE: Recording(CAPABLE, probe_settings(Probe((100,), 100, 4, "neighbors", 2, seed=111))),
     f"{_3B_CURVE}-scan": Recording(
-        CAPABLE, RunSettings.of_probe(Probe((100,), 16, 1, "neighbors"), 110, method="scan")
+        CAPABLE, probe_settings(Probe((100,), 16, 1, "neighbors", seed=110), "scan")
     ),
     SWEEPS_RUN: Recording(
         CAPABLE,
-        RunSettings(
+        generated(
             *(6, (15, 25), ("has_edge", "degree", "neighbors"), 6, ("graphinsight",)),
             sweeps=("ends", "ratio", "gamma"),
             seed=112,
@@ -230,7 +248,7 @@ PLAN = {
 
 
 @dataclass(frozen=True)
-class Reusing:
+class Reusing(Model):
     """Asks a model only the prompts that neither this recording nor its earlier one holds."""
 
     model: Model
@@ -263,16 +281,15 @@ def record(store: Store, name: str) -> None:
     earlier = open_recording(store, name)
     known = dict(Replay(earlier).replies) if earlier else {}
     model = Reusing(live, earlier.model if earlier else None, known)
-    if not settings.probe:
-        method_settings = replace(
-            settings.method_settings, seed=settings.seed, curves=curves_of(store, planned.model)
-        )
+    if not settings.source.gives_curve:
+        seed, curves = getattr(settings.source, "seed", 0), curves_of(store, planned.model)
+        method_settings = replace(settings.method_settings, seed=seed, curves=curves)
         settings = replace(settings, method_settings=method_settings)
     draft = f"{name} (draft)"  # no run may take a recording's name
     if part_file(name).exists() and find_run(store, draft) is None:
         with part_file(name).open("rb") as file:
             import_run(store, file, draft)
-    run = create_run(store, draft, settings, model.info, dataset=planned.dataset)
+    run = create_run(store, draft, settings, model.info, planned.given)
     try:
         run = finish(run, model)
     finally:
@@ -296,7 +313,7 @@ def digest(store: Store) -> str:
         run.name: [*map(asdict, found)] for run in runs if (found := curves_found(run))
     }
     if run := open_recording(store, SWEEPS_RUN):
-        made[run.name] = asdict(swept(run))
+        made[run.name] = asdict(sweep_results(run))
     return json.dumps(made) + "\n"
 
 
@@ -307,7 +324,7 @@ def _write(run: Run, name: str, file: Path) -> None:
 def _diagnose(run: Run, model: Model, query: str, earlier: Run | None) -> None:
     """A whole slice, so that no verdict is picked, and its right answers are the control."""
     for case in trial_table(run).query(query).index:
-        if get_diagnosis(run, case) is None:
+        if case not in diagnoses(run):
             trial = load_trial(run, case)
             found = _still_true(earlier, case, trial) or asdict(diagnose(model, trial))
             set_diagnosis(run, case, found)
@@ -315,7 +332,7 @@ def _diagnose(run: Run, model: Model, query: str, earlier: Run | None) -> None:
 
 def _still_true(earlier: Run | None, case: int, trial: Trial) -> Any:
     """The earlier diagnosis, if the prompt is the same and its experiments' replies read alike."""
-    found = earlier and get_diagnosis(earlier, case)
+    found = earlier and diagnoses(earlier).get(case)
     if (
         not found
         or load_trial(earlier, case).attempt.exchanges[0].prompt.text

@@ -6,14 +6,16 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import networkx as nx
 
+from graphinsight_core.datasets.given import GivenSamples
+from graphinsight_core.datasets.graphsqa import GraphSQA
+from graphinsight_core.datasets.sample import Sample, check_size
 from graphinsight_core.encodings.table import find_encoding
 from graphinsight_core.errors import InputError
-from graphinsight_core.evaluation.datasets import for_own_graphs
-from graphinsight_core.evaluation.probe import curves_of, model_name
+from graphinsight_core.evaluation.curves import curves_of, model_name
 from graphinsight_core.evaluation.runs import Runner, check_model, create_run
 from graphinsight_core.graphs.graph import Edge, Graph
 from graphinsight_core.graphs.readers.read import file_bytes, read_file
@@ -25,7 +27,7 @@ from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import find_method, need_curves, with_encoding
 from graphinsight_core.models.protocol import Model
 from graphinsight_core.notebook import description_html
-from graphinsight_core.records.settings import PRESETS, RunSettings
+from graphinsight_core.run_settings import PRESETS, RunSettings
 from graphinsight_core.store.database import open_store, storable
 from graphinsight_core.store.exports import FLAT_COLUMNS, flat_rows
 from graphinsight_core.store.recordings import open_run
@@ -222,7 +224,7 @@ def load_run(name: str) -> "DataFrame":
 @dataclass(frozen=True)
 class RunPlan:
     settings: RunSettings | None  # None where nothing was said, so that a stored run is resumed
-    graphs: tuple[Graph, ...] = ()
+    given: tuple[Graph, ...] | tuple[Sample, ...] = ()
     orders: Mapping[str, OrderFunction] | None = None
     own: OwnQuestions | None = None
 
@@ -262,14 +264,25 @@ def plan_run(
         changes |= {"methods": tuple(map(_key_of, chosen)), "own_methods": tuple(orders)}
     if encoding is not None:
         changes["encodings"] = tuple(dict.fromkeys(_several(encoding)))
-    settings = replace(PRESETS[preset].settings if preset else RunSettings(), **changes)
-    if not own_graphs and not questions_file:
-        return RunPlan(settings, own_graphs, orders)
-    own = _own_questions(own_graphs, questions_file, given) if questions_file else None
     if not (preset or "tasks" in given) and any(graph.relations for graph in own_graphs):
-        settings = replace(settings, tasks=GRAPHSQA + KNOWLEDGE)
-    settings = for_own_graphs(settings, own_graphs, own.questions if own else ())
-    return RunPlan(settings, own_graphs, orders, own)
+        changes["tasks"] = GRAPHSQA + KNOWLEDGE
+    settings = (PRESETS[preset].settings if preset else RunSettings()).changed(**changes)
+    return _on_own_material(RunPlan(settings, own_graphs, orders), questions_file, given)
+
+
+def _on_own_material(
+    plan: RunPlan, questions_file: str | PathLike[str] | None, given: Mapping[str, Any]
+) -> RunPlan:
+    graphs, settings = cast(tuple[Graph, ...], plan.given), cast(RunSettings, plan.settings)
+    if questions_file:
+        own = _own_questions(graphs, questions_file, given)
+        samples = tuple(Sample(graphs[0], question) for question in own.questions)
+        settings = replace(settings, source=GivenSamples.of(samples))
+        return replace(plan, settings=settings, given=samples, own=own)
+    if graphs:
+        source = cast(GraphSQA, settings.source).on_own_graphs(graphs)
+        return replace(plan, settings=replace(settings, source=source))
+    return plan
 
 
 def _own_questions(
@@ -279,28 +292,26 @@ def _own_questions(
         raise InputError("A file of questions is about one graph of your own: give it too.")
     if both := {"tasks", "questions"} & given.keys():
         raise InputError(f"A file of questions takes the place of {min(both)}: give only one.")
+    check_size(graphs[0])
     return read_questions(graphs[0], file_bytes(file))
 
 
 def start_run(name: str, plan: RunPlan, model: Model) -> Run:
     """The stored run of this name, made first if there is none."""
     store = open_store()
-    if not hasattr(model, "complete"):
+    if not hasattr(model, "open_queue"):
         raise InputError(f"The model should come from open_model, not be a {type(model).__name__}.")
     if plan.settings is None and (stored := find_run(store, name)):
         return stored
     settings = plan.settings or RunSettings()
     if settings.need_curves:
         settings = replace(settings, method_settings=_with_curves(settings.method_settings, model))
-    asked = plan.own.questions if plan.own else ()
-    return create_run(
-        store, name, settings, model.info, plan.graphs, own_orders=plan.orders, own_questions=asked
-    )
+    return create_run(store, name, settings, model.info, plan.given, plan.orders)
 
 
 def finish_run(current: Run, model: Model, show: Callable[[Run], None]) -> Run:
     """Answer what it lacks. If it is then unfinished, its `problem` says why, or it was stopped."""
-    if current.finished:
+    if not current.unanswered:
         check_model(current, model)
         return current
     runner = Runner(current, model)

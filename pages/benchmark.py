@@ -15,8 +15,6 @@ from graphinsight_core.ui.shared.runs import (
 )
 from graphinsight_core.ui.shared.workspace import open_page
 
-GENERATED = "Its graphs are generated from a seed, since the paper's own are not available."
-
 with open_page("Benchmark") as workspace:
     heading = st.empty()
 
@@ -32,8 +30,7 @@ with open_page("Benchmark") as workspace:
         progress_view(run, workspace.chosen)
         if run.done:
             note = f"{provenance(run)}, at {run.settings.method_settings}."
-            note += "" if run.settings.own_graph else f" {GENERATED}"
-            st.html(tag("div", "quiet text", note))
+            st.html(tag("div", "quiet text", f"{note} {run.settings.source.remark}".strip()))
 
     with heading:
         title(finding(run) or "Which method is better?")

@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from graphinsight_core.store import recordings
+from graphinsight_core.store import recordings, runs
 from graphinsight_core.store.database import open_store
 
 settings.register_profile(
@@ -29,6 +29,7 @@ def no_recordings(request, monkeypatch, tmp_path):
     """Taking them into each new store is slow, so only the tests that are marked have them."""
     if not request.node.get_closest_marker("recordings"):
         monkeypatch.setattr(recordings, "RECORDINGS", tmp_path / "no recordings")
+        monkeypatch.setattr(runs, "RECORDINGS", tmp_path / "no recordings")
 
 
 @pytest.fixture

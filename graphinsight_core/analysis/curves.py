@@ -1,7 +1,6 @@
 """Recall by position at one length: its bins, whether position matters, and its strong ends."""
 
 import math
-from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,15 +9,13 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from graphinsight_core.methods.curve import Curve, Floats
+from graphinsight_core.methods.curve import BIN_BORDERS, Curve, Floats, bin_of
 from graphinsight_core.methods.placement import Numbers
 from graphinsight_core.models.protocol import short_name
 
 Limit = Literal["ceiling", "floor"]
 _Z = 1.959964  # of a 95% interval
 FEWEST_QUESTIONS = 30  # below this, finding no effect says little
-# Narrow at the ends, where recall changes quickly.
-BIN_BORDERS = (0.0, 0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95, 1.0)
 SIGNIFICANT = 0.01
 _SHUFFLES = 999
 # A model is at the ceiling above the first, and above the second unless an effect shows.
@@ -278,10 +275,6 @@ def mean_with_interval(values: Floats) -> Interval:
     mean = float(values.mean())
     half = _Z * float(values.std(ddof=1)) / math.sqrt(len(values)) if len(values) > 1 else 1.0
     return Interval(mean, max(0.0, mean - half), min(1.0, mean + half))
-
-
-def bin_of(position: float) -> int:
-    return bisect_right(BIN_BORDERS, position) - 1
 
 
 def effect_p(bins: Numbers, values: Floats) -> float:

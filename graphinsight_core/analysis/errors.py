@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import betaincinv
 
 from graphinsight_core.analysis.statistics import means
-from graphinsight_core.records.format import STATUS_LABELS
+from graphinsight_core.errors import STATUS_LABELS
 
 OUTCOMES = {"wrong": "Wrong", "right": "Right", **STATUS_LABELS}
 _POSITION_BOUNDS = (0, 0.1, 0.3, 0.5, 0.7, 0.9, 1)

@@ -7,7 +7,6 @@ import numpy as np
 
 from graphinsight_core.analysis.curves import Interval, mean_with_interval
 from graphinsight_core.graphs.graph import Graph
-from graphinsight_core.records.misreadings import Misreading
 
 ORIGINS = (
     "An end: the first or last tenth",
@@ -31,9 +30,11 @@ def origin_of(
     order: Sequence[int],
     nodes: Collection[str],
     evidence: Sequence[int],
-    misreading: Misreading,
+    likeliest: Sequence[int],
+    stating: Sequence[int],
 ) -> Origin:
-    count, stating = len(misreading.edges), misreading.anywhere
+    """`stating` are the edges that state a wrong answer; `likeliest`, those it was read from."""
+    count = len(likeliest)
     if not (count and stating):
         return Origin(count)
     places = np.argsort(order)

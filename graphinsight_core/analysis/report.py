@@ -9,9 +9,10 @@ import pandas as pd
 
 from graphinsight_core.analysis.statistics import against, differences, means, unit_of
 from graphinsight_core.encodings.table import ENCODINGS
+from graphinsight_core.errors import STATUSES
 from graphinsight_core.methods.layout import WITH, Method
 from graphinsight_core.methods.table import LOOKUP, find_method, is_built_in
-from graphinsight_core.records.format import STATUSES, Heading
+from graphinsight_core.run_settings import Heading
 
 CONSTANT = "constant"
 # As in the paper, "micro" takes in the composite tasks.

@@ -11,6 +11,7 @@ from graphinsight_core.analysis.statistics import FEWEST_UNITS, verdict
 from graphinsight_core.encodings.table import ENCODINGS
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.methods.table import LOOKUP
+from graphinsight_core.tasks.table import TASKS
 
 VALUE_LABELS = {"score": "Paper's score", "exact": "Exact match"}
 _MARKS = {"better": "▲ ", "worse": "▼ "}
@@ -112,7 +113,7 @@ def finding(report: Report, scores: pd.DataFrame, found: pd.DataFrame, baseline:
         for league, own in _by_league(found.itertuples()).items()
     ]
     said = [] if lines else [f"{method_label(baseline)} scores {overall[baseline]:.2f}."]
-    if LOOKUP in overall and report.run.settings.own_questions:
+    if LOOKUP in overall and not report.compared["task"].isin(list(TASKS)).any():
         said.append("Code cannot look up your own questions, so Lookup here is only a guess.")
     elif LOOKUP in overall and baseline != LOOKUP:
         said.append(f"Looking the facts up by code, with no model, scores {overall[LOOKUP]:.2f}.")

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from graphinsight_core import api
 from graphinsight_core.commands import options
 from graphinsight_core.commands.output import complain, progress, say, say_json
+from graphinsight_core.datasets.sample import MAX_EDGES, Sample
 from graphinsight_core.encodings.lines import sentence
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.diagnosis import answer_of
@@ -23,7 +24,8 @@ from graphinsight_core.methods.table import (
     retrieving,
 )
 from graphinsight_core.models.protocol import Watch
-from graphinsight_core.records.settings import MAX_OWN_EDGES
+from graphinsight_core.store.exports import readable_fields
+from graphinsight_core.store.records import record_answer, record_sample
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.own import own_question
 from graphinsight_core.tasks.questions import (
@@ -133,7 +135,7 @@ def ask_command(arguments: Namespace) -> int:
             run_trial(model, graph, question, each.method, each.settings, watch) for each in layouts
         ]
     if arguments.json:
-        say_json([trial.to_json() for trial in trials])
+        say_json([trial_json(trial) for trial in trials])
     else:
         _report(question, trials)
     failures = {trial.attempt.note for trial in trials if trial.attempt.status == "error"}
@@ -161,14 +163,54 @@ def _question(graph: Graph, arguments: Namespace) -> Question:
     return make_question(graph, task.key, nodes, arguments.k, relations)
 
 
+def trial_json(trial: Trial) -> dict[str, object]:
+    """The fields of an exported trial, and what else is known of one that was just answered."""
+    layout, attempt, record = trial.layout, trial.attempt, trial.record
+    sample, query = record_sample(0, Sample(trial.graph, trial.question)), trial.question.query
+    fields = readable_fields(
+        trial.graph.name, sample, layout.method, layout.settings, trial.as_entry()
+    )
+    steps = [
+        {
+            "question": step.prompt.query.text,
+            "prompt": step.prompt.text,
+            "reply": step.reply,
+            "reasoning": step.completion.reasoning,
+            "second_turn": step.prompt.is_second_turn,
+            "answer": record_answer(step.answer),
+            "status": step.status,
+        }
+        for step in attempt.exchanges
+    ]
+    return fields | {
+        "task": sample.query.task if query.is_known_task else None,
+        "nodes": query.nodes,
+        "relations": query.relations,
+        "k": query.k,
+        "league": layout.method.league,
+        "calls": record.calls,
+        "reasoning": "\n".join(step["reasoning"] for step in steps if step["reasoning"]),
+        "note": attempt.note,
+        "evidence_positions": sorted(layout.positions[list(sample.evidence)].tolist()),
+        "read_instead": trial.read_instead,
+        "steps": steps if attempt.plan or len(steps) > 1 else [],
+        "model": trial.model.name,
+        "engine": trial.model.engine,
+        "precision": trial.model.precision,
+        "curve": layout.fitted_to or None,
+        **{f"{kind}_tokens": record.tokens(kind) for kind in ("prompt", "cached", "reply")},
+        "seconds": round(trial.seconds, 3),
+    }
+
+
 def _report(question: Question, trials: list[Trial]) -> None:
     truth = "none: it matches no task" if question.truth is None else write_answer(question.truth)
-    model = max(trials, key=lambda trial: trial.calls).model
+    model = max(trials, key=lambda trial: trial.record.calls).model
     say(f"Question: {question.text}\nTruth:    {truth}\nModel:    {model}")
     for trial in trials:
         attempt = trial.attempt
         say(f"\n{trial.layout.method.key}: {trial.verdict}")
-        say(f"  In the {trial.layout.method.league} league, for {trial.cost}.")
+        say(f"  In the {trial.layout.method.league} league, for {trial.record.cost}.")
         if trial.layout.fitted_to:
             say(f"  Fitted to {trial.layout.fitted_to}.")
         for step in attempt.exchanges:
@@ -189,7 +231,7 @@ def _report(question: Question, trials: list[Trial]) -> None:
 def _say_floors(trials: list[Trial]) -> None:
     graph, question, task = trials[0].graph, trials[0].question, trials[0].question.query.task
     methods = [trial.layout.method for trial in trials]
-    if not (task and question.query.is_known_task) or len(graph.edges) > MAX_OWN_EDGES:
+    if not (task and question.query.is_known_task) or len(graph.edges) > MAX_EDGES:
         return
     if retrieving(methods) and LOOKUP not in (method.key for method in methods):
         floor = lookup_trial(graph, question, trials[0].layout.settings)

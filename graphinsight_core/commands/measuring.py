@@ -8,22 +8,25 @@ from graphinsight_core.analysis.curves import Measurement
 from graphinsight_core.commands import options
 from graphinsight_core.commands.output import complain, progress, say, say_json
 from graphinsight_core.commands.runs import show_curves, show_results
+from graphinsight_core.datasets.probes import PROBE_QUESTIONS, Probe, probe_of
 from graphinsight_core.encodings.table import SENTENCES
 from graphinsight_core.errors import InputError
+from graphinsight_core.evaluation.curves import results
 from graphinsight_core.evaluation.estimates import estimate, progress_in_words
-from graphinsight_core.evaluation.ladder import (
-    Freedom,
+from graphinsight_core.evaluation.probing import (
+    ANYTHING,
     most_telling,
     next_probe,
+    open_next_try,
+    open_probe,
+    probe_settings,
     step_in_words,
-    step_on,
 )
-from graphinsight_core.evaluation.probe import open_probe, results
 from graphinsight_core.graphs.readers import Reading, ReadOptions
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import METHODS
 from graphinsight_core.models.protocol import Model
-from graphinsight_core.records.settings import PROBE_KINDS, Probe, RunSettings
+from graphinsight_core.run_settings import RunSettings
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.runs import Run, find_run
 from graphinsight_core.tasks.table import GRAPHSQA
@@ -78,7 +81,7 @@ def bench_command(arguments: Namespace) -> int:
     if arguments.estimate and stored and not plan.settings:
         say(progress_in_words(stored))
     elif arguments.estimate or not stored:
-        say(estimate(store, plan.settings or RunSettings(), model, plan.graphs).in_words())
+        say(estimate(plan.settings or RunSettings(), model, plan.given).in_words())
     if arguments.estimate:
         return 0
     current = finish(api.start_run(arguments.name, plan, model), model)
@@ -105,7 +108,7 @@ def probe_flags(parser: ArgumentParser) -> None:
     add("--questions", type=int, default=400, metavar="N", help="at each length (default 400)")
     add("--graphs", type=int, default=8, metavar="N", help="at each length (default 8)")
     about = "what to ask for (default: the weight, and then harder ones while all is answered)"
-    add("--ask", choices=PROBE_KINDS, help=about)
+    add("--ask", choices=PROBE_QUESTIONS, help=about)
     add("--method", default="raw", help="measure the curve under this method, such as scan")
     add("--seed", type=int, default=0, help="decides the graphs, their order and the questions")
     add("--name", default="", help="to store it under; that of a stored probe resumes or shows it")
@@ -121,20 +124,22 @@ def probe_command(arguments: Namespace) -> int:
     own = [read.graph] if (read := _own_file(arguments)) else []
     if own and arguments.edges:
         raise InputError("--edges is for generated graphs: a file has its own length.")
-    lengths = [len(own[0].edges)] if own else arguments.edges or [100]
-    probe = Probe(tuple(lengths), arguments.questions, arguments.graphs, arguments.ask or "")
-    encoding = arguments.encoding or SENTENCES.key
-    settings = RunSettings.of_probe(probe, arguments.seed, encoding, arguments.method)
+    lengths, asks = tuple(arguments.edges or [100]), arguments.ask or "weight"
+    probe = Probe(lengths, arguments.questions, arguments.graphs, asks, seed=arguments.seed)
+    probe = probe.on_own_graph(own[0]) if own else probe
+    settings = probe_settings(probe, arguments.method, arguments.encoding or SENTENCES.key)
     model = options.model(arguments)
     current = open_probe(open_store(), settings, model, arguments.name, own)
     options.say_assumptions(read)
     if own and not own[0].weighted:
         complain("The graph has no weights, so the probe lends it some, from 1 to 5, to ask about.")
-    tries, free = [finish(current, model)], Freedom(not arguments.ask, not arguments.edges)
-    while following := next_probe(tries[-1], free, own):
-        limit = results(tries[-1]).measurements[0].limit
-        complain(f"{tries[-1].name} is at the {limit}. {step_in_words(probe, following)}.")
-        tries.append(finish(step_on(tries[-1], probe := following, model, own), model))
+    fixed = {"question": arguments.ask, "length": arguments.edges}
+    may_change = [each for each in ANYTHING if not fixed[each]]
+    tries = [finish(current, model)]
+    while following := next_probe(last := tries[-1], may_change, own):
+        limit = results(last).measurements[0].limit
+        complain(f"{last.name} is at the {limit}. {step_in_words(last, following)}.")
+        tries.append(finish(open_next_try(last, following, model, own), model))
     if not tries[-1].finished:
         complain(f"{tries[-1].problem or 'The probe was stopped.'} The same command resumes it.")
         return 1
@@ -154,8 +159,7 @@ def _report(tries: Sequence[Run], *, as_json: bool) -> None:
 
 
 def _probe_json(run: Run) -> dict[str, object]:
-    probe, measured = run.settings.probe, results(run)
-    assert probe
+    probe, measured = probe_of(run.settings.source), results(run)
     found = {made.edges: made for made in measured.measurements}
     first, *others = (_curve_json(found[n]) for n in dict.fromkeys(probe.edges) if n in found)
     about = {"name": run.name, "asked": probe.asks, "method": run.variants[0].name}
@@ -184,9 +188,7 @@ def _curve_json(made: Measurement) -> dict[str, object]:
 def finish(current: Run, model: Model) -> Run:
     try:
         with progress() as report:
-            return api.finish_run(
-                current, model, lambda now: report(progress_in_words(now, brief=True), None)
-            )
+            return api.finish_run(current, model, lambda now: report(progress_in_words(now), None))
     except KeyboardInterrupt:
         complain("Stopped. What was finished is stored, and the same command resumes the run.")
         raise

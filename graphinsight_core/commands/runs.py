@@ -8,14 +8,15 @@ from pathlib import Path
 
 from graphinsight_core.commands.output import say, say_json
 from graphinsight_core.errors import InputError
-from graphinsight_core.evaluation.probe import probe_in_words, results
+from graphinsight_core.evaluation.curves import probe_in_words, results
+from graphinsight_core.evaluation.estimates import progress_in_words
 from graphinsight_core.evaluation.reports import report_of
 from graphinsight_core.evaluation.runs import ask_to_stop
-from graphinsight_core.records.format import dump
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.exports import csv_lines, json_lines
 from graphinsight_core.store.imports import import_run
 from graphinsight_core.store.recordings import listed_names, open_run
+from graphinsight_core.store.records import dump
 from graphinsight_core.store.runs import Run, delete_run, get_run, list_runs
 
 _BAR = 25  # characters, at a recall of 1
@@ -55,14 +56,13 @@ def runs_command(arguments: Namespace) -> int:
 
 
 def headline(run: Run) -> str:
-    counts = f"{run.done:,} of {run.total:,} trials" + f", {run.failed:,} failed" * bool(run.failed)
-    origin = f"{run.model}, {run.created:%Y-%m-%d}" + ", imported" * run.imported
-    return f"{run.name}: {run.state}, {counts}; {origin}"
+    origin = f"{run.model}, {run.created:%Y-%m-%d}{', imported' if run.imported else ''}"
+    return f"{run.name}: {run.state}, {progress_in_words(run)}; {origin}"
 
 
 def show_results(run: Run) -> None:
     say(headline(run))
-    if run.settings.probe:
+    if run.settings.source.gives_curve:
         show_curves(run)
     elif run.done:
         from graphinsight_core.analysis.wording import summary

@@ -1,20 +1,13 @@
-"""Getting a model's answer to a query. Nothing here sees the truth."""
+"""What to ask a model about a query, and what its replies come to. Nothing here sees the truth."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future
-from dataclasses import dataclass, replace
-from itertools import accumulate, pairwise
-from queue import SimpleQueue
-from threading import Thread
-from time import perf_counter
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from graphinsight_core.errors import InputError
+from graphinsight_core.errors import UNSCORED, InputError, Status
 from graphinsight_core.methods.layout import Layout
 from graphinsight_core.methods.prompts import Prompt, build_prompt, reading_of, second_turn
 from graphinsight_core.methods.retrieval import guess
-from graphinsight_core.models.protocol import Completion, Model, PromptText, Watch
-from graphinsight_core.records.format import UNSCORED, Status
+from graphinsight_core.models.protocol import Completion
 from graphinsight_core.tasks.answers import Answer, write_answer
 from graphinsight_core.tasks.query import Query, follow
 from graphinsight_core.tasks.replies import read_reply
@@ -63,67 +56,8 @@ class Attempt:
     by_code: bool = False  # no model was asked
 
 
-class Settled(NamedTuple):
-    """An attempt that has ended, its place among those asked, and its share of the model's time."""
-
-    place: int
-    attempt: Attempt
-    seconds: float
-
-
-def attempts(
-    model: Model, asked: Sequence[tuple[Layout, Query]], watch: Watch
-) -> Iterator[list[Settled]]:
-    """Answer in rounds, one call of the model each, and give attempts as they end.
-
-    The agents' plans advance in lockstep. `watch.on_text` numbers the prompts across rounds.
-    """
-    steps: list[tuple[Exchange, ...]] = [()] * len(asked)
-    seconds = [0.0] * len(asked)
-    wanted: dict[int, list[Prompt]] = {}  # for the next round, by the place in `asked`
-
-    def move_on(places: Iterable[int]) -> Iterator[list[Settled]]:
-        """Gives those of these attempts that have ended, and notes what the others want."""
-        moves = {p: attempt_by_code(*asked[p]) or _next_move(*asked[p], steps[p]) for p in places}
-        wanted.update({place: move for place, move in moves.items() if isinstance(move, list)})
-        if ended := [Settled(p, m, seconds[p]) for p, m in moves.items() if isinstance(m, Attempt)]:
-            yield ended
-
-    yield from move_on(range(len(asked)))
-    sent = 0
-    while wanted:
-        prompts = dict(sorted(wanted.items()))
-        wanted.clear()
-        for answered, share in _round(model, prompts, _counting_from(sent, watch)):
-            for place, made in answered.items():
-                steps[place] += made
-                seconds[place] += share * len(made)
-            yield from move_on(answered)
-        sent += sum(map(len, prompts.values()))
-
-
-def _round(
-    model: Model, prompts: dict[int, list[Prompt]], watch: Watch
-) -> Iterator[tuple[dict[int, tuple[Exchange, ...]], float]]:
-    """Each place's exchanges once all are answered, with the seconds that a reply has taken."""
-    flat = [prompt for own in prompts.values() for prompt in own]
-    bounds = pairwise(accumulate(map(len, prompts.values()), initial=0))
-    waiting = {place: range(*span) for place, span in zip(prompts, bounds, strict=True)}
-    made: dict[int, Exchange] = {}
-    started = perf_counter()
-    for came in _arrivals(model, [prompt.as_text() for prompt in flat], watch):
-        made |= {n: _exchange(flat[n], completion) for n, completion in came.items()}
-        ready = [place for place, span in waiting.items() if all(n in made for n in span)]
-        answered = {place: tuple(made[n] for n in waiting.pop(place)) for place in ready}
-        yield answered, (perf_counter() - started) / len(made)
-
-
-def _exchange(prompt: Prompt, completion: Completion) -> Exchange:
+def exchange(prompt: Prompt, completion: Completion) -> Exchange:
     return Exchange(prompt, completion, *_read(prompt.query, completion))
-
-
-def _counting_from(first: int, watch: Watch) -> Watch:
-    return replace(watch, on_text=lambda index, text: watch.on_text(first + index, text))
 
 
 def _read(query: Query, completion: Completion) -> tuple[Answer | None, Status, str]:
@@ -183,7 +117,7 @@ def attempt_by_code(layout: Layout, query: Query) -> Attempt | None:
         return Exchange(prompt, Completion(text, "done", "", "", 0, 0, 0), answer, "ok", "")
 
     steps: tuple[Exchange, ...] = ()
-    while isinstance(move := _next_move(layout, query, steps), list):
+    while isinstance(move := next_move(layout, query, steps), list):
         steps += tuple(map(answered, move))
     answer = guess(query) if move.answer is None else move.answer
     is_settled = all(
@@ -193,7 +127,7 @@ def attempt_by_code(layout: Layout, query: Query) -> Attempt | None:
     return Attempt(answer, "ok", note, steps, move.plan, by_code=True)
 
 
-def _next_move(layout: Layout, query: Query, steps: tuple[Exchange, ...]) -> Attempt | list[Prompt]:
+def next_move(layout: Layout, query: Query, steps: tuple[Exchange, ...]) -> Attempt | list[Prompt]:
     """The finished attempt, or what has to be asked next."""
     latest = {step.prompt.query: step for step in steps}.values()
     plan = layout.method.plan_for(query)
@@ -233,34 +167,3 @@ def _advance(
         return Attempt(None, "unreadable", note, steps, plan)
     warning = next((s.note for s in final.values() if s.note and s.status == "ok"), "")
     return Attempt(answer, "ok", warning, steps, plan)
-
-
-def _arrivals(
-    model: Model, prompts: Sequence[PromptText], watch: Watch
-) -> Iterator[dict[int, Completion]]:
-    """Gives each completion once, by its prompt's index, with all others that came meanwhile."""
-    if len(prompts) == 1:
-        yield dict(enumerate(model.complete(prompts, watch)))
-        return
-    early: SimpleQueue[tuple[int, Completion] | None] = SimpleQueue()
-    whole: Future[list[Completion]] = Future()
-
-    def call() -> None:
-        try:
-            whole.set_result(
-                model.complete(prompts, replace(watch, on_done=lambda *d: early.put(d)))
-            )
-        except BaseException as error:
-            whole.set_exception(error)
-        early.put(None)
-
-    Thread(target=call, daemon=True).start()
-    given: set[int] = set()
-    try:
-        while None not in (came := [early.get(), *(early.get() for _ in range(early.qsize()))]):
-            yield (fresh := dict(filter(None, came)))
-            given |= fresh.keys()
-    except BaseException:
-        watch.stop.set()  # nobody is left to take the replies
-        raise
-    yield {index: each for index, each in enumerate(whole.result()) if index not in given}

@@ -11,7 +11,7 @@ from graphinsight_core.evaluation.job import Job
 from graphinsight_core.evaluation.trials import Case, Trial, run_trials
 from graphinsight_core.methods.layout import Layout
 from graphinsight_core.models.protocol import Model, ModelInfo, Watch, public_model
-from graphinsight_core.records.format import Record, parse
+from graphinsight_core.store.records import Record, parse
 from graphinsight_core.tasks.answers import write_answer
 
 Experiment = Literal["unchanged", "head", "tail", "retrieved", "alone", "control"]
@@ -178,7 +178,7 @@ def diagnose(model: Model, trial: Trial, watch: Watch | None = None) -> Diagnosi
         cases = [Case(layout, trial.question) for layout in layouts]
         ended = {
             place: _outcome(possible[place], answered)
-            for finished in run_trials(model, cases, watch)
+            for finished in run_trials(model, enumerate(cases), watch)
             for place, answered in finished.items()
         }
         skipped = (Outcome(each, obstacle=obstacle(trial, each)) for each in experiments)

@@ -13,7 +13,7 @@ from graphinsight_core.encodings.lines import sentence
 from graphinsight_core.encodings.table import ENCODINGS, FREE_ENCODINGS
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.job import Job
-from graphinsight_core.evaluation.trials import Case, Trial, run_trials
+from graphinsight_core.evaluation.trials import Case, Trial, answer_case
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.methods.layout import Layout
 from graphinsight_core.methods.orders import SOURCE
@@ -150,5 +150,4 @@ class Retrial(Job[Trial]):
         super().__init__()
 
     def _work(self) -> Iterator[Trial]:
-        for ended in run_trials(self._model, [self._case], self._watch):
-            yield from ended.values()
+        yield answer_case(self._model, self._case, self._watch)

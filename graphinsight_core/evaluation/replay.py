@@ -7,7 +7,7 @@ import numpy as np
 
 from graphinsight_core.encodings.lines import Line, Section
 from graphinsight_core.evaluation.answering import Attempt, Exchange
-from graphinsight_core.evaluation.trials import Case, Trial, run_trials
+from graphinsight_core.evaluation.trials import Case, Trial, answer_case
 from graphinsight_core.methods.layout import Extent, Facts, Layout
 from graphinsight_core.methods.prompts import ReplyRules, build_prompt
 from graphinsight_core.models.protocol import (
@@ -19,13 +19,13 @@ from graphinsight_core.models.protocol import (
     PromptText,
     Watch,
 )
-from graphinsight_core.records.format import (
+from graphinsight_core.store.records import (
     StepRecord,
     restore_answer,
     restore_graph,
     restore_layout,
     restore_query,
-    restore_question,
+    restore_sample,
     step_prompt,
 )
 from graphinsight_core.store.runs import Run, cached_by_run
@@ -37,9 +37,9 @@ _NOT_RECORDED = Completion("", "error", note="This prompt was not recorded.")
 
 def load_trial(run: Run, trial_id: int) -> Trial:
     """A trial with its prompts, replies and grade as recorded. Raises InputError for a bad id."""
-    stored_graph, stored_question, entry = load_entry(run, int(trial_id))
-    graph, variant = restore_graph(stored_graph), run.variants[trial_id % len(run.variants)]
-    question = restore_question(graph, stored_question)
+    stored_graph, stored_sample, entry = load_entry(run, int(trial_id))
+    graph, variant = restore_graph(stored_graph), run.variants[entry.variant]
+    question = restore_sample(graph, stored_sample).question
     record, answer = entry.trial, restore_answer(entry.trial.answer)
     layout = restore_layout(graph, stored_graph, variant)
     if tuple(layout.order.tolist()) != entry.order:  # recorded by a version that ordered otherwise
@@ -47,7 +47,6 @@ def load_trial(run: Run, trial_id: int) -> Trial:
     steps = tuple(_restore_step(layout, entry.description, step) for step in record.steps)
     plan = layout.method.plan_for(question.query) if record.by_agent else None
     return Trial(
-        graph,
         layout,
         question,
         record.model,
@@ -110,7 +109,6 @@ def _replay(run: Run) -> Replay:
 
 def recorded_trial(run: Run, case: Case) -> Trial | None:
     """None unless the run holds a reply to every prompt that the case takes."""
-    (ended,) = run_trials(_replay(run), [case])
-    trial = ended[0]
+    trial = answer_case(_replay(run), case)
     is_whole = trial.attempt.exchanges and trial.attempt.status != "error"
     return trial if is_whole else None

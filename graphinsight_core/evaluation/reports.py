@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from functools import partial
 from typing import TYPE_CHECKING
 
 from graphinsight_core.analysis.origins import Origin, origin_of
@@ -10,10 +10,9 @@ from graphinsight_core.evaluation.trials import lookup_trial
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import LOOKUP, retrieving
 from graphinsight_core.models.protocol import short_name
-from graphinsight_core.records.format import restore_graph, restore_question
-from graphinsight_core.records.misreadings import Misreadings
-from graphinsight_core.records.settings import SWEEPS
+from graphinsight_core.run_settings import SWEEPS
 from graphinsight_core.store.database import Store
+from graphinsight_core.store.misreadings import misreading
 from graphinsight_core.store.recordings import SWEEPS_RUN, digests
 from graphinsight_core.store.runs import Run, cached_by_run, list_runs
 from graphinsight_core.store.table import trial_table
@@ -28,6 +27,8 @@ from graphinsight_core.store.trials import (
 if TYPE_CHECKING:
     from graphinsight_core.analysis.report import Report
 
+MOST_TRACED = 2000
+
 
 def lookup_grades(run: Run) -> list[tuple[float, int]]:
     """How `lookup` does on each of a run's questions; empty if the run has no need of it.
@@ -40,12 +41,9 @@ def lookup_grades(run: Run) -> list[tuple[float, int]]:
     if grades := stored_lookups(run):
         return grades
     dataset = load_dataset(run)
-    for number, questions in groupby(dataset.questions, lambda question: question.graph):
-        graph = restore_graph(dataset.graphs[number])
-        for question in questions:
-            asked = restore_question(graph, question)
-            grade = lookup_trial(graph, asked, run.settings.method_settings).grade
-            grades.append((grade.score or 0.0, int(bool(grade.exact))))
+    for sample in map(dataset.sample, range(len(dataset.samples))):
+        grade = lookup_trial(sample.graph, sample.question, run.settings.method_settings).grade
+        grades.append((grade.score or 0.0, int(bool(grade.exact))))
     save_lookups(run, grades)
     return grades
 
@@ -59,38 +57,46 @@ def report_of(run: Run) -> "Report":
 
 @cached_by_run(4)
 def origins_of(run: Run) -> dict[int, Origin]:
-    """By trial, for each wrong answer that a sentence could state. No model is asked."""
+    """By trial, for each wrong answer that a sentence could state. No model is asked.
+
+    Of a large run it traces a random MOST_TRACED of the wrong answers, since each must be loaded.
+    """
+    table = trial_table(run)
+    wrong = table[(table["status"] == "ok") & (table["exact"] == 0)]
+    traced = wrong.sample(min(len(wrong), MOST_TRACED), random_state=0).index
     dataset, found = load_dataset(run), {}
-    misread = Misreadings(dataset, run.variants)
-    for entry in entries(run):
-        if (misreading := misread.of(entry.trial)) is not None:
-            asked = dataset.questions[entry.trial.id // len(run.variants)]
-            about = misread.graph(asked.graph), entry.order, asked.query.nodes, asked.evidence
-            found[entry.trial.id] = origin_of(*about, misreading)
+    for entry in entries(run, traced, with_descriptions=False):
+        sample = dataset.sample(entry.sample)
+        layout = partial(dataset.layout, entry.sample, run.variants[entry.variant])
+        if misread := misreading(sample, entry.trial, layout):
+            asked = sample.question.query.nodes, sample.question.evidence
+            found[entry.trial.id] = origin_of(sample.graph, entry.order, *asked, *misread)
     return found
 
 
 @dataclass(frozen=True)
-class Swept:
+class SweepResults:
     run: str
     model: str
     questions: int
     exact: Mapping[str, Sequence[Sequence[float]]]  # by sweep, each value with its share right
 
 
-def swept(run: Run) -> Swept | None:
+def sweep_results(run: Run) -> SweepResults | None:
     if not (exact := exact_by_variant(run)):
         return None
     points = {key: run.settings.sweep_points(key, run.variants) for key in run.settings.sweeps}
     shares = {key: [[at, exact[n]] for n, at in each.items()] for key, each in points.items()}
-    return Swept(run.name, short_name(run.model.name), run.total // len(run.variants), shares)
+    return SweepResults(
+        run.name, short_name(run.model.name), run.total // len(run.variants), shares
+    )
 
 
 def measured_near(store: Store, settings: MethodSettings) -> str:
     """What GraphInsight got at the swept values nearest to these; empty if none is stored."""
-    own = (run for run in list_runs(store, probes=False) if run.finished and run.settings.sweeps)
+    own = (run for run in list_runs(store, curves=False) if run.finished and run.settings.sweeps)
     run, recorded = next(own, None), digests().get(SWEEPS_RUN)
-    if not (found := swept(run) if run else recorded and Swept(**recorded)):
+    if not (found := sweep_results(run) if run else recorded and SweepResults(**recorded)):
         return ""
     said = []
     for key, shares in found.exact.items():

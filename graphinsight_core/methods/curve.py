@@ -1,6 +1,7 @@
 """A model's recall Ψ along a description: measured, or assumed."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -17,6 +18,12 @@ _FLOOR = 0.2
 _HEAD_REACH = 0.08
 _TAIL_REACH = 0.16
 _LEAST_RECALL = 0.01  # a recall of zero would make every divergence infinite
+# The bins of a measured curve. They are narrow at the ends, where recall changes quickly.
+BIN_BORDERS = (0.0, 0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95, 1.0)
+
+
+def bin_of(position: float) -> int:
+    return bisect_right(BIN_BORDERS, position) - 1
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from heapq import nlargest
 from itertools import chain
 from typing import NamedTuple
 
@@ -99,11 +98,16 @@ def _answer_tokens(query: Query, graph: Graph) -> int:
         return _FREE_REPLY_TOKENS
     if not (mentions := REPLY_FORMATS[query.task.kind].mentions):
         return _SHORT_TOKENS
-    lengths = [len(name) + 4 for name in query.vocabulary.names]  # as in "node 12, "
+    lengths = _name_lengths(graph)
     if query.is_of_a_part:
-        longest = nlargest(2 * PIECE_SENTENCES + len(graph.isolated), lengths)
-        return min(_MAX_LIST_TOKENS, sum(longest))
+        return min(_MAX_LIST_TOKENS, sum(lengths[: 2 * PIECE_SENTENCES + len(graph.isolated)]))
     return min(_MAX_LIST_TOKENS, _SHORT_TOKENS + mentions * sum(lengths))
+
+
+@lru_cache(maxsize=4)  # every piece of a scan needs them
+def _name_lengths(graph: Graph) -> list[int]:
+    """The longest first, each as in "node 12, "."""
+    return sorted((len(name) + 4 for name in graph.nodes), reverse=True)
 
 
 @lru_cache(maxsize=8)

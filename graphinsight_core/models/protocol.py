@@ -77,11 +77,12 @@ class ModelInfo:
     name: str
     engine: str  # such as "transformers on cpu" or "vLLM"
     precision: str | None = None  # None where a server does not say
-    # The name that a server's replies give, where it is not `name`. Only a reply can tell it.
+    # The name that a server's replies give: an alias's target. Only a reply can tell it.
     resolved: str = field(default="", metadata={"optional": True})
 
     def __str__(self) -> str:
-        details = (self.resolved and f"answering as {self.resolved}", self.engine, self.precision)
+        alias = "" if self.resolved in ("", self.name) else f"answering as {self.resolved}"
+        details = (alias, self.engine, self.precision)
         return f"{self.name} ({', '.join(filter(None, details))})"
 
 
@@ -113,8 +114,6 @@ class Watch:
     # What is being done before any text comes, and the share of it done where that is known.
     on_progress: Callable[[str, float | None], None] = lambda activity, share: None
     stop: Event = field(default_factory=Event)
-    # The index of a prompt and its final completion, from a model that has some before the rest.
-    on_done: Callable[[int, Completion], None] = lambda index, completion: None
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
-"""The SQLite file, its format version and its migrations, and the claim on a run."""
+"""The SQLite file, opening it in the current format, and the claim on a run."""
 
 import hashlib
+import json
 import sqlite3
 import time
 import zlib
@@ -14,72 +15,12 @@ from typing import Any
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.locations import home_folder
-from graphinsight_core.records.format import dump
+from graphinsight_core.store.migrations import MIGRATIONS, settings_of_format_4
+from graphinsight_core.store.records import dump
 
 Row = tuple[Any, ...]
 _BUSY_SECONDS = 60.0
 
-# Append only: a file's format version is the number of these that it has been through.
-MIGRATIONS = (
-    """
-    CREATE TABLE runs (
-        id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, owner TEXT NOT NULL,
-        created REAL NOT NULL, imported INTEGER NOT NULL, settings TEXT NOT NULL,
-        variants TEXT NOT NULL, model TEXT NOT NULL, total INTEGER NOT NULL,
-        done INTEGER NOT NULL DEFAULT 0, revision INTEGER NOT NULL DEFAULT 0,
-        problem TEXT NOT NULL DEFAULT '', activity TEXT NOT NULL DEFAULT '',
-        stop_asked INTEGER NOT NULL DEFAULT 0, pace_key TEXT NOT NULL DEFAULT '',
-        timed_work REAL NOT NULL DEFAULT 0, timed_seconds REAL NOT NULL DEFAULT 0, work_left REAL,
-        UNIQUE (owner, name)
-    );
-    CREATE TABLE graphs (
-        run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, id INTEGER NOT NULL,
-        name TEXT NOT NULL, nodes INTEGER NOT NULL, edges INTEGER NOT NULL, record BLOB NOT NULL,
-        PRIMARY KEY (run, id)
-    );
-    CREATE TABLE questions (
-        run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, id INTEGER NOT NULL,
-        graph INTEGER NOT NULL, task TEXT NOT NULL, evidence INTEGER NOT NULL,
-        constant_score REAL NOT NULL, constant_exact INTEGER NOT NULL, fingerprint INTEGER NOT NULL,
-        record BLOB NOT NULL, PRIMARY KEY (run, id)
-    );
-    CREATE TABLE trials (
-        run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, id INTEGER NOT NULL,
-        status TEXT NOT NULL, score REAL, exact INTEGER, answer_retrieved INTEGER NOT NULL,
-        evidence_retrieved REAL, position REAL, region TEXT, prompt_tokens INTEGER,
-        cached_tokens INTEGER, reply_tokens INTEGER, steps INTEGER NOT NULL,
-        recorded INTEGER NOT NULL, PRIMARY KEY (run, id)
-    ) WITHOUT ROWID;
-    CREATE INDEX failures ON trials (run, status) WHERE status = 'error';
-    CREATE TABLE texts (
-        run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, hash BLOB NOT NULL,
-        body BLOB NOT NULL, PRIMARY KEY (run, hash)
-    );
-    CREATE TABLE details (
-        run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, id INTEGER NOT NULL,
-        description BLOB NOT NULL, edge_order BLOB NOT NULL, record BLOB NOT NULL,
-        PRIMARY KEY (run, id)
-    );
-    CREATE TABLE remarks (
-        run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, id INTEGER NOT NULL,
-        note TEXT NOT NULL DEFAULT '', tag TEXT NOT NULL DEFAULT '', diagnosis TEXT,
-        PRIMARY KEY (run, id)
-    )
-    """,
-    """
-    CREATE TABLE lookups (
-        run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, id INTEGER NOT NULL,
-        score REAL NOT NULL, exact INTEGER NOT NULL, PRIMARY KEY (run, id)
-    ) WITHOUT ROWID
-    """,
-    """
-    ALTER TABLE runs ADD COLUMN expires REAL;
-    CREATE TABLE visitor_remarks (
-        run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, id INTEGER NOT NULL,
-        visitor TEXT NOT NULL, note TEXT, tag TEXT, diagnosis TEXT, PRIMARY KEY (run, visitor, id)
-    )
-    """,
-)
 _PATIENCE_SECONDS = 1.0  # someone who only looks holds the file for an instant
 
 
@@ -182,7 +123,11 @@ def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
 
 
 def _migrate(store: Store) -> None:
+    def convert(settings: str) -> str:
+        return dump(settings_of_format_4(json.loads(settings)))
+
     with store.writing() as connection:
+        connection.create_function("settings_of_format_4", 1, convert)
         for script in MIGRATIONS[_version(connection, store) :]:
             for statement in script.split(";"):  # executescript would end the transaction
                 connection.execute(statement)

@@ -8,36 +8,36 @@ import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
-from graphinsight_core.records.format import (
+from graphinsight_core.methods.layout import Method
+from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.run_settings import Heading, Variant
+from graphinsight_core.store.database import storable
+from graphinsight_core.store.misreadings import misreading
+from graphinsight_core.store.records import (
     Dataset,
     Entry,
-    Heading,
     Record,
+    SampleRecord,
     TrialRecord,
-    call_count,
     dump,
     restore_answer,
     step_prompt,
-    token_count,
 )
-from graphinsight_core.records.misreadings import Misreading, Misreadings
-from graphinsight_core.records.settings import Variant
-from graphinsight_core.store.database import storable
-from graphinsight_core.store.remarks import NOTHING_ADDED, Added, read_added
+from graphinsight_core.store.remarks import NOTHING_ADDED, read_added
 from graphinsight_core.store.runs import Run, refreshed
-from graphinsight_core.store.trials import load_dataset, read_entries
+from graphinsight_core.store.trials import evidence_place, load_dataset, read_entries
 from graphinsight_core.tasks.answers import write_answer
-from graphinsight_core.tasks.table import GRAPHSQA, RUN_TASKS
+from graphinsight_core.tasks.table import RUN_TASKS
 
-FORMAT, VERSION = "graphinsight-run", 3
+FORMAT, VERSION = "graphinsight-run", 4
 _CSV_COLUMNS = (
     *("trial", "graph", "nodes", "edges", "task", "level", "question", "method"),
     *("alpha", "beta", "gamma", "reply", "answer", "truth", "score", "exact", "status"),
     *("answer_retrieved", "steps", "prompt_tokens", "reply_tokens", "model", "recorded"),
-    *("note", "tag", "encoding", "verdict", "read_instead"),
+    *("note", "tag", "encoding", "verdict", "read_instead", "sample", "position"),
 )
 FLAT_COLUMNS = (*_CSV_COLUMNS, "measure", "seed", "prompt", "diagnosis")
 
@@ -65,43 +65,29 @@ class Extras(Record):
     description: str = ""  # only where later steps have one, and the first has none
 
 
-def _version(run: Run, dataset: Dataset) -> int:
-    """The earliest that holds all of it, so that an earlier release can open the file."""
-    probe, names = run.settings.probe, {each.name for each in run.variants}
-    if "scan" in names or (probe and (probe.kind or probe.earlier_tries or names != {"raw"})):
-        return VERSION
-    is_plain = not any(graph.relations or graph.types for graph in dataset.graphs)
-    is_plain &= all(each.method == each.name for each in run.variants)
-    return 1 if is_plain and {*run.settings.tasks} <= {*GRAPHSQA} else 2
-
-
-@lru_cache(maxsize=256)
-def _encoding(variant: Variant) -> str:
-    return variant.definition().encoding.key
-
-
 def checksum(text: str) -> int:
     return zlib.crc32(text.encode(errors="surrogatepass"))
 
 
 def readable_fields(
-    dataset: Dataset, variants: tuple[Variant, ...], entry: Entry
+    graph: str, sample: SampleRecord, method: Method, settings: MethodSettings, entry: Entry
 ) -> dict[str, Any]:
+    """What a trial says to people and their scripts, in an export and in `ask --json` alike."""
     trial = entry.trial
-    number, variant = divmod(trial.id, len(variants))
-    question = dataset.questions[number]
     return {
-        "graph": dataset.graphs[question.graph].name,
-        "task": question.query.task,
-        "question": question.query.text,
-        "method": variants[variant].name,
-        "encoding": _encoding(variants[variant]),
-        **variants[variant].settings.flags,
+        "sample": entry.sample + 1 if sample.id is None else sample.id,
+        "graph": graph,
+        "task": sample.query.task,
+        "question": sample.query.text,
+        "method": method.name,
+        "encoding": method.encoding.key,
+        **settings.flags,
         "answer": trial.answer,
-        "truth": question.truth,
+        "truth": sample.truth,
         "score": trial.score,
         "exact": trial.exact,
         "status": trial.status,
+        "position": evidence_place(sample.evidence, entry.order, settings)[0],
         "answer_retrieved": trial.answer_retrieved,
         "model": trial.model.name,
         "reply": "\n".join(step.completion.prefill + step.completion.text for step in trial.steps),
@@ -109,8 +95,20 @@ def readable_fields(
     }
 
 
-def _contents(run: Run) -> tuple[Header, Iterator[tuple[Entry, Added]]]:
-    """The header and the trials of one moment, though the run may be going on."""
+_definition = lru_cache(maxsize=256)(Variant.definition)
+
+
+def fields_in_export(header: Header, entry: Entry) -> dict[str, Any]:
+    sample, variant = header.dataset.samples[entry.sample], header.run.variants[entry.variant]
+    graph = header.dataset.graphs[sample.graph].name
+    return readable_fields(graph, sample, _definition(variant), variant.settings, entry)
+
+
+def _contents(run: Run) -> tuple[Header, Iterator[tuple[Entry, dict[str, Any]]]]:
+    """The header and the trials of one moment, though the run may be going on.
+
+    Each trial comes with its readable fields, and with what people have added to it.
+    """
 
     def read() -> Iterator[Any]:
         with run.store.reading() as connection:
@@ -118,10 +116,16 @@ def _contents(run: Run) -> tuple[Header, Iterator[tuple[Entry, Added]]]:
             refreshed(run)  # one that has been deleted must not pass for an empty one
             query = "SELECT count(*) FROM trials WHERE run = ?"
             (count,) = connection.execute(query, (run.id,)).fetchone()
-            yield Header(FORMAT, _version(run, dataset), count, run.heading, dataset)
+            yield (header := Header(FORMAT, VERSION, count, run.heading, dataset))
             added = read_added(connection, run)
             for entry in read_entries(connection, run):
-                yield entry, added.get(entry.trial.id, NOTHING_ADDED)
+                note, tag, diagnosis = added.get(entry.trial.id, NOTHING_ADDED)
+                layout = partial(dataset.layout, entry.sample, run.variants[entry.variant])
+                misread = misreading(dataset.sample(entry.sample), entry.trial, layout)
+                fields = fields_in_export(header, entry)
+                fields["read_instead"] = list(misread.edges) if misread else []
+                fields |= {"note": note, "tag": tag, "diagnosis": json.loads(diagnosis or "null")}
+                yield entry, fields
 
     items = read()
     return next(items), items
@@ -131,44 +135,40 @@ def json_lines(run: Run) -> Iterator[str]:
     """A header line with the graphs and questions, then a line for each stored trial."""
     header, trials = _contents(run)
     yield dump(header) + "\n"
-    misread = Misreadings(header.dataset, run.variants)
-    for entry, (note, tag, diagnosis) in trials:
-        described = (len(entry.description), checksum(entry.description), entry.order)
-        apart = "" if all(step.described for step in entry.trial.steps[:1]) else entry.description
-        extras = Extras(note, tag, json.loads(diagnosis or "null"), *described, entry.trial, apart)
-        # An import does not check it, since it is worked out anew from the record.
-        traced = {"read_instead": (misread.of(entry.trial) or Misreading()).edges}
-        readable = readable_fields(header.dataset, run.variants, entry)
-        yield dump(readable | traced | vars(extras)) + "\n"
+    for entry, fields in trials:
+        is_in_prompt = all(step.described for step in entry.trial.steps[:1])
+        for_import = {
+            "description_length": len(entry.description),
+            "description_crc32": checksum(entry.description),
+            "edge_order": entry.order,
+            "record": entry.trial,
+            "description": "" if is_in_prompt else entry.description,
+        }
+        yield dump(fields | for_import) + "\n"
 
 
 def flat_rows(run: Run) -> Iterator[dict[str, Any]]:
     """For each stored trial: the CSV's columns, and the rest that a JSON line has for people."""
     header, trials = _contents(run)
-    dataset, misread = header.dataset, Misreadings(header.dataset, run.variants)
-    for entry, (note, tag, diagnosis) in trials:
-        trial = entry.trial
-        question = dataset.questions[trial.id // len(run.variants)]
-        graph = dataset.graphs[question.graph]
-        yield readable_fields(dataset, run.variants, entry) | {
+    for entry, fields in trials:
+        trial, sample = entry.trial, header.dataset.samples[entry.sample]
+        graph = header.dataset.graphs[sample.graph]
+        yield fields | {
             "trial": trial.id,
             "nodes": len(graph.nodes),
             "edges": len(graph.edges),
-            "level": RUN_TASKS[question.query.task].level,
-            "steps": call_count(trial),
-            **{f"{kind}_tokens": token_count(trial, kind) for kind in ("prompt", "reply")},
+            "level": RUN_TASKS[sample.query.task].level,
+            "steps": trial.calls,
+            "prompt_tokens": trial.tokens("prompt"),
+            "reply_tokens": trial.tokens("reply"),
             "recorded": datetime.fromtimestamp(trial.recorded, UTC).isoformat(),
-            "note": note,
-            "tag": tag,
-            "verdict": _verdict(diagnosis),
-            "diagnosis": json.loads(diagnosis or "null"),
-            "read_instead": list((misread.of(trial) or Misreading()).edges),
+            "verdict": _verdict(fields["diagnosis"]),
         }
 
 
-def _verdict(diagnosis: str | None) -> str:
-    found = json.loads(diagnosis or "null")  # an imported file may hold anything
-    return str(found.get("verdict") or "") if isinstance(found, dict) else ""
+def _verdict(diagnosis: Any) -> str:
+    """An imported file may hold anything in a diagnosis's place."""
+    return str(diagnosis.get("verdict") or "") if isinstance(diagnosis, dict) else ""
 
 
 def csv_lines(run: Run) -> Iterator[str]:
@@ -194,7 +194,7 @@ def csv_line(cells: Iterable[Any]) -> str:
 def _inert(text: str) -> str:
     """A spreadsheet takes what follows an apostrophe as text, never as a formula."""
     risky = text.startswith(("\t", "\r")) or text.lstrip().startswith(tuple("=+-@＝＋－＠"))
-    return "'" * risky + storable(text)
+    return storable(f"'{text}" if risky else text)
 
 
 def as_bytes(lines: Iterable[str], *, compressed: bool = False) -> bytes:

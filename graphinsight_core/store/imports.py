@@ -11,8 +11,7 @@ from sqlite3 import Connection
 from typing import IO, Any, cast
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.records.format import Entry, Heading, dump, parse
-from graphinsight_core.records.validation import check_name, check_run, check_trial, require
+from graphinsight_core.run_settings import Heading
 from graphinsight_core.store.database import Row, Store, insert_rows, storable
 from graphinsight_core.store.exports import (
     FORMAT,
@@ -20,8 +19,10 @@ from graphinsight_core.store.exports import (
     Extras,
     Header,
     checksum,
-    readable_fields,
+    fields_in_export,
 )
+from graphinsight_core.store.migrations import settings_of_format_4
+from graphinsight_core.store.records import Entry, dump, parse, sample_and_variant
 from graphinsight_core.store.runs import (
     VISITOR_IMPORTED_TRIALS,
     Run,
@@ -29,10 +30,11 @@ from graphinsight_core.store.runs import (
     get_run,
     graph_rows,
     insert_run,
-    question_rows,
+    sample_rows,
     unused_name,
 )
 from graphinsight_core.store.trials import TrialRows, insert_trials, trial_rows
+from graphinsight_core.store.validation import check_name, check_run, check_trial, require
 
 MAX_LINE_BYTES = 128 * 2**20
 MAX_FILE_BYTES = 16 * 2**30  # unpacked
@@ -45,7 +47,7 @@ class Export:
 
     heading: Heading
     graphs: Sequence[Row]
-    questions: Sequence[Row]
+    samples: Sequence[Row]
     trials: Sequence[TrialRows]
     remarks: Sequence[Row]
 
@@ -65,7 +67,7 @@ def import_run(store: Store, file: IO[bytes], name: str = "") -> Run:
 
 
 def insert_export(connection: Connection, export: Export, name: str, owner: str) -> None:
-    heading, dataset = replace(export.heading, name=name), (export.graphs, export.questions)
+    heading, dataset = replace(export.heading, name=name), (export.graphs, export.samples)
     run_id = insert_run(connection, heading, *dataset, owner=owner, imported=True)
     insert_trials(connection, run_id, export.trials)
     insert_rows(connection, "INSERT INTO remarks", run_id, export.remarks)
@@ -74,7 +76,7 @@ def insert_export(connection: Connection, export: Export, name: str, owner: str)
 def read_export(file: IO[bytes], check_size: Callable[[int], None] = lambda trials: None) -> Export:
     lines = _lines(file)
     header = _header(next(lines, (1, b"")))
-    check_size(len(header.dataset.questions) * len(header.run.variants))
+    check_size(len(header.dataset.samples) * len(header.run.variants))
     trials: dict[int, TrialRows] = {}
     remarks: list[Row] = []
     for number, line in lines:
@@ -82,13 +84,14 @@ def read_export(file: IO[bytes], check_size: Callable[[int], None] = lambda tria
             rows, remark = _trial(header, _json(line))
             require(rows.id not in trials, "it repeats an earlier trial")
         trials[rows.id] = rows
-        remarks += [(rows.id, *remark)] * any(remark)
+        if any(remark):
+            remarks.append((rows.id, *remark))
     if len(trials) != header.trials:
         raise InputError(
             f"The file should hold {header.trials:,} trials, but has {len(trials):,}: it was cut "
             "short or edited. Nothing was imported."
         )
-    dataset = graph_rows(header.dataset), question_rows(header.dataset)
+    dataset = graph_rows(header.dataset), sample_rows(header.dataset)
     return Export(header.run, *dataset, list(trials.values()), remarks)
 
 
@@ -153,6 +156,11 @@ def _header(first: tuple[int, bytes]) -> Header:
             f"reads up to version {VERSION}. Upgrade it to import the file."
         )
     with _damage_at(number):
+        if data["version"] < 4:
+            try:
+                data["run"]["settings"] = settings_of_format_4(data["run"]["settings"])
+            except (LookupError, TypeError, AttributeError):
+                raise ValueError("its run's settings are incomplete") from None
         header = parse(Header, data)
         check_run(header.run, header.dataset)
     return header
@@ -163,18 +171,16 @@ def _trial(header: Header, data: Any) -> tuple[TrialRows, tuple[str, str, str | 
     extras = parse(Extras, data)
     require(isinstance(data.get("prompt"), str), "it has no prompt")
     description = extras.description or data["prompt"][: extras.description_length]
-    entry = Entry(extras.record, description, extras.edge_order)
-    require(checksum(entry.description) == extras.description_crc32, "its prompt was changed")
-    number, variant = divmod(entry.trial.id, len(variants))
-    require(0 <= number < len(dataset.questions), "it answers no question of this run")
-    question = dataset.questions[number]
-    check_trial(entry, question, len(dataset.graphs[question.graph].edges))
-    fields = readable_fields(dataset, variants, entry)
-    if header.version == 1:  # the first files of that version do not name the encoding
-        data.setdefault("encoding", fields["encoding"])
-    for key, value in fields.items():
-        same = key in data and (data[key] == value or data[key] == json.loads(dump(value)))
-        require(same, f"its {key} is missing or was changed")
+    require(checksum(description) == extras.description_crc32, "its prompt was changed")
+    number, variant = sample_and_variant(extras.record.id, variants)
+    require(0 <= number < len(dataset.samples), "it answers no question of this run")
+    entry = Entry(number, variant, extras.record, description, extras.edge_order)
+    sample = dataset.samples[number]
+    check_trial(entry, sample, len(dataset.graphs[sample.graph].edges))
+    for key, value in fields_in_export(header, entry).items():
+        if key in data or header.version == VERSION:  # earlier versions have fewer fields
+            same = key in data and (data[key] == value or data[key] == json.loads(dump(value)))
+            require(same, f"its {key} is missing or was changed")
     diagnosis = None if extras.diagnosis is None else dump(extras.diagnosis)
-    rows = trial_rows(entry, question.evidence, variants[variant].settings)
+    rows = trial_rows(entry, sample.evidence, variants[variant].settings)
     return rows, (storable(extras.note), storable(extras.tag), diagnosis)

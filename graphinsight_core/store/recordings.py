@@ -19,6 +19,7 @@ from graphinsight_core.store.runs import (
     get_run,
     list_runs,
     owned_by,
+    shipped_names,
     unused_name,
 )
 
@@ -44,16 +45,12 @@ def recording_names(*, curves: bool) -> list[str]:
 
 
 def listed_names() -> list[str]:
-    return [name for name in _every_name() if name.startswith(LISTED_PREFIX)]
-
-
-def _every_name() -> list[str]:
-    return sorted(file.name.removesuffix(SUFFIX) for file in RECORDINGS.glob(f"*{SUFFIX}"))
+    return [name for name in sorted(shipped_names()) if name.startswith(LISTED_PREFIX)]
 
 
 def run_names(store: Store, *, curves: bool) -> tuple[list[str], list[str]]:
     """The visitor's own, newest first; and the recordings. `open_run` opens each."""
-    own = [run.name for run in list_runs(store, probes=curves)]
+    own = [run.name for run in list_runs(store, curves=curves)]
     # A run may be older than the recording whose name it has.
     recorded = (n + _ALIAS if find_run(store, n) else n for n in recording_names(curves=curves))
     return own, list(recorded)
@@ -74,7 +71,7 @@ def digests() -> dict[str, Any]:
 
 def open_recording(store: Store, name: str) -> Run | None:
     """Notes and diagnoses on it are kept in the store, as on any run."""
-    if name not in _every_name():
+    if name not in shipped_names():
         return None
     file = recording_file(name)
     if found := owned_by(store, _owner(file)):

@@ -86,12 +86,6 @@ def diagnoses(run: Run) -> dict[int, Any]:
     return {number: diagnosis for number, diagnosis in found if diagnosis is not None}
 
 
-def get_diagnosis(run: Run, trial_id: int) -> Any:
-    """A trial's diagnosis, or None. One that was imported may be any JSON at all."""
-    *_, text = _added(run, int(trial_id)).get(trial_id, NOTHING_ADDED)
-    return json.loads(text or "null")
-
-
 def set_diagnosis(run: Run, trial_id: int, diagnosis: Any) -> None:
     """Keep any JSON value with a trial, in place of the last; None removes it."""
     with run.store.writing() as connection:

@@ -16,15 +16,7 @@ from typing import TypedDict, TypeVar, Unpack
 from graphinsight_core.errors import InputError
 from graphinsight_core.locations import RECORDINGS
 from graphinsight_core.models.protocol import ModelInfo
-from graphinsight_core.records.format import (
-    Dataset,
-    Heading,
-    QuestionRecord,
-    dump,
-    load,
-    restore_answer,
-)
-from graphinsight_core.records.settings import MAX_NAME, RunSettings, Variant
+from graphinsight_core.run_settings import MAX_NAME, Heading, RunSettings, Variant
 from graphinsight_core.store.database import (
     Row,
     Store,
@@ -36,6 +28,7 @@ from graphinsight_core.store.database import (
     pack_shared,
     storable,
 )
+from graphinsight_core.store.records import Dataset, SampleRecord, dump, load, restore_answer
 from graphinsight_core.tasks.answers import Grade, grade_answer
 
 SHIPPED = "shipped "  # starts the owner of a recording that came with the app
@@ -43,6 +36,18 @@ SHIPPED = "shipped "  # starts the owner of a recording that came with the app
 _CONSTANT_SETS, _CONSTANT_VALUES = 20, 300
 # What each visitor to a shared app may have. An import costs no model time, so it may be bigger.
 VISITOR_RUNS, VISITOR_TRIALS, VISITOR_IMPORTED_TRIALS, VISITOR_DAYS = 10, 2000, 20_000, 7
+_PLAIN_COLUMNS = (
+    "id",
+    "name",
+    "total",
+    "done",
+    "too_long",
+    "failed",
+    "revision",
+    "activity",
+    "problem",
+    "seconds_left",
+)
 T = TypeVar("T")
 
 
@@ -61,12 +66,14 @@ class Run:
     variants: tuple[Variant, ...]
     model: ModelInfo
     total: int
-    done: int  # scored trials; those of status `error` are counted in `failed`
-    failed: int
+    done: int  # the trials that were answered or too long
+    too_long: int
+    failed: int  # the trials of status `error`
     revision: int  # grows whenever trials are stored
     running: bool
     activity: str  # what its runner is doing
     problem: str  # why it last ended early, unless it was stopped
+    seconds_left: float | None  # at its runner's pace so far
     expires: datetime | None = None  # when a visitor's run is removed
 
     @property
@@ -84,10 +91,15 @@ class Run:
         return self.done == self.total
 
     @property
+    def unanswered(self) -> int:
+        """How many trials a resume would ask. A model may come back with a longer context."""
+        return self.total - self.done + self.too_long
+
+    @property
     def state(self) -> str:
-        if self.finished:
-            return "finished"
-        return "running" if self.running else "failed" if self.problem else "stopped"
+        if self.running and self.unanswered:
+            return "running"
+        return "finished" if self.finished else "failed" if self.problem else "stopped"
 
 
 def check_own(run: Run) -> None:
@@ -125,13 +137,14 @@ def cached_by_run(most: int) -> Callable[[Callable[[Run], T]], Callable[[Run], T
 _finding_slot = Lock()
 
 
-def list_runs(store: Store, *, probes: bool | None = None) -> list[Run]:
+def list_runs(store: Store, *, curves: bool | None = None) -> list[Run]:
     """The runs that the store's visitor may see, newest first, each name once.
 
-    `probes` keeps only the probes, or only the others. Shipped recordings are not listed.
+    `curves` keeps only those that give a curve, or only the others. Recordings are not listed.
     """
-    is_probe = "(json_extract(settings, '$.probe') IS NOT NULL)"
-    runs = _visible(store, "1") if probes is None else _visible(store, f"{is_probe} = ?", probes)
+    runs = [
+        run for run in _visible(store, "1") if curves in (None, run.settings.source.gives_curve)
+    ]
     own = {run.name for run in runs if run.private}
     return [run for run in runs if run.private or run.name not in own]
 
@@ -218,7 +231,7 @@ def check_room(store: Store, trials: int, most: int) -> None:
 
 def add_run(store: Store, heading: Heading, dataset: Dataset) -> None:
     """Does nothing if the name is taken: someone else may have been quicker."""
-    rows = graph_rows(dataset), question_rows(dataset)
+    rows = graph_rows(dataset), sample_rows(dataset)
     with store.writing() as connection:
         if unused_name(connection, store, heading.name) == heading.name:
             insert_run(connection, heading, *rows, owner=store.visitor, imported=False)
@@ -228,13 +241,13 @@ def insert_run(
     connection: sqlite3.Connection,
     heading: Heading,
     graphs: Sequence[Row],
-    questions: Sequence[Row],
+    samples: Sequence[Row],
     *,
     owner: str,
     imported: bool,
 ) -> int:
     described = map(dump, (heading.settings, heading.variants, heading.model))
-    total = len(questions) * len(heading.variants)
+    total = len(samples) * len(heading.variants)
     expires = time.time() + VISITOR_DAYS * 86_400 if _is_visitor(owner) else None
     run_id = connection.execute(
         "INSERT INTO runs (name, owner, created, imported, settings, variants, model, total,"
@@ -243,7 +256,7 @@ def insert_run(
     ).lastrowid
     assert run_id is not None
     insert_rows(connection, "INSERT INTO graphs", run_id, graphs)
-    insert_rows(connection, "INSERT INTO questions", run_id, questions)
+    insert_rows(connection, "INSERT INTO samples", run_id, samples)
     return run_id
 
 
@@ -254,13 +267,13 @@ def graph_rows(dataset: Dataset) -> list[Row]:
     ]
 
 
-def question_rows(dataset: Dataset) -> list[Row]:
+def sample_rows(dataset: Dataset) -> list[Row]:
     contents = [
         pack_shared(dump([g.directed, g.nodes, g.edges, *g.relations]))[0] for g in dataset.graphs
     ]
-    constants = _constant_grades(dataset.questions)
+    constants = _constant_grades(dataset.samples)
     rows = []
-    for number, question in enumerate(dataset.questions):
+    for number, question in enumerate(dataset.samples):
         # The same in any run that asks this of this graph, so that runs can be paired.
         digest = hashlib.sha256(contents[question.graph] + dump(question.query.text).encode())
         about = (number, question.graph, question.query.task, len(question.evidence))
@@ -268,7 +281,7 @@ def question_rows(dataset: Dataset) -> list[Row]:
     return rows
 
 
-def _constant_grades(questions: Sequence[QuestionRecord]) -> dict[int, tuple[float, bool]]:
+def _constant_grades(questions: Sequence[SampleRecord]) -> dict[int, tuple[float, bool]]:
     """Each question's score and exact match under the answer that does best on its whole task."""
     by_task = defaultdict(list)
     for number, question in enumerate(questions):
@@ -295,8 +308,7 @@ class Progress(TypedDict, total=False):
     problem: str
     stop_asked: bool
     model: str  # as `dump` writes it
-    pace_key: str  # runs with the same one go at the same pace
-    work_left: float
+    seconds_left: float | None
 
 
 def set_progress(run: Run, **values: Unpack[Progress]) -> None:
@@ -310,34 +322,6 @@ def is_asked_to_stop(run: Run) -> bool:
     with run.store.reading() as connection:
         query = "SELECT 1 FROM runs WHERE id = ? AND NOT stop_asked"
         return not connection.execute(query, (run.id,)).fetchone()
-
-
-def add_timing(run: Run, work: float, seconds: float) -> None:
-    """Earlier batches count for less and less, so the pace follows a machine that gets busy."""
-    query = (
-        "UPDATE runs SET timed_work = 0.7 * timed_work + ?, timed_seconds = 0.7 * timed_seconds + ?"
-    )
-    with run.store.writing() as connection:
-        connection.execute(f"{query} WHERE id = ?", (work, seconds, run.id))
-
-
-def work_left(run: Run) -> tuple[float, float | None, str] | None:
-    """Of a started run: that work, its own work a second if it has been timed, and its pace key."""
-    query = "SELECT work_left, timed_work / timed_seconds, pace_key FROM runs"
-    with run.store.reading() as connection:
-        rows = connection.execute(f"{query} WHERE id = ? AND work_left NOT NULL", (run.id,))
-        return next(rows, None)
-
-
-def measured_pace(store: Store, pace_key: str) -> float | None:
-    """The work a second of the latest runs that were timed."""
-    with store.reading() as connection:
-        pace: float | None = connection.execute(
-            "SELECT sum(timed_work) / sum(timed_seconds) FROM (SELECT * FROM runs"
-            " WHERE pace_key = ? AND timed_seconds > 0 ORDER BY id DESC LIMIT 3)",
-            (pace_key,),
-        ).fetchone()[0]
-    return pace
 
 
 def _is_visitor(owner: str) -> bool:
@@ -357,7 +341,9 @@ def _select(store: Store, condition: str, *values: object) -> list[Run]:
         connection.row_factory = sqlite3.Row
         rows = connection.execute(
             "SELECT *, (SELECT count(*) FROM trials INDEXED BY failures"
-            " WHERE run = runs.id AND status = 'error') AS failed"
+            " WHERE run = runs.id AND status = 'error') AS failed,"
+            " (SELECT count(*) FROM trials INDEXED BY too_long"
+            " WHERE run = runs.id AND status = 'too_long') AS too_long"
             f" FROM runs WHERE {condition} ORDER BY id DESC",
             values,
         ).fetchall()
@@ -372,9 +358,7 @@ def _select(store: Store, condition: str, *values: object) -> list[Run]:
             variants=load(tuple[Variant, ...], row["variants"]),
             model=load(ModelInfo, row["model"]),
             running=is_claimed(store, row["id"]),
-            **{key: row[key] for key in ("id", "name", "total", "done", "failed", "revision")},
-            activity=row["activity"],
-            problem=row["problem"],
+            **{name: row[name] for name in _PLAIN_COLUMNS},
             expires=row["expires"] and _local_time(row["expires"]),
         )
         for row in rows

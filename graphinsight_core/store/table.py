@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 
-from graphinsight_core.records.format import STATUSES, UNSCORED
+from graphinsight_core.errors import STATUSES, UNSCORED
 from graphinsight_core.store.runs import Run, cached_by_run
 from graphinsight_core.tasks.table import RUN_TASKS
 from graphinsight_core.tasks.task import Level
@@ -22,7 +22,7 @@ def trial_table(run: Run) -> "DataFrame":
 
     A trial's id is the same after a retry, an export and an import. The columns:
 
-    trial, question, graph      ids within the run; all methods share a question's
+    trial, question, graph      ids within the run; `question` is the number of the sample
     graph_name, nodes, edges
     task, level                 categories
     method                      a category of keys for `find_method`, in the run's order
@@ -59,7 +59,7 @@ def _table(run: Run) -> "DataFrame":
     columns = {"trial": "id", "status": _coded("status", STATUSES)}
     columns |= {"region": _coded("region", EVIDENCE_REGIONS)}
     columns |= {name: name for name in (*_FRACTIONS, *_TOKENS, "answer_retrieved", "steps")}
-    columns |= {"recorded": "recorded"}
+    columns |= {name: name for name in ("recorded", "sample", "variant")}
     with run.store.reading() as connection:
         rows = connection.execute(
             f"SELECT {', '.join(columns.values())} FROM trials WHERE run = ? ORDER BY id", (run.id,)
@@ -67,7 +67,7 @@ def _table(run: Run) -> "DataFrame":
         trials = pd.DataFrame(np.fromiter(rows, [(name, float) for name in columns]))
         questions = pd.read_sql(
             "SELECT q.id AS question, graph, name AS graph_name, nodes, edges, task, evidence,"
-            " constant_score, constant_exact, fingerprint FROM questions q JOIN graphs g"
+            " constant_score, constant_exact, fingerprint FROM samples q JOIN graphs g"
             " ON g.run = q.run AND g.id = graph WHERE q.run = ? ORDER BY q.id",
             connection,
             params=(run.id,),
@@ -93,6 +93,6 @@ def _table(run: Run) -> "DataFrame":
             "swept": [variant.settings != settings for variant in variants],
         }
     )
-    question, variant = np.divmod(trials.trial.to_numpy(), len(variants))
-    parts = (questions.take(question), methods.take(variant), trials)
+    sample, variant = trials.pop("sample").astype(int), trials.pop("variant").astype(int)
+    parts = (questions.take(sample), methods.take(variant), trials)
     return pd.concat([part.set_axis(trials.trial.to_numpy()) for part in parts], axis=1)

@@ -7,23 +7,20 @@ from functools import lru_cache, partial
 from sqlite3 import Connection
 from statistics import fmean
 
-from graphinsight_core.errors import InputError
+from graphinsight_core.errors import UNSCORED, InputError
 from graphinsight_core.methods.placement import Regions
 from graphinsight_core.methods.settings import MethodSettings
-from graphinsight_core.records.format import (
-    UNSCORED,
+from graphinsight_core.store.database import Row, insert_rows, pack, pack_shared
+from graphinsight_core.store.records import (
     Dataset,
     Entry,
     GraphRecord,
-    QuestionRecord,
+    SampleRecord,
     T,
     TrialRecord,
-    call_count,
     load,
     restore_answer,
-    token_count,
 )
-from graphinsight_core.store.database import Row, insert_rows, pack, pack_shared
 from graphinsight_core.store.runs import Run, cached_by_run
 from graphinsight_core.tasks.answers import write_answer
 
@@ -33,7 +30,7 @@ _regions = lru_cache(maxsize=64)(Regions.of)
 @dataclass(frozen=True, slots=True)
 class TrialRows:
     id: int
-    scored: bool
+    failed: bool
     figures: Row
     details: Row
     texts: tuple[tuple[bytes, bytes], ...]  # each hash with its text
@@ -45,18 +42,19 @@ def trial_rows(entry: Entry, evidence: Sequence[int], settings: MethodSettings) 
     figures = (
         *(trial.status, trial.score, trial.exact, trial.answer_retrieved),
         len(retrieved.intersection(evidence)) / len(evidence) if evidence else None,
-        *_standing(evidence, entry.order, settings),
-        *(token_count(trial, kind) for kind in ("prompt", "cached", "reply")),
-        *(call_count(trial), trial.recorded),
+        *evidence_place(evidence, entry.order, settings),
+        *(trial.tokens("prompt"), trial.tokens("cached"), trial.tokens("reply")),
+        *(trial.calls, trial.recorded, entry.sample, entry.variant),
     )
     texts = (pack_shared(entry.description), pack_shared(entry.order))
     details = (texts[0][0], texts[1][0], pack(trial))
-    return TrialRows(trial.id, trial.status != "error", figures, details, texts)
+    return TrialRows(trial.id, trial.status == "error", figures, details, texts)
 
 
-def _standing(
+def evidence_place(
     evidence: Sequence[int], order: tuple[int, ...], settings: MethodSettings
 ) -> tuple[float | None, str | None]:
+    """The evidence's mean position, from 0 to 1, and its region or "spread"."""
     if not evidence:
         return None, None
     wanted = set(evidence)
@@ -66,27 +64,25 @@ def _standing(
     return (fmean(positions) + 0.5) / len(order), first if first == last else "spread"
 
 
-def save_trials(run: Run, trials: Sequence[TrialRows], work: float) -> None:
-    """Stores them all or none, and takes their work off what the run has left."""
+def save_trials(run: Run, trials: Sequence[TrialRows], seconds_left: float | None) -> None:
+    """Stores them all or none."""
     with run.store.writing() as connection:
         insert_trials(connection, run.id, trials)
-        query = "UPDATE runs SET work_left = max(0, work_left - ?) WHERE id = ?"
-        connection.execute(query, (work, run.id))
+        connection.execute("UPDATE runs SET seconds_left = ? WHERE id = ?", (seconds_left, run.id))
 
 
 def insert_trials(connection: Connection, run_id: int, trials: Sequence[TrialRows]) -> None:
-    """A failed trial gives way to its retry. A scored one is never written twice: that raises."""
-    connection.executemany(
-        "DELETE FROM trials WHERE run = ? AND id = ? AND status = 'error'",
-        ((run_id, trial.id) for trial in trials),
-    )
+    """An unanswered trial gives way to its retry. Writing an answered one again raises an error."""
+    remove = "DELETE FROM trials WHERE run = ? AND id = ? AND status = ?"
+    connection.executemany(remove, ((run_id, trial.id, "error") for trial in trials))
+    retried = connection.executemany(remove, ((run_id, trial.id, "too_long") for trial in trials))
     texts = dict(text for trial in trials for text in trial.texts)
     insert_rows(connection, "INSERT OR IGNORE INTO texts", run_id, texts.items())
     insert_rows(connection, "INSERT INTO trials", run_id, ((t.id, *t.figures) for t in trials))
     insert_rows(connection, "REPLACE INTO details", run_id, ((t.id, *t.details) for t in trials))
     connection.execute(
         "UPDATE runs SET done = done + ?, revision = revision + 1 WHERE id = ?",
-        (sum(trial.scored for trial in trials), run_id),
+        (sum(not trial.failed for trial in trials) - retried.rowcount, run_id),
     )
 
 
@@ -104,27 +100,25 @@ def short_texts(run: Run, trial_ids: Iterable[int]) -> dict[int, ShortTexts]:
     """
     texts = {}
     with run.store.reading() as connection:
-        for trial_id in map(int, trial_ids):
-            question_id = trial_id // len(run.variants)
-            question = _record(connection, run, "questions", question_id, QuestionRecord)
-            answer = _record(connection, run, "details", trial_id, TrialRecord).answer
-            texts[trial_id] = ShortTexts(
-                question.query.nodes,
+        for entry in read_entries(connection, run, trial_ids, with_descriptions=False):
+            sample = _record(connection, run, "samples", entry.sample, SampleRecord)
+            answer = entry.trial.answer
+            texts[entry.trial.id] = ShortTexts(
+                sample.query.nodes,
                 "" if answer is None else write_answer(restore_answer(answer)),
-                write_answer(restore_answer(question.truth)),
+                write_answer(restore_answer(sample.truth)),
             )
     return texts
 
 
-def load_entry(run: Run, trial_id: int) -> tuple[GraphRecord, QuestionRecord, Entry]:
+def load_entry(run: Run, trial_id: int) -> tuple[GraphRecord, SampleRecord, Entry]:
     """Raises InputError for a bad id."""
     with run.store.reading() as connection:
-        found = read_entries(connection, run, trial_id) if 0 <= trial_id < run.total else iter(())
+        found = read_entries(connection, run, [trial_id] if 0 <= trial_id < run.total else [])
         if (entry := next(found, None)) is None:
             raise InputError(f"The run {run.name!r} has no trial {trial_id}.")
-        number = trial_id // len(run.variants)
-        question = _record(connection, run, "questions", number, QuestionRecord)
-        return _record(connection, run, "graphs", question.graph, GraphRecord), question, entry
+        sample = _record(connection, run, "samples", entry.sample, SampleRecord)
+        return _record(connection, run, "graphs", sample.graph, GraphRecord), sample, entry
 
 
 def load_dataset(run: Run) -> Dataset:
@@ -133,32 +127,31 @@ def load_dataset(run: Run) -> Dataset:
         return tuple(_unpack(kind, body) for (body,) in connection.execute(query, (run.id,)))
 
     with run.store.reading() as connection:
-        return Dataset(every("graphs", GraphRecord), every("questions", QuestionRecord))
+        return Dataset(every("graphs", GraphRecord), every("samples", SampleRecord))
 
 
-def stored_outcomes(run: Run) -> tuple[set[int], dict[int, int]]:
-    """The ids of the trials that are scored, and when each of those that failed did so."""
-    query = "SELECT id, status = 'error', recorded FROM trials WHERE run = ?"
+def stored_statuses(run: Run) -> dict[tuple[int, int], tuple[str, int]]:
+    """The status of each stored trial and when it was recorded, by its sample and its variant."""
+    query = "SELECT sample, variant, status, recorded FROM trials WHERE run = ?"
     with run.store.reading() as connection:
-        rows = connection.execute(query, (run.id,)).fetchall()
-    return {n for n, failed, _ in rows if not failed}, {n: at for n, failed, at in rows if failed}
+        return {row[:2]: row[2:] for row in connection.execute(query, (run.id,))}
 
 
 def has_model_answers(run: Run) -> bool:
-    query = "SELECT 1 FROM trials WHERE run = ? AND status != 'error' AND steps > 0 LIMIT 1"
+    query = f"SELECT 1 FROM trials WHERE run = ? AND status NOT IN {UNSCORED} AND steps > 0 LIMIT 1"
     with run.store.reading() as connection:
         return bool(connection.execute(query, (run.id,)).fetchone())
 
 
 @cached_by_run(4)
 def exact_by_variant(run: Run) -> dict[int, float]:
-    """Each variant's share of right answers, on the questions that all of them have scored."""
-    query = """
-        SELECT id % :count, avg(exact) FROM trials WHERE run = :run AND id / :count NOT IN
-            (SELECT id / :count FROM trials WHERE run = :run AND status IN ('too_long', 'error'))
-        GROUP BY 1"""
+    """Each variant's share of right answers, on the samples that all of them have scored."""
+    query = f"""
+        SELECT variant, avg(exact) FROM trials WHERE run = :run AND sample NOT IN
+            (SELECT sample FROM trials WHERE run = :run AND status IN {UNSCORED})
+        GROUP BY variant"""
     with run.store.reading() as connection:
-        return dict(connection.execute(query, {"count": len(run.variants), "run": run.id}))
+        return dict(connection.execute(query, {"run": run.id}))
 
 
 def stored_lookups(run: Run) -> list[tuple[float, int]]:
@@ -174,25 +167,34 @@ def save_lookups(run: Run, grades: Sequence[tuple[float, int]]) -> None:
         insert_rows(connection, "REPLACE INTO lookups", run.id, rows)
 
 
-def entries(run: Run) -> Iterator[Entry]:
+def entries(
+    run: Run, ids: Iterable[int] | None = None, *, with_descriptions: bool = True
+) -> Iterator[Entry]:
+    """The run's stored trials, or those with these ids, in the order of their ids."""
     with run.store.reading() as connection:
-        yield from read_entries(connection, run)
+        yield from read_entries(connection, run, ids, with_descriptions=with_descriptions)
 
 
-def read_entries(connection: Connection, run: Run, only: int | None = None) -> Iterator[Entry]:
-    """The run's stored trials in the order of their ids, or the one with the id `only`."""
+def read_entries(
+    connection: Connection,
+    run: Run,
+    ids: Iterable[int] | None = None,
+    *,
+    with_descriptions: bool = True,
+) -> Iterator[Entry]:
     description = lru_cache(maxsize=64)(partial(_text, connection, run, str))
     order = lru_cache(maxsize=64)(partial(_text, connection, run, tuple[int, ...]))
-    first, last = (0, run.total) if only is None else (only, only)
-    for record, described, ordered in connection.execute(
-        "SELECT record, description, edge_order FROM details"
-        " WHERE run = ? AND id BETWEEN ? AND ? ORDER BY id",
-        (run.id, first, last),
+    chosen = "" if ids is None else f"AND id IN ({', '.join(str(int(each)) for each in ids)})"
+    for sample, variant, record, described, ordered in connection.execute(
+        "SELECT sample, variant, record, description, edge_order FROM trials"
+        f" JOIN details USING (run, id) WHERE run = ? {chosen} ORDER BY id",
+        (run.id,),
     ):
         trial = _unpack(TrialRecord, record)
         if trial.status in UNSCORED:  # earlier releases stored 0 for one that was too long
             trial = replace(trial, score=None, exact=None)
-        yield Entry(trial, description(described), order(ordered))
+        text = description(described) if with_descriptions else ""
+        yield Entry(sample, variant, trial, text, order(ordered))
 
 
 def _text(connection: Connection, run: Run, kind: type[T], digest: bytes) -> T:

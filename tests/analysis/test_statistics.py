@@ -8,14 +8,14 @@ from graphinsight_core.analysis.report import CONSTANT
 from graphinsight_core.analysis.statistics import means, verdict, wilcoxon_p
 from graphinsight_core.evaluation.replay import load_trial
 from graphinsight_core.evaluation.reports import report_of
-from graphinsight_core.evaluation.runs import answer_run, create_run
+from graphinsight_core.evaluation.runs import create_run
 from graphinsight_core.methods.table import steps_that_add
 from graphinsight_core.models.protocol import Completion
-from graphinsight_core.records.settings import ABLATION_METHODS
+from graphinsight_core.run_settings import ABLATION_METHODS
 from graphinsight_core.store.database import open_store
 from graphinsight_core.tasks.questions import best_constant
 from tests.fakes import ScriptedModel
-from tests.small_runs import SMALL, finished_run
+from tests.small_runs import SMALL, answer_run, finished_run
 
 
 def interval(graphs, scores):

@@ -63,7 +63,7 @@ def test_own_questions_in_two_encodings_are_run_exported_and_diagnosed(command, 
     assert printed.index("kind: a node; answer: perch") < printed.index("8 of 8 trials")
     assert "suggested by its nodes" in printed and "Score by encoding" in printed
     exported = command("export", "own")
-    assert json.loads(exported.partition("\n")[0])["version"] == 2
+    assert json.loads(exported.partition("\n")[0])["version"] == 4
     for run in (get_run(store, "own"), import_run(store, io.BytesIO(exported.encode()))):
         trial = load_trial(run, 3)
         assert (trial.graph, trial.verdict) == (gi.read_graph(TRIPLES), "Wrong")

@@ -1,20 +1,22 @@
 """Work is counted, not timed: benchmarks/ has the seconds."""
 
 import sys
-from dataclasses import replace
 from itertools import combinations
 
 import pytest
 
-from graphinsight_core.evaluation import estimates
-from graphinsight_core.evaluation.datasets import for_own_graphs, make_dataset
+from benchmarks.record import generated
+from graphinsight_core.datasets.probes import Probe
 from graphinsight_core.evaluation.estimates import estimate
 from graphinsight_core.evaluation.runs import create_run
+from graphinsight_core.evaluation.trials import run_trial
 from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.graphs.graph import Edge, Graph
-from graphinsight_core.records.settings import RunSettings
+from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.methods.table import METHODS
 from graphinsight_core.tasks.questions import make_question
 from tests.fakes import ScriptedModel
+from tests.small_runs import for_own_graphs, make_dataset
 
 
 def calls(work):
@@ -39,7 +41,7 @@ def graph_of(pairs):
 def test_ten_times_the_questions_are_about_ten_times_the_work():
     def work(questions):
         tasks = ("is_complete", "neighbor_pairs", "degree", "has_edge")
-        return calls(lambda: make_dataset(RunSettings(4, (15, 20), tasks, questions)))
+        return calls(lambda: make_dataset(generated(4, (15, 20), tasks, questions)))
 
     assert work(400) <= 12 * work(40)  # the last new questions take a few more draws
 
@@ -49,17 +51,17 @@ def test_ten_times_the_questions_are_about_ten_times_the_work():
 )
 def test_a_star_or_a_complete_graph_is_little_more_work_than_a_path(pairs):
     def work(graph):
-        return calls(lambda: make_dataset(for_own_graphs(RunSettings(), [graph]), [graph]))
+        return calls(lambda: make_dataset(for_own_graphs(generated(), [graph]), [graph]))
 
     assert work(graph_of(pairs)) <= 3 * work(graph_of((n, n + 1) for n in range(5000)))
 
 
 def test_an_estimate_counts_the_questions_that_a_small_graph_has(store):
     graph, model = graph_of([(0, 1), (1, 2), (2, 0), (2, 3), (3, 4)]), ScriptedModel(str)
-    settings = for_own_graphs(RunSettings(tasks=("degree", "edge_weight"), questions=40), [graph])
+    settings = for_own_graphs(generated(tasks=("degree", "edge_weight"), questions=40), [graph])
     run = create_run(store, "small", settings, model.info, [graph])
-    assert estimate(store, settings, model, [graph]).trials == run.total == 20
-    assert estimate(store, RunSettings(500), model).in_words().startswith("Up to ")
+    assert estimate(settings, model, [graph]).trials == run.total == 20
+    assert estimate(generated(500), model).in_words().startswith("Up to ")
 
 
 @pytest.mark.parametrize("task", ["degree", "neighbors", "is_leaf"])
@@ -70,15 +72,11 @@ def test_a_million_blank_lines_in_a_reply_are_read(task):
     assert question.grade("Let me see." + "\n" * 1_000_000 + f"Answer: {said}").exact
 
 
-def test_before_any_timing_the_estimate_follows_the_models_size_and_the_machine(store, monkeypatch):
-    def seconds(name, rate):
-        monkeypatch.setattr(estimates, "_matrix_rate", lambda minute: rate)
-        model = ScriptedModel(str)
-        model.info = replace(model.info, name=name)
-        return estimate(store, RunSettings(2, (15, 15)), model).seconds
+def test_scanning_ten_times_the_edges_is_about_ten_times_the_work():
+    def work(edges):
+        (sample,) = Probe((edges,), 1, 1, "neighbors").samples()
+        model = ScriptedModel(lambda prompt: "[1, 2]")
+        asked = (sample.graph, sample.question, METHODS["scan"], MethodSettings())
+        return calls(lambda: run_trial(model, *asked))
 
-    small = seconds("HuggingFaceTB/SmolLM2-360M-Instruct", 2e11)
-    assert seconds("HuggingFaceTB/SmolLM3-3B", 2e11) / small == pytest.approx(3 / 0.36, rel=0.05)
-    assert seconds("HuggingFaceTB/SmolLM2-360M-Instruct", 5e10) / small == pytest.approx(
-        4, rel=0.05
-    )
+    assert work(2000) <= 12 * work(200)

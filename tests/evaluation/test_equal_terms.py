@@ -7,26 +7,26 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.record import generated
 from graphinsight_core import make_question
 from graphinsight_core.analysis.wording import summary
 from graphinsight_core.api import load_run
 from graphinsight_core.cli import main
 from graphinsight_core.evaluation.replay import load_trial
 from graphinsight_core.evaluation.reports import report_of
-from graphinsight_core.evaluation.runs import answer_run, create_run
+from graphinsight_core.evaluation.runs import create_run
 from graphinsight_core.evaluation.trials import lookup_trial, run_trial
 from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import ABLATIONS, METHODS
 from graphinsight_core.models.protocol import Completion
 from graphinsight_core.models.server import ServerModel
-from graphinsight_core.records.settings import RunSettings
 from graphinsight_core.store.imports import import_run
 from graphinsight_core.tasks.questions import random_question
 from graphinsight_core.tasks.table import GRAPHSQA
 from tests.fakes import ScriptedModel
 from tests.mock_server import MockServer, closed_url
-from tests.small_runs import exported, finished_run
+from tests.small_runs import answer_run, exported, finished_run
 from tests.strategies import graphs
 from tests.tasks.test_truth import questions_on
 
@@ -70,19 +70,25 @@ def test_a_reply_with_no_answer_gets_one_second_turn(method, first):
         lambda prompt: "6" if "only your final answer" in prompt.question else first, method
     )
     one, two = made.attempt.exchanges
-    assert (made.grade.exact, made.calls, two.prompt.stem) == (True, 2, "The degree of node 3 is ")
+    assert (made.grade.exact, made.record.calls, two.prompt.stem) == (
+        True,
+        2,
+        "The degree of node 3 is ",
+    )
     assert one.said in two.prompt.question and two.prompt.description == one.prompt.description
-    assert trial(lambda prompt: first, method).calls == 2
+    assert trial(lambda prompt: first, method).record.calls == 2
 
 
 def test_a_piece_may_have_no_answer_but_gets_its_second_turn_if_it_was_still_reasoning():
-    assert trial(lambda prompt: "It is not stated.", METHODS["scan"]).calls == 20
-    assert trial(lambda prompt: Completion("I count", "cut_off"), METHODS["scan"]).calls == 40
+    assert trial(lambda prompt: "It is not stated.", METHODS["scan"]).record.calls == 20
+    assert (
+        trial(lambda prompt: Completion("I count", "cut_off"), METHODS["scan"]).record.calls == 40
+    )
 
 
 def test_a_step_of_a_plan_gets_its_second_turn_and_both_are_stored(store):
     model = ScriptedModel(lambda prompt: "[1]" if "You replied" in prompt.question else "Hm.")
-    settings = RunSettings(1, (8, 8), ("neighbors_linked_to",), methods=("graphinsight",))
+    settings = generated(1, (8, 8), ("neighbors_linked_to",), methods=("graphinsight",))
     run = answer_run(create_run(store, "a", settings, model.info), model)
     stored = load_trial(import_run(store, exported(run)), 0).attempt
     assert stored.status == "ok"
@@ -101,7 +107,7 @@ def test_an_empty_reply_from_a_server_scores_nothing_and_finishes_its_run(store)
 def test_a_method_whose_prompts_were_all_too_long_gets_no_score_and_no_test(store):
     too_long = Completion("", "too_long", note="Too long.")
     model = ScriptedModel(lambda prompt: too_long if "matrix" in prompt.text else "3")
-    settings = RunSettings(6, (8, 9), ("degree",), methods=("raw", "am", "bfs"))
+    settings = generated(6, (8, 9), ("degree",), methods=("raw", "am", "bfs"))
     report = report_of(answer_run(create_run(store, "a", settings, model.info), model))
     assert set(report.by_scope("score").method) == {"raw", "bfs", "constant"}
     assert report.versus("raw", "Overall", "score").method.tolist() == ["bfs"]
@@ -114,7 +120,7 @@ def test_lookup_asks_no_model_and_is_right_wherever_its_facts_settle_the_questio
         made = run_trial(
             ScriptedModel(None), graph, question, METHODS["lookup"], MethodSettings(0, 0, 90)
         )
-        assert (made.attempt.status, made.calls, made.model.name) == ("ok", 0, "no model")
+        assert (made.attempt.status, made.record.calls, made.model.name) == ("ok", 0, "no model")
         if all(step.prompt.facts.suffice for step in made.attempt.exchanges):
             assert made.grade.exact, question.text
 
@@ -149,9 +155,7 @@ def test_lookup_alone_needs_no_server_and_does_not_keep_a_dead_one_going(store):
     dead = ServerModel(closed_url(), retries=0)
     alone, both = (
         answer_run(
-            create_run(
-                store, name, RunSettings(40, (8, 9), ("degree",), methods=methods), dead.info
-            ),
+            create_run(store, name, generated(40, (8, 9), ("degree",), methods=methods), dead.info),
             dead,
         )
         for name, methods in (("alone", ("lookup",)), ("both", ("lookup", "raw")))

@@ -6,24 +6,24 @@ from dataclasses import replace
 
 import pytest
 
+from benchmarks.record import generated
 from graphinsight_core import Edge, Graph, InputError
 from graphinsight_core.analysis.origins import ORIGINS, origins_against_chance
 from graphinsight_core.evaluation.edits import Edit, drafts
 from graphinsight_core.evaluation.replay import load_trial
 from graphinsight_core.evaluation.reports import origins_of
-from graphinsight_core.evaluation.runs import answer_run, create_run
+from graphinsight_core.evaluation.runs import create_run
 from graphinsight_core.evaluation.trials import Case, run_trial
 from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.methods.layout import lay_out
 from graphinsight_core.methods.prompts import build_prompt
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import find_method
-from graphinsight_core.records.settings import RunSettings
 from graphinsight_core.tasks.own import own_question
 from graphinsight_core.tasks.questions import make_question
 from graphinsight_core.ui.shared.answer_html import misreading_in_words
 from tests.fakes import ScriptedModel, stated_edges
-from tests.small_runs import exported
+from tests.small_runs import answer_run, exported, for_own_graphs
 
 RING = Graph.from_edges(Edge(str(n), str((n + 1) % 50), 100 + n) for n in range(50))
 KARATE = example_graph("karate")
@@ -36,8 +36,10 @@ def answered(graph, task, nodes, reply, method="raw"):
 
 def test_a_reader_of_one_sentence_is_traced_to_it(store):
     model = ScriptedModel(lambda prompt: stated_edges(prompt.description)[1][2])
-    settings = RunSettings(tasks=("edge_weight",), questions=30, methods=("raw", "shuffled"))
-    run = answer_run(create_run(store, "one", settings, model.info, [RING]), model)
+    settings = generated(tasks=("edge_weight",), questions=30, methods=("raw", "shuffled"))
+    run = answer_run(
+        create_run(store, "one", for_own_graphs(settings, [RING]), model.info, [RING]), model
+    )
     for number, line in enumerate([*map(json.loads, exported(run))][1:]):
         expected = [] if line["exact"] else [line["edge_order"][1]]
         assert line["read_instead"] == expected == list(load_trial(run, number).read_instead)
@@ -69,8 +71,10 @@ def test_which_sentences_state_a_wrong_answer(graph, task, nodes, reply, edges, 
 def test_a_guesser_of_names_stands_at_chance(store):
     graph, rng = example_graph("archipelago"), random.Random(1)
     model = ScriptedModel(lambda prompt: f"{rng.choice(graph.nodes)}]")
-    settings = RunSettings(tasks=("objects",), questions=60, methods=("raw", "shuffled", "bfs"))
-    run = answer_run(create_run(store, "guess", settings, model.info, [graph]), model)
+    settings = generated(tasks=("objects",), questions=60, methods=("raw", "shuffled", "bfs"))
+    run = answer_run(
+        create_run(store, "guess", for_own_graphs(settings, [graph]), model.info, [graph]), model
+    )
     seen, chance = origins_against_chance([*origins_of(run).values()])[ORIGINS[2]]
     assert seen.mean == pytest.approx(chance, abs=0.03)
 

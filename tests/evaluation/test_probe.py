@@ -6,23 +6,30 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from graphinsight_core.analysis.curves import Measurement, Observation, bin_of
+from graphinsight_core.analysis.curves import Measurement, Observation
 from graphinsight_core.cli import main
-from graphinsight_core.evaluation.datasets import make_dataset, probe_graphs
-from graphinsight_core.evaluation.ladder import Freedom, next_probe, step_on, successor
-from graphinsight_core.evaluation.probe import curves_of, open_probe, results
+from graphinsight_core.datasets.probes import Probe
+from graphinsight_core.evaluation.curves import curves_of, results
+from graphinsight_core.evaluation.probing import (
+    ANYTHING,
+    next_probe,
+    open_next_try,
+    open_probe,
+    probe_settings,
+    stored_next_try,
+)
 from graphinsight_core.evaluation.replay import load_trial
-from graphinsight_core.evaluation.runs import answer_run, create_run
+from graphinsight_core.evaluation.runs import create_run
+from graphinsight_core.methods.curve import bin_of
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.models.protocol import Completion
 from graphinsight_core.models.server import ServerModel
-from graphinsight_core.records.settings import Probe, RunSettings
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.imports import import_run
 from graphinsight_core.store.runs import delete_run, list_runs
 from tests.fakes import CURVES, ScriptedModel, reader_of, stated_edges, with_planted_curve
 from tests.mock_server import MockServer
-from tests.small_runs import exported, finished_run
+from tests.small_runs import answer_run, exported, finished_run, make_dataset, probe_graphs
 
 STANDARD = Probe()
 
@@ -31,7 +38,7 @@ def probed(store, model, probe=STANDARD, seed=0):
     if isinstance(model, str):
         reply = with_planted_curve(model)
         model = ScriptedModel(lambda prompt: reply(prompt.text))
-    return answer_run(open_probe(store, RunSettings.of_probe(probe, seed), model), model)
+    return answer_run(open_probe(store, probe_settings(replace(probe, seed=seed)), model), model)
 
 
 @pytest.fixture
@@ -108,7 +115,7 @@ def test_a_curve_travels_as_an_export(store, tmp_path):
 def test_the_biggest_finished_probe_gives_the_curve(store):
     big = probed(store, "u", Probe((30,), 90, 3))
     probed(store, "tail", Probe((30,), 20, 1))
-    create_run(store, "unfinished", RunSettings.of_probe(Probe((30,))), ScriptedModel.info)
+    create_run(store, "unfinished", probe_settings(Probe((30,))), ScriptedModel.info)
     assert curves_of(store, "scripted") == (results(big).measurements[0].curve,)
 
 
@@ -175,8 +182,8 @@ def test_bad_probes_say_why(call, server):
 
 
 def test_a_question_that_always_gets_an_empty_reply_costs_only_its_own_score(store):
-    settings = RunSettings.of_probe(Probe((40,), 40, 1))
-    unanswered = make_dataset(settings).questions[0].query.text
+    settings = probe_settings(Probe((40,), 40, 1))
+    unanswered = make_dataset(settings).samples[0].query.text
     with MockServer(lambda messages: "" if unanswered in messages[0]["content"] else "3") as server:
         model = ServerModel(server.url)
         run = answer_run(open_probe(store, settings, model), model)
@@ -198,7 +205,7 @@ def capable(text):
     return reader_of(text, recalled)
 
 
-def ladder(call, server, reply, flags=""):
+def probe_series(call, server, reply, flags=""):
     server.reply = lambda messages: reply(messages[0]["content"]).removeprefix("[")
     status, out, err = call(
         f"probe --questions 120 --graphs 2 --json {flags} --server {server.url}"
@@ -209,7 +216,7 @@ def ladder(call, server, reply, flags=""):
 
 
 def test_at_a_ceiling_the_probe_steps_up_until_it_finds_the_weakness(call, server, store):
-    found, tries, err = ladder(call, server, capable, "--questions 200")
+    found, tries, err = probe_series(call, server, capable, "--questions 200")
     assert tries == [
         ("weight", 100, "ceiling"),
         ("swapped", 100, "ceiling"),
@@ -228,7 +235,7 @@ def test_no_try_finds_an_effect_in_a_flat_reader(call, server):
     def flat(text):
         return reader_of(text, lambda place, edge: by_chance(text, edge, 0.9))
 
-    found, tries, _ = ladder(call, server, flat, "--edges 30 --questions 60")
+    found, tries, _ = probe_series(call, server, flat, "--edges 30 --questions 60")
     assert (len(tries), any(each["position_effect"] for each in found["tries"])) == (3, False)
 
 
@@ -236,16 +243,16 @@ def test_at_a_floor_it_steps_down_unless_the_length_was_given(call, server):
     def short_sighted(text):
         return with_planted_curve("u")(text) if len(stated_edges(text)) < 50 else "3"
 
-    assert ladder(call, server, short_sighted, "--questions 80")[1] == [
+    assert probe_series(call, server, short_sighted, "--questions 80")[1] == [
         ("weight", 100, "floor"),
         ("weight", 25, None),
     ]
-    assert len(ladder(call, server, short_sighted, "--edges 60 --questions 40")[1]) == 1
+    assert len(probe_series(call, server, short_sighted, "--edges 60 --questions 40")[1]) == 1
 
 
 def test_a_curve_under_a_method_is_not_the_models_own(call, server, store):
     flags = "--method scan --edges 12 --questions 30"
-    found = ladder(call, server, reader_of, flags)[0]
+    found = probe_series(call, server, reader_of, flags)[0]
     assert (found["method"], found["accuracy"], curves_of(store, "mock-model")) == ("scan", 1, ())
     assert len(found["tries"]) == 1
 
@@ -253,11 +260,14 @@ def test_a_curve_under_a_method_is_not_the_models_own(call, server, store):
 def test_a_stopped_later_try_is_resumed_and_a_deleted_probes_tries_are_left_alone(store):
     model, settings = (
         ScriptedModel(lambda p: reader_of(p.text)),
-        RunSettings.of_probe(Probe((30,), 30, 1)),
+        probe_settings(Probe((30,), 30, 1)),
     )
     first = answer_run(open_probe(store, settings, model), model)
-    second = step_on(first, next_probe(first, Freedom()), model)
-    assert (open_probe(store, settings, model).name, successor(first).id) == (first.name, second.id)
+    second = open_next_try(first, next_probe(first, ANYTHING), model)
+    assert (open_probe(store, settings, model).name, stored_next_try(first).id) == (
+        first.name,
+        second.id,
+    )
     delete_run(first)
     assert open_probe(store, settings, model).name == f"{first.name}-2"
 

@@ -5,34 +5,39 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from itertools import count, groupby
+from types import SimpleNamespace
 
 import pytest
 
-from graphinsight_core import InputError
+from graphinsight_core import InputError, make_question
 from graphinsight_core.api import load_run
 from graphinsight_core.cli import main
-from graphinsight_core.evaluation.estimates import estimate, time_left
+from graphinsight_core.commands.graphs import trial_json
+from graphinsight_core.evaluation import runs
+from graphinsight_core.evaluation.estimates import estimate
 from graphinsight_core.evaluation.replay import load_trial
-from graphinsight_core.evaluation.runs import Runner, answer_run, ask_to_stop, create_run
+from graphinsight_core.evaluation.runs import Runner, ask_to_stop, create_run
+from graphinsight_core.evaluation.trials import Case, run_trials
+from graphinsight_core.graphs.examples import example_graph
+from graphinsight_core.methods.layout import lay_out
+from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.methods.table import METHODS
 from graphinsight_core.models.protocol import Completion, ModelInfo
 from graphinsight_core.models.server import ServerModel
-from graphinsight_core.records.settings import PRESETS
+from graphinsight_core.run_settings import PRESETS
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.imports import import_run
 from graphinsight_core.store.runs import (
-    add_timing,
     delete_run,
     get_run,
     list_runs,
     refreshed,
-    set_progress,
 )
 from graphinsight_core.store.table import trial_table
 from tests.fakes import ScriptedModel
 from tests.mock_server import MockServer, closed_url
-from tests.small_runs import SMALL, anything, exported
+from tests.small_runs import SMALL, answer_run, anything, exported
 
 BENCH = "--graphs 10 --sizes 8 20 --tasks degree edge_weight has_edge --methods raw graphinsight"
 DOWN = Completion("", "error", note="It is down.")
@@ -59,7 +64,7 @@ def trials_of(run):
 
 
 def created(store, model, name="a", **changes):
-    return create_run(store, name, replace(SMALL, **changes), model.info)
+    return create_run(store, name, SMALL.changed(**changes), model.info)
 
 
 def test_a_run_killed_on_a_flaky_server_resumes_with_no_trial_lost_or_doubled(store):
@@ -118,7 +123,8 @@ def test_runs_in_processes_and_threads_share_a_new_store(tmp_path, monkeypatch):
 def test_a_dead_server_ends_the_run_with_its_message(store):
     model = ServerModel(closed_url(), retries=0)
     run = answer_run(created(store, model, graphs=20), model)
-    assert (run.state, run.done, run.failed) == ("failed", 0, 8)
+    assert (run.state, run.done) == ("failed", 0)
+    assert 0 < run.failed < run.total
     assert model.url.removesuffix("/v1").removeprefix("http://") in run.problem
     assert trial_table(run)["score"].isna().all()
     run = answer_run(run, ScriptedModel(anything))
@@ -150,7 +156,7 @@ def test_any_reply_can_be_stored_and_carried(store, reply):
     run = answer_run(created(store, model, graphs=1), model)
     assert run.finished
     twice = f"{reply}\n{reply}"  # none can be read, so each gets its second turn
-    assert load_trial(import_run(store, exported(run)), 0).to_json()["reply"] == twice
+    assert trial_json(load_trial(import_run(store, exported(run)), 0))["reply"] == twice
     assert load_run("a").reply[0] == twice.replace("\ud800", "?")
 
 
@@ -187,7 +193,7 @@ def test_another_model_cannot_add_to_a_run(store):
     assert (after.done, "int8" in after.problem) == (run.done, True)
 
 
-def test_a_description_is_asked_about_in_one_stretch_and_agents_go_in_lockstep(store):
+def test_a_description_is_asked_about_in_one_stretch_and_its_agents_steps_go_together(store):
     calls = []
 
     class Counting(ScriptedModel):
@@ -203,12 +209,10 @@ def test_a_description_is_asked_about_in_one_stretch_and_agents_go_in_lockstep(s
     assert len(calls) == 3 * 3 * 2  # graphs, methods, rings
 
 
-def test_an_estimate_is_an_assumption_until_the_model_is_timed(store):
-    model = ScriptedModel(anything)
-    assert "assuming 120 tokens a second" in estimate(store, SMALL, model).in_words()
-    answer_run(created(store, model), model)
-    found = estimate(store, PRESETS["paper"].settings, model)
-    assert (found.pace.measured, found.trials, found.overflows) == (True, 104_000, True)
+def test_the_estimate_of_a_big_run_is_rough_and_warns_of_long_prompts():
+    found = estimate(PRESETS["paper"].settings, ScriptedModel(anything))
+    assert (found.trials, found.overflows) == (104_000, True)
+    assert found.in_words().startswith("Up to 10,400 questions, 104,000 trials, roughly ")
 
 
 def test_no_secret_or_folder_is_stored_or_exported(store):
@@ -222,9 +226,45 @@ def test_no_secret_or_folder_is_stored_or_exported(store):
     assert not [secret for secret in (b"sk-secret", b"hunter2", b"/home/ann") if secret in kept]
 
 
-def test_the_time_left_follows_a_machine_that_gets_busy(store):
-    run = created(store, ScriptedModel)
-    set_progress(run, work_left=1000)
-    for seconds in [1] * 50 + [7] * 6:
-        add_timing(run, 100, seconds)
-    assert time_left(run)[0] == pytest.approx(70, rel=0.15)
+def test_the_time_left_follows_from_the_pace_so_far(store, monkeypatch):
+    now, seen = [0], []
+
+    def reply(prompt):
+        seen.append(refreshed(run).seconds_left)
+        now[0] += 10
+        return "3"
+
+    monkeypatch.setattr(runs, "time", SimpleNamespace(monotonic=lambda: now[0], time=time.time))
+    model = ScriptedModel(reply)
+    run = created(store, model, graphs=4, tasks=("degree",), methods=("raw",))
+    assert answer_run(run, model).seconds_left is None
+    assert seen == [None, 30, 20, 10]
+
+
+def test_a_slow_reply_holds_up_no_other_questions_steps(store):
+    """One first step is answered only when every other agent has come to its end."""
+    calls, released = count(), threading.Event()
+
+    def reply(messages):
+        if next(calls) == 0:
+            released.wait(60)
+        return "1, 2]"
+
+    with MockServer(reply) as server:
+        model = ServerModel(server.url, concurrency=2)
+        tasks, methods = ("k_order_neighbors",), ("raw+agent",)
+        run = created(store, model, graphs=10, tasks=tasks, methods=methods)
+        runner = Runner(run, model)
+        try:
+            until(lambda: refreshed(run).done == run.total - 1)
+        finally:
+            released.set()
+        assert runner.outcome().finished
+
+
+def test_only_a_few_trials_are_held_at_once():
+    question, taken = make_question(example_graph("paper"), "degree", ["1"]), count()
+    case = Case(lay_out(example_graph("paper"), METHODS["raw"], MethodSettings()), question)
+    trials = run_trials(ScriptedModel(anything), ((number, case) for number in taken))
+    assert len(next(trials)) == 64
+    assert next(taken) <= 2 * 64

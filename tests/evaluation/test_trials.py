@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graphinsight_core import Edge, Graph, make_question
+from graphinsight_core.commands.graphs import trial_json
 from graphinsight_core.evaluation.trials import run_trial
 from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.graphs.generators import Recipe, generate
@@ -113,7 +114,7 @@ def test_a_trial_records_whether_retrieval_stated_its_answer(task, nodes, method
 def test_a_question_that_matches_no_task_is_answered_with_retrieval_and_unscored():
     question = typed_question(GRAPH, "Why does node 4 matter?")
     model = ScriptedModel(lambda prompt: "It is a bridge.")
-    made = run_trial(model, GRAPH, question, METHODS["graphinsight"], MethodSettings()).to_json()
+    made = trial_json(run_trial(model, GRAPH, question, METHODS["graphinsight"], MethodSettings()))
     assert (made["status"], made["reply"], made["score"]) == ("ok", "It is a bridge.", None)
     assert "The degree of node 4 is 2;" in made["prompt"]
 
@@ -172,7 +173,7 @@ def test_the_truth_plays_no_part_in_the_answer():
 
 def test_a_matrix_too_big_to_write_is_too_long():
     made = trial("1", method="am", graph=generate(Recipe("tree", nodes=2001)))
-    assert (made.attempt.status, made.to_json()["prompt"]) == ("too_long", "")
+    assert (made.attempt.status, trial_json(made)["prompt"]) == ("too_long", "")
 
 
 def test_a_yes_or_no_after_a_blank_line_is_read():

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graphinsight_core import Edge, Graph, InputError, make_question
+from graphinsight_core.commands.graphs import trial_json
 from graphinsight_core.evaluation.trials import run_trial
 from graphinsight_core.graphs.generators import Recipe, generate
 from graphinsight_core.methods.curve import Curve
@@ -155,9 +156,9 @@ def test_it_records_whether_retrieval_stated_the_answer_and_which_curve_it_used(
     )
     assert (absent.answer_retrieved, unknown.answer_retrieved) == (True, False)
     assert not answered(STAR, "max_weight", [], lambda _: "5").answer_retrieved
-    assert "assumed" in absent.to_json()["curve"]
+    assert "assumed" in trial_json(absent)["curve"]
     fitted = answered(STAR, "degree", ["a"], lambda _: "3", MethodSettings(curves=(HUMP,)))
-    assert "test, measured at 400 edges" in fitted.to_json()["curve"]
+    assert "test, measured at 400 edges" in trial_json(fitted)["curve"]
 
 
 @pytest.mark.parametrize(

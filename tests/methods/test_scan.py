@@ -4,25 +4,25 @@ from dataclasses import replace
 
 import pytest
 
+from benchmarks.record import generated
 from graphinsight_core import Edge, Graph, make_question
-from graphinsight_core.evaluation.datasets import make_dataset, probe_graphs
+from graphinsight_core.datasets.probes import Probe
 from graphinsight_core.evaluation.estimates import estimate
 from graphinsight_core.evaluation.replay import load_trial
-from graphinsight_core.evaluation.runs import answer_run, create_run
+from graphinsight_core.evaluation.runs import create_run
 from graphinsight_core.evaluation.trials import run_trial
 from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import METHODS
 from graphinsight_core.models.protocol import Completion
-from graphinsight_core.records.format import restore_graph
-from graphinsight_core.records.settings import Probe, RunSettings
 from graphinsight_core.store.imports import import_run
+from graphinsight_core.store.records import restore_graph
 from graphinsight_core.store.table import trial_table
 from graphinsight_core.tasks.own import own_question
 from graphinsight_core.tasks.questions import random_question
 from graphinsight_core.tasks.table import GRAPHSQA
 from tests.fakes import ScriptedModel, reader_of, stated_edges
-from tests.small_runs import exported
+from tests.small_runs import answer_run, exported, make_dataset, probe_graphs
 
 
 def careful(prompt):
@@ -34,7 +34,7 @@ def scanned(reply, graph, question):
 
 
 def test_a_careful_reader_gets_all_21_tasks_right_and_the_run_travels(store):
-    settings = RunSettings(3, (8, 12), methods=("scan",), seed=1)
+    settings = generated(3, (8, 12), methods=("scan",), seed=1)
     model = ScriptedModel(careful)
     run = answer_run(create_run(store, "scan", settings, model.info), model)
     table = trial_table(run)
@@ -43,12 +43,12 @@ def test_a_careful_reader_gets_all_21_tasks_right_and_the_run_travels(store):
     assert METHODS["scan"].league == "reading"
     copy = import_run(store, exported(run))
     assert load_trial(copy, 5).attempt.exchanges == load_trial(run, 5).attempt.exchanges
-    assert estimate(store, settings, model).longest_description == 0
+    assert not estimate(generated(3, (290, 300), methods=("scan",)), model).overflows
 
 
 @pytest.mark.parametrize("task", GRAPHSQA)
 def test_it_follows_the_edges_directions(task):
-    made = restore_graph(make_dataset(RunSettings(1, (9, 9), seed=2)).graphs[0])
+    made = restore_graph(make_dataset(generated(1, (9, 9), seed=2)).graphs[0])
     graph = Graph.from_edges({edge[:2]: edge for edge in made.edges}.values(), directed=True)
     assert scanned(careful, graph, random_question(graph, task, random.Random(1))).grade.exact
 

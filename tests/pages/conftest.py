@@ -1,13 +1,14 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from graphinsight_core.evaluation.runs import answer_run, create_run
+from benchmarks.record import generated
+from graphinsight_core.evaluation.runs import create_run
 from graphinsight_core.locations import APP_FOLDER
 from graphinsight_core.models.server import ServerModel
-from graphinsight_core.records.settings import RunSettings
 from graphinsight_core.store.database import open_store
 from tests.fakes import blind_to_the_middle
 from tests.mock_server import MockServer
+from tests.small_runs import answer_run
 
 
 @pytest.fixture
@@ -41,7 +42,7 @@ def run(open_app, mock):
         return "hard to say" if "How many nodes" in text else blind_to_the_middle(text)
 
     mock.reply = reply
-    settings = RunSettings(
+    settings = generated(
         graphs=3, sizes=(25, 40), tasks=("edge_weight", "node_count"), questions=12
     )
     model = ServerModel(mock.url)

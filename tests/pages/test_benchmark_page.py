@@ -1,20 +1,19 @@
 import time
-from dataclasses import replace
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from graphinsight_core.evaluation.runs import answer_run, create_run
+from graphinsight_core.evaluation.runs import create_run
 from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.locations import APP_FOLDER
 from graphinsight_core.models.protocol import Completion
-from graphinsight_core.records.settings import ABLATION_METHODS
+from graphinsight_core.run_settings import ABLATION_METHODS
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.runs import get_run, list_runs
 from graphinsight_core.ui.benchmark.views import VIEWS
 from tests.fakes import ScriptedModel
 from tests.mock_server import MockServer
-from tests.small_runs import SMALL, exported, finished_run
+from tests.small_runs import SMALL, answer_run, exported, finished_run
 
 
 @pytest.fixture(autouse=True)
@@ -58,7 +57,7 @@ def test_it_opens_on_a_recording_and_two_clicks_give_ones_own_results(store):
     app = visit()
     assert "Recorded answers of HuggingFaceTB/SmolLM2-360M" in text(app)
     click(app, "New run")
-    assert "not yet timed" in text(app)
+    assert "40 questions, 80 trials, roughly" in text(app)
     click(app, "Start")
     wait_for_runs(app, store)
     assert "Recorded answers of mock-model" in text(app)
@@ -95,7 +94,7 @@ def test_every_view_copes_with_a_run_that_has_barely_begun(store):
     whole = finished_run(store, "whole", methods=("raw",))
     down = Completion("", "error", note="down")
     model = ScriptedModel(lambda prompt: down if prompt.facts or "How many" in prompt.text else "3")
-    settings = replace(SMALL, graphs=1, methods=ABLATION_METHODS, sweeps=("gamma",))
+    settings = SMALL.changed(graphs=1, methods=ABLATION_METHODS, sweeps=("gamma",))
     assert answer_run(create_run(store, "a", settings, whole.model), model).done > 0
     for view in VIEWS:
         app = visit(view=view)
@@ -116,7 +115,7 @@ def test_the_link_and_the_picker_choose_the_run(store):
 
 
 def test_a_failed_run_says_why_and_resumes(store, server):
-    create_run(store, "a", replace(SMALL, graphs=2), ScriptedModel.info)
+    create_run(store, "a", SMALL.changed(graphs=2), ScriptedModel.info)
     server.fail_always(401)
     app = visit()
     click(app, "Resume")

@@ -3,16 +3,16 @@ import time
 
 import pytest
 
-from graphinsight_core.evaluation.probe import open_probe
-from graphinsight_core.evaluation.runs import answer_run
+from graphinsight_core.datasets.probes import Probe
+from graphinsight_core.evaluation.probing import open_probe, probe_settings
 from graphinsight_core.models.server import ServerModel
-from graphinsight_core.records.settings import Probe, RunSettings
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.recordings import recording_names
 from graphinsight_core.store.runs import list_runs
 from tests.fakes import stated_edges, with_planted_curve
 from tests.mock_server import MockServer
 from tests.pages.reading import ask, labelled, words
+from tests.small_runs import answer_run
 
 
 def measured(open_app, mock, shape):
@@ -86,7 +86,7 @@ def test_with_no_curve_the_calibrated_method_says_that_it_assumes_one(open_app):
 def test_sequence_says_which_curve_it_uses_and_why_not_the_newest(open_app, mock, newest, said):
     model = ServerModel(mock.url)
     for name, probe in (("first", Probe((80,), 40, 1)), ("newest", newest)):
-        answer_run(open_probe(open_store(), RunSettings.of_probe(probe), model, name), model)
+        answer_run(open_probe(open_store(), probe_settings(probe), model, name), model)
     text = words(open_app("sequence"))
     assert said in text
     assert ("in use is that of “first”" in text) == ("is not used" in text) != ("in use" in said)
@@ -94,7 +94,7 @@ def test_sequence_says_which_curve_it_uses_and_why_not_the_newest(open_app, mock
 
 def test_a_stopped_probe_is_resumed_on_its_own_model_alone(open_app):
     with MockServer(models=("another",)) as other:
-        open_probe(open_store(), RunSettings.of_probe(Probe((20,), 10, 1)), ServerModel(other.url))
+        open_probe(open_store(), probe_settings(Probe((20,), 10, 1)), ServerModel(other.url))
     app = open_app("curve")
     assert "it measures another, not the chosen model" in words(app)
     assert "is for another" in words(labelled(app.button, "Resume").click().run())

@@ -1,6 +1,7 @@
 import pytest
 from scipy.stats import binomtest
 
+from benchmarks.record import generated
 from graphinsight_core.analysis.errors import (
     Filters,
     accuracy_by_position,
@@ -9,7 +10,6 @@ from graphinsight_core.analysis.errors import (
     worst_slices,
 )
 from graphinsight_core.evaluation.runs import create_run
-from graphinsight_core.records.settings import RunSettings
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.remarks import remarks
 from graphinsight_core.store.table import trial_table
@@ -19,7 +19,7 @@ from tests.pages.reading import after_jobs, ask, labelled, words
 
 
 def test_a_run_with_no_answer_yet_explains_the_page(open_app):
-    create_run(open_store(), "new", RunSettings(graphs=1, sizes=(5, 5)), ScriptedModel.info)
+    create_run(open_store(), "new", generated(graphs=1, sizes=(5, 5)), ScriptedModel.info)
     app = open_app("errors")
     assert "Lost to position" in words(app)
     assert labelled(app.button, "Resume")

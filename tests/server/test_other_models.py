@@ -50,7 +50,7 @@ def test_reasoning_is_never_graded_and_gets_a_second_turn_if_it_runs_out():
             METHODS["raw"],
             MethodSettings(),
         )
-    assert (trial.attempt.status, trial.grade.score, trial.calls) == ("cut_off", 0, 2)
+    assert (trial.attempt.status, trial.grade.score, trial.record.calls) == ("cut_off", 0, 2)
     assert "The degree of node 12 is 6." in trial.attempt.exchanges[1].prompt.question
 
 

@@ -6,14 +6,17 @@ from dataclasses import replace
 
 import pytest
 
+from benchmarks.record import generated
+from graphinsight_core.datasets.probes import Probe
+from graphinsight_core.evaluation.curves import results
 from graphinsight_core.evaluation.diagnosis import EXPERIMENTS, diagnose
-from graphinsight_core.evaluation.probe import open_probe, results
+from graphinsight_core.evaluation.probing import open_probe, probe_settings
 from graphinsight_core.evaluation.replay import load_trial
-from graphinsight_core.evaluation.runs import answer_run, create_run
+from graphinsight_core.evaluation.runs import create_run
 from graphinsight_core.models.protocol import Message, PromptText, Watch
 from graphinsight_core.models.server import ServerModel
-from graphinsight_core.records.settings import Probe, RunSettings
 from tests import needs
+from tests.small_runs import answer_run
 
 pytestmark = pytest.mark.vllm
 
@@ -122,12 +125,12 @@ def test_a_stopped_run_resumes_and_a_probe_is_weighed_and_diagnosed(model, store
             watch.stop.set()
             return made
 
-    settings = RunSettings(1, (6, 6), ("degree",), 5, ("raw", "calibrated", "lookup"))
+    settings = generated(1, (6, 6), ("degree",), 5, ("raw", "calibrated", "lookup"))
     run = answer_run(create_run(store, "a", settings, model.info), StoppingOnce(model.url))
     assert 0 < run.done < run.total
     run = answer_run(run, model)
     assert (run.finished, run.model.engine) == (True, "vLLM")
-    probe = answer_run(open_probe(store, RunSettings.of_probe(Probe((10,), 4, 1)), model), model)
+    probe = answer_run(open_probe(store, probe_settings(Probe((10,), 4, 1)), model), model)
     assert results(probe).measurements[0].has_probabilities
     outcomes = diagnose(model, load_trial(probe, 0)).outcomes
     assert {each.experiment for each in outcomes if each.exact is not None} == set(EXPERIMENTS)

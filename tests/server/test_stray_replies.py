@@ -37,7 +37,7 @@ def test_a_swap_ends_the_call_and_none_of_the_new_models_replies_count(server, f
     made = model.complete([PROMPT] * 48)
     assert endings(made) == ["done"] * 20 + ["error"] * 28 and len(server.chats) == 21
     assert "“other” in the place of “mock-model" in made[-1].note
-    assert model.info.resolved == (first_name or "")
+    assert model.info.resolved == (first_name or "mock-model")
 
 
 def test_a_new_models_reply_that_overtakes_the_old_ones_is_not_taken_for_an_alias(server):
@@ -68,7 +68,7 @@ def test_a_swap_between_calls_shows_in_the_models_info(server):
         assert model.identify().resolved == ""
         assert endings(model.complete([PROMPT] * 3)) == ["done"] * 3
         seen.append(model.info.resolved)
-    assert seen == ["build-1", "build-2", ""]
+    assert seen == ["build-1", "build-2", "mock-model"]
 
 
 @pytest.mark.parametrize(

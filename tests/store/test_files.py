@@ -7,10 +7,11 @@ import random
 import pandas as pd
 import pytest
 
+from benchmarks.record import generated
 from graphinsight_core import Edge, Graph, InputError
+from graphinsight_core.commands.graphs import trial_json
 from graphinsight_core.evaluation.replay import load_trial
-from graphinsight_core.evaluation.runs import answer_run, create_run
-from graphinsight_core.records.settings import RunSettings
+from graphinsight_core.evaluation.runs import create_run
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.exports import csv_lines
 from graphinsight_core.store.imports import import_run
@@ -18,7 +19,7 @@ from graphinsight_core.store.remarks import set_diagnosis, set_remark
 from graphinsight_core.store.runs import get_run, list_runs
 from graphinsight_core.store.table import trial_table
 from tests.fakes import ScriptedModel
-from tests.small_runs import SMALL, exported, finished_run
+from tests.small_runs import SMALL, answer_run, exported, finished_run, for_own_graphs
 
 
 @pytest.fixture
@@ -50,7 +51,7 @@ def test_an_import_is_the_same_run(run, clean, send):
 
 def test_a_line_has_the_fields_that_ask_prints(run):
     for number, line in enumerate([*map(json.loads, exported(run))][1:]):
-        printed = load_trial(run, number).to_json()
+        printed = json.loads(json.dumps(trial_json(load_trial(run, number))))
         for key in ("graph", "task", "question", "method", "prompt", "reply", "answer", "truth"):
             assert line[key] == printed[key]
         for key in ("score", "exact", "status", "answer_retrieved"):
@@ -69,7 +70,7 @@ def test_a_name_in_use_is_not_overwritten(run, store):
         (lambda lines: lines.pop(0), "not a run exported"),
         (lambda lines: lines.pop(), "should hold 16 trials, but has 15"),
         (lambda lines: lines.append(lines[1]), "line 18: it repeats"),
-        (lambda lines: lines[0].update(version=4, run=None), "version 4, from a newer"),
+        (lambda lines: lines[0].update(version=5, run=None), "version 5, from a newer"),
         (lambda lines: lines[3].update(score=0.123), "line 4: its score is missing or was changed"),
         (lambda lines: lines[3].update(prompt="x" + lines[3]["prompt"]), "prompt was changed"),
         (lambda lines: lines[2]["record"].update(score=float("nan")), "line 3: it holds NaN"),
@@ -108,7 +109,7 @@ def test_any_wrong_value_is_refused_or_harmless(run, clean):
         except InputError as error:
             assert "\n" not in str(error)
         else:
-            assert load_trial(imported, 7).to_json()
+            assert trial_json(load_trial(imported, 7))
             assert exported(imported).read()
             assert len(trial_table(imported)) == 16
 
@@ -116,8 +117,10 @@ def test_any_wrong_value_is_refused_or_harmless(run, clean):
 def test_csv_holds_no_formula(store):
     graph = Graph.from_edges([Edge("=1+1", "@x", -2)], name="+file\udce9")
     model = ScriptedModel(lambda prompt: ' =HYPERLINK("x"),\n-2')
-    settings = RunSettings(tasks=("max_weight", "top_second_neighbor"), methods=SMALL.methods)
-    run = answer_run(create_run(store, "a", settings, model.info, [graph]), model)
+    settings = generated(tasks=("max_weight", "top_second_neighbor"), methods=SMALL.methods)
+    run = answer_run(
+        create_run(store, "a", for_own_graphs(settings, [graph]), model.info, [graph]), model
+    )
     set_remark(run, 0, note="-note", tag="\t=tag")
     row = next(csv.DictReader(io.StringIO("".join(csv_lines(run)))))
     assert (row["graph"], row["note"], row["tag"]) == ("'+file?", "'-note", "'\t=tag")

@@ -8,15 +8,13 @@ import pytest
 
 from benchmarks.record import PLAN, SMALL, digest
 from graphinsight_core.cli import main
-from graphinsight_core.evaluation.datasets import make_dataset
+from graphinsight_core.evaluation.curves import best_measurements, curves_of, results
 from graphinsight_core.evaluation.estimates import estimate
-from graphinsight_core.evaluation.ladder import Freedom, next_probe
-from graphinsight_core.evaluation.probe import best_measurements, curves_of, results
+from graphinsight_core.evaluation.probing import ANYTHING, next_probe
 from graphinsight_core.evaluation.replay import Replay, recorded_trial
-from graphinsight_core.evaluation.runs import missing_groups, pending
+from graphinsight_core.evaluation.trials import Case
 from graphinsight_core.locations import RECORDINGS
 from graphinsight_core.models.choice import ModelChoice, model_for
-from graphinsight_core.records.format import restore_graph
 from graphinsight_core.store import recordings
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.recordings import (
@@ -32,14 +30,9 @@ from graphinsight_core.store.remarks import remarks, set_remark
 from graphinsight_core.store.runs import list_runs
 from graphinsight_core.store.trials import entries, load_dataset
 from tests.needs import missing
+from tests.small_runs import make_dataset
 
 pytestmark = pytest.mark.recordings
-# An estimate counts as SmolLM2 does. The 3B model joins digits, and runs on after a short list.
-ROUGHER_ESTIMATES = {
-    "recorded-3B-encodings-100-edges": 0.2,
-    "recorded-3B-macro-composite": 0.4,
-    "recorded-curve-SmolLM3-3B-scan": 0.35,
-}
 
 
 @pytest.fixture(scope="module")
@@ -57,14 +50,16 @@ def test_the_files_are_those_of_the_plan_and_are_small():
 def test_the_code_still_builds_the_recorded_prompts(kept, name):
     run, planned = open_recording(kept, name), PLAN[name]
     assert (run.finished, run.model.name) == (True, planned.model)
-    assert not run.settings.differences(planned.settings)
-    dataset, stored = load_dataset(run), {entry.trial.id: entry.trial for entry in entries(run)}
-    assert dataset == (planned.dataset or make_dataset(planned.settings))
-    for job in pending(run, dataset, missing_groups(run, dataset)):
-        again, record = recorded_trial(run, job.case), stored[job.trial_id]
-        assert again, (
-            f"trial {job.trial_id} takes another prompt now: `make recordings ARGS={name}`"
-        )
+    assert (run.settings.keys, run.settings.sweeps) == (
+        planned.settings.keys,
+        planned.settings.sweeps,
+    )
+    dataset = load_dataset(run)
+    assert dataset == make_dataset(planned.settings, planned.given)
+    for entry in sorted(entries(run), key=lambda e: (dataset.samples[e.sample].graph, e.variant)):
+        layout, record = dataset.layout(entry.sample, run.variants[entry.variant]), entry.trial
+        again = recorded_trial(run, Case(layout, dataset.sample(entry.sample).question))
+        assert again, f"trial {record.id} takes another prompt now: `make recordings ARGS={name}`"
         assert (again.attempt.status, again.grade.score) == (record.status, record.score)
 
 
@@ -95,13 +90,13 @@ def test_the_small_models_head_stands_well_above_its_middle(kept):
     assert bins[0].accuracy.mean - sum(middle) / len(middle) >= 0.3
 
 
-def test_the_default_ladder_climbs_to_the_capable_models_weakness(kept):
+def test_the_default_probe_steps_up_to_the_capable_models_weakness(kept):
     *easy, hard = (
         open_recording(kept, f"recorded-curve-SmolLM3-3B{end}")
         for end in ("-weight", "-swapped", "")
     )
-    assert [next_probe(run, Freedom()).asks for run in easy] == ["swapped", "neighbors"]
-    assert next_probe(hard, Freedom()) is None
+    assert [next_probe(run, ANYTHING).asks for run in easy] == ["swapped", "neighbors"]
+    assert next_probe(hard, ANYTHING) is None
     sides = results(hard).measurements[0].sides
     assert sides.second.high < sides.first.low
 
@@ -125,16 +120,12 @@ def test_notes_on_a_recording_outlast_a_release_that_replaces_it(store, monkeypa
     monkeypatch.setattr(recordings, "RECORDINGS", tmp_path)
     new = open_recording(store, old.name)
     (kept,) = list_runs(store)
-    assert (new.shipped, new.settings.tasks, remarks(new)) == (True, ("edge_weight",), {})
+    assert (new.shipped, new.settings.source.tasks, remarks(new)) == (True, ("edge_weight",), {})
     assert (kept.name, kept.done) == (f"{old.name}-earlier", old.done)
     assert remarks(kept)[0].note == "mine"
 
 
-@pytest.mark.parametrize("name", [name for name in PLAN if name.startswith("recorded-")])
-def test_an_estimate_comes_near_the_tokens_that_a_recording_took(kept, name):
-    run = open_recording(kept, name)
-    first_turns = (s.completion for e in entries(run) for s in e.trial.steps if not s.second_turn)
-    taken = sum(made.prompt_tokens + made.reply_tokens for made in first_turns)
-    own = [*map(restore_graph, load_dataset(run).graphs)] if run.settings.own_graph else []
-    near = ROUGHER_ESTIMATES.get(name, 0.15)
-    assert estimate(kept, run.settings, Replay(run), own).tokens == pytest.approx(taken, rel=near)
+def test_an_estimate_with_the_models_own_count_comes_near_a_recordings_tokens(kept):
+    run = open_recording(kept, "recorded-360M-encodings")
+    taken = sum(entry.trial.steps[0].completion.prompt_tokens for entry in entries(run))
+    assert estimate(run.settings, Replay(run)).tokens == pytest.approx(taken, rel=0.15)

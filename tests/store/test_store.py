@@ -7,23 +7,21 @@ from pathlib import Path
 import pytest
 
 from graphinsight_core import InputError
+from graphinsight_core.cli import main
 from graphinsight_core.encodings.lines import Section
 from graphinsight_core.evaluation import replay
 from graphinsight_core.evaluation.replay import load_trial
-from graphinsight_core.evaluation.runs import answer_run, create_run
+from graphinsight_core.evaluation.runs import create_run
 from graphinsight_core.evaluation.trials import run_trial
 from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.methods.layout import lay_out
 from graphinsight_core.methods.table import METHODS
-from graphinsight_core.records import format as record_format
-from graphinsight_core.records.settings import RunSettings
-from graphinsight_core.store import database
+from graphinsight_core.store import database, records
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.imports import import_run
 from graphinsight_core.store.remarks import (
     Remark,
     diagnoses,
-    get_diagnosis,
     remarks,
     set_diagnosis,
     set_remark,
@@ -31,15 +29,17 @@ from graphinsight_core.store.remarks import (
 from graphinsight_core.store.runs import delete_run, find_run, list_runs
 from graphinsight_core.store.table import trial_table
 from graphinsight_core.store.trials import short_texts, stored_lookups
+from graphinsight_core.tasks.table import GRAPHSQA
 from tests.fakes import ScriptedModel
-from tests.small_runs import SMALL, anything, exported, finished_run
+from tests.mock_server import MockServer
+from tests.small_runs import SMALL, answer_run, anything, exported, finished_run
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
 
 def test_a_stored_trial_comes_back_as_it_would_have_been_answered_alone(store):
     model = ScriptedModel(anything)
-    settings = replace(SMALL, tasks=RunSettings.tasks, methods=("al", "cot", "graphinsight"))
+    settings = SMALL.changed(tasks=GRAPHSQA, methods=("al", "cot", "graphinsight"))
     run = answer_run(create_run(store, "all", settings, model.info), model)
     assert run.finished
     for number in range(run.total):
@@ -47,13 +47,15 @@ def test_a_stored_trial_comes_back_as_it_would_have_been_answered_alone(store):
         alone = run_trial(
             model, stored.graph, stored.question, stored.layout.method, stored.layout.settings
         )
-        assert replace(alone, seconds=stored.seconds) == stored
+        assert replace(alone, seconds=stored.seconds, layout=stored.layout) == stored
+        assert alone.layout.order.tolist() == stored.layout.order.tolist()
 
 
 def test_a_trial_keeps_its_order_though_the_method_has_changed_since(store, monkeypatch):
     run = finished_run(store)
     before = load_trial(run, 1).layout.order.tolist()
-    monkeypatch.setattr(record_format, "lay_out", lambda g, m, t: lay_out(g, METHODS["raw"], t))
+    raw = METHODS["raw"]
+    monkeypatch.setattr(records, "_laid_out", lambda g, v, _: lay_out(g, raw, v.settings))
     assert load_trial(run, 1).layout.order.tolist() == before != sorted(before)
 
 
@@ -93,9 +95,9 @@ def test_notes_tags_and_diagnoses_are_set_apart(store):
     set_remark(run, 3, tag="count")
     set_diagnosis(run, 4, {"verdict": "unstable"})
     assert remarks(run) == {3: Remark("odd", "count")}
-    assert diagnoses(run) == {4: get_diagnosis(run, 4)} == {4: {"verdict": "unstable"}}
+    assert diagnoses(run) == {4: {"verdict": "unstable"}}
     set_diagnosis(run, 4, None)
-    assert get_diagnosis(run, 4) is None
+    assert diagnoses(run) == {}
     with pytest.raises(InputError, match="no trial 999"):
         set_remark(run, 999, note="x")
 
@@ -104,7 +106,7 @@ def test_a_name_with_other_settings_is_refused(store):
     run = finished_run(store)
     assert create_run(store, "small", SMALL, run.model) == run
     with pytest.raises(InputError, match=r"other settings \(graphs 3, not 4\)"):
-        create_run(store, "small", replace(SMALL, graphs=4), run.model)
+        create_run(store, "small", SMALL.changed(graphs=4), run.model)
 
 
 def test_a_visitors_runs_and_imports_are_theirs_alone(store):
@@ -126,7 +128,7 @@ def test_deleting_a_run_leaves_nothing_of_it_and_all_of_the_others(store):
     assert list_runs(store) == [kept]
     assert exported(kept).read() == before
     with store.reading() as connection:
-        for table in ("graphs", "questions", "trials", "texts", "details"):
+        for table in ("graphs", "samples", "trials", "texts", "details"):
             assert connection.execute(f"SELECT DISTINCT run FROM {table}").fetchall() == [
                 (kept.id,)
             ]
@@ -200,6 +202,37 @@ def test_an_export_of_version_3_still_opens(store):
     with (FIXTURES / "export_3.jsonl").open("rb") as file:
         run = import_run(store, file)
     steps = load_trial(run, 0).attempt.exchanges
-    assert (run.settings.probe.kind, run.variants[0].method) == ("swapped", "scan")
+    assert (run.settings.source.asks, run.variants[0].method) == ("swapped", "scan")
     assert steps[-1].prompt.query.picked
     assert all(line.edges for line in list(steps[-1].prompt.piece.lines())[1:])
+
+
+def test_every_kind_of_run_in_a_store_of_format_3_is_resumed_by_its_own_command(
+    tmp_path, monkeypatch, capsys
+):
+    """Each run was stopped halfway: its last trials were too long for the model's context."""
+    shutil.copy(FIXTURES / "store_3_every_source.sqlite", tmp_path / "runs.sqlite")
+    monkeypatch.setenv("GRAPHINSIGHT_HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    Path("edges.csv").write_text("source,target,weight\nAnn,Bob,3\nBob,Cy,2\n")
+    Path("asked.csv").write_text("question,answer\nHow many friends has Bob?,2\nIs Cy here?,yes\n")
+    before = {run.name: (trial_table(run), run.too_long) for run in list_runs(open_store())}
+    commands = [
+        "bench generated --graphs 2 --sizes 6 7 --tasks degree --seed 3",
+        "bench own --file edges.csv --tasks degree --questions 2",
+        "bench asked --file edges.csv --questions-file asked.csv",
+        "probe --name probe --edges 10 --questions 4 --graphs 1 --ask swapped --seed 2",
+    ]
+    with MockServer(lambda messages: "Yes" if "Yes" in messages[-1]["content"] else "2") as server:
+        assert [main([*each.split(), "--server", server.url]) for each in commands] == [0] * 4
+        assert len(server.chats) == sum(too_long for _, too_long in before.values()) == 8
+    for run in list_runs(open_store()):
+        table, earlier = trial_table(run), before[run.name][0].query("status == 'ok'")
+        assert (run.unanswered, len(earlier)) == (0, 2)
+        assert table.loc[earlier.index].equals(earlier)
+        assert table.method.tolist() == [
+            load_trial(run, trial).layout.method.key for trial in table.index
+        ]
+    Path("asked.csv").write_text("question,answer\nHow many friends has Bob?,1\nIs Cy here?,yes\n")
+    assert main(commands[2].split()) == 2
+    assert "other graphs, questions or truths" in capsys.readouterr().err

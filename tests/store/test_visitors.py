@@ -3,16 +3,16 @@
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from graphinsight_core.datasets.probes import Probe
 from graphinsight_core.errors import InputError
-from graphinsight_core.evaluation.probe import open_probe
+from graphinsight_core.evaluation.probing import open_probe, probe_settings
 from graphinsight_core.evaluation.reports import report_of
 from graphinsight_core.evaluation.runs import Runner, ask_to_stop, create_run
-from graphinsight_core.records.settings import SWEEPS, Probe, RunSettings
+from graphinsight_core.run_settings import SWEEPS
 from graphinsight_core.store import recordings, runs
 from graphinsight_core.store.database import claim, open_store
 from graphinsight_core.store.imports import import_run
@@ -59,7 +59,7 @@ def test_a_visitor_can_only_read_the_hosts_run(store, ann, act):
 def test_a_visitor_has_few_small_runs_and_one_going_at_a_time(ann, bob, monkeypatch):
     monkeypatch.setattr(runs, "VISITOR_RUNS", 2)
     with pytest.raises(InputError, match="up to 2,000 trials"):
-        create_run(ann, "big", replace(SMALL, graphs=5000), ScriptedModel.info)
+        create_run(ann, "big", SMALL.changed(graphs=5000), ScriptedModel.info)
     first, second = (create_run(ann, name, SMALL, ScriptedModel.info) for name in "ab")
     with pytest.raises(InputError, match="keeps up to 2 runs"):
         import_run(ann, exported(first))
@@ -121,8 +121,8 @@ def test_no_run_hides_a_recording_or_its_notes(store):
 
 def test_an_import_gets_no_more_of_the_model_and_a_hosts_probe_blocks_no_one(store, ann):
     model = ScriptedModel(anything)
-    big = create_run(store, "big", replace(SMALL, questions=60, sweeps=tuple(SWEEPS)), model.info)
+    big = create_run(store, "big", SMALL.changed(questions=60, sweeps=tuple(SWEEPS)), model.info)
     with pytest.raises(InputError, match=f"lacks {big.total:,}"):
         Runner(import_run(ann, exported(big)), model)
-    probe = RunSettings.of_probe(Probe((20,), 10, 1))
+    probe = probe_settings(Probe((20,), 10, 1))
     assert [open_probe(each, probe, model).private for each in (store, ann)] == [False, True]

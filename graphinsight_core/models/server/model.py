@@ -96,8 +96,7 @@ class ServerModel(Model):
         served = self._served
         if served is None:
             return ModelInfo(self._name or UNNAMED, OTHER)
-        resolved = "" if served.replies_as == served.name else served.replies_as
-        return ModelInfo(served.name, served.engine, resolved=resolved)
+        return ModelInfo(served.name, served.engine, resolved=served.replies_as)
 
     @property
     def batching(self) -> Batching:

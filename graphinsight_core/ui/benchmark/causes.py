@@ -8,7 +8,7 @@ import streamlit as st
 from graphinsight_core.analysis.report import CONSTANT, Report, method_label, within
 from graphinsight_core.analysis.wording import VALUE_LABELS, difference_table, score_table
 from graphinsight_core.methods.table import LOOKUP, retrieving, steps_that_add
-from graphinsight_core.records.settings import SWEEPS, SWEPT_METHOD
+from graphinsight_core.run_settings import SWEEPS, SWEPT_METHOD
 from graphinsight_core.tasks.table import TASKS
 from graphinsight_core.ui.benchmark.figures import dots, lines, task_grid
 from graphinsight_core.ui.benchmark.scores import MEAN, both, scope_picker, value_picker

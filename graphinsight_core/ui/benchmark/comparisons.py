@@ -60,7 +60,7 @@ def paper(report: Report | None, workspace: Workspace) -> None:
 
 
 def _other_runs(store: Store) -> list[str]:
-    own = [each.name for each in list_runs(store, probes=False) if each.done]
+    own = [each.name for each in list_runs(store, curves=False) if each.done]
     return [name for name in own + run_names(store, curves=False)[1] if name != chosen_name(store)]
 
 

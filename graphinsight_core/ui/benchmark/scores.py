@@ -14,8 +14,8 @@ from graphinsight_core.analysis.wording import (
     score_table,
     standings,
 )
+from graphinsight_core.errors import STATUS_LABELS
 from graphinsight_core.methods.table import LOOKUP
-from graphinsight_core.records.format import STATUS_LABELS
 from graphinsight_core.ui.benchmark.figures import cost_figure, dots, lines, task_grid
 from graphinsight_core.ui.shared.address import one_of
 from graphinsight_core.ui.shared.charts import draw, draw_tall, show_table

@@ -3,31 +3,31 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from typing import cast
 
 import pandas as pd
 import streamlit as st
 
+from graphinsight_core.datasets.given import GivenSamples
+from graphinsight_core.datasets.graphsqa import (
+    LARGEST_GRAPH,
+    MAX_GRAPHS,
+    MAX_QUESTIONS,
+    SMALLEST_GRAPH,
+    GraphSQA,
+)
+from graphinsight_core.datasets.sample import Sample, check_size
 from graphinsight_core.encodings.table import ENCODINGS, FREE_ENCODINGS
 from graphinsight_core.errors import InputError
-from graphinsight_core.evaluation.datasets import for_own_graphs
 from graphinsight_core.evaluation.estimates import estimate
 from graphinsight_core.evaluation.runs import Runner, check_turn, create_run
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.readers import MAX_BYTES
 from graphinsight_core.graphs.summary import headline
 from graphinsight_core.methods.table import RUN_METHODS
-from graphinsight_core.records.settings import (
-    LARGEST_GRAPH,
-    MAX_GRAPHS,
-    MAX_QUESTIONS,
-    PRESETS,
-    SMALLEST_GRAPH,
-    SWEEPS,
-    RunSettings,
-)
+from graphinsight_core.run_settings import PRESETS, SWEEPS, RunSettings
 from graphinsight_core.store.runs import free_name
 from graphinsight_core.tasks.own import read_questions
-from graphinsight_core.tasks.questions import Question
 from graphinsight_core.tasks.table import GRAPHSQA, KNOWLEDGE, TASKS
 from graphinsight_core.ui.shared.address import flag
 from graphinsight_core.ui.shared.markup import literal, plain_errors, shortened, tag
@@ -45,7 +45,14 @@ def offer_preset(workspace: Workspace, key: str, label: str) -> None:
     preset = PRESETS[key]
     name = free_name(visitor_store(), key)
     st.caption(f"At {workspace.settings}. New run can change that.")
-    _start_row(workspace, name, _with_sliders(preset.settings, workspace), [], label, preset.about)
+    _start_row(
+        workspace,
+        name,
+        replace(preset.settings, method_settings=replace(workspace.settings, seed=0)),
+        [],
+        label,
+        preset.about,
+    )
 
 
 def new_run_button(workspace: Workspace) -> None:
@@ -57,10 +64,6 @@ def new_run_button(workspace: Workspace) -> None:
 
 def _close() -> None:
     _OPEN.set(False)
-
-
-def _with_sliders(settings: RunSettings, workspace: Workspace) -> RunSettings:
-    return replace(settings, method_settings=replace(workspace.settings, seed=settings.seed))
 
 
 @plain_errors()
@@ -95,22 +98,26 @@ def _form(workspace: Workspace) -> None:
     st.html(tag("div", "quiet text", about))
     with st.expander("Head, tail and retrieval"):
         tuned = replace(sliders(workspace.graph), curves=workspace.settings.curves)
-    workspace = replace(workspace, settings=tuned)
+    settings = replace(PRESETS[key].settings, method_settings=replace(tuned, seed=0))
+    given: Sequence[Graph] | Sequence[Sample] = [graph] if graph else []
     try:
-        asked = _own_questions(graph) if graph and source == _ASKED else ()
-        settings = _with_sliders(_settings_inputs(key, graph, has_questions=bool(asked)), workspace)
-        settings = for_own_graphs(settings, [graph], asked) if graph else settings
+        if graph and source == _ASKED:
+            given = _own_questions(graph)
+            settings = replace(settings, source=GivenSamples.of(given), sweeps=())
+        else:
+            settings = _drawing_inputs(key, settings, graph)
+        settings = _method_inputs(key, settings)
     except InputError as error:
         st.warning(literal(str(error)))
         return
     about = "The run goes on in the background, even if this tab is closed."
-    _start_row(workspace, name.strip(), settings, [graph] if graph else [], "Start", about, asked)
+    _start_row(workspace, name.strip(), settings, given, "Start", about)
 
 
 _read_questions = lru_cache(maxsize=4)(read_questions)
 
 
-def _own_questions(graph: Graph) -> tuple[Question, ...]:
+def _own_questions(graph: Graph) -> list[Sample]:
     """Shows how each row was read. Raises InputError until there are some."""
     file = st.file_uploader(
         "A table of questions",
@@ -120,16 +127,15 @@ def _own_questions(graph: Graph) -> tuple[Question, ...]:
     )
     if file is None:
         raise InputError("Upload a table with the columns question, answer and perhaps evidence.")
+    check_size(graph)
     read = _read_questions(graph, file.getvalue())
     table = pd.DataFrame(read.rows)
     st.dataframe(table.loc[:, table.ne("").any()], hide_index=True, height=220, row_height=28)
-    return read.questions
+    return [Sample(graph, question) for question in read.questions]
 
 
-def _settings_inputs(key: str, graph: Graph | None, *, has_questions: bool) -> RunSettings:
+def _method_inputs(key: str, preset: RunSettings) -> RunSettings:
     """Each preset has widgets of its own, so that choosing it brings back its values."""
-    preset = PRESETS[key].settings
-    drawn = replace(preset, sweeps=()) if has_questions else _drawing_inputs(key, graph)
     with st.container(horizontal=True):
         methods = st.multiselect(
             "Methods",
@@ -149,11 +155,11 @@ def _settings_inputs(key: str, graph: Graph | None, *, has_questions: bool) -> R
             key=f"run_encodings_{key}",
             help="How the graph is written down. Each method is asked in each.",
         )
-    return replace(drawn, methods=tuple(methods), encodings=tuple(encodings))
+    return replace(preset, methods=tuple(methods), encodings=tuple(encodings))
 
 
-def _drawing_inputs(key: str, graph: Graph | None) -> RunSettings:
-    preset = PRESETS[key].settings
+def _drawing_inputs(key: str, settings: RunSettings, graph: Graph | None) -> RunSettings:
+    preset = cast(GraphSQA, settings.source)  # as that of every preset is
     graphs, sizes = preset.graphs, preset.sizes
     with st.container(horizontal=True):
         if not graph:
@@ -180,7 +186,7 @@ def _drawing_inputs(key: str, graph: Graph | None) -> RunSettings:
         sweeps = st.pills(
             "Sweeps",
             SWEEPS,
-            default=preset.sweeps,
+            default=settings.sweeps,
             selection_mode="multi",
             format_func=lambda sweep: SWEEPS[sweep].label,
             key=f"sweeps_{key}",
@@ -196,24 +202,34 @@ def _drawing_inputs(key: str, graph: Graph | None) -> RunSettings:
         key=f"tasks_{key}_{is_related}",
         help="A task that does not apply to your graph is left out.",
     )
-    asked = (tuple(tasks or GRAPHSQA), questions or 0, ("raw",), tuple(sweeps), seed)
-    return RunSettings(graphs, sizes, *asked)
+    drawn = GraphSQA(
+        graphs=graphs,
+        sizes=sizes,
+        tasks=tuple(tasks or GRAPHSQA),
+        questions=questions or 0,
+        seed=seed,
+    )
+    return replace(
+        settings,
+        source=drawn.on_own_graphs([graph]) if graph else drawn,
+        sweeps=tuple(sweeps),
+        method_settings=replace(settings.method_settings, seed=seed),
+    )
 
 
 def _start_row(
     workspace: Workspace,
     name: str,
     settings: RunSettings,
-    graphs: list[Graph],
+    given: Sequence[Graph] | Sequence[Sample],
     label: str,
     about: str,
-    questions: Sequence[Question] = (),
 ) -> None:
     store, chosen = visitor_store(), workspace.chosen
     if chosen.model is None:
         st.warning(literal(chosen.problem))
         return
-    cost = estimate(store, settings, chosen.model, graphs)
+    cost = estimate(settings, chosen.model, given)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         clicked = st.button(label, type="primary", icon=":material/play_arrow:", help=about)
         st.html(tag("div", "quiet text", f"On {shortened(chosen.label, 60)}: {cost.in_words()}"))
@@ -223,9 +239,7 @@ def _start_row(
     try:
         with st.spinner("Making the graphs and questions"):
             check_turn(store)
-            run = create_run(
-                store, name, settings, chosen.model.info, graphs, own_questions=questions
-            )
+            run = create_run(store, name, settings, chosen.model.info, given)
             if not run.running:
                 Runner(run, chosen.model)
     except InputError as error:

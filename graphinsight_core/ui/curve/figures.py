@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from graphinsight_core.analysis.curves import BIN_BORDERS, Bin, Interval, Measurement
-from graphinsight_core.evaluation.datasets import CHANCE
-from graphinsight_core.methods.curve import assumed_recall
+from graphinsight_core.analysis.curves import Bin, Interval, Measurement
+from graphinsight_core.datasets.probes import CHANCE
+from graphinsight_core.methods.curve import BIN_BORDERS, assumed_recall
 from graphinsight_core.models.protocol import short_name
 from graphinsight_core.palette import NEUTRAL, REGION_TINTS
 from graphinsight_core.ui.shared.charts import (

@@ -3,34 +3,35 @@
 import streamlit as st
 
 from graphinsight_core.analysis.curves import FEWEST_QUESTIONS, Measurement
-from graphinsight_core.errors import InputError
-from graphinsight_core.evaluation.estimates import estimate
-from graphinsight_core.evaluation.ladder import (
-    Freedom,
-    Ladder,
-    next_probe,
-    step_in_words,
-    step_on,
-    successor,
+from graphinsight_core.datasets.probes import (
+    MAX_PROBE_GRAPHS,
+    MAX_PROBE_QUESTIONS,
+    PROBE_QUESTIONS,
+    Probe,
+    probe_of,
 )
-from graphinsight_core.evaluation.probe import (
+from graphinsight_core.errors import InputError
+from graphinsight_core.evaluation.curves import (
     best_measurements,
     measured_models,
-    open_probe,
     probe_in_words,
     results,
     under_method,
 )
+from graphinsight_core.evaluation.estimates import estimate
+from graphinsight_core.evaluation.probing import (
+    ANYTHING,
+    ProbeSeries,
+    next_probe,
+    open_next_try,
+    open_probe,
+    probe_settings,
+    step_in_words,
+    stored_next_try,
+)
 from graphinsight_core.evaluation.runs import Runner, check_model, check_turn
 from graphinsight_core.methods.curve import length_gap
 from graphinsight_core.methods.table import METHODS
-from graphinsight_core.records.settings import (
-    MAX_PROBE_GRAPHS,
-    MAX_PROBE_QUESTIONS,
-    PROBE_KINDS,
-    Probe,
-    RunSettings,
-)
 from graphinsight_core.store.runs import Run
 from graphinsight_core.ui.curve.figures import curve_figure, lengths_figure, models_figure
 from graphinsight_core.ui.shared.address import one_of, open_tab
@@ -84,8 +85,10 @@ def _form(chosen: ChosenModel) -> bool:
         seed = st.number_input("Seed", 0, 2**32, 0, help=about)
     kind = st.selectbox(
         "Ask for",
-        [_AUTOMATIC, *PROBE_KINDS],
-        format_func=lambda key: PROBE_KINDS.get(key, "a weight, then harder or easier as needed"),
+        [_AUTOMATIC, *PROBE_QUESTIONS],
+        format_func=lambda key: PROBE_QUESTIONS.get(
+            key, "a weight, then harder or easier as needed"
+        ),
         help="As needed: a probe that is too easy or too hard for the model leads to another.",
     )
     method = st.selectbox(
@@ -100,9 +103,9 @@ def _form(chosen: ChosenModel) -> bool:
         raise InputError("Choose at least one length.")
     store = visitor_store()
     is_free = kind == _AUTOMATIC
-    probe = Probe(tuple(lengths), questions, graphs, "" if is_free else kind)
-    settings = RunSettings.of_probe(probe, seed, method=method)
-    st.html(tag("div", "quiet text", estimate(store, settings, chosen.model).in_words()))
+    probe = Probe(tuple(lengths), questions, graphs, "weight" if is_free else kind, seed=seed)
+    settings = probe_settings(probe, method)
+    st.html(tag("div", "quiet text", estimate(settings, chosen.model).in_words()))
     about = "The curve is drawn as answers arrive. It goes on even if this tab is closed."
     visitor_terms()
     if not st.button("Start", type="primary", icon=":material/play_arrow:", help=about):
@@ -110,34 +113,41 @@ def _form(chosen: ChosenModel) -> bool:
     check_turn(store)
     run = open_probe(store, settings, chosen.model)
     if not run.running:
-        st.session_state[_FOLLOWED] = run.id, Ladder(run, chosen.model, Freedom(is_free, is_free))
+        st.session_state[_FOLLOWED] = (
+            run.id,
+            ProbeSeries(run, chosen.model, ANYTHING if is_free else ()),
+        )
     choose_run(run)
     return True
 
 
 def next_try_view(run: Run, chosen: ChosenModel) -> None:
     """Goes on to the try that follows a probe just watched; for any other, offers it."""
-    watched, ladder = st.session_state.get(_FOLLOWED, (None, None))
+    watched, series = st.session_state.get(_FOLLOWED, (None, None))
     if watched == run.id and run.finished:
-        while ladder.running and not any(each.id > run.id for each in ladder.results):
-            ladder.wait(0.1)  # for it to end, or to have started the next
-        following = next((each for each in ladder.results if each.id > run.id), None)
-        st.session_state[_FOLLOWED] = following and following.id, ladder
+        while series.running and not any(each.id > run.id for each in series.results):
+            series.wait(0.1)  # for it to end, or to have started the next
+        following = next((each for each in series.results if each.id > run.id), None)
+        st.session_state[_FOLLOWED] = following and following.id, series
         if following:
             choose_run(following)
             st.rerun()
-    if run.shipped or not (run.settings.probe and run.finished):
+    if run.shipped or not run.finished:
         return
-    if following := successor(run):
+    if following := stored_next_try(run):
         label, about = f"Open the next try, {following.name}", "It followed from this one."
         st.button(literal(label), on_click=choose_run, args=(following,), help=about)
-    elif run.is_own and not run.settings.own_graph and (probe := next_probe(run, Freedom())):
+    elif (
+        run.is_own
+        and not probe_of(run.settings.source).own_graph
+        and (probe := next_probe(run, ANYTHING))
+    ):
         about = "Starts another probe, on the sidebar's model. Its p is corrected for the tries."
-        label = step_in_words(run.settings.probe, probe)
+        label = step_in_words(run, probe)
         if st.button(label, type="primary", help=about, disabled=not chosen.model) and chosen.model:
             check_turn(run.store)
             check_model(run, chosen.model)
-            Runner(following := step_on(run, probe, chosen.model), chosen.model)
+            Runner(following := open_next_try(run, probe, chosen.model), chosen.model)
             choose_run(following)
             st.rerun()
 
@@ -173,8 +183,9 @@ def results_view(run: Run, workspace: Workspace) -> str:
 
 def _length_picker(run: Run, measurements: tuple[Measurement, ...]) -> Measurement:
     by_length = {made.edges: made for made in measurements}
-    assert run.settings.probe
-    first = next((n for n in run.settings.probe.edges if n in by_length), measurements[0].edges)
+    first = next(
+        (n for n in probe_of(run.settings.source).edges if n in by_length), measurements[0].edges
+    )
     if len(by_length) == 1:
         return by_length[first]
     about = "How many edges the description had."

@@ -44,7 +44,7 @@ class Narrowing:
     def __init__(self, run: Run, table: pd.DataFrame, remarks: Mapping[int, Remark]) -> None:
         self._remarks, self._span = remarks, (int(table.nodes.min()), int(table.nodes.max()))
         self._options = {
-            "only_task": [key for key in RUN_TASKS if key in run.settings.tasks],
+            "only_task": [key for key in RUN_TASKS if key in run.settings.source.tasks],
             "only_method": list(dict.fromkeys(run.settings.keys)),
             "region": list(EVIDENCE_REGIONS),
             "tag": sorted({remark.tag for remark in remarks.values()} - {""}),

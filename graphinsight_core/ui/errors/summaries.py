@@ -11,7 +11,7 @@ from graphinsight_core.analysis.errors import accuracy_by_position, sample_cases
 from graphinsight_core.analysis.origins import origins_against_chance
 from graphinsight_core.analysis.report import method_label
 from graphinsight_core.evaluation.diagnosis import VERDICTS, Diagnosis, flip_tally, verdict_tally
-from graphinsight_core.evaluation.reports import origins_of
+from graphinsight_core.evaluation.reports import MOST_TRACED, origins_of
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.palette import BLOCK_COLOURS
 from graphinsight_core.store.runs import Run
@@ -75,6 +75,8 @@ def origins_view(run: Run, table: pd.DataFrame) -> None:
     if not origins:
         st.info("No wrong answer here is a weight, a name or a link, which a sentence could state.")
         return
+    if (table.exact == 0).sum() > MOST_TRACED:
+        st.caption(f"These come from {MOST_TRACED:,} of the run's wrong answers, drawn at random.")
     known = sum(each.sentences == 1 for each in stated)
     st.markdown(
         f"Of {counted(len(origins), 'wrong answer')} that a sentence could state, "

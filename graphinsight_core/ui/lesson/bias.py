@@ -4,7 +4,7 @@ from statistics import fmean
 
 from graphinsight_core.analysis.origins import ORIGINS, origins_against_chance
 from graphinsight_core.encodings.lines import sentence
-from graphinsight_core.evaluation.probe import results
+from graphinsight_core.evaluation.curves import results
 from graphinsight_core.evaluation.replay import load_trial
 from graphinsight_core.evaluation.reports import origins_of
 from graphinsight_core.graphs.examples import example_graph

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from graphinsight_core.analysis.curves import Interval, Measurement, wilson
 from graphinsight_core.errors import InputError
-from graphinsight_core.evaluation.probe import results
+from graphinsight_core.evaluation.curves import results
 from graphinsight_core.evaluation.replay import load_trial
 from graphinsight_core.evaluation.reports import report_of
 from graphinsight_core.evaluation.trials import Trial

@@ -16,7 +16,7 @@ from graphinsight_core.methods.layout import lay_out
 from graphinsight_core.methods.prompts import description
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import LOOKUP, METHODS, with_encoding
-from graphinsight_core.records.settings import SWEEPS
+from graphinsight_core.run_settings import SWEEPS
 from graphinsight_core.store.recordings import COMPOSITE_RUN, MICRO_RUN, RETRIEVAL_RUN
 from graphinsight_core.store.table import trial_table
 from graphinsight_core.tasks.answers import write_answer

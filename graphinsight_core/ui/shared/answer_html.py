@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from html import escape
 
 from graphinsight_core.encodings.lines import Section, sentence
+from graphinsight_core.errors import UNSCORED
 from graphinsight_core.evaluation.answering import Exchange
 from graphinsight_core.evaluation.trials import Trial
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.methods.layout import Layout, Method
 from graphinsight_core.methods.prompts import description, extent_in_words
-from graphinsight_core.records.format import UNSCORED
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.questions import Question
 from graphinsight_core.ui.shared.markup import facts_html, shortened, tag
@@ -38,7 +38,7 @@ def evidence_in_words(layout: Layout, question: Question) -> str:
 
 def misreading_in_words(trial: Trial) -> str:
     """Where a wrong answer is stated, as in "asked at 48%, read from 2%"; empty for any other."""
-    if not (trial.grade.exact is False and trial.could_be_misread):
+    if trial.misreading is None:
         return ""
     layout, found, evidence = trial.layout, trial.read_instead, trial.question.evidence
 
@@ -148,7 +148,7 @@ def _facts(trial: Trial) -> dict[str, str]:
             )
     if layout.fitted_to:
         facts["Fitted to"] = layout.fitted_to
-    return facts | {"League": league_in_words(layout.method), "Cost": trial.cost}
+    return facts | {"League": league_in_words(layout.method), "Cost": trial.record.cost}
 
 
 def _provenance(trial: Trial, recorded: str) -> str:

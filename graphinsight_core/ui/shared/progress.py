@@ -43,14 +43,15 @@ def follow_job(
 
 
 def progress_view(run: Run, chosen: ChosenModel) -> None:
-    if run.finished:
+    if not run.unanswered or run.shipped:
         return
     if run.running:
         _follow(run, monotonic())
         return
+    state = "Finished" if run.finished else "Not running"
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.progress(run.done / run.total, literal(f"Not running · {progress_in_words(run)}"))
-        about = "Answers what is missing or failed, on the sidebar's model. Nothing is repeated."
+        st.progress(run.done / run.total, literal(f"{state} · {progress_in_words(run)}"))
+        about = "Asks the sidebar's model all that is missing, has failed or was too long."
         icon = ":material/play_arrow:"
         resume = run.is_own and st.button("Resume", type="primary", icon=icon, help=about)
     problem = run.problem

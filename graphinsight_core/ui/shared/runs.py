@@ -8,7 +8,7 @@ import streamlit as st
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.importance import MEASURE_LABELS
 from graphinsight_core.models.choice import is_locked
-from graphinsight_core.records.settings import SWEEPS
+from graphinsight_core.run_settings import SWEEPS
 from graphinsight_core.store.database import Store
 from graphinsight_core.store.exports import as_bytes, csv_lines, json_lines
 from graphinsight_core.store.imports import import_run
@@ -21,7 +21,6 @@ from graphinsight_core.store.runs import (
     delete_run,
     list_runs,
 )
-from graphinsight_core.tasks.table import GRAPHSQA, RUN_TASKS
 from graphinsight_core.ui.shared.address import Field, Link
 from graphinsight_core.ui.shared.markup import facts_html, literal, plain_errors, shortened
 from graphinsight_core.ui.shared.navigation import page
@@ -42,7 +41,7 @@ def _chosen(store: Store, *, curves: bool, fallback: str = "") -> Field[str]:
     if not (names := list(dict.fromkeys([*own, *recorded]))):
         raise InputError(f"No {kind} is stored, and the recordings are missing.")
     default = next(each for each in (*own, fallback, *recorded) if each in names)
-    numbers = {run.name: str(run.id) for run in list_runs(store, probes=curves) if run.private}
+    numbers = {run.name: str(run.id) for run in list_runs(store, curves=curves) if run.private}
     by_number = f"own_{kind}"
 
     def read(link: Link) -> str:
@@ -68,7 +67,7 @@ def chosen_name(store: Store) -> str:
 
 
 def choose_run(run: Run) -> None:
-    _chosen(run.store, curves=bool(run.settings.probe)).set(run.name)
+    _chosen(run.store, curves=run.settings.source.gives_curve).set(run.name)
 
 
 def run_picker(width: int = 260, *, curves: bool = False, fallback: str = MICRO_RUN) -> Run:
@@ -108,12 +107,12 @@ def visitor_terms() -> None:
 
 
 def export_button(run: Run) -> None:
-    prefill, packed = re.sub(r"[^\w.-]+", "_", run.name), run.done > _MOST_UNPACKED
+    file_name, packed = re.sub(r"[^\w.-]+", "_", run.name), run.done > _MOST_UNPACKED
     with st.popover("Export", icon=":material/download:", help="Save this run as a file."):
         st.download_button(
             "The whole run (JSON Lines)",
             lambda: as_bytes(json_lines(run), compressed=packed),
-            f"{prefill}.jsonl" + ".gz" * packed,
+            f"{file_name}.jsonl" + ".gz" * packed,
             "application/gzip" if packed else "application/jsonl",
             help="Graphs, prompts, replies and notes. Anyone can import it, with no model.",
             on_click="ignore",
@@ -122,7 +121,7 @@ def export_button(run: Run) -> None:
         st.download_button(
             "A row a trial (CSV)",
             lambda: as_bytes(["\N{BYTE ORDER MARK}", *csv_lines(run)]),  # Excel's sign of UTF-8
-            f"{prefill}.csv",
+            f"{file_name}.csv",
             "text/csv",
             help="Questions, replies and scores for a spreadsheet, without the prompts.",
             on_click="ignore",
@@ -146,7 +145,7 @@ def import_button() -> None:
                 st.error(literal(str(error)))
             else:
                 choose_run(run)
-                st.switch_page(page("Curve" if run.settings.probe else "Benchmark"))
+                st.switch_page(page("Curve" if run.settings.source.gives_curve else "Benchmark"))
 
 
 def details_button(run: Run) -> None:
@@ -162,7 +161,7 @@ def details_button(run: Run) -> None:
         )
         if sure and st.button("Delete for good", icon=":material/delete:", help="Deletes it now."):
             with plain_errors():
-                chosen = _chosen(run.store, curves=bool(run.settings.probe))
+                chosen = _chosen(run.store, curves=run.settings.source.gives_curve)
                 delete_run(run)
                 chosen.reset()
                 st.rerun()
@@ -170,10 +169,7 @@ def details_button(run: Run) -> None:
 
 def _facts(run: Run) -> dict[str, str]:
     settings, method_settings = run.settings, run.settings.method_settings
-    generated = "{:,} generated, of {} to {} nodes".format(settings.graphs, *settings.sizes)
-    given = "One given graph" if settings.graphs == 1 else f"{settings.graphs:,} given graphs"
     labels = (each.definition().label for each in run.variants if each.method in settings.keys)
-    tasks = [task.label for key, task in RUN_TASKS.items() if key in settings.tasks]
     about = {
         "Model": f"{run.model}, greedy",
         "Started": f"{run.created:%Y-%m-%d %H:%M}",
@@ -181,15 +177,11 @@ def _facts(run: Run) -> dict[str, str]:
     }
     if run.expires:
         about["Kept until"] = f"{run.expires:%Y-%m-%d %H:%M}, for this browser alone"
-    if settings.probe:
-        return about | {"Each length": str(settings.probe), "Seed": str(settings.seed)}
+    about |= {name.capitalize(): value for name, value in settings.source.details.items()}
     if settings.need_curves:
         lengths = ", ".join(f"{curve.edges:,}" for curve in method_settings.curves)
         about["Curve"] = f"Measured at {lengths} edges" if lengths else "Assumed; none was measured"
     return about | {
-        "Graphs": given if settings.own_graph else generated,
-        "Seed": str(settings.seed),
-        "Tasks": f"All {len(tasks)}" if {*settings.tasks} == {*GRAPHSQA} else ", ".join(tasks),
         "Methods": ", ".join(dict.fromkeys(labels)),
         "Tuning": f"{method_settings}, {MEASURE_LABELS[method_settings.measure]}",
         "Sweeps": ", ".join(SWEEPS[key].label for key in settings.sweeps) or "None",

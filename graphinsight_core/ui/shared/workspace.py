@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import streamlit as st
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.evaluation.probe import curve_in_use, curves_of, model_name
+from graphinsight_core.evaluation.curves import curve_in_use, curves_of, model_name
 from graphinsight_core.evaluation.reports import measured_near
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.summary import headline
@@ -101,7 +101,7 @@ def _model_curves(chosen: ChosenModel) -> tuple[Curve, ...]:
     try:
         store = visitor_store()
         # A server may have to be asked for its model's name: once, and only if that could matter.
-        if st.session_state.get(_NAMED) != chosen.choice and list_runs(store, probes=True):
+        if st.session_state.get(_NAMED) != chosen.choice and list_runs(store, curves=True):
             model_name(chosen.model)
             st.session_state[_NAMED] = chosen.choice
         return curves_of(store, chosen.model.info.name)

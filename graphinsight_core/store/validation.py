@@ -3,9 +3,10 @@
 from functools import lru_cache
 from typing import Any
 
+from graphinsight_core.datasets.sample import MAX_EDGES
 from graphinsight_core.errors import InputError
-from graphinsight_core.records.format import Dataset, Entry, GraphRecord, Heading, QuestionRecord
-from graphinsight_core.records.settings import MAX_NAME, MAX_OWN_EDGES, MAX_TRIALS
+from graphinsight_core.run_settings import MAX_NAME, MAX_TRIALS, Heading
+from graphinsight_core.store.records import Dataset, Entry, GraphRecord, SampleRecord
 from graphinsight_core.tasks.answers import Kind
 from graphinsight_core.tasks.table import RUN_TASKS, STEP_TASKS
 
@@ -32,19 +33,15 @@ def check_run(heading: Heading, dataset: Dataset) -> None:
     variants = heading.variants
     require(0 <= heading.created < _LAST_DATE, "its date is impossible")
     require(len(variants) == len(set(variants)) <= _MOST_VARIANTS, "it lists a method twice")
-    require(variants and dataset.questions, "it has no methods or no questions")
-    require(len(variants) * len(dataset.questions) <= MAX_TRIALS, "it plans too many trials")
+    require(variants and dataset.samples, "it has no methods or no questions")
+    require(len(variants) * len(dataset.samples) <= MAX_TRIALS, "it plans too many trials")
     require(f"{heading.model}".isprintable(), "its model's name is not printable")
-    if probe := heading.settings.probe:
-        require(len(variants) == 1, "a probe has one method")
-        asked = (each.query.task == probe.task and each.evidence for each in dataset.questions)
-        require(all(asked), "a probe asks only for the weights of edges, or only for neighbours")
     for graph in dataset.graphs:
         _check_graph(graph)
         own = {variant.name for variant in variants if variant.own}
         require({name for name, _ in graph.own_orders} == own, "a graph lacks a method's order")
     names = [frozenset(graph.nodes) for graph in dataset.graphs]
-    for question in dataset.questions:
+    for question in dataset.samples:
         require(0 <= question.graph < len(names), "a question is about a missing graph")
         _check_question(question, names[question.graph], len(dataset.graphs[question.graph].edges))
 
@@ -52,7 +49,7 @@ def check_run(heading: Heading, dataset: Dataset) -> None:
 def _check_graph(graph: GraphRecord) -> None:
     nodes, weights = set(graph.nodes), [edge[2] for edge in graph.edges]
     require(len(nodes) == len(graph.nodes), "a graph names a node twice")
-    require(0 < len(graph.edges) <= MAX_OWN_EDGES, "a graph has no edges, or too many")
+    require(0 < len(graph.edges) <= MAX_EDGES, "a graph has no edges, or too many")
     require(all({u, v} <= nodes for u, v, _ in graph.edges), "an edge ends at a missing node")
     require(
         weights.count(None) == len(weights) or all(_is_a("number", each) for each in weights),
@@ -65,7 +62,7 @@ def _check_graph(graph: GraphRecord) -> None:
         require(_is_an_order(edges, len(graph.edges)), "a method's order is not one of its edges")
 
 
-def _check_question(question: QuestionRecord, nodes: frozenset[str], edges: int) -> None:
+def _check_question(question: SampleRecord, nodes: frozenset[str], edges: int) -> None:
     query = question.query
     require(query.task in RUN_TASKS, f"no task is called {query.task[:40]!r}")
     task = RUN_TASKS[query.task]
@@ -79,7 +76,7 @@ def _check_question(question: QuestionRecord, nodes: frozenset[str], edges: int)
     require(all(_is_a(tied, each) for each in question.ties), "a tie does not suit its task")
 
 
-def check_trial(entry: Entry, question: QuestionRecord, edges: int) -> None:
+def check_trial(entry: Entry, question: SampleRecord, edges: int) -> None:
     trial, kind = entry.trial, RUN_TASKS[question.query.task].kind
     require(_is_an_order(entry.order, edges), "its edge order is not one of its graph's edges")
     require(0 <= trial.recorded < _LAST_DATE, "its date is impossible")

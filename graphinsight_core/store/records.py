@@ -1,18 +1,21 @@
-"""Graphs, questions and trials as plain data: what the store keeps and an export carries.
+"""Graphs, samples and trials as plain data: what the store keeps and an export carries.
 
 Files of every earlier version hold these fields, so add one only with a default, and rename
 one only by giving it its old name as an `alias`.
 """
 
 import json
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, fields
-from functools import cache
+from functools import cache, cached_property, lru_cache
 from itertools import repeat
-from typing import Any, ClassVar, Literal, TypeVar, cast, get_args
+from typing import Any, ClassVar, Literal, TypeVar, cast
 
+from graphinsight_core.datasets.sample import Sample
+from graphinsight_core.errors import Status
 from graphinsight_core.graphs.generators import Recipe
 from graphinsight_core.graphs.graph import Edge, Graph
+from graphinsight_core.graphs.summary import counted
 from graphinsight_core.methods.layout import Layout, lay_out
 from graphinsight_core.methods.own import OwnOrder
 from graphinsight_core.models.protocol import (
@@ -22,21 +25,12 @@ from graphinsight_core.models.protocol import (
     PromptText,
     without_folders,
 )
-from graphinsight_core.records.settings import OPTIONAL, RunSettings, Variant
+from graphinsight_core.run_settings import OPTIONAL, Variant
 from graphinsight_core.tasks.answers import in_order
 from graphinsight_core.tasks.query import Query, vocabulary_of
 from graphinsight_core.tasks.questions import Question
 from graphinsight_core.tasks.table import STEP_TASKS
 
-Status = Literal["ok", "unreadable", "cut_off", "too_long", "error"]
-STATUSES: tuple[str, ...] = get_args(Status)
-UNSCORED = ("too_long", "error")  # the model never answered
-STATUS_LABELS = {
-    "unreadable": "Unreadable",
-    "cut_off": "Cut off",
-    "too_long": "Too long",
-    "error": "Model failed",
-}
 Item = str | float | tuple[str, str]
 PlainAnswer = bool | int | float | str | tuple[str, ...] | tuple[tuple[str, str], ...]
 T = TypeVar("T")
@@ -72,13 +66,14 @@ class QueryRecord(Record):
 
 
 @dataclass(frozen=True)
-class QuestionRecord(Record):
+class SampleRecord(Record):
     graph: int
     query: QueryRecord
     truth: PlainAnswer
     ties: tuple[Item, ...]
     evidence: tuple[int, ...]
     evidence_suggested: bool = field(default=False, metadata=OPTIONAL)
+    id: str | int | None = None
 
 
 @dataclass(frozen=True)
@@ -120,11 +115,31 @@ class TrialRecord(Record):
     seconds: float
     steps: tuple[StepRecord, ...]
 
+    @property
+    def calls(self) -> int:
+        return 0 if self.model == NO_MODEL else len(self.steps)
+
+    def tokens(self, kind: Literal["prompt", "cached", "reply"]) -> int | None:
+        """The sum over all steps; None if the model did not count them."""
+        counts = [getattr(step.completion, f"{kind}_tokens") for step in self.steps]
+        return None if not counts or None in counts else sum(counts)
+
+    @property
+    def cost(self) -> str:
+        """In words: the calls, and the tokens that no cache spared."""
+        sent, written = self.tokens("prompt"), self.tokens("reply")
+        if not (sent and written is not None):
+            return counted(self.calls, "call")
+        uncached = sent - (self.tokens("cached") or 0) + written
+        return f"{counted(self.calls, 'call')}, {counted(uncached, 'uncached token')}"
+
 
 @dataclass(frozen=True)
 class Entry:
     """All that is stored for one trial."""
 
+    sample: int  # its place among the run's samples
+    variant: int  # and that of its method among the run's variants
     trial: TrialRecord
     description: str
     order: tuple[int, ...]
@@ -132,19 +147,45 @@ class Entry:
 
 @dataclass(frozen=True)
 class Dataset:
+    """A run's samples as they are stored: each graph once, however many samples share it."""
+
     graphs: tuple[GraphRecord, ...]
-    questions: tuple[QuestionRecord, ...]
+    samples: tuple[SampleRecord, ...] = field(metadata={"alias": "questions"})
+
+    @classmethod
+    def of(cls, samples: Iterable[Sample]) -> "Dataset":
+        numbers: dict[Graph, int] = {}
+        graphs, records = list[GraphRecord](), []
+        for sample in samples:
+            number = numbers.setdefault(sample.graph, len(graphs))
+            if number == len(graphs):
+                graphs.append(record_graph(sample.graph, sample.recipe))
+            records.append(record_sample(number, sample))
+        return cls(tuple(graphs), tuple(records))
+
+    def sample(self, number: int) -> Sample:
+        record = self.samples[number]
+        return restore_sample(self._graph(record.graph), record)
+
+    def layout(self, sample: int, variant: Variant) -> Layout:
+        """Samples that follow one another on one graph get the very same layout."""
+        number = self.samples[sample].graph
+        return restore_layout(self._graph(number), self.graphs[number], variant)
+
+    @cached_property
+    def _graph(self) -> Callable[[int], Graph]:
+        """Samples are mostly read in order, so keeping the latest graphs is enough."""
+        graphs = self.graphs
+        return lru_cache(maxsize=2)(lambda number: restore_graph(graphs[number]))
 
 
-@dataclass(frozen=True)
-class Heading(Record):
-    """What is known of a run before its first trial."""
+def trial_id(sample: int, variant: int, variants: Sequence[Variant]) -> int:
+    """A trial's number in its run, which stays the same after a retry, an export and an import."""
+    return sample * len(variants) + variant
 
-    name: str
-    created: float
-    model: ModelInfo
-    settings: RunSettings
-    variants: tuple[Variant, ...]
+
+def sample_and_variant(trial_id: int, variants: Sequence[Variant]) -> tuple[int, int]:
+    return divmod(trial_id, len(variants))
 
 
 def dump(record: object) -> str:
@@ -192,23 +233,32 @@ def restore_graph(record: GraphRecord) -> Graph:
 
 
 def restore_layout(graph: Graph, record: GraphRecord, variant: Variant) -> Layout:
-    method = variant.definition(dict(record.own_orders).get(variant.name))
-    return lay_out(graph, method, variant.settings)
+    return _laid_out(graph, variant, dict(record.own_orders).get(variant.name))
 
 
-def record_question(graph: int, question: Question) -> QuestionRecord:
-    ties = tuple(sorted(question.ties))
-    query, truth = record_query(question.query), record_answer(question.truth)
-    return QuestionRecord(
-        graph, query, truth, ties, question.evidence, question.is_evidence_suggested
+@lru_cache(maxsize=32)  # a graph under every variant of a run
+def _laid_out(graph: Graph, variant: Variant, order: OwnOrder | None) -> Layout:
+    return lay_out(graph, variant.definition(order), variant.settings)
+
+
+def record_sample(graph: int, sample: Sample) -> SampleRecord:
+    question = sample.question
+    return SampleRecord(
+        graph=graph,
+        query=record_query(question.query),
+        truth=record_answer(question.truth),
+        ties=tuple(sorted(question.ties)),
+        evidence=question.evidence,
+        evidence_suggested=question.is_evidence_suggested,
+        id=sample.id,
     )
 
 
-def restore_question(graph: Graph, record: QuestionRecord) -> Question:
+def restore_sample(graph: Graph, record: SampleRecord) -> Sample:
     query, truth = restore_query(graph, record.query), restore_answer(record.truth)
-    return Question(
-        query, truth, record.evidence, frozenset(record.ties), record.evidence_suggested
-    )
+    ties = frozenset(record.ties)
+    question = Question(query, truth, record.evidence, ties, record.evidence_suggested)
+    return Sample(graph, question, record.id)
 
 
 def record_answer(answer: Any) -> Any:
@@ -220,9 +270,9 @@ def restore_answer(answer: PlainAnswer | tuple[Item, ...] | None) -> Any:
 
 
 def record_query(query: Query) -> QueryRecord:
-    assert query.task, "a run has no typed questions"
+    task = query.task.key if query.task else ""  # only Ask has questions with no task
     return QueryRecord(
-        *(query.task.key, query.nodes, query.k, query.text, query.prefill, query.options),
+        *(task, query.nodes, query.k, query.text, query.prefill, query.options),
         *(query.piece, query.relations, query.picked),
     )
 
@@ -246,12 +296,3 @@ def restore_query(graph: Graph, record: QueryRecord) -> Query:
 def step_prompt(description: str, step: StepRecord) -> PromptText:
     parts = (description if step.described else "", step.facts, step.question)
     return PromptText(*parts, step.prefill, step.max_tokens, step.stop, step.query.options)
-
-
-def call_count(trial: TrialRecord) -> int:
-    return 0 if trial.model == NO_MODEL else len(trial.steps)
-
-
-def token_count(trial: TrialRecord, kind: str) -> int | None:
-    counts = [getattr(step.completion, f"{kind}_tokens") for step in trial.steps]
-    return None if not counts or None in counts else sum(counts)

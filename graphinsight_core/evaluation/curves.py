@@ -1,35 +1,16 @@
-"""Probes, the runs that measure recall by position, and the curves that a store holds."""
+"""Recall by position, as a run's answers show it, and the curves that a store holds."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
-from itertools import chain, count
+from dataclasses import dataclass
+from itertools import chain
 from operator import attrgetter
 
 from graphinsight_core.analysis.curves import FEWEST_QUESTIONS, Limit, Measurement, Observation
-from graphinsight_core.evaluation.datasets import CHANCE, for_own_graphs
-from graphinsight_core.evaluation.runs import create_run
-from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.datasets.probes import CHANCE, PROBE_QUESTIONS, probe_of
+from graphinsight_core.errors import UNSCORED
 from graphinsight_core.methods.curve import Curve, length_gap, nearest_curve
 from graphinsight_core.methods.layout import Layout
-from graphinsight_core.models.protocol import (
-    Model,
-    PromptText,
-    option_share,
-    short_name,
-    without_folders,
-)
-from graphinsight_core.records.format import (
-    UNSCORED,
-    Entry,
-    QuestionRecord,
-    TrialRecord,
-    restore_answer,
-    restore_graph,
-    restore_layout,
-)
-from graphinsight_core.records.settings import PROBE_KINDS, RunSettings
+from graphinsight_core.models.protocol import Model, option_share, short_name, without_folders
 from graphinsight_core.store.database import Store
 from graphinsight_core.store.recordings import (
     CURVE_PREFIX,
@@ -37,36 +18,15 @@ from graphinsight_core.store.recordings import (
     open_recording,
     recording_names,
 )
+from graphinsight_core.store.records import Entry, TrialRecord, restore_answer
 from graphinsight_core.store.runs import Run, cached_by_run, find_run, list_runs
 from graphinsight_core.store.trials import entries, load_dataset
+from graphinsight_core.tasks.questions import Question
 
 
 def model_name(model: Model) -> str:
     """A server that was given no model's name tells it when it is first asked anything."""
-    model.measure(PromptText("", "", "?"))
-    return without_folders(model.info.name)
-
-
-def open_probe(
-    store: Store, settings: RunSettings, model: Model, name: str = "", own: Sequence[Graph] = ()
-) -> Run:
-    """The probe called `name`. With no name, an unfinished one like this, or else a new one."""
-    whose, settings = model_name(model), for_own_graphs(settings, own) if own else settings
-    runs = list_runs(store)
-
-    def tries(first: str) -> list[Run]:
-        return [run for run in runs if run.name == first or run.name.startswith(f"{first}-try")]
-
-    alike = (
-        run.name
-        for run in runs
-        if (run.settings, run.model.name) == (settings, whose) and run.is_own
-        if not all(each.finished for each in tries(run.name))
-    )
-    stem = "-".join(["curve", *short_name(whose)[:60].split()])
-    numbered = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-    fresh = (each for each in numbered if not tries(each))
-    return create_run(store, name or next(chain(alike, fresh)), settings, model.info, own)
+    return without_folders((model.identify() or model.info).name)
 
 
 @dataclass(frozen=True)
@@ -88,38 +48,41 @@ class Results:
 
 @cached_by_run(32)
 def results(run: Run) -> Results:
-    probe = run.settings.probe
-    assert probe
+    probe, dataset = probe_of(run.settings.source), load_dataset(run)
     seen, statuses = defaultdict[int, list[Observation]](list), Counter[str]()
-    dataset = load_dataset(run)
-
-    @lru_cache(maxsize=1)
-    def layout(graph: int) -> Layout:
-        record = dataset.graphs[graph]
-        return restore_layout(restore_graph(record), record, run.variants[0])
-
-    for entry in entries(run):
+    # By length: the nodes that are no neighbour, and how many of those were listed all the same.
+    others, listed = Counter[int](), Counter[int]()
+    for entry in entries(run, with_descriptions=False):
         statuses[entry.trial.status] += 1
-        if entry.trial.status not in UNSCORED:
-            question = dataset.questions[entry.trial.id]
-            seen[len(entry.order)] += (
-                _neighbours_listed(question, entry, layout(question.graph))
-                if probe.kind == "neighbors"
-                else [_weight_given(question, entry)]
-            )
-    truths = Counter(question.truth for question in dataset.questions)
-    chance = max(truths.values()) / truths.total() if run.settings.own_graph else CHANCE
-    made = [
-        Measurement(run.model.name, edges, tuple(seen[edges]), chance, probe.earlier_tries + 1)
+        sample, edges = dataset.sample(entry.sample), len(entry.order)
+        question = sample.question
+        if entry.trial.status in UNSCORED or not question.evidence:
+            continue
+        if isinstance(question.truth, frozenset):
+            layout = dataset.layout(entry.sample, run.variants[entry.variant])
+            seen[edges] += neighbours_listed(question, entry, layout)
+            nodes = set(sample.graph.nodes) - set(question.query.nodes)
+            others[edges] += len(nodes - question.truth)
+            listed[edges] += len(nodes.intersection(entry.trial.invented))
+        else:
+            position = _position(question.evidence[0], entry)
+            share = probability_of_truth(question, entry.trial)
+            seen[edges].append(Observation(position, bool(entry.trial.exact), share))
+    truths = Counter(sample.truth for sample in dataset.samples)
+    constant = max(truths.values()) / truths.total() if probe.own_graph else CHANCE
+    made = (
+        Measurement(
+            run.model.name,
+            edges,
+            tuple(seen[edges]),
+            chance=listed[edges] / (others[edges] or 1) if edges in others else constant,
+            tries=probe.earlier_tries + 1,
+            unit="neighbours" if edges in others else "questions",
+            is_remedied=run.variants[0].name != "raw",
+        )
         for edges in sorted(seen)
         if seen[edges]
-    ]
-    made = [replace(each, is_remedied=run.variants[0].name != "raw") for each in made]
-    if probe.kind == "neighbors":
-        made = [
-            replace(each, chance=_listed_blindly(run, each.edges), unit="neighbours")
-            for each in made
-        ]
+    )
     return Results(tuple(made), statuses["too_long"], statuses["unreadable"] + statuses["cut_off"])
 
 
@@ -127,12 +90,7 @@ def _position(edge: int, entry: Entry) -> float:
     return (entry.order.index(edge) + 0.5) / len(entry.order)
 
 
-def _weight_given(question: QuestionRecord, entry: Entry) -> Observation:
-    share = probability_of_truth(question, entry.trial)
-    return Observation(_position(question.evidence[0], entry), bool(entry.trial.exact), share)
-
-
-def _neighbours_listed(question: QuestionRecord, entry: Entry, layout: Layout) -> list[Observation]:
+def neighbours_listed(question: Question, entry: Entry, layout: Layout) -> list[Observation]:
     """One for each neighbour that a single sentence names."""
     (node,), listed, graph = question.query.nodes, restore_answer(entry.trial.answer), layout.graph
     has_sides = not (graph.directed or layout.method.encoding.groups)
@@ -148,19 +106,7 @@ def _neighbours_listed(question: QuestionRecord, entry: Entry, layout: Layout) -
     ]
 
 
-def _listed_blindly(run: Run, edges: int) -> float:
-    """How often a node that is no neighbour gets listed: what listing at random would recall."""
-    dataset, invented, others = load_dataset(run), 0, 0
-    for entry in entries(run):
-        if len(entry.order) == edges and entry.trial.status not in UNSCORED:
-            question = dataset.questions[entry.trial.id]
-            nodes = {*dataset.graphs[question.graph].nodes} - {*question.query.nodes}
-            invented += len(nodes.intersection(entry.trial.invented))
-            others += len(nodes - restore_answer(question.truth))
-    return invented / (others or 1)
-
-
-def probability_of_truth(question: QuestionRecord, trial: TrialRecord) -> float | None:
+def probability_of_truth(question: Question, trial: TrialRecord) -> float | None:
     """The true answer's share of the probability that the model gave to the options."""
     is_direct = trial.steps and not trial.by_agent
     probabilities = trial.steps[0].completion.probabilities if is_direct else ()
@@ -174,11 +120,11 @@ def under_method(probe: Run) -> str:
 
 def probe_in_words(run: Run) -> str:
     """How it measures."""
-    assert run.settings.probe
-    graph = "the given graph" if run.settings.own_graph else "a random graph"
-    asked = PROBE_KINDS[run.settings.probe.asks]
+    probe = probe_of(run.settings.source)
+    graph = "the given graph" if probe.own_graph else "a random graph"
+    asked = PROBE_QUESTIONS[probe.asks]
     said = f"Each question asks for {asked}, in {graph} told in random order{under_method(run)}."
-    if run.settings.probe.kind == "neighbors":
+    if probe.asks == "neighbors":
         return f"{said} A sentence is recalled if its neighbour is listed."
     return said
 
@@ -208,7 +154,7 @@ def curves_found(probe: Run) -> list[FoundCurve]:
 def _best(store: Store, model: str) -> dict[int, FoundCurve]:
     """By rising length, the one that tells most; of equals, the newest, and a recording last."""
     name = without_folders(model)
-    own = (run for run in list_runs(store, probes=True) if run.model.name == name)
+    own = (run for run in list_runs(store, curves=True) if run.model.name == name)
     found = [each for run in own for each in curves_found(run)]
     recorded = (made for key, made in digests().items() if key.startswith(CURVE_PREFIX))
     for each in chain.from_iterable(recorded):
@@ -247,7 +193,7 @@ def curve_in_use(store: Store, model: str, edges: int, probe: Run | None = None)
             f"The curve in use is that of “{used.probe}”: {used.answers:,} answers at "
             f"{used.curve.edges:,} edges."
         )
-    probe = probe or next(iter(list_runs(store, probes=True)), None)
+    probe = probe or next(iter(list_runs(store, curves=True)), None)
     if probe is None or (used and (used.probe, used.is_recorded) == (probe.name, probe.shipped)):
         return said
     return f"{said} “{probe.name}” is not used: {_why_unused(probe, name, edges, used)}."
@@ -279,7 +225,7 @@ def _why_unused(probe: Run, model: str, edges: int, used: FoundCurve | None) -> 
 def measured_models(store: Store) -> list[str]:
     recorded = filter(None, (open_recording(store, n) for n in recording_names(curves=True)))
     return list(
-        dict.fromkeys(run.model.name for run in [*list_runs(store, probes=True), *recorded])
+        dict.fromkeys(run.model.name for run in [*list_runs(store, curves=True), *recorded])
     )
 
 

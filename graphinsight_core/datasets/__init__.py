@@ -1,0 +1,1 @@
+"""Where a run's samples come from: GraphSQA, a probe, or the user."""
