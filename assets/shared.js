@@ -21,7 +21,7 @@ function library(address) {
 // view previews what methods/placement.py will say. A browser test holds the two equal.
 
 function sliderShares() {
-  return ["alpha", "beta", "gamma"].map((name) => document.querySelector(`.st-key-${name} input`)?.valueAsNumber);
+  return ["alpha", "beta", "gamma"].map((name) => document.querySelector(`[class*=st-key-${name}] input`)?.valueAsNumber);
 }
 
 function watchSliders(onMove) {

@@ -5,7 +5,7 @@ import streamlit as st
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.ui.graph.choosing import example_picker, generator_form, receipt_view
 from graphinsight_core.ui.graph.files import paste_box, reading_controls, uploader
-from graphinsight_core.ui.shared.address import one_of
+from graphinsight_core.ui.shared.address import one_of, tabs
 from graphinsight_core.ui.shared.graph_size import (
     encoding_costs,
     overflows,
@@ -28,7 +28,8 @@ with open_page("Graph") as workspace:
 
     with inputs:
         st.subheader("Choose a graph", anchor=False)
-        upload, paste, generate, samples = st.tabs(WAYS, **one_of("way", WAYS).widget())
+        way = one_of("way", WAYS)
+        upload, paste, generate, samples = tabs("way", WAYS, way.get(), way.set).values()
         with upload:
             uploader()
         with paste:

@@ -87,6 +87,26 @@ def choose(page, label, option):
     settle(page)
 
 
+def write(page, label, text):
+    page.get_by_role("textbox", name=label, exact=True).fill(text)
+    page.keyboard.press("Enter")
+    settle(page)
+
+
+@contextmanager
+def start_batch(page, app):
+    """Starts "Why wrong?" on the open run's wrong answers, and keeps it under way."""
+    app.answering.clear()
+    page.get_by_role("tab", name="Verdicts").click()
+    page.locator(".st-key-why_selection button").filter(visible=True).click()
+    expect(button(page, "Stop")).to_be_visible()
+    try:
+        yield
+    finally:
+        app.answering.set()
+        expect(button(page, "Stop")).to_have_count(0)
+
+
 def slide(page, name, share):
     drag(page, name, share)
     page.mouse.up()
@@ -94,8 +114,8 @@ def slide(page, name, share):
 
 def drag(page, name, share):
     """Drag a slider's handle to a share of its track, and keep hold of it."""
-    track = page.locator(f".st-key-{name} [data-testid=stSlider] [data-orientation]").last
-    handle = page.locator(f".st-key-{name} [data-testid=stSliderThumbValue]").locator("..")
+    track = page.locator(f"[class*=st-key-{name}] [data-testid=stSlider] [data-orientation]").last
+    handle = page.locator(f"[class*=st-key-{name}] [data-testid=stSliderThumbValue]").locator("..")
     box = track.bounding_box()
     handle.hover()
     page.mouse.down()

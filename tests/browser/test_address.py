@@ -10,6 +10,9 @@ from playwright.sync_api import expect
 
 from graphinsight_core import describe
 from graphinsight_core.graphs.examples import example_graph
+from graphinsight_core.store.remarks import set_remark
+from graphinsight_core.store.runs import list_runs
+from graphinsight_core.store.table import trial_table
 from graphinsight_core.ui.shared.navigation import PAGES
 from tests.browser.driving import (
     button,
@@ -22,8 +25,10 @@ from tests.browser.driving import (
     serving,
     settle,
     slide,
+    start_batch,
     strip,
 )
+from tests.small_runs import exported
 
 pytestmark = pytest.mark.browser
 # Each action costs a page load, so unless seeds are given the walk is a short one.
@@ -45,6 +50,7 @@ def view(page):
     page.mouse.move(0, 0)
     parts = page.locator("[data-testid=stMain], [data-testid=stSidebarUserContent]").all()
     lines = "\n".join(part.aria_snapshot() for part in parts).splitlines()
+    lines = [line for line in lines if "No word from the server" not in line]  # it counts seconds
     lit = [frame.get_attribute("data-lit") for frame in page.locator(".frame[data-lit]").all()]
     sentences = page.locator(".sentence.lit, .stored .sentence").all_text_contents()
     return [*lines, str(page.evaluate(DRAWINGS)), *lit, *sentences]
@@ -85,7 +91,7 @@ def press_any(page, rng):
 
 
 def move_slider(page, rng):
-    if has_sliders := page.locator(".st-key-alpha").count():
+    if has_sliders := page.locator("[class*=st-key-alpha] [data-testid=stSlider]").count():
         slide(page, rng.choice(["alpha", "beta", "gamma"]), rng.random())
     return has_sliders
 
@@ -134,6 +140,43 @@ def test_after_any_action_a_new_tab_at_the_same_address_shows_the_same(visit, ap
             )
 
 
+def stored(store):
+    """Every run with its notes, tags and verdicts, and whether a choice of model was saved."""
+    runs = {run.name: exported(run).getvalue() for run in list_runs(store)}
+    return runs, (store.home / "model.json").exists()
+
+
+@pytest.mark.parametrize("seed", SEEDS or ["1"])
+def test_looking_around_during_a_batch_changes_nothing(visit, busy_app, seed):
+    store, rng = busy_app.run.store, random.Random(seed)
+    for run in list_runs(store):
+        for case in trial_table(run).index:
+            set_remark(run, case, note=f"note {case}", tag=run.name)
+    looks = [each for each in ACTIONS if each is not press_any]  # that one also asks the model
+    with start_batch(visit(f"{busy_app.url}/errors?run=older"), busy_app):
+        before = stored(store)
+        page = visit(f"{busy_app.url}/errors?run=older&only_method=raw")
+        second = visit(beside=page)
+
+        def check(action):
+            settle(page)
+            link = page.url
+            print(action, "→", link)  # shown if the test fails
+            load(second, link)
+            assert_same(page, second)
+            assert page.url == link
+            assert stored(store) == before
+
+        check("cold link")
+        button(page, "Next").click()
+        check("next")
+        for _ in range(2 * ACTIONS_A_PAGE):
+            check(next(each for each in rng.sample(looks, len(looks)) if each(page, rng)).__name__)
+        go(page, "Benchmark")
+        page.go_back()
+        check("back")
+
+
 def test_back_undoes_one_action_at_a_time_and_then_leaves(visit, app):
     page = visit(f"{app}/?graph=paper")
     seen = [page.url]
@@ -152,7 +195,7 @@ def test_back_undoes_one_action_at_a_time_and_then_leaves(visit, app):
         settle(page)
         assert page.url == url
     assert page.locator(".sentence.lit").count() == 0
-    expect(page.locator(".st-key-alpha")).to_contain_text("4.5%")
+    expect(page.locator("[class*=st-key-alpha] [data-testid=stSlider]")).to_contain_text("4.5%")
     page.go_forward()
     expect(page.locator(".sentence.lit")).to_have_count(6)
     for _ in range(4):  # opening the link may have left two entries, but neither holds on

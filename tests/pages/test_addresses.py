@@ -90,7 +90,7 @@ def test_the_selection_the_question_and_live_answers_are_in_the_address(open_app
     app = open_app("ask")
     app.selectbox(key="task").set_value("k_order_neighbors").run()
     app.number_input(key="k").set_value(3).run()
-    app.multiselect(key="asked_nodes").set_value(["16"]).run()
+    labelled(app.multiselect, "Nodes").set_value(["16"]).run()
     assert ask(app) == words(open_app("ask", **app.query_params))
 
 

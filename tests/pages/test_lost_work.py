@@ -7,6 +7,7 @@ from threading import Event
 import pytest
 
 from graphinsight_core.evaluation.runs import create_run
+from graphinsight_core.models.protocol import Completion
 from graphinsight_core.store import database
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.remarks import Remark, diagnoses, remarks, set_remark
@@ -14,7 +15,7 @@ from graphinsight_core.store.runs import delete_run, get_run
 from graphinsight_core.ui.lesson import steps
 from tests.fakes import ScriptedModel
 from tests.pages.reading import after_jobs, ask, labelled, words
-from tests.small_runs import SMALL
+from tests.small_runs import SMALL, answer_run
 
 
 def write(app, label, text):
@@ -115,3 +116,26 @@ def test_a_visitor_can_stop_a_question_that_no_tab_shows(open_app, mock, monkeyp
     )
     labelled(app.button, "Stop the last").click().run()
     assert ask(app).count("live in") == 2
+
+
+def test_no_control_is_set_through_the_session_state(open_app, run):
+    """A browser that misses such a value sends back the default, as if a person had chosen it."""
+    set_remark(run, case := int(open_app("errors").query_params["case"]), note="mine")
+    links = {
+        "errors": {"case": str(case), "only_task": "edge_weight", "editing": "1"},
+        "ask": {"graph": "karate", "alpha": "20", "task": "degree", "methods": "cot"},
+        "benchmark": {"view": "Tasks", "value": "exact"},
+    }
+    for page, link in links.items():
+        protos = [getattr(each, "proto", None) for each in open_app(page, **link)]
+        assert [each.id for each in protos if getattr(each, "set_value", False)] == []
+
+
+def test_a_refresh_keeps_a_case_open_when_its_outcome_changes(open_app):
+    faults = [Completion("", "error", note="Busy.")]
+    model = ScriptedModel(lambda prompt: faults.pop() if faults else "3")
+    failed = answer_run(create_run(open_store(), "retried", SMALL, model.info), model)
+    app = open_app("errors", run="retried", outcome="error")
+    case = app.query_params["case"]
+    assert answer_run(failed, model).finished
+    assert app.run().query_params["case"] == case

@@ -132,7 +132,8 @@ def trial_to_draw(setup: Setup | None, answers: Answers) -> Trial | None:
         return None
     about = "What this method's answer missed, invented or read instead is drawn above."
     shown = one_of("mistakes", [*flawed, None], of=(_ANSWERS, "task", "about", "methods"))
-    label = st.pills("Mistakes of", flawed, help=about, size="small", **shown.widget())
+    tied = shown.widget(argument="default")
+    label = st.pills("Mistakes of", flawed, help=about, size="small", **tied)
     return trials[label] if label else None
 
 

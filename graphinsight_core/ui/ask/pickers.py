@@ -113,6 +113,7 @@ class Picker:
             of=_OF_GRAPH,
             private=self.private,
             limits=(task.key, hash(self.graph)),
+            argument="default",
         )
 
     def choose(self, task: Task, nodes: Sequence[str], k: int | None = None) -> None:

@@ -75,7 +75,7 @@ def sweeps(report: Report, workspace: Workspace) -> None:
             required=True,
             format_func=lambda key: SWEEPS[key].label,
             help="It varies, and the others keep this run's own values.",
-            **(sweep := one_of("sweep", keys, of=("run",))).widget(),
+            **(sweep := one_of("sweep", keys, of=("run",))).widget(argument="default"),
         )
         key = sweep.get()
         value = value_picker()

@@ -38,7 +38,7 @@ def value_picker() -> str:
         required=True,
         format_func=VALUE_LABELS.__getitem__,
         help="The paper's score gives credit for a near miss. Exact match gives none.",
-        **VALUE.widget("run_value"),
+        **VALUE.widget("run_value", argument="default"),
     ) or next(iter(VALUE_LABELS))
 
 
@@ -46,7 +46,8 @@ def scope_picker(report: Report, label: str, about: str) -> str:
     if len(report.scopes) == 1:
         return "Overall"
     scope = one_of("scope", report.scopes, "Overall", of=("run",))
-    st.segmented_control(label, report.scopes, required=True, help=about, **scope.widget())
+    tied = scope.widget(argument="default")
+    st.segmented_control(label, report.scopes, required=True, help=about, **tied)
     return scope.get()
 
 

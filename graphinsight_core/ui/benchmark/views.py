@@ -1,7 +1,6 @@
 """The tabs of a run's results. Only the open one is worked out."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import streamlit as st
 
@@ -10,7 +9,7 @@ from graphinsight_core.analysis.wording import headline, without_score
 from graphinsight_core.evaluation.reports import report_of
 from graphinsight_core.store.runs import Run
 from graphinsight_core.ui.benchmark import causes, comparisons, scores
-from graphinsight_core.ui.shared.address import one_of
+from graphinsight_core.ui.shared.address import one_of, tabs
 from graphinsight_core.ui.shared.markup import literal
 from graphinsight_core.ui.shared.workspace import Workspace
 
@@ -37,7 +36,6 @@ TABS: dict[str, dict[str, Callable[[Report, Workspace], None]]] = {
 VIEWS = {name: view for views in TABS.values() for name, view in views.items()}
 _LABELS = {"Tasks": "By task", "Graph size": "By graph size", "Ablation": "Part by part"}
 _LABELS |= {"Sweeps": "α, β and γ", "Models": "Side by side"}
-_TAB = "benchmark_tab"
 
 
 def finding(run: Run) -> str:
@@ -54,11 +52,9 @@ def results_view(run: Run, workspace: Workspace) -> None:
         comparisons.paper(None, workspace)
         return
     view = one_of("view", VIEWS)
-    st.session_state[_TAB] = question = next(tab for tab in TABS if view.get() in TABS[tab])
-    tabs = st.tabs(
-        list(TABS), key=_TAB, on_change=lambda: view.set(next(iter(TABS[st.session_state[_TAB]])))
-    )
-    with tabs[list(TABS).index(question)]:
+    question = next(tab for tab in TABS if view.get() in TABS[tab])
+    places = tabs("asked", list(TABS), question, lambda tab: view.set(next(iter(TABS[tab]))))
+    with places[question]:
         if len(TABS[question]) > 1:
             st.pills(
                 "View",
@@ -67,6 +63,6 @@ def results_view(run: Run, workspace: Workspace) -> None:
                 format_func=lambda name: _LABELS.get(name, name),
                 help="Ways to look at this question.",
                 label_visibility="collapsed",
-                **replace(view, limits=question).widget(f"view_{question}"),
+                **view.widget(f"view_{question}", argument="default"),
             )
         VIEWS[view.get()](report, workspace)

@@ -190,7 +190,8 @@ def _length_picker(run: Run, measurements: tuple[Measurement, ...]) -> Measureme
         return by_length[first]
     about = "How many edges the description had."
     length = one_of("length", by_length, first, of=("curve",))
-    st.segmented_control("Edges", by_length, required=True, help=about, **length.widget())
+    tied = length.widget(argument="default")
+    st.segmented_control("Edges", by_length, required=True, help=about, **tied)
     return by_length[length.get()]
 
 

@@ -32,7 +32,7 @@ from graphinsight_core.ui.shared.markup import shortened, tag
 
 _RETRIEVED = {"Either": None, "Yes": True, "No": False}
 _PAGE, _IN_SIGHT = 100, 4
-_CLICKED = "clicked_case"
+_TABLE = "case_table"
 _SYMBOLS = {"wrong": "✗ ", "right": "✓ "}
 _OF_RUN = ("run",)
 _OUTCOME = one_of("outcome", OUTCOMES, of=_OF_RUN)
@@ -134,19 +134,22 @@ def case_field(run: Run, table: pd.DataFrame) -> Field[int | None]:
 
 
 def bring_into_view(case: int | None, table: pd.DataFrame, narrowing: Narrowing) -> None:
-    """A link opens its case, whatever the filters and the outcome in it."""
-    if case is None or not is_arriving():
+    """A case stays open when its outcome changes, and a link opens it whatever its filters."""
+    if case is None:
         return
     _OUTCOME.set(outcomes(table.loc[[case]]).iloc[0])
-    if case not in narrowed(table.assign(swept=False), narrowing.filters).index:
+    if is_arriving() and case not in narrowed(table.assign(swept=False), narrowing.filters).index:
         narrowing.clear()
         say(f"This link's filters would have hidden its case, {case}, so they were cleared.")
 
 
-def with_outcome(table: pd.DataFrame, diagnoses: Mapping[int, Diagnosis]) -> pd.DataFrame:
+def with_outcome(
+    table: pd.DataFrame, diagnoses: Mapping[int, Diagnosis], case: Field[int | None]
+) -> pd.DataFrame:
     """Draws the choice of outcome, and gives the trials that have it."""
     ended = outcomes(table)
     counts = ended.value_counts()
+    field = replace(_OUTCOME, limits=tuple(counts[key] for key in OUTCOMES))
     outcome = st.pills(
         "Outcome",
         OUTCOMES,
@@ -155,11 +158,11 @@ def with_outcome(table: pd.DataFrame, diagnoses: Mapping[int, Diagnosis]) -> pd.
         help="A failed, overlong, cut-off or unreadable reply is kept apart from wrong answers.",
         wrap=True,
         label_visibility="collapsed",
-        **replace(_OUTCOME, limits=tuple(counts[key] for key in OUTCOMES)).widget(),
+        **field.widget(then=lambda _: case.reset(), argument="default"),
     )
     # Those with a diagnosis lead, but one made today must not move its case. The experiments can
     # say least of a whole-graph question, so those come last.
-    leading = [case for case, made in diagnoses.items() if made.date != date.today().isoformat()]
+    leading = [each for each, made in diagnoses.items() if made.date != date.today().isoformat()]
     cases = table[ended == outcome].assign(later=lambda rows: ~rows.index.isin(leading))
     return cases.sort_values(["later", "whole_graph"], kind="stable")
 
@@ -193,10 +196,11 @@ def case_table(
     diagnoses: Mapping[int, Diagnosis],
 ) -> None:
     """A hundred cases. A table cannot be told to scroll, so it starts near the open one."""
-    clicked, first = st.session_state.get(_CLICKED, (None, 0))
-    if clicked != (run.id, place, len(cases)):
-        first = place - place % _IN_SIGHT
-    shown, key = cases.iloc[first : first + _PAGE], f"cases_{first}"
+    marked, first, replaced = st.session_state.get(_TABLE, (None, 0, 0))
+    if marked != (run.id, place):  # it is replaced rather than set, as every `control` is
+        first, replaced = place - place % _IN_SIGHT, replaced + 1
+        st.session_state[_TABLE] = (run.id, place), first, replaced
+    shown, key = cases.iloc[first : first + _PAGE], f"cases_{replaced}"
     texts = short_texts(run, shown.index)
     verdicts = {case: VERDICTS[d.verdict][0] for case, d in diagnoses.items() if d.verdict}
     regions = shown.region.astype(object).fillna("")
@@ -216,11 +220,11 @@ def case_table(
 
     def picked() -> None:
         selection = st.session_state[key]["selection"]
-        for row in [*(row for row, _ in selection["cells"]), *selection["rows"]][:1]:
-            field.set(int(shown.index[row]))
-            st.session_state[_CLICKED] = (run.id, first + row, len(cases)), first
+        row = [*(row for row, _ in selection["cells"]), *selection["rows"], place - first][0]
+        field.set(int(shown.index[row]))
+        st.session_state[_TABLE] = (run.id, first + row), first, replaced
+        st.session_state[key] = {"selection": {"rows": [row], "cells": []}}
 
-    st.session_state[key] = {"selection": {"rows": [place - first], "cells": []}}
     widths = {"Method": 150, "Question": 180, "Answer": 75, "Truth": 75, "Verdict": 140, "Tag": 60}
     st.dataframe(
         pd.DataFrame(rows),
@@ -233,4 +237,5 @@ def case_table(
         key=key,
         on_select=picked,
         selection_mode=["single-row", "single-cell"],
+        selection_default={"selection": {"rows": [place - first]}},
     )

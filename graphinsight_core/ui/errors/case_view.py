@@ -13,7 +13,7 @@ from graphinsight_core.graphs.summary import headline
 from graphinsight_core.store.remarks import Remark, remarks, set_remark
 from graphinsight_core.store.runs import Run
 from graphinsight_core.tasks.answers import write_answer
-from graphinsight_core.ui.shared.address import say
+from graphinsight_core.ui.shared.address import control, say
 from graphinsight_core.ui.shared.answer_cards import answer_card, attention_view
 from graphinsight_core.ui.shared.answer_html import card_html
 from graphinsight_core.ui.shared.components import download_button
@@ -119,10 +119,10 @@ def _remark_controls(run: Run, case: int, remark: Remark) -> None:
     """Another tab may have the same case open, so a text is saved against the one on show."""
 
     def field(name: str, about: str, width: int | None) -> None:
-        key, stored = f"{name}_{run.id}_{case}", getattr(remark, name)
+        stored = getattr(remark, name)
 
-        def save() -> None:
-            written = st.session_state[key].strip()
+        def save(typed: str) -> None:
+            written = typed.strip()
             try:
                 # Not the box's own limit, which would cut a longer text that is already stored.
                 if run.store.visitor and len(written) > max(_LONGEST_FOR_VISITORS, len(stored)):
@@ -134,14 +134,12 @@ def _remark_controls(run: Run, case: int, remark: Remark) -> None:
             if now != written:
                 say(f"This {name} had been changed in another tab, so both texts were kept.")
 
-        if st.session_state.get(key) != stored:
-            st.session_state[key] = stored
         st.text_input(
             name.capitalize(),
-            key=key,
-            on_change=save,
+            stored,
             help=f"{about} It is saved with the run, and exported with it.",
             width=width or "stretch",
+            **control(f"{name}_{run.id}_{case}", stored, save),
         )
 
     with st.container(horizontal=True):

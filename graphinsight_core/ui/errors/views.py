@@ -79,7 +79,7 @@ def _cases(
 ) -> None:
     field, diagnoses = case_field(run, table), diagnoses_of(run)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        cases = with_outcome(selected, diagnoses)
+        cases = with_outcome(selected, diagnoses, field)
         place = None if cases.empty else stepper(field, cases.index)
     if place is None:
         field.reset()

@@ -38,11 +38,12 @@ class _State:
     arrived: Link | None = None
     settled: set[str] = field(default_factory=set)
     lost: set[str] = field(default_factory=set)
-    # Of the page being drawn: its name, its address so far, and the limits of its widgets.
+    # By each control's name: how often its widget was replaced, and what that was built from.
+    controls: dict[str, tuple[int, object]] = field(default_factory=dict)
+    # Of the page being drawn: its name and its address so far.
     page: str = ""
     is_entering: bool = True
     shown: dict[str, Link] = field(default_factory=dict)
-    drawn: dict[str, object] = field(default_factory=dict)
 
 
 def _state() -> _State:
@@ -62,7 +63,8 @@ class Field(Generic[T]):
     more_keys: tuple[str, ...] = ()  # of the address, besides its name
     pinned: bool = False  # in the address even at its default, which a later day may change
     private: bool = False  # never in the address
-    limits: object = None  # whatever its widget is built from
+    limits: Any = None  # whatever its widget is built from; for a menu, its options as text
+    argument: str = "value"  # the one by which its usual widget takes a first value
 
     def get(self) -> T:
         state = _state()
@@ -88,20 +90,19 @@ class Field(Generic[T]):
         if self.name not in state.shown and (given := self._given(state)) and not unless(given):
             self._keep(_Kept(given, self.of, is_chosen=True))
 
-    def widget(self, key: str = "", then: Callable[[T], None] | None = None) -> dict[str, Any]:
+    def widget(
+        self, key: str = "", then: Callable[[T], None] | None = None, *, argument: str = ""
+    ) -> dict[str, Any]:
         """The arguments that tie a Streamlit widget to it. `then` follows the user's change."""
-        state, key, value = _state(), key or self.name, self.get()
-        # Setting it needlessly would take a slider out of the hand that is dragging it.
-        if state.drawn.get(key, state) != self.limits or st.session_state.get(key, state) != value:
-            st.session_state[key] = value
-        state.drawn[key] = self.limits
 
-        def changed() -> None:
-            self.set(st.session_state[key])
+        def take(chosen: T) -> None:
+            self.set(chosen)
             if then:
-                then(st.session_state[key])
+                then(chosen)
 
-        return {"key": key, "on_change": changed}
+        value, argument = self.get(), argument or self.argument
+        first = self.limits.index(str(value)) if argument == "index" else value
+        return {argument: first, **control(key or self.name, value, take, self.limits)}
 
     def _given(self, state: _State) -> Link:
         if state.arrived is None or self.name in state.settled or self.private:
@@ -127,6 +128,23 @@ def _changed(state: _State, subject: str) -> None:
         if state.kept.pop(name, None):
             state.shown.pop(name, None)
             _changed(state, name)
+
+
+def control(name: str, value: T, take: Callable[[T], None], limits: Any = None) -> dict[str, Any]:
+    """The arguments for a widget whose default is `value`. Only a person's choice reaches `take`.
+
+    The browser sends every widget's value with every request, and Streamlit takes any difference
+    for a choice. A widget that is loading or out of sight misses a value that is set through the
+    session state, and sends back its old one. So a widget is never set: it is replaced.
+    """
+    controls = _state().controls
+    replaced, old_limits = controls.get(name, (0, limits))
+    key = f"{name}_{replaced}" if replaced else name
+    if key in st.session_state and (st.session_state[key], old_limits) != (value, limits):
+        replaced += 1
+        key = f"{name}_{replaced}"
+    controls[name] = replaced, limits
+    return {"key": key, "on_change": lambda: take(st.session_state[key])}
 
 
 def scoped(key: str, subject: str) -> str:
@@ -159,17 +177,15 @@ def begin(page: str) -> None:
         state.arrived, state.settled, state.lost = link, set(), set()
         state.known.add(repr(link))
     state.is_entering = page != state.page or state.arrived is not None
-    if state.is_entering:
-        state.drawn = {}
     state.page, state.shown = page, {}
 
 
 def publish() -> None:
     state = _state()
     link = {key: values for part in state.shown.values() for key, values in part.items()}
-    if link != _in_browser():
-        st.query_params.from_dict(link)
-    state.known.add(repr(_in_browser()))
+    state.known.add(repr(dict(sorted(link.items()))))
+    # Sent even if the request had it, since an earlier run may have changed it in the meantime.
+    st.query_params.from_dict(link)
     state.arrived = None
 
 
@@ -208,6 +224,7 @@ def one_of(name: str, options: Iterable[T], default: T | None = None, **more: An
         lambda link: _option(name, link[name][-1], known),
         lambda value: {name: [str(value)]},
         limits=tuple(known),
+        argument="index",
         **more,
     )
 
@@ -222,6 +239,7 @@ def some_of(
         lambda link: [*dict.fromkeys(_option(name, each, known) for each in link[name] if each)],
         lambda values: {name: [*map(str, values)] or [""]},
         limits=tuple(known),
+        argument="default",
         **more,
     )
 
@@ -269,8 +287,19 @@ def flag(name: str, **more: Any) -> Field[bool]:
     )
 
 
+def tabs(
+    name: str, labels: Sequence[str], shown: str, take: Callable[[str], None]
+) -> dict[str, DeltaGenerator]:
+    """Draws tabs as a `control`, and gives each one's place by its label."""
+    tied = control(name, shown, take)
+    # A change of default would replace them, and take the keyboard's focus from them.
+    if tied["key"] not in st.session_state:
+        st.session_state[f"{name}_default"] = shown
+    places = st.tabs(labels, default=st.session_state[f"{name}_default"], **tied)
+    return dict(zip(labels, places, strict=True))
+
+
 def open_tab(name: str, labels: Sequence[str]) -> tuple[str, DeltaGenerator]:
     """Draws tabs, and gives the open one's label and place. Only that one need be filled."""
     chosen = one_of(name, labels)
-    tabs = st.tabs(labels, **chosen.widget())
-    return (label := chosen.get()), tabs[labels.index(label)]
+    return (label := chosen.get()), tabs(name, labels, label, chosen.set)[label]

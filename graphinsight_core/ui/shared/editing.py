@@ -13,7 +13,7 @@ from graphinsight_core.evaluation.edits import Draft, Edit, Retrial, drafts
 from graphinsight_core.evaluation.trials import Case, Trial
 from graphinsight_core.models.protocol import Model
 from graphinsight_core.tasks.answers import write_answer
-from graphinsight_core.ui.shared.address import Field, Link, flag, one_of, say
+from graphinsight_core.ui.shared.address import Field, Link, control, flag, one_of, say
 from graphinsight_core.ui.shared.answer_html import heading_html, misreading_in_words, quote_html
 from graphinsight_core.ui.shared.components import View
 from graphinsight_core.ui.shared.markup import literal, plain_errors, shortened, tag
@@ -103,15 +103,15 @@ def _change(case: Case, field: Field[tuple[Edit, ...]], edit: str) -> None:
 
 def _controls(draft: Draft, can_undo: bool, change: Callable[[str], None]) -> None:
     now = draft.case.layout.method.encoding.key
-    st.session_state["edit_encoding"] = now
+    options = list(dict.fromkeys([*FREE_ENCODINGS, now]))
     st.selectbox(
         "Encoding",
-        dict.fromkeys([*FREE_ENCODINGS, now]),
+        options,
+        options.index(now),
         format_func=lambda key: f"Encoding: {ENCODINGS[key].label}",
-        key="edit_encoding",
-        on_change=lambda: change(f"encode-{st.session_state['edit_encoding']}"),
         help="How the edges are written for the model. The editor lists them as sentences.",
         label_visibility="collapsed",
+        **control("edit_encoding", now, lambda key: change(f"encode-{key}")),
     )
     about, icon = "Takes the last edit back.", ":material/undo:"
     st.button("Undo", on_click=change, args=("undo",), disabled=not can_undo, help=about, icon=icon)

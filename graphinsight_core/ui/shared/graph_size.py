@@ -77,7 +77,7 @@ def size_view(size: PromptSize | None, chosen: ChosenModel) -> None:
 
 def encoding_costs(graph: Graph, chosen: ChosenModel) -> None:
     """Counted only when it is opened, since a server may have to do that."""
-    panel = st.expander("Tokens in each encoding", **flag("tokens").widget())
+    panel = st.expander("Tokens in each encoding", **flag("tokens").widget(argument="expanded"))
     if panel.open and chosen.model:
         encodings = (ENCODINGS[key] for key in FREE_ENCODINGS)
         sizes = {each.label: _measured(graph, chosen.model, each) for each in encodings}

@@ -81,7 +81,7 @@ def run_picker(width: int = 260, *, curves: bool = False, fallback: str = MICRO_
         cast(list[str], chosen.limits),
         help=_ABOUT[chosen.name],
         width=width,
-        **chosen.widget(f"{chosen.name}_picker"),
+        **chosen.widget(f"{chosen.name}_picker", argument="index"),
     )
     return run
 
