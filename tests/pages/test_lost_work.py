@@ -132,10 +132,10 @@ def test_no_control_is_set_through_the_session_state(open_app, run):
 
 
 def test_a_refresh_keeps_a_case_open_when_its_outcome_changes(open_app):
-    faults = [Completion("", "error", note="Busy.")]
-    model = ScriptedModel(lambda prompt: faults.pop() if faults else "3")
+    busy = Completion("", "error", note="Busy.")
+    model = ScriptedModel(lambda prompt: busy if "degree of" in prompt.question else "3")
     failed = answer_run(create_run(open_store(), "retried", SMALL, model.info), model)
     app = open_app("errors", run="retried", outcome="error")
     case = app.query_params["case"]
-    assert answer_run(failed, model).finished
+    assert answer_run(failed, ScriptedModel(lambda prompt: "3")).finished
     assert app.run().query_params["case"] == case
