@@ -1,8 +1,10 @@
 """From a prompt to tokens, and from tokens to a reply."""
 
+import json
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from tokenizers import Tokenizer
@@ -10,8 +12,14 @@ from tokenizers import Tokenizer
 from graphinsight_core.models.embedded import EmbeddedModel
 from graphinsight_core.models.embedded.chat import read_chat_format
 from graphinsight_core.models.embedded.reply import Reply
-from graphinsight_core.models.protocol import PromptSize, PromptText
-from tests.embedded.tiny_models import TEMPLATE, describe, edit_settings, save_chat_files
+from graphinsight_core.models.protocol import Message, PromptSize, PromptText
+from tests.embedded.tiny_models import (
+    TEMPLATE,
+    describe,
+    edit_settings,
+    save_chat_files,
+    save_model,
+)
 
 START, END = 256, 257
 PROMPT = PromptText("ab", "c", "d?", "So ")
@@ -88,13 +96,13 @@ def test_a_name_that_looks_like_a_special_token_stays_text(chat_folder, part):
 def test_templates_are_found_in_each_of_their_places(chat_folder):
     named = [{"name": "tools", "template": "?"}, {"name": "default", "template": "A" + TEMPLATE}]
     edit_settings(chat_folder, "tokenizer_config.json", chat_template=named)
-    assert read_chat_format(chat_folder).opening == "A<|start|>user\n"
+    assert read_chat_format(chat_folder).frame(("user",))[0] == "A<|start|>user\n"
     (chat_folder / "chat_template.jinja").write_text(
         "{{ bos_token }}{%- generation %}{{ messages[0].content }}{% endgeneration -%}"
         "{% if enable_thinking is false %}[brief]{% endif %}"
     )
     chat = read_chat_format(chat_folder)
-    assert (chat.opening, chat.closing) == ("<|start|>", "[brief]")
+    assert chat.frame(("user",)) == ["<|start|>", "[brief]"]
 
 
 def test_a_reply_ends_at_the_end_token(chat_folder):
@@ -131,4 +139,43 @@ def test_a_template_that_holds_the_date_gives_the_same_prompt_every_day(tiny_fol
     (folder / "chat_template.jinja").write_text(
         "{{ strftime_now('%F') }} {{ messages[0].content }}"
     )
-    assert read_chat_format(folder).opening == "2026-01-01 "
+    assert read_chat_format(folder).frame(("user",))[0] == "2026-01-01 "
+
+
+CHAT = (
+    Message("system", "a\nb <|end|>"),
+    Message("user", " c\n"),
+    Message("assistant", "d"),
+    Message("user", "e?"),
+)
+
+
+def test_a_users_own_chat_is_sent_to_the_letter_and_stays_text(chat_folder):
+    chat, prompt = read_chat_format(chat_folder), PromptText("", "", "", messages=CHAT)
+    tokens = chat.encode(prompt)
+    assert tokens.shared == () and len(tokens) == chat.measure(prompt).tokens
+    assert [token for token in tokens.own if token in (START, END)] == [START, END] * 4 + [START]
+    sent = "".join(f"{role}\n{content}\n" for role, content in CHAT)
+    assert chat.tokenizer.decode(list(tokens.own)) == f"{sent}assistant\n"
+    marked = [float(chat.tokenizer.decode([token]) == "?") for token in tokens.own]
+    assert chat.by_line(prompt, marked).index(1) == prompt.text.split("\n").index("e?")
+
+
+@pytest.mark.model
+def test_a_chat_that_the_template_refuses_fails_alone(folder):
+    refusal = "{% if messages[0].role == 'system' %}{{ raise_exception('No system.') }}{% endif %}"
+    (folder / "chat_template.jinja").write_text(refusal + TEMPLATE)
+    prompts = [PromptText("", "", "", messages=CHAT), PromptText("", "", "Hi", max_tokens=2)]
+    refused, answered = EmbeddedModel(str(folder)).complete(prompts)
+    assert (refused.ending, answered.note) == ("error", "") and "No system" in refused.note
+
+
+@pytest.mark.model
+@pytest.mark.parametrize("architecture", ["llama", "gpt2"])
+def test_even_random_weights_are_held_to_a_form(tmp_path, architecture):
+    form = json.dumps({"enum": [{"answer": "Yes"}, {"answer": [1, "é"]}]})
+    free = PromptText(describe(3), "", "Well?", max_tokens=40)
+    model = EmbeddedModel(str(save_model(tmp_path, architecture)))
+    held, beside = model.complete([replace(free, form=form), free])
+    assert held.ending == "done" and json.loads(held.text) in json.loads(form)["enum"]
+    assert beside.text == model.complete([free])[0].text != held.text

@@ -54,7 +54,7 @@ def test_attention_is_the_mean_over_layers_heads_and_the_reply(model, tiny_folde
     expected = torch.stack(layers)[:, 0, :, len(tokens) - 1 :, : len(tokens)].mean((0, 1, 2))
     before = model.complete([PROMPT])[0].text
     lines = model.attention(PROMPT, reply, Watch())
-    assert lines == pytest.approx(chat.by_line(tokens, expected.tolist()), abs=1e-5)
+    assert lines == pytest.approx(chat.by_line(PROMPT, expected.tolist()), abs=1e-5)
     assert model.complete([PROMPT])[0].text == before
 
 
@@ -62,7 +62,7 @@ def test_a_tokens_share_goes_to_its_own_line(tiny_folder):
     chat = read_chat_format(tiny_folder)
     tokens = chat.encode(PROMPT)
     marked = [float("Q" in chat.tokenizer.decode([token])) for token in tokens.shared + tokens.own]
-    lines = chat.by_line(tokens, marked)
+    lines = chat.by_line(PROMPT, marked)
     told = PROMPT.text.split("\n")
     assert lines[: len(told)] == [line.count("Q") for line in told] and any(lines)
 

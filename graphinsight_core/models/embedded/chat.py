@@ -2,13 +2,13 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache
-from itertools import takewhile
+from functools import cached_property, lru_cache, partial
+from itertools import chain, takewhile
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from jinja2 import TemplateError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
@@ -16,7 +16,7 @@ from tokenizers import Tokenizer
 
 from graphinsight_core.models.embedded.folder import context_length, damaged, read_settings
 from graphinsight_core.models.embedded.interruptions import UnusableModelError, first_line
-from graphinsight_core.models.protocol import PromptSize, PromptText
+from graphinsight_core.models.protocol import Message, PromptSize, PromptText
 
 MESSAGE_MARK = "GRAPHINSIGHT-MESSAGE"
 TEMPLATE_DATE = datetime(2026, 1, 1)  # some templates hold today's, which would change every prompt
@@ -37,15 +37,16 @@ class ChatFormat:
     tokenizer: Tokenizer
     literal_tokenizer: Tokenizer  # spells out what looks like a special token
     special_tokens: tuple[str, ...]
-    opening: str  # what the chat template puts before the user's message
-    closing: str  # and after it, up to the reply
+    # Given the messages' roles, what the template puts before each of them and before the reply.
+    frame: Callable[[tuple[str, ...]], list[str]]
     end_tokens: frozenset[int]
     context: int | None
 
     def encode(self, prompt: PromptText) -> PromptTokens:
-        tokens = self._encode(prompt.text, self.closing, prompt.prefill)
+        tokens = self._encode(prompt.chat, prompt.prefill)
         # The description's last token may fuse with what follows, so compare rather than count.
-        shared = common_length(self._encode(prompt.description, "", ""), tokens[:-1])
+        start = () if prompt.messages else self._encode([Message("user", prompt.description)], None)
+        shared = common_length(start, tokens[:-1])
         return PromptTokens(tokens[:shared], tokens[shared:])
 
     def measure(self, prompt: PromptText) -> PromptSize:
@@ -53,10 +54,10 @@ class ChatFormat:
         text = prompt.text
         if len(text) > SAMPLE_CHARACTERS and self.context is not None:
             sample = text[:SAMPLE_CHARACTERS]
-            estimate = len(self._encode(sample, "", "")) * len(text) // len(sample)
+            estimate = len(_ids(self.literal_tokenizer, sample)) * len(text) // len(sample)
             if estimate > 2 * self.context:
                 return PromptSize(estimate, self.context, estimated=True)
-        tokens = self._encode(text, self.closing, prompt.prefill)
+        tokens = self._encode(prompt.chat, prompt.prefill)
         return PromptSize(len(tokens), self.context, estimated=False)
 
     def decode_after(self, before: tuple[int, ...], tokens: list[int]) -> str:
@@ -67,25 +68,48 @@ class ChatFormat:
     def reply_tokens(self, reply: str) -> tuple[int, ...]:
         return _ids(self.literal_tokenizer, reply)
 
-    def by_line(self, tokens: PromptTokens, shares: Sequence[float]) -> list[float]:
+    def by_line(self, prompt: PromptText, shares: Sequence[float]) -> list[float]:
         """The tokens' shares, added up for each line of the message and what follows it."""
-        singles = [[token] for token in tokens.shared + tokens.own]
+        singles = [[token] for token in self._encode(prompt.chat, prompt.prefill)]
         texts = self.tokenizer.decode_batch(singles, skip_special_tokens=False)
         lines = [0.0]
         for text, share in zip(texts, shares, strict=True):
             lines[-1] += share
             lines += [0.0] * text.count("\n")
-        return lines[self.opening.count("\n") :]
+        # The lines are those of `prompt.text`, which has an empty one between two messages.
+        frame, kept = self.frame(tuple(role for role, _ in prompt.chat)), list[float]()
+        for before, (_, content) in zip(frame, prompt.chat, strict=False):
+            lines = lines[before.count("\n") :]
+            kept += [*lines[: content.count("\n") + 1], 0.0]
+            lines = lines[content.count("\n") :]
+        return kept[:-1] + lines[1:]
 
-    def _encode(self, message: str, closing: str, prefill: str) -> tuple[int, ...]:
-        if not any(token in message or token in prefill for token in self.special_tokens):
-            return _ids(self.tokenizer, self.opening + message + closing + prefill)
-        return (
-            _ids(self.tokenizer, self.opening)
-            + _ids(self.literal_tokenizer, message)
-            + _ids(self.tokenizer, closing)
-            + _ids(self.literal_tokenizer, prefill)
+    def _encode(self, chat: Sequence[Message], prefill: str | None) -> tuple[int, ...]:
+        """With None for the prefill, it ends where the last message does."""
+        texts = [content for _, content in chat] + ([] if prefill is None else [prefill])
+        parts = [*zip(self.frame(tuple(role for role, _ in chat)), texts, strict=False)]
+        if not any(token in text for token in self.special_tokens for text in texts):
+            return _ids(self.tokenizer, "".join(before + text for before, text in parts))
+        encoded = (_ids(self.tokenizer, b) + _ids(self.literal_tokenizer, t) for b, t in parts)
+        return tuple(chain.from_iterable(encoded))
+
+    def matcher(self, form: str) -> Any:
+        """Follows a reply, and tells which tokens keep it within a JSON Schema."""
+        from llguidance import LLMatcher
+
+        spacing: Any = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+        matcher = LLMatcher(
+            self._for_forms, LLMatcher.grammar_from_json_schema(form, spacing), log_level=0
         )
+        if matcher.is_error():
+            raise UnusableModelError(f"The reply's form cannot be used: {matcher.get_error()}")
+        return matcher
+
+    @cached_property
+    def _for_forms(self) -> Any:
+        from llguidance import LLTokenizer
+
+        return LLTokenizer(self.tokenizer.to_str(), eos_token=sorted(self.end_tokens))
 
 
 def common_length(one: Sequence[int], other: Sequence[int]) -> int:
@@ -100,7 +124,8 @@ def _ids(tokenizer: Tokenizer, text: str) -> tuple[int, ...]:
 
 
 def read_chat_format(folder: Path, tokenizer_json: str | None = None) -> ChatFormat:
-    opening, closing = _frame(folder)
+    frame = lru_cache(maxsize=64)(partial(_frame, folder))
+    frame(("user",))  # so that a model with no usable template is refused at once
     tokenizer, literal = (_tokenizer(folder / "tokenizer.json", tokenizer_json) for _ in range(2))
     literal.encode_special_tokens = True
     added = tokenizer.get_added_tokens_decoder().values()
@@ -108,8 +133,7 @@ def read_chat_format(folder: Path, tokenizer_json: str | None = None) -> ChatFor
         tokenizer=tokenizer,
         literal_tokenizer=literal,
         special_tokens=tuple(token.content for token in added if token.special),
-        opening=opening,
-        closing=closing,
+        frame=frame,
         end_tokens=_end_tokens(folder, tokenizer),
         context=context_length(folder),
     )
@@ -127,8 +151,8 @@ def _tokenizer(file: Path, converted: str | None) -> Tokenizer:
     return tokenizer
 
 
-def _frame(folder: Path) -> tuple[str, str]:
-    """Render the chat template once, in a sandbox. It never sees a prompt."""
+def _frame(folder: Path, roles: tuple[str, ...]) -> list[str]:
+    """Render the chat template in a sandbox. It never sees a prompt, so it cannot alter one."""
     environment = ImmutableSandboxedEnvironment(
         trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
     )
@@ -137,7 +161,7 @@ def _frame(folder: Path) -> tuple[str, str]:
     template = re.sub(r"({%-?\s*(?:end)?)generation(?=\s*-?%})", r"\1with", _template(folder))
     try:
         text = environment.from_string(template).render(
-            messages=[{"role": "user", "content": MESSAGE_MARK}],
+            messages=[{"role": role, "content": MESSAGE_MARK} for role in roles],
             add_generation_prompt=True,
             enable_thinking=False,
             tools=None,
@@ -146,13 +170,15 @@ def _frame(folder: Path) -> tuple[str, str]:
             strftime_now=TEMPLATE_DATE.strftime,
             **_named_tokens(folder),
         )
-        opening, closing = text.split(MESSAGE_MARK)
+        if len(frame := text.split(MESSAGE_MARK)) != len(roles) + 1:
+            _refuse("it drops or repeats one")
     except (TemplateError, TypeError, ValueError) as error:
+        what = "a plain message" if roles == ("user",) else f"messages from {', '.join(roles)}"
         raise UnusableModelError(
-            f"This model's chat template cannot take a plain message ({first_line(error)}). "
+            f"This model's chat template cannot take {what} ({first_line(error)}). "
             "Choose another model."
         ) from error
-    return opening, closing
+    return frame
 
 
 def _refuse(message: str) -> NoReturn:

@@ -124,7 +124,7 @@ class EmbeddedModel(Model):
         def follow() -> list[float]:
             chat, engine = self._load(watch)
             tokens, written = chat.encode(prompt), chat.reply_tokens(reply)[:ATTENDING_TOKENS]
-            return chat.by_line(tokens, engine.attention(tokens, written, watch))
+            return chat.by_line(prompt, engine.attention(tokens, written, watch))
 
         try:
             with self._turns.take(watch):
@@ -146,10 +146,13 @@ class EmbeddedModel(Model):
             chat, engine = self._load(watch)
             for index, prompt in prompts.items():
                 check_stop(watch)
-                if (refusal := _too_long(prompt, chat.measure(prompt))) is not None:
-                    refused[index] = refusal
-                else:
-                    replies[index] = Reply(prompt, chat, partial(watch.on_text, index))
+                try:
+                    if (refusal := _too_long(prompt, chat.measure(prompt))) is not None:
+                        refused[index] = refusal
+                    else:
+                        replies[index] = Reply(prompt, chat, partial(watch.on_text, index))
+                except UnusableModelError as error:  # its messages or its form; the others go on
+                    refused[index] = Completion("", "error", prompt.prefill, str(error))
             engine.answer(list(replies.values()), watch)
 
         try:

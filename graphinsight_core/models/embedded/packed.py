@@ -81,20 +81,16 @@ class BatchedPrefixCache:
         self._last_question = first[:kept]
         tree = TokenTree(self.length)
         tips = {reply: tree.add_prompt(reply.prompt_tokens.own) for reply in replies}
-        likeliest: dict[int, int] = {}
         done = self.length + kept
         while tips:
             slots = range(done, min(len(tree), done + TOKENS_PER_PASS))
             logits = self._predict(tree, slots)
-            likeliest |= {slot: int(scores.argmax()) for slot, scores in logits.items()}
-            for reply, tip in tips.items():
-                if tip in logits:
-                    reply.weigh_options(logits[tip])
             done = slots.stop
             self._last_question = first[: min(done - self.length, SPARE_SLOTS)]
             before = {reply: len(reply.tokens) for reply in tips}
-            tips = {reply: _advance(reply, tip, tree, likeliest) for reply, tip in tips.items()}
+            tips = {reply: _advance(reply, tip, tree, logits) for reply, tip in tips.items()}
             tips = {reply: tip for reply, tip in tips.items() if reply.ending is None}
+            tree.open_ends -= logits.keys()  # their scores are not kept, so nothing may wait there
             for reply, tip in tips.items():
                 for token in self._guess(reply, len(reply.tokens) - before[reply], len(tips)):
                     tip = tree.add_reply_token(tip, token)
@@ -130,12 +126,12 @@ class BatchedPrefixCache:
         return dict(zip(wanted, output.logits[0], strict=True))
 
 
-def _advance(reply: Reply, tip: int, tree: TokenTree, likeliest: dict[int, int]) -> int:
+def _advance(reply: Reply, tip: int, tree: TokenTree, logits: dict[int, Tensor]) -> int:
     """Add to a reply all that a pass found for it, and return the slot of its new tip."""
-    while reply.ending is None and tip in likeliest:
-        reply.add(likeliest[tip])
+    while reply.ending is None and tip in logits:
+        reply.add(token := reply.choose(logits[tip]))
         if reply.ending is None:
-            tip = tree.add_reply_token(tip, likeliest[tip])
+            tip = tree.add_reply_token(tip, token)
     return tip
 
 

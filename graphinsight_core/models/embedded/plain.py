@@ -51,8 +51,9 @@ class PlainPrefixCache:
                 reply.add(int(ids[0, -1]))
             return torch.tensor([reply.ending is not None], device=ids.device)
 
-        def weigh(ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
-            reply.weigh_options(scores[0])
+        def choose(ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
+            if reply.ending is None:
+                scores[0, reply.choose(scores[0])] = torch.inf
             return scores
 
         prompt = reply.prompt_tokens
@@ -63,6 +64,6 @@ class PlainPrefixCache:
             cache=deepcopy(self._cache),
             do_sample=False,
             max_new_tokens=reply.limit,
-            logits_processor=LogitsProcessorList([weigh]),
+            logits_processor=LogitsProcessorList([choose]),
             stopping_criteria=StoppingCriteriaList([follow]),
         )

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from graphinsight_core.models.embedded.chat import ChatFormat
 from graphinsight_core.models.protocol import (
     LIKELIEST,
@@ -33,27 +35,40 @@ class Reply:
         self._prompt = prompt
         self._chat = chat
         self._on_text = on_text
+        self._matcher = chat.matcher(prompt.form) if prompt.form else None
         self._text = ""
         self._probabilities: tuple[float, ...] = ()
         self._started = self._updated = perf_counter()
 
-    def weigh_options(self, logits: "Tensor") -> None:
-        """Call before `add` with the scores that chose the token; only the first one's count."""
+    def choose(self, logits: "Tensor") -> int:
+        """The likeliest next token, of those that the reply's form allows."""
         if self._prompt.options and not self.tokens:
             shares, tokens = logits.softmax(-1).topk(min(LIKELIEST, len(logits)))
             texts = (self._chat.decode_after(self.prompt_tokens.own, [t]) for t in tokens.tolist())
             likeliest = list(zip(texts, shares.tolist(), strict=True))
             self._probabilities = option_probabilities(self._prompt.options, likeliest)
+        if self._matcher is None:
+            return int(logits.argmax())
+        # One byte a token, which is 0 where it is barred. A model may score some unused ones too.
+        allowed = logits.new_tensor(
+            np.frombuffer(self._matcher.compute_logit_bias(), np.uint8).copy()
+        )
+        size = min(len(allowed), len(logits))
+        return int(logits[:size].masked_fill(allowed[:size] == 0, -np.inf).argmax())
 
     def add(self, token: int) -> None:
         self.tokens.append(token)
         self._updated = perf_counter()
+        if self._matcher is not None:
+            self._matcher.consume_token(token)
         if token in self._chat.end_tokens:
             self.ending = "done"
         else:
             self._text = self._chat.decode_after(self.prompt_tokens.own, self.tokens)
             if (end := _first_stop(self._text, self._prompt.stop)) is not None:
                 self._text, self.ending = self._text[:end], "done"
+            elif self._matcher is not None and self._matcher.is_stopped():
+                self.ending = "done"
             elif len(self.tokens) >= self.limit:
                 self.ending = "cut_off"
         shown = self._text if self.ending else _settled(self._text, self._prompt.stop)
