@@ -12,6 +12,7 @@ import networkx as nx
 
 from graphinsight_core.datasets.given import GivenSamples
 from graphinsight_core.datasets.graphsqa import GraphSQA
+from graphinsight_core.datasets.own_questions import OwnQuestions, read_questions
 from graphinsight_core.datasets.sample import Sample, check_size
 from graphinsight_core.encodings.table import find_encoding
 from graphinsight_core.errors import InputError
@@ -32,7 +33,6 @@ from graphinsight_core.store.database import open_store, storable
 from graphinsight_core.store.exports import FLAT_COLUMNS, flat_rows
 from graphinsight_core.store.recordings import open_run
 from graphinsight_core.store.runs import Run, find_run, refreshed
-from graphinsight_core.tasks.own import OwnQuestions, read_questions
 from graphinsight_core.tasks.questions import Question
 from graphinsight_core.tasks.table import GRAPHSQA, KNOWLEDGE
 from graphinsight_core.tasks.typed import typed_question

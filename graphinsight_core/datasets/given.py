@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from graphinsight_core.datasets.sample import Sample, Source
-from graphinsight_core.tasks.answers import write_answer
+from graphinsight_core.tasks.answers import plain_words, write_answer
 
 
 @dataclass(frozen=True)
@@ -39,4 +39,5 @@ def _as_given(sample: Sample) -> tuple[object, ...]:
     question = sample.question
     assert question.truth is not None
     evidence = () if question.is_evidence_suggested else question.evidence
-    return sample.graph.fingerprint, question.text, write_answer(question.truth), evidence
+    truth = plain_words(write_answer(question.truth))  # alike for a node and a list of one
+    return sample.graph.fingerprint, question.text, truth, evidence

@@ -66,12 +66,12 @@ def _read(query: Query, completion: Completion) -> tuple[Answer | None, Status, 
         return None, "error", STOPPED
     if ending == "error" or ending == "too_long":
         return None, ending, completion.note
-    # What follows the task's own prefill is the answer, whatever the model adds after it.
+    # The task's own prefill marks the answer, as "Answer:" does in a reply that had none.
     prefilled = _continues_prefill(query, completion)
-    opens_list = prefilled and query.prefill.endswith("[")
-    answer = read_reply(query, f"Answer: {'[' * opens_list}{text}" if prefilled else text)
-    finished = prefilled and ("]" in text if opens_list else _has_an_end(text, answer))
-    if ending == "cut_off" and not finished:
+    opening = "Answer: [" if query.prefill.endswith("[") and "]" in text else "Answer: "
+    is_cut_off = ending == "cut_off"
+    answer = read_reply(query, opening + text if prefilled else text, is_cut_off=is_cut_off)
+    if is_cut_off and (answer is None or not prefilled):
         return None, "cut_off", "The reply ran out of tokens before it gave a whole answer."
     if not text.strip():
         return None, "unreadable", "The reply was empty."
@@ -97,11 +97,6 @@ def _final_turns(steps: Sequence[Exchange]) -> dict[Query, Exchange]:
     """Each query's last exchange. A second turn that did not fit leaves the first standing."""
     counted = (s for s in steps if not (s.prompt.is_second_turn and s.status == "too_long"))
     return {step.prompt.query: step for step in counted}
-
-
-def _has_an_end(text: str, answer: Answer | None) -> bool:
-    """False for a number that was still growing when the tokens ran out."""
-    return answer is not None and len(text.split()) > 1
 
 
 def attempt_by_code(layout: Layout, query: Query) -> Attempt | None:

@@ -32,6 +32,8 @@ from graphinsight_core.store.records import (
 from graphinsight_core.tasks.answers import Grade
 from graphinsight_core.tasks.questions import Question
 
+_IN_DOUBT = "The reply's words are not the truth's, but may mean it. Only a person can tell."
+
 
 @dataclass(frozen=True)
 class Case:
@@ -158,6 +160,8 @@ def _graded(case: Case, model: ModelInfo, made: Attempt, seconds: float) -> Tria
     grade = (
         Grade(None, None, None) if made.status in UNSCORED else question.grade_answer(made.answer)
     )
+    if made.status == "ok" and grade.answer is None and grade.score is not None:
+        made = replace(made, answer=None, status="unreadable", note=_IN_DOUBT)
     stated = _answer_retrieved(graph, question, made)
     answered_by = NO_MODEL if made.by_code else model
     return Trial(case.layout, question, answered_by, made, grade, stated, seconds)

@@ -18,12 +18,16 @@ from graphinsight_core.tasks.answers import Answer, write_answer
 from graphinsight_core.tasks.misread import states
 from graphinsight_core.tasks.query import PIECE_SENTENCES, Query, Reading, piece_count
 from graphinsight_core.tasks.questions import make_question
-from graphinsight_core.tasks.replies import REPLY_FORMATS
 
 _ASK_FOR_FINAL_ANSWER = 'End with a line that starts with "Answer:".'
 _ASK_AGAIN = "Now give only your final answer to that question, with no explanation."
 _LONGEST_QUOTE = 6000  # characters
-_SHORT_TOKENS, _FREE_REPLY_TOKENS, _REASONING_TOKENS, _MAX_LIST_TOKENS = 32, 200, 512, 1024
+_SHORT_TOKENS, _FREE_REPLY_TOKENS, _REASONING_TOKENS = 32, 200, 512
+# Small models run on in lists, so a list gets more than the usual room only on a graph with a hub.
+_USUAL_LIST_TOKENS, _MOST_LIST_TOKENS = 1024, 4096
+# Where a built-in task's reply ends. A model may put a blank line before its Yes or No.
+_STOPS = {"yes_no": (",", "."), "number": (". ", "\n"), "node": ("\n",)}
+_LIST_STOPS = ("\n\n",)
 
 
 class ReplyRules(NamedTuple):
@@ -84,30 +88,37 @@ def reply_rules(query: Query, graph: Graph, opener: str) -> ReplyRules:
     room = _answer_tokens(query, graph)
     if opener:
         return ReplyRules(opener, _REASONING_TOKENS + room)
-    if not (query.task and query.prefill):
-        return ReplyRules("", room)
+    if not (query.is_known_task and query.prefill):  # any stop might fall inside the answer
+        return ReplyRules(query.prefill, room)
     # A space belongs to the token of the word after it, though not to that of a number.
-    is_word = query.task.kind == "node" and not (query.nodes or graph.nodes)[0].isdecimal()
+    is_word = query.kind == "node" and not (query.nodes or graph.nodes)[0].isdecimal()
     prefill = query.prefill.rstrip() if is_word else query.prefill
-    return ReplyRules(prefill, room, REPLY_FORMATS[query.task.kind].stops)
+    return ReplyRules(prefill, room, _STOPS.get(query.kind, _LIST_STOPS))
 
 
 def _answer_tokens(query: Query, graph: Graph) -> int:
-    """Room for any sensible answer, judged from the names alone."""
-    if not (query.task and query.prefill):
+    """Room for any sensible answer. It depends on the graph and the wording, never on the truth."""
+    if query.task is None:
         return _FREE_REPLY_TOKENS
-    if not (mentions := REPLY_FORMATS[query.task.kind].mentions):
+    if query.is_known_task and not query.wants_names:
         return _SHORT_TOKENS
     lengths = _name_lengths(graph)
+    if query.is_known_task and query.kind == "node":
+        return max(_SHORT_TOKENS, lengths[0])
     if query.is_of_a_part:
-        return min(_MAX_LIST_TOKENS, sum(lengths[: 2 * PIECE_SENTENCES + len(graph.isolated)]))
-    return min(_MAX_LIST_TOKENS, _SHORT_TOKENS + mentions * sum(lengths))
+        named = sum(lengths[: 2 * PIECE_SENTENCES + len(graph.isolated)])
+        return min(_USUAL_LIST_TOKENS, named if query.is_known_task else named + _SHORT_TOKENS)
+    busiest = max(map(len, graph.incident.values()), default=0)
+    most = min(_MOST_LIST_TOKENS, max(_USUAL_LIST_TOKENS, sum(lengths[:busiest])))
+    if not query.is_known_task:  # the answer may be words, however long
+        return _REASONING_TOKENS + min(most, sum(lengths))
+    return min(most, _SHORT_TOKENS + (3 if query.kind == "edges" else 1) * sum(lengths))
 
 
 @lru_cache(maxsize=4)  # every piece of a scan needs them
 def _name_lengths(graph: Graph) -> list[int]:
     """The longest first, each as in "node 12, "."""
-    return sorted((len(name) + 4 for name in graph.nodes), reverse=True)
+    return sorted((len(name.encode()) + 4 for name in graph.nodes), reverse=True)
 
 
 @lru_cache(maxsize=8)

@@ -124,7 +124,7 @@ def _is_a(kind: Kind, answer: Any) -> bool:
             return isinstance(answer, bool)
         case "number":
             return type(answer) in (int, float) and abs(answer) < _LARGEST_NUMBER
-        case "node" | "text":
+        case "node" | "sequence" | "text":
             return isinstance(answer, str)
         case _:
             item = str if kind == "nodes" else tuple

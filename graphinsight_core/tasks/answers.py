@@ -3,20 +3,52 @@
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from graphinsight_core.graphs.graph import format_number, name_order
 
-Kind = Literal["yes_no", "number", "node", "nodes", "edges", "text"]
+Kind = Literal["yes_no", "number", "node", "nodes", "sequence", "edges", "text"]
 Pair = tuple[str, str]
 Answer = bool | float | str | frozenset[str] | frozenset[Pair]
+
+THEN = " → "  # a sequence is one string, with this between its names
+NUMBER = (
+    r"(?:(?<![\w-])-)?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?<![\w.])(?=\.\d))(?:\.\d+)?(?:e[-+]?\d+)?"
+)
+_LONGEST_NAME = 5  # words
+DASHES = dict.fromkeys(map(ord, "‐‑‒–−"), "-")
 
 
 def pair(source: str, target: str, directed: bool) -> Pair:
     """An edge as an answer holds it: undirected, (u, v) and (v, u) are the same pair."""
     turn = not directed and name_order(target) < name_order(source)
     return (target, source) if turn else (source, target)
+
+
+def answer_of_names(kind: Kind, names: Sequence[str], directed: bool) -> Answer:
+    """For edges, the names are their ends in turn. Several where one was asked stay several.
+
+    >>> answer_of_names("sequence", "ba", False), answer_of_names("node", "ba", False)
+    ('b → a', '[a, b]')
+    """
+    if kind == "edges":
+        return frozenset(pair(u, v, directed) for u, v in zip(names[::2], names[1::2], strict=True))
+    if kind == "sequence":
+        return THEN.join(names) or "[]"
+    if kind == "node":
+        return names[0] if len({*names}) == 1 else write_answer(frozenset(names))
+    return frozenset(names)
+
+
+def parse_number(written: str) -> float | None:
+    if not re.fullmatch(NUMBER, written):
+        return None
+    value = float(written.replace(",", ""))
+    if not math.isfinite(value):
+        return None
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
 
 
 def in_order(items: frozenset[Any]) -> list[Any]:
@@ -46,14 +78,28 @@ def write_answer(answer: Answer | Pair) -> str:
             return format_number(answer)
 
 
+def folded(text: str) -> str:
+    """In lower case, with no accents and one kind of hyphen."""
+    if text.isascii():
+        return text.lower()
+    text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
+    return unicodedata.normalize("NFC", text).casefold().translate(DASHES)
+
+
 def plain_words(text: str) -> str:
     """An answer in words, in the one spelling in which it is compared.
 
-    >>> plain_words(" The  Lives_in. ")
-    'lives in'
+    >>> plain_words(" The  Lives_in. "), plain_words("−5.0 °C"), plain_words(">1,000 Zoës")
+    ('lives in', '-5 c', '> 1000 zoes')
     """
-    words = re.findall(r"[^\W_]+|[+#%]", unicodedata.normalize("NFKC", text).casefold())
+    words = re.findall(rf"{NUMBER}(?![^\W_])|[^\W_]+|[+#%<>≤≥~€£¥]", folded(text))
+    words = [re.sub(r"(?<=\d)\.0+$|,", "", word) for word in words]
     return " ".join(words[1:] if words[1:] and words[0] in ("the", "a", "an") else words)
+
+
+def is_wordy(kind: Kind, answer: Answer | None) -> bool:
+    """Whether an answer in words is so long that it is likelier a sentence than a name."""
+    return kind == "text" and len(str(answer).split()) > _LONGEST_NAME
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from graphinsight_core.tasks.micro import (
     has_edge,
 )
 from graphinsight_core.tasks.query import Steps
-from graphinsight_core.tasks.task import MAX_STEPS, Cues, Plan, Solution, task
+from graphinsight_core.tasks.task import MAX_STEPS, Plan, Solution, task
 
 _NODE_LIST = "List the answers in the format of '[1, 2, ...]'."
 _EDGE_LIST = "List the answers in the format of '[(1, 2), (3, 4), ...]'."
@@ -45,7 +45,6 @@ def _ask_each_pair(steps: Steps, *nodes: str) -> Answer:
     "with an edge in each direction between every two of them. "
     "List the answer directly in the format of 'Yes' or 'No'.",
     paraphrases=r"(do|are) (@ )+(and @ )?(form )?(clique|complete subgraph)",
-    cues=Cues(r"\bcomplete|clique", "incomplete"),
     plan=Plan(_ask_each_pair, "Ask about each pair; yes if every pair is an edge."),
 )
 def is_complete(graph: Graph, *nodes: str) -> Solution:
@@ -64,7 +63,6 @@ def _ask_top_second(steps: Steps, u: str) -> Answer | None:
     "Given the node {u}, find the {neighbor}'s {neighbor} with the highest {degree}. "
     "List the answer directly as the node id.",
     prefill="The {neighbor}'s {neighbor} with the highest {degree} is node ", topic="degree",
-    cues=Cues("highest|best"),
     plan=Plan(_ask_top_second, "Ask for neighbours, then theirs, then degrees; take the highest."),
 )
 def top_second_neighbor(graph: Graph, u: str) -> Solution:
@@ -98,7 +96,6 @@ def _ask_ring(steps: Steps, u: str, k: int) -> frozenset[str]:
     "k-order neighbours", "composite", "node", "nodes",
     f"Given the node {{u}}, find all its {{k}}-order {{neighbors}}. {_NOT_NEARER} {_NODE_LIST}",
     prefill="The {k}-order {neighbors} of node {u} are [",
-    cues=Cues("order neighbou?rs"),
     paraphrases=rf"{_ORDER} of @", topic="neighbors", default_k=2,
     plan=Plan(_ask_ring, "Ask for neighbours ring by ring; drop the nodes already reached."),
 )
@@ -112,7 +109,6 @@ def k_order_neighbors(graph: Graph, u: str, k: int) -> Solution:
     "Given nodes {u} and {v}, find all common {k}-order {neighbors}. "
     f"{_NOT_NEARER} {_NODE_LIST}",
     prefill="The common {k}-order {neighbors} of node {u} and node {v} are [",
-    cues=Cues("common"),
     paraphrases=rf"common {_ORDER} of @ and @", topic="neighbors", default_k=2,
     plan=Plan(
         lambda steps, u, v, k: _ask_ring(steps, u, k) & _ask_ring(steps, v, k),
@@ -130,7 +126,6 @@ def common_k_order_neighbors(graph: Graph, u: str, v: str, k: int) -> Solution:
     directed_wording="Given the node {u}, find its out-neighbors that have an edge to node {v}. "
     + _NODE_LIST,
     prefill="The {neighbors} of node {u} that are directly connected to node {v} are [",
-    cues=Cues("that are|also|both"),
     paraphrases=r"(which )?neighbors of @ (that )?are (directly )?connected to @",
     topic="neighbors",
     plan=Plan(
@@ -147,8 +142,7 @@ def neighbors_linked_to(graph: Graph, u: str, v: str) -> Solution:
     "Common neighbours of an edge", "composite", "edge", "nodes",
     "Given the edge ({u}, {v}), find all common {neighbors} of its two end nodes. " + _NODE_LIST,
     prefill="The common {neighbors} of node {u} and node {v} are [",
-    cues=Cues("common|shared"),
-    paraphrases=r"common neighbors of (edge @ @|@ and @)"
+    paraphrases=r"common neighbors of (edge @ (- )?@|@ and @)"
     r"|(which|what) neighbors do @ and @ (have in common|share)", topic="neighbors",
     plan=Plan(ask_common_neighbors, "Ask for each end's neighbours; keep those in both lists."),
 )
@@ -173,8 +167,7 @@ def _ask_touching(steps: Steps, u: str, v: str) -> Answer:
     directed_wording="Given the edge ({u}, {v}), find all edges that enter or leave either of "
     "its nodes, each as (source, target). " + _EDGE_LIST,
     prefill="The edges connected to the edge ({u}, {v}) are [",
-    cues=Cues("edges (connected|touching|that)"),
-    paraphrases=r"(which )?edges (are )?(connected to|touch(ing)?) edge @ @",
+    paraphrases=r"(which )?edges (are )?(connected to|touch(ing)?) edge @ (- )?@",
     plan=Plan(_ask_touching, "Ask for each end's neighbours; join each to that end."),
 )
 def connected_edges(graph: Graph, u: str, v: str) -> Solution:
@@ -198,7 +191,6 @@ def _ask_pairs_around(steps: Steps, u: str) -> Answer:
     directed_wording="Given the node {u}, find all edges between two of its out-neighbors, "
     "each as (source, target). " + _EDGE_LIST,
     prefill="The connected pairs among the {neighbors} of node {u} are [",
-    cues=Cues("pairs"),
     paraphrases=r"connected pairs among (neighbors of @|@ neighbors)", topic="neighbors",
     plan=Plan(
         _ask_pairs_around, "Ask for the neighbours, then theirs; keep the links that stay inside."

@@ -10,7 +10,7 @@ from graphinsight_core.graphs.graph import Graph, name_order
 from graphinsight_core.tasks.answers import Answer
 from graphinsight_core.tasks.micro import ask_neighbors
 from graphinsight_core.tasks.query import Steps
-from graphinsight_core.tasks.task import MAX_STEPS, Cues, Plan, Solution, task
+from graphinsight_core.tasks.task import MAX_STEPS, Plan, Solution, task
 
 
 def facts_of(graph: Graph, node: str, relation: str) -> list[int]:
@@ -27,7 +27,7 @@ def _objects(graph: Graph, nodes: Iterable[str], relation: str) -> frozenset[str
 @task(
     "Fact holds", "micro", "pair", "yes_no",
     "Is there an edge {between} with relation {r}?",
-    cues=Cues(r"\b(edge|relation)"), need="facts", relations=1,
+    need="facts", relations=1,
 )
 def has_fact(graph: Graph, u: str, v: str, r: str) -> Solution:
     stating = [n for n in graph.between(u, v) if graph.edges[n].relation == r]
@@ -38,7 +38,7 @@ def has_fact(graph: Graph, u: str, v: str, r: str) -> Solution:
     "Objects of a relation", "micro", "node", "nodes",
     "To which nodes does node {u} have an edge with relation {r}?",
     prefill="The nodes to which node {u} has an edge with relation {r} are [",
-    cues=Cues("relation|nodes to which"), need="facts", relations=1,
+    need="facts", relations=1,
 )
 def objects(graph: Graph, u: str, r: str) -> Solution:
     return Solution(_objects(graph, [u], r), facts_of(graph, u, r) or graph.leaving(u))
@@ -48,7 +48,7 @@ def objects(graph: Graph, u: str, r: str) -> Solution:
     "Count by relation", "micro", "node", "number",
     "To how many nodes does node {u} have an edge with relation {r}?",
     prefill="The number of nodes to which node {u} has an edge with relation {r} is ",
-    cues=Cues("relation|number|total", counts_nodes=True), need="facts", relations=1,
+    need="facts", relations=1,
     plan=Plan(
         lambda steps, u, r: len(steps.of_each(objects, [u], r)[u]),
         "Ask for the nodes; count them.",
@@ -68,7 +68,7 @@ def _ask_two_hops(steps: Steps, u: str, r: str, r2: str) -> Answer:
     "From node {u}, follow an edge with relation {r}, and then an edge with relation {r2}. "
     "Which nodes can be reached in this way?",
     prefill="The nodes that can be reached in this way are [",
-    cues=Cues("reach"), relations=2,
+    relations=2,
     plan=Plan(_ask_two_hops, "Ask for the first hop's nodes, then for the second hop from each."),
 )
 def two_hops(graph: Graph, u: str, r: str, r2: str) -> Solution:
@@ -82,7 +82,7 @@ def two_hops(graph: Graph, u: str, r: str, r2: str) -> Solution:
     "Which node is at an end of the most edges?",
     directed_wording="Which node is at an end of the most edges, counting those that enter it "
     "and those that leave it?",
-    prefill="The node at an end of the most edges is node ", cues=Cues("most"),
+    prefill="The node at an end of the most edges is node ",
 )
 def most_connected(graph: Graph) -> Solution:
     most = max(map(len, graph.incident.values()))
@@ -104,7 +104,7 @@ def _ask_distance(steps: Steps, u: str, v: str) -> Answer | None:
 @task(
     "Shortest path", "composite", "pair", "number",
     "How many edges are on the path with the fewest edges {between}?",
-    prefill="The number of edges on that path is ", cues=Cues("path|edges|length"),
+    prefill="The number of edges on that path is ",
     plan=Plan(_ask_distance, "Ask for neighbours ring by ring; count the rings to the other node."),
 )
 def shortest_path(graph: Graph, u: str, v: str) -> Solution:

@@ -11,7 +11,7 @@ from graphinsight_core.graphs.importance import simple_network
 from graphinsight_core.tasks.answers import Answer, pair
 from graphinsight_core.tasks.micro import degree
 from graphinsight_core.tasks.query import Steps
-from graphinsight_core.tasks.task import Cues, Plan, Solution, Task, task
+from graphinsight_core.tasks.task import Plan, Solution, Task, task
 
 _MOST_PIECE_STEPS = 1024
 _GRAPH = r"(this )?(graph|network|it)"
@@ -58,7 +58,7 @@ def _ask_nodes(steps: Steps) -> frozenset[str]:
     "How many nodes are in this graph?",
     prefill="The number of nodes in this graph is ",
     paraphrases=rf"how many nodes( are| does {_GRAPH} have)?|number of nodes",
-    cues=Cues("nodes|vertices|total", counts_nodes=True),
+    synonyms="vertices total",
     plan=Plan(
         lambda steps: len(_ask_nodes(steps)),
         "Ask which nodes each piece of the description names; count them.", _MOST_PIECE_STEPS,
@@ -73,7 +73,7 @@ def node_count(graph: Graph) -> Solution:
     "What is the maximum weight of the edges in this graph?",
     prefill="The maximum weight of the edges in this graph is ",
     paraphrases=r"highest (edge )?weight( of edges?)?",
-    cues=Cues("max|highest|largest|greatest|heaviest"), needs_weights=True,
+    synonyms="highest largest", needs_weights=True,
     plan=Plan(
         lambda steps: max(steps.of_pieces(LARGEST_WEIGHT), default=None),
         "Ask for the maximum in each piece of the description; take the largest.",
@@ -97,7 +97,6 @@ LARGEST_WEIGHT: Task = replace(
     directed_wording="Is this graph weakly connected, that is, connected when the directions "
     "of its edges are ignored?",
     paraphrases=rf"is {_GRAPH} (weakly )?connected|is this (weakly )?connected graph",
-    cues=Cues(r"\bconnected\b(?! (to|comp))", r"disconnected|\bseparate|components"),
 )
 def connected(graph: Graph) -> Solution:
     return Solution(nx.is_connected(simple_network(graph)), _everything(graph))
@@ -108,7 +107,7 @@ def connected(graph: Graph) -> Solution:
     "Does this graph contain a cycle?",
     directed_wording="Does this graph contain a directed cycle?",
     paraphrases=rf"(does {_GRAPH} (have|contain)|is|are) (directed )?cycles?",
-    cues=Cues(r"\bcycl", "acyclic|cycle-free"), topic="cycle",
+    topic="cycle",
 )
 def has_cycle(graph: Graph) -> Solution:
     network = nx.MultiDiGraph() if graph.directed else nx.MultiGraph()
@@ -131,7 +130,6 @@ def _rank_degrees(steps: Steps, k: int) -> Answer:
     "Top degrees", "macro", "graph", "nodes",
     "What are the nodes with the top {k} highest {degree}s in this graph?",
     prefill="The {k} nodes with the highest {degree}s are [",
-    cues=Cues("top|highest"),
     paraphrases=r"(which |top )?(?P<k>\d+) nodes (by|(with|have) highest) degrees?",
     topic="degree", default_k=3,
     plan=Plan(

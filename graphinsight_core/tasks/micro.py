@@ -6,7 +6,7 @@ from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.tasks.answers import Answer
 from graphinsight_core.tasks.query import Steps
-from graphinsight_core.tasks.task import Cues, Plan, Solution, task
+from graphinsight_core.tasks.task import Plan, Solution, task
 
 _ENDS = r"((between|joining|connecting) @ and|from @ to) @"
 
@@ -23,9 +23,9 @@ def edges_named(graph: Graph, u: str, v: str) -> list[int]:
     "Edge weight", "micro", "edge", "number",
     "What is the weight of the edge {between}?",
     prefill="The weight of the edge {between} is ",
-    paraphrases=rf"(edge )?weight (of )?((edge|link) )?({_ENDS}|@ @)"
+    paraphrases=rf"(edge )?weight (of )?((edge|link) )?({_ENDS}|@ (- )?@)"
     rf"|how much does edge {_ENDS} weigh",
-    cues=Cues("weigh"), topic="weight", need="weight", needs_weights=True,
+    topic="weight", need="weight", needs_weights=True,
 )
 def edge_weight(graph: Graph, u: str, v: str) -> Solution:
     joining = edges_named(graph, u, v)
@@ -38,7 +38,7 @@ def edge_weight(graph: Graph, u: str, v: str) -> Solution:
     "Is there a direct connection {between}?",
     paraphrases=rf"is (edge|link|direct connection) {_ENDS}"
     r"|are @ and @ (directly connected|neighbors)|is @ directly connected to @",
-    cues=Cues(r"\b(connect|edge|link|adjacent)", r"(dis|un)connected"), need="link",
+    need="link",
 )
 def has_edge(graph: Graph, u: str, v: str) -> Solution:
     joining = graph.between(u, v)
@@ -50,7 +50,7 @@ def has_edge(graph: Graph, u: str, v: str) -> Solution:
     "What is the {degree} of node {u}?",
     prefill="The {degree} of node {u} is ",
     paraphrases=r"degree of @|@ degree|how many edges does @ have",
-    cues=Cues("degree|total"), topic="degree", need="degrees",
+    synonyms="edges", topic="degree", need="degrees",
 )
 def degree(graph: Graph, u: str) -> Solution:
     return Solution(graph.degrees[u], graph.leaving(u))
@@ -61,7 +61,7 @@ def degree(graph: Graph, u: str) -> Solution:
     "Is node {u} a leaf node?",
     directed_wording="Is node {u} a leaf node, that is, is its out-degree exactly one?",
     paraphrases=r"is @ leaf",
-    cues=Cues(r"(?<!-)\bleaf", "non-leaf"), topic="degree", need="degrees",
+    topic="degree", need="degrees",
     plan=Plan(
         lambda steps, u: steps.of_each(degree, [u])[u] == 1,
         "Ask for the degree; yes if it is 1.",
@@ -75,7 +75,7 @@ def is_leaf(graph: Graph, u: str) -> Solution:
     "Even degree", "micro", "node", "yes_no",
     "Does node {u} have an even {degree}?",
     paraphrases=r"is (degree of @|@ degree) even",
-    cues=Cues(r"\beven\b", r"\bodd\b"), topic="degree", need="degrees",
+    topic="degree", need="degrees",
     plan=Plan(
         lambda steps, u: steps.of_each(degree, [u])[u] % 2 == 0,
         "Ask for the degree; yes if it is even.",
@@ -95,9 +95,6 @@ def _compare_degrees(steps: Steps, u: str, v: str) -> Answer:
     "Is the {degree} of node {u} greater than the {degree} of node {v}?",
     paraphrases=r"does @ have (higher|greater|larger) degree than @"
     r"|is degree of @ (higher|greater|larger) than (that of |degree of )?@",
-    cues=Cues(
-        "greater|higher|larger|more", r"\bless|lower|smaller|fewer|equal|same", compares=True
-    ),
     topic="degree", need="degrees",
     plan=Plan(_compare_degrees, "Ask for both degrees, and compare them."),
 )
@@ -109,9 +106,8 @@ def degree_greater(graph: Graph, u: str, v: str) -> Solution:
     "Neighbours", "micro", "node", "nodes",
     "Who are the {neighbors} of node {u}?",
     prefill="The {neighbors} of node {u} are [",
-    cues=Cues("neighbou?rs|adjacent"),
     paraphrases=r"neighbors of @|@ neighbors|(which|what) nodes are directly connected to @",
-    topic="neighbors", need="neighbors",
+    synonyms="directly connected adjacent", topic="neighbors", need="neighbors",
 )
 def neighbors(graph: Graph, u: str) -> Solution:
     links = [n for n in graph.leaving(u) if graph.edges[n].other_end(u) != u]
@@ -122,7 +118,6 @@ def neighbors(graph: Graph, u: str) -> Solution:
     "In-neighbours", "micro", "node", "nodes",
     "Which nodes have an edge to node {u}?",
     prefill="The nodes with an edge to node {u} are [",
-    cues=Cues("in-neighbou?rs|nodes with an edge"),
     topic="neighbors", need="in_neighbors",
 )
 def in_neighbors(graph: Graph, u: str) -> Solution:
@@ -147,7 +142,7 @@ def ask_common_neighbors(steps: Steps, u: str, v: str) -> frozenset[str]:
     "Do nodes {u} and {v} have any common {neighbors}?",
     paraphrases=r"do @ and @ (share|have common|share common) neighbors?"
     r"|do @ and @ have neighbors? in common",
-    cues=Cues(r"\bcommon|\bshare", "disjoint"), topic="neighbors", need="neighbors",
+    topic="neighbors", need="neighbors",
     plan=Plan(
         lambda steps, u, v: bool(ask_common_neighbors(steps, u, v)),
         "Ask for each node's neighbours; yes if the lists share one.",

@@ -1,12 +1,14 @@
 """Finding node names in text (Equation 7)."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-_TOKEN = re.compile(r"[^\W_]+(?:_[^\W_]+|\.\d+)*|\S")
+from graphinsight_core.tasks.answers import folded
+
+_TOKEN = re.compile(r"[^\W_]+(?:_+[^\W_]+|\.\d+|[\u0300-\u036f]+[^\W_]*)*|\S")
+_SPELLING_ONLY = re.compile(r"[_'\"`‘’“”]|\.(?!\d)|(?<=\w)-(?=\w)")
 _MAX_TOKENS = 40
 
 # A node may be called "a" or "no". Such a word is a name only where a name is expected.
@@ -25,7 +27,7 @@ _CALLED_A_NODE = re.compile(r"\b(nodes?|vertex)\s+$", re.IGNORECASE)
 
 # The 3 of "top 3", "3-order", "weight 3" or "3 hops" counts something.
 _COUNT_FOLLOWS = re.compile(
-    r"(\b(top|first|order|distance|radius|weight|degree|length|within|exactly|least|most)"
+    r"(\b(top|first|order|distance|radius|weight|degree|length|within|exactly|least|most|than)"
     r"(\s+of(?=\s+$)(?<!degree of))?|\bk\s*=)[\s:=-]*$",
     re.IGNORECASE,
 )
@@ -50,8 +52,14 @@ def is_count(text: str, start: int, end: int) -> bool:
     return bool(_COUNT_FOLLOWS.search(before) or _COUNT_ENDED.match(text, end))
 
 
-def _folded(name: str) -> str:
-    return name.casefold().replace("_", " ")
+def _loose(name: str) -> str:
+    """Without case, accents, quotation marks, full stops, hyphens or underscores."""
+    name = folded(name)
+    return name if name.isalnum() else " ".join(_SPELLING_ONLY.sub(" ", name).split())
+
+
+def _as_in_turtle(name: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", folded(name)))
 
 
 class Names:
@@ -59,6 +67,7 @@ class Names:
 
     def __init__(self, names: Iterable[str]) -> None:
         self._names = frozenset(names)
+        self._spellings: dict[Callable[[str], str], dict[str, str | None]] = {}
 
     def __contains__(self, name: str) -> bool:
         return name in self._names
@@ -69,20 +78,45 @@ class Names:
     def __len__(self) -> int:
         return len(self._names)
 
+    def _by(self, spelling: Callable[[str], str]) -> dict[str, str | None]:
+        """Each name by its spelling; None where two names are spelled alike."""
+        if spelling not in self._spellings:
+            found: dict[str, str | None] = {}
+            for name in self._names:
+                spelled = spelling(name)
+                found[spelled] = None if spelled in found else name
+            self._spellings[spelling] = found
+        return self._spellings[spelling]
+
     @cached_property
-    def _by_folded_case(self) -> dict[str, str]:
-        spellings = Counter(map(_folded, self._names))
-        return {_folded(name): name for name in self._names if spellings[_folded(name)] == 1}
+    def _words(self) -> set[str]:
+        return {word for name in self._names for word in _as_in_turtle(name).split()}
 
     @cached_property
     def _most_tokens(self) -> int:
-        return min(
-            _MAX_TOKENS, max(len(_TOKEN.findall(name)) + name.count("_") for name in self._names)
-        )
+        """A mark may be written after each word of a name."""
+        longest = max((len(re.findall(r"[^\W_]+|\S", name)) for name in self._names), default=0)
+        return min(_MAX_TOKENS, 2 * longest - 1)
+
+    def has_word(self, word: str) -> bool:
+        """Whether it is a part of some name."""
+        return not self._words.isdisjoint(_as_in_turtle(word).split())
 
     def resolve(self, written: str) -> str | None:
-        """The name that is meant, forgiving letter case and underscores where only one can be."""
-        return written if written in self else self._by_folded_case.get(_folded(written))
+        """The name that is meant, forgiving its spelling where only one can be.
+
+        >>> names = Names(["Zoë O'Dare", "R&D", "C", "c"])
+        >>> [names.resolve(each) for each in ("ZOE O’DARE", "R_D", "c", "'c'")]
+        ["Zoë O'Dare", 'R&D', 'c', None]
+        """
+        if written in self:
+            return written
+        is_turtle = "_" in written and re.fullmatch(r"\w+", written)
+        spellings = (folded, _loose, _as_in_turtle) if is_turtle else (folded, _loose)
+        known = (
+            self._by(each)[each(written)] for each in spellings if each(written) in self._by(each)
+        )
+        return next(known, None)
 
     def mentions(self, text: str) -> list[Mention]:
         """The names in a text, as whole words and longest first.
@@ -91,16 +125,22 @@ class Names:
         >>> [m.name for m in names.mentions("Anna, Ann Lee, node 12 and the top 3 near node 1")]
         ['Ann Lee', '1']
         """
+        return [each for each in self.matches(text) if _is_used_as_name(text, *each[1:])]
+
+    def matches(self, text: str) -> list[Mention]:
+        """As `mentions`, with those that may only be a count or an everyday word."""
         tokens = list(_TOKEN.finditer(text))
         found: list[Mention] = []
-        for place, token in enumerate(tokens):
-            start = token.start()
-            if found and start < found[-1].end:
+        for place, first in enumerate(tokens):
+            is_taken = found and first.start() < found[-1].end
+            if is_taken or (first[0].isalnum() and not self.has_word(first[0])):
                 continue
             for last in reversed(tokens[place : place + self._most_tokens]):
-                name = self.resolve(text[start : last.end()])
-                if name is not None and _is_used_as_name(text, start, last.end()):
-                    found.append(Mention(name, start, last.end()))
+                written = text[first.start() : last.end()]
+                # A quotation mark or full stop beside a name is the sentence's own.
+                is_whole = written in self or (_loose(first[0]) and _loose(last[0]))
+                if is_whole and "\n" not in written and (name := self.resolve(written)):
+                    found.append(Mention(name, first.start(), last.end()))
                     break
         return found
 

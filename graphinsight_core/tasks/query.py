@@ -1,15 +1,16 @@
 """A question without its truth, and the steps of a plan: all that may reach whatever answers."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from graphinsight_core.graphs.graph import Graph, name_order
-from graphinsight_core.tasks.answers import Answer
+from graphinsight_core.tasks.answers import Answer, Kind
 from graphinsight_core.tasks.names import Names
-from graphinsight_core.tasks.task import Cues, Plan, Task
+from graphinsight_core.tasks.task import Plan, Task
 
 PIECE_SENTENCES = 4  # so few that a piece has no weak middle
 DIGITS = tuple("0123456789")
@@ -57,9 +58,7 @@ class Query:
 
     def weighed(self) -> "Query":
         """It also asks how likely each first token is, if that token can be the answer."""
-        options = {"number": DIGITS, "yes_no": ("Yes", "No")}.get(
-            self.task.kind if self.task else ""
-        )
+        options = {"number": DIGITS, "yes_no": ("Yes", "No")}.get(self.kind)
         return replace(self, options=options or ())
 
     @property
@@ -68,8 +67,17 @@ class Query:
         return bool(self.task and self.task.wording)
 
     @property
-    def cues(self) -> Cues:
-        return self.task.cues if self.task else Cues()
+    def asked(self) -> str:
+        """The question itself, where the text is a whole prompt that ends in one."""
+        return re.sub(r"(?s)^.*\b(?:Q|Question):|\b(?:A|Answer):\s*$", "", self.text).strip()
+
+    @property
+    def kind(self) -> Kind:
+        return self.task.kind if self.task else "text"
+
+    @property
+    def wants_names(self) -> bool:
+        return self.kind in ("node", "nodes", "sequence", "edges")
 
     @property
     def arguments(self) -> tuple[str | int, ...]:

@@ -13,7 +13,14 @@ from typing import Any, NamedTuple
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.summary import counted
-from graphinsight_core.tasks.answers import Answer, Grade, grade_answer
+from graphinsight_core.tasks.answers import (
+    Answer,
+    Grade,
+    grade_answer,
+    is_wordy,
+    plain_words,
+    write_answer,
+)
 from graphinsight_core.tasks.query import Query, vocabulary_of, word
 from graphinsight_core.tasks.replies import read_reply
 from graphinsight_core.tasks.table import find_task
@@ -48,7 +55,23 @@ class Question:
     def grade_answer(self, answer: Answer | None) -> Grade:
         if self.truth is None:
             return Grade(None, None, None)
-        return grade_answer(answer, self.truth, self.ties)
+        grade = grade_answer(answer, self.truth, self.ties)
+        return grade_answer(None, self.truth, self.ties) if self._is_in_doubt(grade) else grade
+
+    def _is_in_doubt(self, grade: Grade) -> bool:
+        """Whether words that are not the truth's may still mean it, as "Harrow" may "J. Harrow".
+
+        No list of words can tell, so such a reply counts as unread rather than as wrong.
+        """
+        task, names = self.query.task, self.query.vocabulary.names
+        if not (task and (task.kind == "text" or task.in_words)) or grade.answer is None:
+            return False
+        if grade.exact or all(item in names for item in grade.invented):
+            return False
+        given, true = (
+            {*plain_words(write_answer(it)).split()} for it in (grade.answer, self.truth or "")
+        )
+        return given <= true or true <= given or is_wordy(self.query.kind, grade.answer)
 
 
 def make_question(

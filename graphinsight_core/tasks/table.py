@@ -9,7 +9,7 @@ TASKS = {
     for task in (*macro.OFFERED, *micro.OFFERED, *composite.OFFERED, *knowledge.OFFERED)
 }
 # With those of the user's own questions, which a run may hold.
-RUN_TASKS = TASKS | {task.key: task for task in given.BY_KIND.values()}
+RUN_TASKS = TASKS | {task.key: task for task in given.OWN_TASKS}
 # And with those that are asked only as a plan's steps.
 STEP_TASKS = RUN_TASKS | {
     task.key: task for task in (micro.in_neighbors, macro.nodes_named, macro.edges_listed)

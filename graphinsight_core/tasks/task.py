@@ -1,7 +1,7 @@
 """What a task is made of. Each is written whole, in macro.py, micro.py or composite.py."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from graphinsight_core.graphs.graph import Graph
@@ -44,16 +44,6 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Cues:
-    """The question's own terms, which tell the statements that answer it from a reply's others."""
-
-    affirms: str = "$."  # of a yes-or-no question, these mean yes
-    denies: str = "$."
-    counts_nodes: bool = False  # "7 nodes" is the answer
-    compares: bool = False  # the nodes' order in a sentence decides what it says
-
-
-@dataclass(frozen=True)
 class Task:
     """In the texts, {degree} and {neighbors} gain "out-" on a directed graph."""
 
@@ -66,13 +56,14 @@ class Task:
     prefill: str = "The answer (Yes or No) is:"
     directed_wording: str = ""
     paraphrases: str = "$."  # a pattern of the words that typed.py leaves, with @ for a node
-    cues: Cues = field(default_factory=Cues)
+    synonyms: str = ""  # words that a plain reply may use as if the question had them
     topic: Topic = ""
     need: Need | None = None
     plan: Plan | None = None
     default_k: int | None = None
     needs_weights: bool = False
     relations: int = 0  # how many a question names, as {r} and {r2}
+    in_words: bool = False  # its list may hold things that are no nodes of the graph
 
     @property
     def key(self) -> str:

@@ -5,12 +5,14 @@ misleads more than one left unscored.
 """
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Graph
-from graphinsight_core.tasks.names import Names
+from graphinsight_core.tasks.names import Mention, Names
 from graphinsight_core.tasks.query import Query, Vocabulary, conventions, vocabulary_of, word
 from graphinsight_core.tasks.questions import Question, make_question
 from graphinsight_core.tasks.table import TASKS
@@ -35,7 +37,7 @@ _DIRECTION_WORDS = {"out", "from", "weakly"}
 _SAME_MEANING = (
     (r"neighbour", "neighbor"),
     (r"\b(whats|what's)\b", "what is"),
-    (r"['’]s\b|(?<=\w)-(?=\w)|(?<=@ )-(?= @)|[?.,:;'\"“”()\[\]]", " "),
+    (r"['’]s\b|(?<=\w)-(?=\w)|[?.,:;'\"“”()\[\]]", " "),
     (r"\bvertices\b", "nodes"),
     (r"\b(node|nodes|vertex)\s+(?=@)", ""),
     (r"\b((in|of) (this|the) (graph|network)|please|the|an?|any|there)\b", ""),
@@ -58,9 +60,25 @@ def typed_question(graph: Graph, text: str) -> Question:
     if not (text := text.strip()):
         raise InputError("The question is empty.")
     vocabulary = vocabulary_of(graph)
-    plain, nodes = _plain(text, vocabulary)
+    mentions = vocabulary.names.mentions(text)
+    matched = _matched(graph, text, mentions)
+    # The "a" of "Do a c d form a clique?" may be a node. If a task fits that too, it is in doubt.
+    doubtful = (each for each in vocabulary.names.matches(text) if each not in mentions)
+    others = (
+        _matched(graph, text, sorted([*mentions, each], key=lambda mention: mention.start))
+        for each in doubtful
+        if not each.name.isdecimal()
+    )
+    if matched and all(other in (None, matched) for other in others):
+        return matched
+    return Question(Query(vocabulary, text, tuple(dict.fromkeys(each.name for each in mentions))))
+
+
+def _matched(graph: Graph, text: str, mentions: Sequence[Mention]) -> Question | None:
+    vocabulary = vocabulary_of(graph)
+    plain, nodes = _plain(text, vocabulary, mentions)
     related, relations = _without_relations(text, vocabulary)
-    for task in TASKS.values():
+    for task in TASKS.values() if graph.nodes else ():
         if match := _match(related if task.relations else plain, task, vocabulary, len(nodes)):
             k, named = match.groupdict().get("k"), relations if task.relations else ()
             try:
@@ -68,7 +86,7 @@ def typed_question(graph: Graph, text: str) -> Question:
             except InputError:
                 break  # such as the weight of an edge that is not there: it has no true answer
             return replace(question, query=_as_typed(question.query, text))
-    return Question(Query(vocabulary, text, tuple(dict.fromkeys(nodes))))
+    return None
 
 
 def nearest_question(graph: Graph, text: str) -> Question | None:
@@ -79,7 +97,10 @@ def nearest_question(graph: Graph, text: str) -> Question | None:
     k = next((int(word) for word in plain.split() if word.isdecimal() and len(word) < 3), None)
 
     def likeness(task: Task) -> float:
-        ours = {*_own_words(vocabulary, task, len(nodes)).split(), *task.label.lower().split()}
+        ours = {
+            *_own_words(vocabulary.directed, task, len(nodes)).split(),
+            *task.label.lower().split(),
+        }
         theirs = {*plain.split()}
         return len(ours & theirs - {"@"}) / len(ours | theirs)
 
@@ -90,7 +111,7 @@ def nearest_question(graph: Graph, text: str) -> Question | None:
 
 
 def _match(plain: str, task: Task, vocabulary: Vocabulary, nodes: int) -> re.Match[str] | None:
-    own = _own_words(vocabulary, task, nodes)
+    own = _own_words(vocabulary.directed, task, nodes)
     if match := re.fullmatch(re.escape(own).replace(_SOME_K, r"(?P<k>\d+)"), plain):
         return match
     words = {*plain.split()}
@@ -113,15 +134,18 @@ def _as_typed(query: Query, text: str) -> Query:
     return replace(query, text=" ".join([text, *missing]))
 
 
-def _plain(text: str, vocabulary: Vocabulary) -> tuple[str, list[str]]:
+def _plain(
+    text: str, vocabulary: Vocabulary, mentions: Sequence[Mention] | None = None
+) -> tuple[str, list[str]]:
     """The question's telling words and symbols with @ for each node, and those nodes."""
-    for note in {note for task in TASKS.values() for note in conventions(vocabulary, task)}:
-        text = text.replace(note, "")
-    text = _INSTRUCTIONS.sub("", text)
-    mentions = vocabulary.names.mentions(text)
+    notes = {note for task in TASKS.values() for note in conventions(vocabulary, task)}
+    for added in (*notes, *(found[0] for found in _INSTRUCTIONS.finditer(text))):
+        text = text.replace(added, " " * len(added))  # so that each mention keeps its place
+    mentions = vocabulary.names.mentions(text) if mentions is None else mentions
+    mentions = [each for each in mentions if text[each.start : each.end].strip()]
     for mention in reversed(mentions):
         text = f"{text[: mention.start]} @ {text[mention.end :]}"
-    text = text.lower().rstrip("!")
+    text = text.lower().rstrip("! ")
     for pattern, replacement in _SAME_MEANING:
         text = re.sub(pattern, replacement, text)
     plain = " ".join(_NUMBER_WORDS.get(word, word) for word in text.split())
@@ -137,7 +161,8 @@ def _without_relations(text: str, vocabulary: Vocabulary) -> tuple[str, list[str
     return _plain(text, vocabulary)[0] if named else "", [each.name for each in named]
 
 
-def _own_words(vocabulary: Vocabulary, task: Task, node_count: int) -> str:
-    simple = Vocabulary(Names(["someone"]), vocabulary.directed, False, False)
+@lru_cache(maxsize=1024)
+def _own_words(directed: bool, task: Task, node_count: int) -> str:
+    simple = Vocabulary(Names(["someone"]), directed, False, False)
     nodes, relations = ["someone"] * max(2, node_count), [_SOME_RELATION] * 2
     return _plain(word(simple, task, nodes, int(_SOME_K), relations).text, simple)[0]

@@ -61,7 +61,7 @@ def test_own_questions_in_two_encodings_are_run_exported_and_diagnosed(command, 
     flags = ("--file", TRIPLES, "--questions-file", str(file), "--encoding", "incident", "turtle")
     printed = command("bench", "own", *flags)
     assert printed.index("kind: a node; answer: perch") < printed.index("8 of 8 trials")
-    assert "suggested by its nodes" in printed and "Score by encoding" in printed
+    assert "edges, suggested" in printed and "Score by encoding" in printed
     exported = command("export", "own")
     assert json.loads(exported.partition("\n")[0])["version"] == 4
     for run in (get_run(store, "own"), import_run(store, io.BytesIO(exported.encode()))):

@@ -1,10 +1,8 @@
-"""The tasks for knowledge graphs, and the user's own questions."""
+"""The tasks for knowledge graphs."""
 
-import io
 import random
 
 import networkx as nx
-import openpyxl
 import pytest
 
 from graphinsight_core.errors import InputError
@@ -12,7 +10,6 @@ from graphinsight_core.evaluation.trials import lookup_trial
 from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.graphs.graph import Edge, Graph
 from graphinsight_core.methods.settings import MethodSettings
-from graphinsight_core.tasks.own import own_question, read_questions
 from graphinsight_core.tasks.questions import make_question, random_question
 from graphinsight_core.tasks.table import GRAPHSQA, KNOWLEDGE, TASKS
 from graphinsight_core.tasks.typed import typed_question
@@ -83,107 +80,3 @@ def test_lookup_reads_the_facts_that_the_base_holds(task):
 def test_a_relation_that_cannot_be_asked_about_is_refused(graph, relations, cause):
     with pytest.raises(InputError, match=cause):
         make_question(graph, "objects", [graph.nodes[0]], relations=relations)
-
-
-@pytest.mark.parametrize(
-    ("graph", "text", "given", "truth", "reply"),
-    [
-        (RIVER, "Does the otter eat eel?", "TRUE", True, "Yes, it does."),
-        (RIVER, "How many things does the otter eat?", "2", 2, "Answer: 2"),
-        (RIVER, "Where does the otter live?", "River", "river", "Answer: the river"),
-        (
-            RIVER,
-            "What does the otter eat?",
-            "perch; eel",
-            {"perch", "eel"},
-            "Answer: eel and perch",
-        ),
-        (RIVER, "What does the eel eat?", "none", set(), "Answer: []"),
-        (RIVER, "How is the otter tied to the river?", "lives_in", "lives in", "Answer: Lives in."),
-        (
-            RIVER,
-            "Which facts are about the heron?",
-            "(heron, perch)",
-            {("heron", "perch")},
-            "[(heron, perch)]",
-        ),
-        (KARATE, "Which node leads the club?", "33", "33", "Answer: node 33"),
-        (KARATE, "How many friends has node 33?", "17", 17, "Answer: 17"),
-        (KARATE, "Which nodes are rivals?", "0,33", {"0", "33"}, "Answer: [33, 0]"),
-        (KARATE, "What are the neighbours of node 9?", "2,33", {"2", "33"}, "Answer: [2, 33]"),
-        (KARATE, "What is the degree of the node which leads?", "17", 17, "Answer: 17"),
-        (KARATE, "Which ties?", "[[1, 3], [1, 2]]", {("1", "3"), ("1", "2")}, "[(1, 2), (3, 1)]"),
-        (KARATE, "What is the mean degree?", "4,6", 4.6, "Answer: 4.6"),
-    ],
-)
-def test_the_kind_of_an_own_question_comes_from_its_answer(graph, text, given, truth, reply):
-    question = own_question(graph, text, given)
-    assert question.truth == truth and question.grade(reply).exact
-    assert not question.grade("Answer: No, 99 herons").exact
-
-
-def test_evidence_is_as_given_or_else_suggested_by_the_named_nodes():
-    suggested = own_question(RIVER, "Where is it that the otter lives in?", "river")
-    assert (suggested.evidence, suggested.is_evidence_suggested) == ((2,), True)
-    given = own_question(
-        RIVER, "Who shares a meal?", "otter, heron", "otter eats perch, heron eats perch"
-    )
-    assert (given.evidence, given.is_evidence_suggested) == ((0, 3), False)
-
-
-ROWS = [
-    ("Question", "Answer"),
-    ("What does the otter eat, in all?", "perch, eel"),
-    ("Is it café time?", "no"),
-]
-
-
-def workbook():
-    book = openpyxl.Workbook()
-    book.active.append(["Read me"])
-    sheet = book.create_sheet("Quiz")
-    for row in [*ROWS[:2], (ROWS[2][0], False)]:
-        sheet.append(row)
-    book.save(file := io.BytesIO())
-    return file.getvalue()
-
-
-@pytest.mark.parametrize(
-    "data",
-    [
-        "\r\n".join(",".join(f'"{cell}"' for cell in row) for row in ROWS).encode("utf-8-sig"),
-        "\n".join(["My quiz", "", *map(";".join, ROWS), ";"]).encode("cp1252"),
-        "\n".join("\t".join(("7", *row[::-1])) for row in ROWS).encode("utf-16"),
-        workbook(),
-    ],
-    ids=["csv", "semicolons", "tabs", "xlsx"],
-)
-def test_a_table_of_questions_reads_the_same_however_it_was_saved(data):
-    read = read_questions(RIVER, data)
-    assert [(q.text, q.truth) for q in read.questions] == [
-        (ROWS[1][0], {"perch", "eel"}),
-        (ROWS[2][0], False),
-    ]
-    assert [row["Kind"] for row in read.rows] == ["nodes", "yes or no"]
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("prompt,reply\nWhy?,yes", "needs the columns"),
-        ("question,answer\n", "no question below"),
-        ("question,answer\nWhy?,yes\nWho?,", "line 3 cannot be used. It has no answer"),
-        ("question,answer\nWho?,perch,eel", "line 2 .* a cell too many"),
-        ('question,answer\nWho?,"perch, pike"', "Check each name"),
-        ("question,answer\nWho?,perch and pike", "Check each name"),
-        ("question,answer,evidence\nWho?,perch,heron eel", "no edge of this graph"),
-    ],
-)
-def test_a_row_that_cannot_be_read_is_named(text, cause):
-    with pytest.raises(InputError, match=cause):
-        read_questions(RIVER, text.encode())
-
-
-def test_an_answer_that_the_graph_contradicts_is_pointed_out():
-    (row,) = read_questions(KARATE, b"question,answer\nWhat is the degree of node 33?,16").rows
-    assert row["Remark"] == "The graph gives 17"

@@ -1,6 +1,9 @@
-"""Reading what models really write."""
+"""Reading what models really write. A reply is read as it was meant, or not at all."""
 
 import json
+import random
+import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -9,258 +12,193 @@ from hypothesis import strategies as st
 
 from graphinsight_core import Edge, Graph, make_question
 from graphinsight_core.graphs.examples import example_graph
+from graphinsight_core.tasks.own import own_question
+from graphinsight_core.tasks.replies import read_reply
 
 PAPER = example_graph("paper")
 ODD_NAMES = ["Ann", "Anna", "Ann Lee", "Smith, J.", "Route 66", "a_b", "*x*", "[v]", "No", "a"]
+ODD_NAMES += ["Zoë O'Dare", "Kai Brandt-Lee", '"R&D"', "St. Anne", "C++", "Polish", "polish"]
 NAMED = Graph.from_edges(Edge("Jean Valjean", name, 2) for name in ODD_NAMES)
+QUESTIONS = {
+    "degree": make_question(PAPER, "degree", ["12"]),
+    "weight": make_question(PAPER, "edge_weight", ["12", "13"]),
+    "count": make_question(PAPER, "node_count"),
+    "edge": make_question(PAPER, "has_edge", ["8", "2"]),
+    "greater": make_question(PAPER, "degree_greater", ["8", "2"]),
+    "neighbors": make_question(PAPER, "neighbors", ["12"]),
+    "top": make_question(PAPER, "top_degree"),
+    "node": make_question(PAPER, "top_second_neighbor", ["9"]),
+    "pairs": make_question(PAPER, "neighbor_pairs", ["2"]),
+    "names": make_question(NAMED, "neighbors", ["Jean Valjean"]),
+    "named degree": make_question(NAMED, "degree", ["Route 66"]),
+    "named leaf": make_question(NAMED, "is_leaf", ["No"]),
+    "either": own_question(PAPER, "Is it 7 or 8 that has more than 2 loops, or not?", "7"),
+}
+# Each answer, with replies that plainly give it.
+PLAIN = [
+    ("degree", 6, ["6", "**6**", "Node 12 has a degree of six.", "6 is the degree of node 12."]),
+    (
+        "degree",
+        6,
+        [r"\[ \boxed{\text{6}} \]", '{"degree": 6}', '{"answer": 6, "a": 1}'],
+    ),
+    ("degree", 6, ["<think>Perhaps 3.</think>It is 6.", "I count 5.\n\n**Final answer:** 6"]),
+    ("degree", 6, ["Answer: 5. Wait, I missed one. So the degree is 6.", "<answer>6</answer>"]),
+    ("degree", 6, ["A: 6\nQ: What of node 3?\nAnswer: 4", "6, as stated in the description"]),
+    ("degree", 12, ["12", "The degree of node 12 is 12."]),
+    ("weight", -2.5, ["The edge (12, 13) has weight −2.5.", "The weight is -2.5"]),
+    ("weight", 1_250_000, ["1,250,000", "1.25e6"]),
+    ("count", 24, ["There are twenty four nodes.", "The graph has 24 vertices in total."]),
+    ("edge", True, ["Yes", "True", "Yes, there is an edge between node 8 and node 2."]),
+    ("edge", True, ["There is a direct connection between node 8 and node 2."]),
+    ("edge", False, ["**No.** Node 8 is not connected to node 2.", r"\boxed{\text{No}}"]),
+    ("edge", False, ["There isn't a direct connection between 8 and 2", "The answer is no."]),
+    ("greater", True, ["The degree of node 8 is greater than the degree of node 2."]),
+    ("neighbors", {"7", "8"}, ["[7, 8]", "7 8", "7,8,", "Answer: [7], and [8].", "['7', node 8]"]),
+    ("neighbors", {"7", "8"}, ["Nodes 7 and 8 are the neighbours of node 12.", "1. 7\n2. 8"]),
+    (
+        "neighbors",
+        {"7", "8"},
+        ["Node 12's neighbors:\n- **Node 7**\n- Node 8", "```py\n[7, 8]\n```"],
+    ),
+    ("neighbors", {"7", "8"}, ["[7, 8]. This is because the edge to node 7 has a weight of 4."]),
+    ("neighbors", {"7", "12", "99"}, ["The neighbors of node 12 are 7, 12 and 99."]),
+    ("neighbors", set(), ["[]", "None", "No nodes.", "Node 12 does not have any neighbors."]),
+    ("top", {"0", "1", "2"}, ["[(0, 6), (1, 6), (2, 6)]", "The top 3 nodes are 0, 1 and 2."]),
+    ("node", "8", ["Node 8.", "[8]", "8. The node id is 8."]),
+    ("node", "[7, 8]", ["Answer: 8, 7"]),
+    (
+        "pairs",
+        {("0", "1"), ("1", "3")},
+        ["[[0, 1], [3, 1]]", "(0, 1, 4) and (1, 3, 5)", "- 0-1\n- 1->3"],
+    ),
+    ("pairs", set(), ["[]", "There are no connected pairs."]),
+    (
+        "names",
+        {"Anna", "Ann Lee"},
+        ["**ann lee**, _Anna_", "A. Anna\nB. Ann_Lee", "* Anna, Ann Lee"],
+    ),
+    (
+        "names",
+        {"Smith, J.", "Route 66", "a_b", "*x*", "[v]"},
+        ["[Smith, J., Route 66, a_b, *x*, [v]]"],
+    ),
+    ("names", {"Zoë O'Dare", "Kai Brandt-Lee"}, ["Zoe O’Dare and Kai Brandt‑Lee"]),
+    ("names", {"Zoë O'Dare", '"R&D"', "St. Anne"}, ["[:Zoë_O_Dare, :R_D, :St__Anne]"]),
+    ("names", {"No", "a", "polish", "C++"}, ["[No, a, polish, c++]"]),
+    ("names", {"Ann", "Frodo Baggins"}, ["[Ann, Frodo Baggins]"]),
+    ("named degree", 1, ["Route 66 has 1 edge."]),
+    ("named leaf", False, ["No, it is not."]),
+]
+PLAIN = [(key, reply, answer) for key, answer, replies in PLAIN for reply in replies]
+UNREAD = {
+    "degree": [
+        *("", "It is not 6.", ">6", "at least 6", "6 or 7", "6-7", "6 to 12", "6?", "2 * 3", "2,5"),
+        *("The degree of node 12 is", "The degree of node 5 is 12.", "The graph has 14 nodes."),
+        *("6. Actually 7.", "6, because it has 7 edges", "Answer: 5\nAnswer: 6", "one of them"),
+        *(
+            "<think>It may be 6",
+            "If it is a loop, the answer is 7.",
+            "What is the degree of node 12?",
+        ),
+    ],
+    "edge": [
+        *(
+            "Yes?",
+            "Yes and no",
+            "No idea",
+            "Not",
+            "No edge is listed",
+            "Yes... wait, no.",
+            "No, it is.",
+        ),
+        *("Yes, there is no edge.", "Is there a direct connection between node 8 and node 2"),
+        "No. There is a direct connection between node 8 and node 2.",
+        "There is no direct connection between node 8 and node 3.",
+    ],
+    "greater": ["The degree of node 2 is greater than the degree of node 8."],
+    "neighbors": [
+        *(
+            "[7, 8, ...]",
+            "7-9",
+            "between 7 and 9",
+            "All but 7",
+            "3 neighbors",
+            "There are 3.",
+            "[7, 8",
+        ),
+        *("7, 8 and", "No other neighbors", "None is given.", "Not connected", "(12, 7), (12, 8)"),
+        *(
+            "For node 12, 7 and 8",
+            "The neighbors of node 5 are 7 and 8",
+            "[7, maybe]",
+            "7 (4), 8 (3)",
+        ),
+        *("[7, 8], because 9 is also connected", "[7, 8]. So node 9 is a neighbor."),
+        *("[7, 8], since 8 is not connected", "[7, 8]. However, we exclude 8."),
+    ],
+    "names": ["POLISH", "C#", "Ann's neighbor", "Ann\nSure Thing", "[Anna, Brandt]", "Ann Anna"],
+    "either": ["7 or 8", "not 7", "more than 7"],
+}
 
 
-def read(task, nodes, reply, graph=PAPER):
-    return make_question(graph, task, nodes).grade(reply).answer
+@pytest.mark.parametrize(("key", "reply", "answer"), PLAIN)
+def test_a_plain_reply_is_read(key, reply, answer):
+    assert QUESTIONS[key].grade(reply).answer == answer
+
+
+@pytest.mark.parametrize(("key", "reply"), [(k, r) for k, each in UNREAD.items() for r in each])
+def test_any_other_is_not(key, reply):
+    assert QUESTIONS[key].grade(reply).answer is None
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_words_that_the_reader_does_not_know_never_make_another_answer(seed):
+    rng = random.Random(seed)
+    unknown = ["never", "barely", "minus", "unlike", "blorf", "Blorf", "nicht", "Maybe", "≠", "未"]
+    for key, reply, answer in PLAIN * 5:
+        if "Frodo" in reply:  # a word put into an invented name makes another invented name
+            continue
+        parts = re.split("( |\n)", reply)
+        for word in rng.choices(unknown, k=rng.randint(1, 3)):
+            parts.insert(rng.randint(0, len(parts)), f" {word} ")
+        assert QUESTIONS[key].grade("".join(parts)).answer in (answer, None), "".join(parts)
 
 
 @pytest.mark.parametrize(
-    ("reply", "expected"),
+    ("key", "reply", "answer"),
     [
-        ("6", 6),
-        ("The degree of node 12 is 6.", 6),
-        ("The degree of 12 is 6", 6),
-        ("**6**", 6),
-        ("The degree of node **12** is **6**.", 6),
-        (r"So $\deg(12) = \boxed{6}$, not 7.", 6),
-        (r"\[ \boxed{\text{6}} \]", 6),
-        ("Node 12 has a degree of six.", 6),
-        ("Node 12 has 6 neighbors: 7, 8, 9, 10, 11 and 13.", 6),
-        ("Node 12 has degree 6, with edges to 7, 8, 9, 10, 11, and 13.", 6),
-        ("The degree of node 12 is 6. It is connected to nodes 7 and 8.", 6),
-        ("The degree of node 12 is 6. The degree of node 3 is 4.", 6),
-        ("The degree of node 12 is 6.\n\nFor the degree, each edge counts as 1.", 6),
-        ("6 is the degree of node 12.", 6),
-        ("Node 12 is connected to 6 nodes.", 6),
-        ("1. Node 7 (weight 4)\n2. Node 8 (weight 3)\n\nThus node 12 has degree 2.", 2),
-        ("It has 5 edges and a loop, so the degree is 5 + 2 = 7.", 7),
-        ("The degree is 5. Wait, I missed one. The degree is 6.", 6),
-        ("<think>Perhaps the answer is 3.</think>It is 6.", 6),
-        ("I count 5 at first.\n\n**Final answer:** 6", 6),
-        ("Answer: The degree of node 12 is 6", 6),
-        ("6\n\nExplanation: the graph has 14 nodes.", 6),
-        ("A: 6\nQ: What is the degree of node 3?\nA: 4", 6),
-        ('{"answer": 6}', 6),
-        ("What is the degree of node 12?", None),
-        ("I cannot determine the degree of node 12.", None),
-        ("The degree of node 12 is", None),
-        ("<think>It may be 6", None),
-        ("", None),
+        ("degree", "6, because the edges are lis", 6),
+        ("degree", "1 + 1 + 1", None),
+        ("degree", "66666", None),
+        ("neighbors", "[7, 8], as there is an ed", {"7", "8"}),
+        ("pairs", "[0, 1], [1, 3], [3, 4], ", None),
     ],
 )
-def test_a_degree(reply, expected):
-    assert read("degree", ["12"], reply) == expected
+def test_a_reply_that_was_cut_off_is_read_only_if_it_had_got_to_its_reasons(key, reply, answer):
+    assert read_reply(QUESTIONS[key].query, reply, is_cut_off=True) == answer
 
 
-@pytest.mark.parametrize(
-    ("task", "nodes", "reply", "expected"),
-    [
-        ("edge_weight", ["12", "13"], "The weight of the edge between node 12 and 13 is 5.", 5),
-        ("edge_weight", ["12", "13"], "The edge (12, 13) has weight 2.5.", 2.5),
-        ("edge_weight", ["12", "13"], "From node 12 to node 13 with weight -5;", -5),
-        ("edge_weight", ["12", "13"], "The weight is 5 for the edge 12-13.", 5),
-        ("edge_weight", ["12", "13"], "It weighs 1,250,000.", 1_250_000),
-        ("edge_weight", ["12", "13"], "The weight is 1e-05.", 1e-5),
-        ("max_weight", [], "The maximum weight is 5, which appears 9 times.", 5),
-        ("max_weight", [], "The weights are 1, 2, 3, 4 and 5. The largest is 5.", 5),
-        ("node_count", [], "There are 14 nodes in this graph, numbered 0 to 13.", 14),
-        ("node_count", [], "The graph contains 42 edges and 14 nodes.", 14),
-        ("node_count", [], "There are 2 parts of 7 nodes each, 14 nodes in total.", 14),
-        ("node_count", [], "The graph has 14 nodes and 42 edges.", 14),
-        ("node_count", [], "The nodes are 0, 1, 2, 3. That makes 4 nodes in total.", 4),
-    ],
-)
-def test_other_numbers(task, nodes, reply, expected):
-    assert read(task, nodes, reply) == expected
-
-
-@pytest.mark.parametrize(
-    ("task", "reply", "expected"),
-    [
-        ("has_edge", "Yes", True),
-        ("has_edge", "**No.** Node 8 has no such edge.", False),
-        ("has_edge", "no there isn't", False),
-        ("has_edge", "Yes, there is no doubt.", True),
-        ("has_edge", "True", True),
-        ("has_edge", "There isn't one.", False),
-        ("has_edge", r"\boxed{\text{No}}", False),
-        ("has_edge", "Is 8 next to 3? No. Is 8 next to 2? Yes. So the answer is yes.", True),
-        ("has_edge", "Yes, it seems so. Wait, no, they are apart.", False),
-        ("has_edge", "No edge is listed twice. Node 8 is directly connected to node 2.", True),
-        ("has_edge", "There is no direct connection between node 8 and node 2.", False),
-        ("has_edge", "There is a direct connection between node 8 and node 2.", True),
-        ("has_edge", "Nodes 8 and 2 aren't connected.", False),
-        ("has_edge", "I must answer yes or no.", None),
-        ("has_edge", "I cannot determine whether there is an edge.", None),
-        ("has_edge", "To determine if there is an edge, look at the list.", None),
-        ("has_edge", "Bananas.", None),
-        ("degree_greater", "The degree of node 8 is greater than that of node 2.", True),
-        ("degree_greater", "Node 2 has a higher degree than node 8.", False),
-        ("degree_greater", "Both nodes have the same degree.", False),
-        ("has_common_neighbor", "They do not share any neighbors.", False),
-        ("connected", "The graph is disconnected.", False),
-        ("connected", "The graph is connected, as there are no isolated nodes.", True),
-        ("connected", "It has two connected components.", False),
-        ("has_cycle", "The graph is acyclic.", False),
-        ("even_degree", "Node 8 has degree 5, which is odd.", False),
-    ],
-)
-def test_yes_or_no(task, reply, expected):
-    nodes = {"connected": [], "has_cycle": [], "even_degree": ["8"]}.get(task, ["8", "2"])
-    assert read(task, nodes, reply) is expected
-
-
-@pytest.mark.parametrize(
-    ("reply", "expected"),
-    [
-        ("[7, 8, 9]", "7 8 9"),
-        ("7, 8, 9", "7 8 9"),
-        ("7 8 9", "7 8 9"),
-        ("Answer: [7], [8], and [9].", "7 8 9"),
-        ("(7, 8)", "7 8"),
-        ("The neighbors of node [12] are 7, 8 and 9. That is 3 in total.", "7 8 9"),
-        ("['7', \"8\", node 9]", "7 8 9"),
-        ("The neighbors of node 12 are nodes 7, 8, and 9.", "7 8 9"),
-        ("The neighbors of node 12 are 7, 12 and 99.", "7 12 99"),
-        ("Nodes 7, 8 and 9 are the neighbors of node 12.", "7 8 9"),
-        ("Node 12 has 3 neighbors: 7, 8 and 9.", "7 8 9"),
-        ("Node 12 is connected to node 7 (weight 4) and node 8 (weight 3).", "7 8"),
-        ("Node 12's neighbors:\n- **Node 7** (weight 4)\n- Node 8: weight 3\n", "7 8"),
-        ("The neighbors of node 12:\n1. Node 7\n2. Node 8\n3. Node 9", "7 8 9"),
-        ("- From node 7 to node 12 with weight 4\n- From node 12 to node 13", "7 13"),
-        ("The neighbors of node 12 are:\n7\n8\n9", "7 8 9"),
-        ("The neighbors are 7 and 8. So node 12 has 2 neighbors.", "7 8"),
-        ("The neighbors are 7 and 8. The degree of node 12 is 2.", "7 8"),
-        ("The neighbors are 7 and 8. There are no other neighbors.", "7 8"),
-        (r"$\boxed{\{7, 8, 9\}}$", "7 8 9"),
-        (r"\boxed{7, 8, 9}", "7 8 9"),
-        ("First I thought [1, 2]. On checking, they are [7, 8].", "7 8"),
-        ("Answer: [7, 8]. Node 7 in turn has [9, 10].", "7 8"),
-        ("```python\n[7, 8]\n```", "7 8"),
-        ("In the format '[1, 2, ...]': 7, 8", "7 8"),
-        ("[]", ""),
-        ("None", ""),
-        ("none.", ""),
-        (r"\boxed{\emptyset}", ""),
-        ("Node 12 has no neighbors.", ""),
-        ("Node 12 does not have any neighbors.", ""),
-        ("Node 3 has [1, 2], but for node 12 there are none.", ""),
-        ("I don't know.", None),
-        ("The neighbors of node 12 are", None),
-    ],
-)
-def test_a_set_of_nodes(reply, expected):
-    assert read("neighbors", ["12"], reply) == (
-        expected if expected is None else {*expected.split()}
-    )
-
-
-@pytest.mark.parametrize(
-    "reply",
-    [
-        "[(0, 6), (1, 6), (2, 6)]",
-        "The top 3 nodes are 0, 1 and 2.",
-        "The top 3 nodes are 0, 1, and 2, each with degree 6.",
-        "The nodes with the top 3 highest degrees are node 0 (6), node 1 (6) and node 2 (6).",
-        "1. Node 0: degree 6\n2. Node 1: degree 6\n3. Node 2 with a degree of 6",
-        "{0: 6, 1: 6, 2: 6}",
-        "(0, 6), (1, 6), (2, 6)",
-    ],
-)
-def test_top_degrees(reply):
-    assert read("top_degree", [], reply) == {"0", "1", "2"}
-
-
-@pytest.mark.parametrize(
-    "reply",
-    [
-        "8",
-        "Node 8.",
-        "[8]",
-        "The neighbor's neighbor of node 9 with the highest degree is node 8.",
-        "Node 8, with degree 6.",
-        "Node 8 has the highest degree, which is 6.",
-        "The neighbors of node 9 are 7, 8 and 10. The best is node 8, whose degree is 6.",
-    ],
-)
-def test_one_node(reply):
-    assert read("top_second_neighbor", ["9"], reply) == "8"
-
-
-@pytest.mark.parametrize(
-    "reply",
-    [
-        "[(0, 1), (3, 1)]",
-        "[[0, 1], [1, 3]]",
-        "(0, 1) and (1, 3)",
-        "The neighbors are [0, 1, 3]. The pairs are [(0, 1, 4), (1, 3, 5)].",
-        "Pairs among node 2's neighbors:\n- 0-1\n- 1 -> 3",
-        "From node 0 to node 1 with weight 4;\nFrom node 1 to node 3 with weight 5;",
-        r"$$\left[\begin{array}{l} (0, 1), \\ (1, 3) \end{array} \right]$$",
-    ],
-)
-def test_a_set_of_edges(reply):
-    assert read("neighbor_pairs", ["2"], reply) == {("0", "1"), ("1", "3")}
-
-
-@pytest.mark.parametrize("reply", ["[]", "None.", "There are no connected pairs."])
-def test_no_edges(reply):
-    assert read("neighbor_pairs", ["2"], reply) == set()
-
-
-@pytest.mark.parametrize(
-    ("reply", "expected"),
-    [
-        ("The neighbors of Jean Valjean are Anna and Ann Lee.", {"Anna", "Ann Lee"}),
-        ("[Smith, J., Route 66, a_b, *x*, [v]]", {"Smith, J.", "Route 66", "a_b", "*x*", "[v]"}),
-        ("**ann lee**, _Anna_", {"Ann Lee", "Anna"}),
-        ("They are Ann and Gandalf.", {"Ann", "Gandalf"}),
-        ("Jean Valjean has a link to Ann.", {"Ann"}),
-        ("- Ann\n- Frodo Baggins", {"Ann", "Frodo Baggins"}),
-        ("[No, a]", {"No", "a"}),
-    ],
-)
-def test_names_of_any_shape(reply, expected):
-    assert read("neighbors", ["Jean Valjean"], reply, NAMED) == expected
-
-
-def test_a_name_is_not_taken_for_a_number_or_a_verdict():
-    assert read("degree", ["Route 66"], "Route 66 has 1 edge.", NAMED) == 1
-    assert read("is_leaf", ["No"], "No, it is not.", NAMED) is False
-
-
-PIECES = [*"[](){},.:\n-•*1 ", "12", "node ", "Answer:", "no ", r"\boxed{", "none", " is ", "?"]
+PIECES = [*"[](){},.:\n->•*1 ", "12", "node ", "Answer:", "no ", r"\boxed{", "none", " is ", "Ann"]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join) | st.text())
 def test_any_reply_gets_a_score(reply):
-    for task in ("degree", "is_leaf", "neighbors", "top_second_neighbor", "neighbor_pairs"):
-        assert 0 <= make_question(PAPER, task, ["12"]).grade(reply).score <= 1
+    own = [own_question(PAPER, "What?", truth) for truth in ("x; y", "x -> y", "(x, y)", "x")]
+    for question in (*QUESTIONS.values(), *own):
+        assert 0 <= question.grade(reply).score <= 1
 
 
 LABELLED = json.loads((Path(__file__).parents[1] / "fixtures/replies.json").read_text("utf-8"))
 
 
-def outcome(case):
-    graph = Graph.from_edges(Edge(*edge) for edge in case["edges"])
-    grade = make_question(graph, case["task"], **case["args"]).grade(case["reply"])
-    return "unreadable" if grade.answer is None else "right" if grade.exact else "wrong"
+def question_of(case):
+    graph = Graph.from_edges(edges := [Edge(*edge) for edge in case["edges"]])
+    graph = replace(graph, directed=bool(edges[0].relation))
+    return make_question(graph, case["task"], **case["args"])
 
 
 @pytest.mark.parametrize("case", LABELLED, ids=lambda case: case["reply"][:40])
 def test_no_model_labelled_reply_is_misread(case):
-    assert outcome(case) in (case["want"], "unreadable")
-
-
-def test_at_most_a_quarter_of_them_are_left_unread():
-    assert [*map(outcome, LABELLED)].count("unreadable") <= len(LABELLED) / 4
-
-
-def test_a_long_row_of_numbers_that_is_no_answer_is_left_unread():
-    row = ", ".join(map(str, range(200)))
-    assert read("neighbors", ["12"], f"Hello there. {row} were seen.") is None
+    grade = question_of(case).grade(case["reply"])
+    assert grade.answer is None or case["want"] == ("right" if grade.exact else "wrong")

@@ -74,6 +74,12 @@ def test_names_are_whole_and_the_longest_wins():
     assert typed_question(graph, "Is node a a leaf node?").truth is True
 
 
+@pytest.mark.parametrize("text", ["Do a c d form a clique?", "Do c d a form a clique?"])
+def test_a_node_called_a_is_never_dropped(text):
+    graph = Graph.from_edges([Edge("a", "c"), Edge("c", "d")])
+    assert typed_question(graph, text).truth in (False, None)
+
+
 TYPED = json.loads((Path(__file__).parents[1] / "fixtures/typed-questions.json").read_text("utf-8"))
 
 
@@ -96,6 +102,8 @@ def test_a_question_has_the_truth_that_was_meant_or_none(case):
         "What is the degree of node 3 + 1?",
         "top 3% nodes by degree",
         "2-hop neighbors of 3",
+        "Do 1-3 form a clique?",
+        "Does node 2 have a higher degree than 4?",
     ],
 )
 def test_no_symbol_is_dropped(text):

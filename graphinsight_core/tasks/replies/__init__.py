@@ -1,175 +1,131 @@
-"""The kinds of answer: how each is read from a reply, and where its reply ends.
+"""Reading a reply, only where every word is accounted for. Nothing here sees the truth.
 
-A reply is read only where it is plain, and nothing here sees the truth. What is left unread gets
-a second turn, which costs less than a guess that is graded as the model's own.
+A reply has up to three parts. Its working, before a mark such as "Answer:", is passed over, since
+the marked answer replaces it. The answer must be plain. Reasons after it could take it back, so
+they too must be made of known words, and must not state another answer.
 """
 
+import json
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import islice
 
 from graphinsight_core.reasoning import split_reasoning
-from graphinsight_core.tasks.answers import Answer, Kind, plain_words
+from graphinsight_core.tasks.answers import Answer, write_answer
 from graphinsight_core.tasks.query import Query
-from graphinsight_core.tasks.replies.fields import (
-    Fields,
-    answering_field,
-    json_fields,
-    table_fields,
-    without_tables,
+from graphinsight_core.tasks.replies.statements import read_statement, read_words
+from graphinsight_core.tasks.replies.words import UNKNOWN, VALUE, Token, shape_of, tokens_of
+
+_MARK = re.compile(
+    r"(?:^|(?<=[.!] ))[ \t*_#]*+(?:"
+    r"(?P<concludes>(?:therefore|thus|hence|so),? (?=the|node|\W)|(?=(?:the )?final answer))?"
+    r"(?:the )?(?:final |correct )?answers?[*_]*(?: ?:| (?:is|are)\b:?)"
+    r"|(?P<sums_up>therefore|thus|hence|so),? (?=the|(?P<of_one>nodes? ))"
+    r"|(?=[^.\n]{0,200}\\boxed))",
+    re.IGNORECASE | re.MULTILINE,
 )
-from graphinsight_core.tasks.replies.numbers import read_number
-from graphinsight_core.tasks.replies.passages import (
-    CONCLUSION,
-    MASK,
-    NODE,
-    Passage,
-    cleaned,
-    is_asserted,
-    is_broken_off,
-    last_word,
-    marked_answer,
-    statements,
+_MOST_TRIES = 4
+_REASON = re.compile(
+    r"because|since|explanation|as (there|the|per|stated|these)|based on|this is|these are|here s"
+    r"|there (is|are) no\b"
 )
-from graphinsight_core.tasks.replies.sets import read_edges, read_node, read_nodes
-from graphinsight_core.tasks.replies.verdicts import read_verdict, stated_verdict
-
-# The node that a statement is about, as in "Node 3 has" or "the neighbours of node 3 are".
-_SUBJECT = re.compile(
-    rf"(?i)(?:^node |^(?={MASK})|\bof (?:node )?)({NODE})(?='s| (?:is|are|has|have|touch))"
+_VERDICT = re.compile(r"(?:[w,\[]*|[wqE:,\[]*:[,\[]*)[Yn](?=[.,:>\[\]x]|$)")
+_NEXT_QUESTION = re.compile(r"\n[ *#]*(?:Q|Question):.*", re.DOTALL)
+# LaTeX, code fences, and the colon before a name in Turtle.
+_MARKUP = re.compile(
+    r"\\(?:text\w*|math\w+|left|right|[\[\]()]|(?=[{}]))|```\w*|</answer>|(?<![^\s\[,]):(?=\w)"
 )
-_LIST_ITEM = re.compile(rf"(?i)^(?:(?:from )?node )?{NODE}(?: to node .*;)?$|^\(.*\),?$")
-_ONLY_AN_ANSWER = re.compile(r"(?i)(?:nodes?|and|none|[\W\d])++")
-_SUMS_UP = re.compile(
-    r"(?i)^\W*(?:total|list|count):|\b(?:gives|leaves|(?:full|final) list is|so:) "
-)
-_POINTS_BACK = re.compile(r"(?i)^\W*(?:it|they|that|make that|there|these|both)\b")
-_FEW_WORDS = 3
+_ITEM_MARK = re.compile(r"(?m)^[ \t]*(?:[-*•+]|(\d+|[A-Za-z])[.)])[ \t]+(?=\S)")
 
 
-@dataclass(frozen=True)
-class ReplyFormat:
-    read: Callable[[Passage, Query], Answer | None]
-    stops: tuple[str, ...]
-    mentions: int = 0  # how many times there is room to name every node
+def read_reply(query: Query, reply: str, *, is_cut_off: bool = False) -> Answer | None:
+    """The answer that a reply plainly gives, or None. If cut off, it must have got to its reasons.
 
-
-def _read_words(passage: Passage, query: Query) -> str | None:
-    """Only what is announced as the answer, or stands alone in a few words."""
-    words = plain_words(passage.name(passage.text))
-    return (words or None) if passage.announced or len(words.split()) <= _FEW_WORDS else None
-
-
-REPLY_FORMATS: dict[Kind, ReplyFormat] = {
-    # Not a blank line, which a model may put before its Yes or No.
-    "yes_no": ReplyFormat(read_verdict, (",", ".")),
-    "number": ReplyFormat(read_number, (". ", "\n")),
-    "node": ReplyFormat(read_node, ("\n",)),
-    "nodes": ReplyFormat(read_nodes, ("\n\n",), mentions=1),
-    "edges": ReplyFormat(read_edges, ("\n\n",), mentions=3),
-    "text": ReplyFormat(_read_words, (". ", "\n\n")),
-}
-
-
-def read_reply(query: Query, reply: str) -> Answer | None:
-    """The answer that a reply plainly gives, or None."""
+    >>> from graphinsight_core import make_question
+    >>> from graphinsight_core.graphs.examples import example_graph
+    >>> query = make_question(example_graph("paper"), "degree", ["12"]).query
+    >>> [read_reply(query, each) for each in ("Node 12 has degree six.", "It is not 6.", "6 or 7")]
+    [6, None, None]
+    """
     if query.task is None:
         return None
-    if (fields := json_fields(split_reasoning(reply)[1])) is not None:
-        return _from_fields(query, fields)
-    said, corrected = last_word(cleaned(reply, query))
-    if marked := marked_answer(said):
-        first = replace(marked, text=next(iter(_with_lists_whole(statements(marked.text))), ""))
-        if (answer := _read(first, query)) is not None:
+    text = split_reasoning(reply)[1].replace("\r", "").strip()
+    if text.lstrip("Q: \n").startswith(query.asked) and query.asked.endswith("?"):
+        text = text.partition(query.asked)[2]
+    text = _NEXT_QUESTION.sub("", _MARKUP.sub(" ", text.replace("<answer>", "\nAnswer: "))).strip()
+    with suppress(ValueError, TypeError, KeyError, RecursionError):
+        text = json.dumps(json.loads(text)["answer"], ensure_ascii=False)
+    if is_cut_off:
+        text = text.rpartition(" ")[0]  # its last word may be half a word
+    marks = list(_MARK.finditer(text))[-_MOST_TRIES:]
+    for mark in reversed(marks):
+        answer = _read_passage(text[mark.end() :], query, is_cut_off)
+        # "So node 5 is a neighbour" may sum up one item of a list, and not the list.
+        if answer is None or (mark["of_one"] and query.wants_names):
+            continue
+        if mark["concludes"] is not None or mark["sums_up"]:
             return answer
-    answer = _from_prose(replace(said, text=without_tables(said.text)), query)
-    return (
-        answer
-        if answer is not None or corrected
-        else _from_fields(query, table_fields(reply, query))
-    )
+        # A mark that draws no conclusion cannot overrule an answer that was given before it.
+        starts = (0, *(each.end() for each in marks if each.end() < mark.start()))
+        lines = (re.split(r"\n|\. ", text[at : mark.start()].strip())[0] for at in starts)
+        earlier = {_read_passage(line, query, False) for line in lines if query.kind != "text"}
+        return answer if earlier <= {answer, None} else None
+    return _read_passage(text, query, is_cut_off)
 
 
-def _read(passage: Passage, query: Query) -> Answer | None:
-    return REPLY_FORMATS[query.task.kind].read(passage, query) if query.task else None
+def _read_passage(text: str, query: Query, needs_reasons: bool) -> Answer | None:
+    text = text.replace("\\boxed", "").strip().removeprefix("A:")
+    tokens = tokens_of(_without_item_marks(text) if query.wants_names else text, query)
+    if query.kind == "text":
+        return None if needs_reasons else read_words(tokens)
+    if query.kind == "yes_no" and (opening := _VERDICT.match(shape_of(tokens))):
+        word, reasons = tokens[opening.end() - 1].text, tokens[opening.end() :]
+        # "No" is a verdict in "No, it is not" and in "No because", but not in "No edge is listed".
+        if word != "not" and (shape_of(reasons[:1]) != "x" or _REASON.match(reasons[0].text)):
+            verdict = word in ("yes", "true")
+            return verdict if _supports(reasons, verdict, query) else None
+    phrases = (" ".join(token.text for token in tokens[at : at + 3]) for at in range(len(tokens)))
+    ends = [*islice((at for at, words in enumerate(phrases) if _REASON.match(words)), _MOST_TRIES)]
+    for end in ends if needs_reasons else [*ends, len(tokens)]:
+        # A sentence with no name or number in it, such as "Sure!", changes nothing.
+        said = [each for each in _sentences(tokens[:end], query) if shape_of(each).strip("w:,")]
+        answers = {read_statement(sentence, query) for sentence in said}
+        if len(answers) == 1 and (answer := answers.pop()) is not None:
+            return answer if _supports(tokens[end:], answer, query) else None
+    return None
 
 
-def _from_fields(query: Query, fields: Fields) -> Answer | None:
-    value = answering_field(fields, query)
-    return None if value is None else read_reply(query, f"Answer: {value}")
-
-
-def _from_prose(said: Passage, query: Query) -> Answer | None:
-    """The answer on which all the statements about the question agree, or that they conclude on."""
-    units = _with_lists_whole(statements(said.text))
-    if not units:
-        return None
-    is_verdict = query.task is not None and query.task.kind == "yes_no"
-    opening = stated_verdict(units[0]) if is_verdict and not units[0].endswith("?") else None
-    if is_broken_off(units[-1]):  # it had not come to its point, unless it began with that
-        return opening
-    asserted = [
-        unit
-        for before, unit in pairwise(["", *units])
-        # A verdict that follows one of its own questions answers that.
-        if is_asserted(unit) and not (before.endswith("?") and stated_verdict(unit) is not None)
-    ]
-    claims = [
-        (unit, answer)
-        for unit in asserted
-        if is_verdict or _is_about(replace(said, text=unit), query, asserted, alone=len(units) == 1)
-        if (answer := _read(replace(said, text=unit), query)) is not None
-    ]
-    concluded = [answer for unit, answer in claims[-1:] if CONCLUSION.search(unit)]
-    if claims and not concluded and _is_left_open(claims[-1][0], asserted, query):
-        return None
-    if opening is not None:
-        verdicts = {stated_verdict(unit) for unit in asserted} - {None}
-        return opening if {*concluded, *verdicts} <= {opening} else None
-    answers = set(concluded or (answer for _, answer in claims))
-    return answers.pop() if len(answers) == 1 else None
-
-
-def _is_left_open(claim: str, asserted: Sequence[str], query: Query) -> bool:
-    """Whether the reply reasons on after its last claim, and may have come to another."""
-    later = asserted[asserted.index(claim) + 1 :]
-    # After a list, "so it has two" only counts it.
-    is_list = query.task is not None and REPLY_FORMATS[query.task.kind].mentions > 0
-    concludes = any(map(CONCLUSION.search, later)) and not is_list
-    has_begun_with_it = claim == asserted[0] or stated_verdict(asserted[0]) is not None
-    return concludes or (bool(later) and not has_begun_with_it)
-
-
-def _is_about(statement: Passage, query: Query, among: Sequence[str], *, alone: bool) -> bool:
-    """Whether it gives what was asked, rather than something found on the way."""
-    text, subject = statement.text, _SUBJECT.search(statement.text)
-    is_own = not (subject and query.nodes) or statement.name(subject[1]) in query.nodes
-    if query.task and query.task.kind != "node" and not (is_own or (alone and "none" in text)):
+def _supports(reasons: Sequence[Token], answer: Answer, query: Query) -> bool:
+    """Whether the reasons are in known words, and neither deny the answer nor add to it."""
+    shape = shape_of(reasons)
+    if UNKNOWN in shape or "Y" in shape or (answer and re.search("[n0]", shape)):
         return False
-    if re.search(query.cues.affirms, text, re.IGNORECASE):
-        return True
-    is_list = all(line.startswith("•") or _LIST_ITEM.match(line) for line in text.splitlines())
-    if alone and (is_list or (query.task and query.task.kind in ("node", "text"))):
-        return True
-    if _ONLY_AN_ANSWER.fullmatch(text):
-        return text in (among[0], among[-1])
-    is_last_word = text == among[-1] and (len(among) == 1 or text.lower().startswith("make that"))
-    if text == among[-1] and _SUMS_UP.search(text):
-        return True
-    names_asked = bool(query.nodes) and set(query.nodes) <= set(statement.nodes_in(text))
-    names_asked = names_asked and bool(re.search(r"\b(is|are|has|have)\b", text))
-    return is_last_word and bool(
-        _POINTS_BACK.match(text) or (alone and (names_asked or ":" in text))
-    )
+    if answer is False and re.fullmatch(r"[w,.]*[q:][wq:,.]*", shape):  # as in "No, it is."
+        return False
+    if answer and query.kind != "yes_no":
+        said = " ".join(token.text if token.role != "w" else "" for token in reasons)
+        own = {token.text for token in tokens_of(write_answer(answer), query)}
+        weights = re.findall(r"\bweight +([\d.]+)", said) if query.wants_names else []
+        if any(role == VALUE and text not in (*own, *weights) for role, text in reasons):
+            return False
+    return {read_statement(sentence, query) for sentence in _sentences(reasons, query)} <= {
+        answer,
+        None,
+    }
 
 
-def _with_lists_whole(units: Sequence[str]) -> list[str]:
-    """Lines that each hold one item are one statement, with the line that introduces them."""
-    whole: list[str] = []
-    for unit in units:
-        if whole and _LIST_ITEM.match(unit) and _LIST_ITEM.match(whole[-1].rpartition("\n")[2]):
-            whole[-1] += f"\n{unit}"
-        else:
-            whole.append(unit)
-    return whole
+def _sentences(tokens: Sequence[Token], query: Query) -> list[Sequence[Token]]:
+    """A name that the graph lacks may hold a full stop, so a list of such names is one sentence."""
+    sentence = r"[^.](?:.*[^.,])?" if query.task and query.task.in_words else r"[^.]+"
+    return [tokens[slice(*found.span())] for found in re.finditer(sentence, shape_of(tokens))]
+
+
+def _without_item_marks(text: str) -> str:
+    """Bullets, or labels that count from 1 or from A. The first also ends what introduces them."""
+    labels = [found[1].lower() for found in _ITEM_MARK.finditer(text) if found[1]]
+    numbers = [str(number + 1) for number in range(len(labels))]
+    letters = [chr(ord("a") + number) for number in range(len(labels))]
+    if len(labels) == 1 or labels not in (numbers, letters):
+        return text
+    return _ITEM_MARK.sub("", _ITEM_MARK.sub(": ", text, count=1))

@@ -16,6 +16,7 @@ from graphinsight_core.datasets.graphsqa import (
     SMALLEST_GRAPH,
     GraphSQA,
 )
+from graphinsight_core.datasets.own_questions import read_questions
 from graphinsight_core.datasets.sample import Sample, check_size
 from graphinsight_core.encodings.table import ENCODINGS, FREE_ENCODINGS
 from graphinsight_core.errors import InputError
@@ -27,7 +28,6 @@ from graphinsight_core.graphs.summary import headline
 from graphinsight_core.methods.table import RUN_METHODS
 from graphinsight_core.run_settings import PRESETS, SWEEPS, RunSettings
 from graphinsight_core.store.runs import free_name
-from graphinsight_core.tasks.own import read_questions
 from graphinsight_core.tasks.table import GRAPHSQA, KNOWLEDGE, TASKS
 from graphinsight_core.ui.shared.address import flag
 from graphinsight_core.ui.shared.markup import literal, plain_errors, shortened, tag
