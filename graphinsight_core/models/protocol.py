@@ -77,7 +77,7 @@ class ModelInfo:
     name: str
     engine: str  # such as "transformers on cpu" or "vLLM"
     precision: str | None = None  # None where a server does not say
-    # The name that a server's replies give: an alias's target. Only a reply can tell it.
+    # What a server's replies come from: an alias's target, or its weights. Only a reply can tell.
     resolved: str = field(default="", metadata={"optional": True})
 
     def __str__(self) -> str:

@@ -120,13 +120,20 @@ def test_the_odds_of_each_option_come_with_the_reply(model):
 
 def test_a_stopped_run_resumes_and_a_probe_is_weighed_and_diagnosed(model, store):
     class StoppingOnce(ServerModel):
-        def complete(self, prompts, watch=None):
-            made = super().complete(prompts, watch)
-            watch.stop.set()
-            return made
+        def open_queue(self, watch):
+            begun = set()
+
+            def stop_in_the_third_reply(number, text):
+                begun.add(number)
+                if len(begun) == 3:
+                    watch.stop.set()
+
+            return super().open_queue(replace(watch, on_text=stop_in_the_third_reply))
 
     settings = generated(1, (6, 6), ("degree",), 5, ("raw", "calibrated", "lookup"))
-    run = answer_run(create_run(store, "a", settings, model.info), StoppingOnce(model.url))
+    run = answer_run(
+        create_run(store, "a", settings, model.info), StoppingOnce(model.url, concurrency=1)
+    )
     assert 0 < run.done < run.total
     run = answer_run(run, model)
     assert (run.finished, run.model.engine) == (True, "vLLM")

@@ -71,6 +71,15 @@ def test_a_swap_between_calls_shows_in_the_models_info(server):
     assert seen == ["build-1", "build-2", "mock-model"]
 
 
+def test_other_weights_under_the_same_name_show_in_the_models_info(server):
+    model = ServerModel(server.url)
+    for weights in ("org/a", "org/b"):
+        card = {"id": "mock-model", "owned_by": "vllm", "root": weights}
+        server.fail_always(Response(200, {"data": [card]}), path=MODELS)
+        model.complete([PROMPT])
+        assert model.info.resolved == weights
+
+
 @pytest.mark.parametrize(
     ("asked", "answering", "ending"),
     [

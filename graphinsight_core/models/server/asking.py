@@ -62,7 +62,9 @@ class Asker:
         try:
             await self._stream(bodies.GREETING, served)
         except faults.ServerError as error:
-            return not error.message
+            if error.message:
+                return False
+            raise
         return True
 
     async def _keep_to_one_model(self, name: str, earlier: Iterable[asyncio.Task[None]]) -> None:

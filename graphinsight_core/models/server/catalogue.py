@@ -28,6 +28,11 @@ class Served:
     reasons: bool = False  # it thinks before it answers, and cannot be told not to
     replies_as: str = ""  # the name that its replies give
 
+    @property
+    def resolved(self) -> str:
+        """What has answered. vLLM can serve any weights under any name, so those come first."""
+        return self.others.get(self.replies_as) or self.replies_as
+
     def is_another_model(self, name: str) -> bool:
         """Whether the list shows that this name is no alias of the model that was asked for."""
         if not self.listed or name not in self.others:

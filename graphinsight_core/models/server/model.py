@@ -96,7 +96,7 @@ class ServerModel(Model):
         served = self._served
         if served is None:
             return ModelInfo(self._name or UNNAMED, OTHER)
-        return ModelInfo(served.name, served.engine, resolved=served.replies_as)
+        return ModelInfo(served.name, served.engine, resolved=served.resolved)
 
     @property
     def batching(self) -> Batching:
