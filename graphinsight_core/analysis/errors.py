@@ -10,7 +10,7 @@ from scipy.special import betaincinv
 from graphinsight_core.analysis.statistics import means
 from graphinsight_core.errors import STATUS_LABELS
 
-OUTCOMES = {"wrong": "Wrong", "right": "Right", **STATUS_LABELS}
+OUTCOMES = {"wrong": "Wrong", "right": "Right", **STATUS_LABELS, "unscored": "Unscored"}
 _POSITION_BOUNDS = (0, 0.1, 0.3, 0.5, 0.7, 0.9, 1)
 _SIZE_BOUNDS = (0, 30, 60, 120, np.inf)
 _SIZE_BANDS = ("up to 30 nodes", "31 to 60 nodes", "61 to 120 nodes", "over 120 nodes")
@@ -35,6 +35,7 @@ def outcomes(table: pd.DataFrame) -> pd.Series:
     """Each trial's key in OUTCOMES. Only an answer that was given and read can be wrong."""
     codes = table.status.cat.codes.to_numpy() + 1  # "ok" comes first, and is split in two
     codes[(table.status == "ok") & (table.exact == 0)] = 0
+    codes[table.overruled == "unscored"] = len(OUTCOMES) - 1
     return pd.Series(pd.Categorical.from_codes(codes, list(OUTCOMES)), table.index)
 
 

@@ -118,7 +118,17 @@ def finding(report: Report, scores: pd.DataFrame, found: pd.DataFrame, baseline:
     elif LOOKUP in overall and baseline != LOOKUP:
         said.append(f"Looking the facts up by code, with no model, scores {overall[LOOKUP]:.2f}.")
     said.append(f"The best constant answers score {overall[CONSTANT]:.2f}.")
-    return "\n".join([*lines, " ".join([*said, *without_score(report)])])
+    return "\n".join([*lines, " ".join([*said, *without_score(report), *how_graded(report.table)])])
+
+
+def how_graded(table: pd.DataFrame) -> list[str]:
+    """A sentence each on the grades that do not rest on a plain reply alone, if there are any."""
+    restated, overruled = int(table["restated"].sum()), int((table["overruled"] != "").sum())
+    sentences = {
+        f"The model restated the answer behind {counted(restated, 'grade')}.": restated,
+        f"A person overruled {counted(overruled, 'grade')}.": overruled,
+    }
+    return [sentence for sentence, count in sentences.items() if count]
 
 
 def without_score(report: Report) -> list[str]:

@@ -217,7 +217,7 @@ def _report(question: Question, trials: list[Trial]) -> None:
             if step.completion.reasoning:
                 say(f"  Reasoning, not graded: {step.completion.reasoning}")
             if step.completion.text:
-                say(f"  {'Again:' if step.prompt.is_second_turn else 'Reply:'}  {step.reply}")
+                say(f"  {'Restated:' if step.prompt.is_second_turn else 'Reply:'}  {step.reply}")
         if trial.grade.answer is not None:
             scored = f"score {trial.grade.score:.2f}, {'' if trial.grade.exact else 'not '}exact"
             say(f"  Answer: {write_answer(trial.grade.answer)} ({scored})")

@@ -1,19 +1,24 @@
 """What to ask a model about a query, and what its replies come to. Nothing here sees the truth."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 from graphinsight_core.errors import UNSCORED, InputError, Status
 from graphinsight_core.methods.layout import Layout
 from graphinsight_core.methods.prompts import Prompt, build_prompt, reading_of, second_turn
 from graphinsight_core.methods.retrieval import guess
 from graphinsight_core.models.protocol import Completion
-from graphinsight_core.tasks.answers import Answer, write_answer
+from graphinsight_core.reasoning import split_reasoning
+from graphinsight_core.tasks.answers import Answer, is_wordy, write_answer
 from graphinsight_core.tasks.query import Query, follow
 from graphinsight_core.tasks.replies import read_reply
+from graphinsight_core.tasks.restating import holds_a_value, read_restatement
 from graphinsight_core.tasks.task import Plan
 
 STOPPED = "Stopped before the answer was complete."
+_NOT_RESTATED = "This model changes answers when it restates them, so it was not asked to."
+# Tells whether the model restates faithfully, or gives the failure that kept this from being known.
+Faithfulness = Callable[[], bool | Completion]
 
 
 @dataclass(frozen=True)
@@ -39,9 +44,10 @@ class Exchange:
 
     @property
     def said(self) -> str:
-        """All that the model wrote, to be put before it again."""
-        made = self.completion
-        return "\n".join(filter(None, (made.reasoning, self.reply if made.text.strip() else "")))
+        """The reply as it is put before the model again: with no thinking, and not half a word."""
+        said = split_reasoning(self.reply)[1].strip() if self.completion.text.strip() else ""
+        is_cut_off = said and self.completion.ending == "cut_off"
+        return f"{said.rpartition(' ')[0]} [cut off here]" if is_cut_off else said
 
 
 @dataclass(frozen=True)
@@ -56,8 +62,18 @@ class Attempt:
     by_code: bool = False  # no model was asked
 
 
-def exchange(prompt: Prompt, completion: Completion) -> Exchange:
-    return Exchange(prompt, completion, *_read(prompt.query, completion))
+def exchange(prompt: Prompt, completion: Completion, earlier: Sequence[Exchange] = ()) -> Exchange:
+    """A second turn is checked against the reply that it restates, which is among `earlier`."""
+    if not (prompt.is_second_turn and completion.ending in ("done", "cut_off")):
+        return Exchange(prompt, completion, *_read(prompt.query, completion))
+    said = next(step.said for step in earlier if step.prompt.query == prompt.query)
+    is_whole = completion.ending == "done"
+    answer = read_restatement(prompt.query, said, completion.text) if is_whole else None
+    if answer is None:
+        return Exchange(
+            prompt, completion, None, "unreadable", "It restated no answer of the reply's."
+        )
+    return Exchange(prompt, completion, answer, "ok", completion.note)
 
 
 def _read(query: Query, completion: Completion) -> tuple[Answer | None, Status, str]:
@@ -85,17 +101,21 @@ def _continues_prefill(query: Query, completion: Completion) -> bool:
 
 
 def _wants_second_turn(step: Exchange, plan: Plan | None) -> bool:
-    """It could not be read, or was cut off while reasoning. A list that ran on had its chance."""
+    """Whether the reply may hold an answer that the plain reader could not take from it."""
     query = step.prompt.query
-    reasoned = step.status == "cut_off" and not _continues_prefill(query, step.completion)
-    is_first = bool(query.task) and not step.prompt.is_second_turn
-    is_unread = step.status == "unreadable" and not (plan and plan.may_find_nothing)
-    return is_first and (reasoned or is_unread)
+    if step.prompt.is_second_turn or not (query.task and step.said) or step.status in UNSCORED:
+        return False
+    if step.status == "ok":
+        return is_wordy(query.kind, step.answer)
+    if step.status == "cut_off" and step.reply.count("[") > step.reply.count("]"):
+        return False  # a list that runs on is not repaired
+    # Most pieces lack what is asked, and say so in words that hold no answer.
+    return not (plan and plan.may_find_nothing) or holds_a_value(query, step.completion.text)
 
 
 def _final_turns(steps: Sequence[Exchange]) -> dict[Query, Exchange]:
-    """Each query's last exchange. A second turn that did not fit leaves the first standing."""
-    counted = (s for s in steps if not (s.prompt.is_second_turn and s.status == "too_long"))
+    """Each query's last exchange. A second turn that gave no answer leaves the first standing."""
+    counted = (s for s in steps if not s.prompt.is_second_turn or s.status in ("ok", "error"))
     return {step.prompt.query: step for step in counted}
 
 
@@ -122,17 +142,27 @@ def attempt_by_code(layout: Layout, query: Query) -> Attempt | None:
     return Attempt(answer, "ok", note, steps, move.plan, by_code=True)
 
 
-def next_move(layout: Layout, query: Query, steps: tuple[Exchange, ...]) -> Attempt | list[Prompt]:
+def next_move(
+    layout: Layout,
+    query: Query,
+    steps: tuple[Exchange, ...],
+    is_faithful: Faithfulness = lambda: False,
+) -> Attempt | list[Prompt]:
     """The finished attempt, or what has to be asked next."""
     latest = {step.prompt.query: step for step in steps}.values()
     plan = layout.method.plan_for(query)
-    if again := [step for step in latest if _wants_second_turn(step, plan)]:
-        return [second_turn(step.prompt, layout.graph, step.said) for step in again]
+    if unread := [step for step in latest if _wants_second_turn(step, plan)]:
+        if isinstance(faithful := is_faithful(), Completion):
+            return Attempt(*_read(query, faithful), steps, plan)
+        if faithful:
+            return [second_turn(step.prompt.query, step.said) for step in unread]
     move: Attempt | list[Query] = [query]
     if plan:
         move = _advance(plan, layout, query, steps)
     elif final := _final_turns(steps).get(query):
         move = Attempt(final.answer, final.status, final.note, steps)
+    if unread and isinstance(move, Attempt) and move.status in ("unreadable", "cut_off"):
+        return replace(move, note=f"{move.note} {_NOT_RESTATED}")
     try:
         return move if isinstance(move, Attempt) else [build_prompt(layout, each) for each in move]
     except InputError as too_big:  # a description too big even to be written

@@ -7,7 +7,6 @@ from operator import attrgetter
 
 from graphinsight_core.analysis.curves import FEWEST_QUESTIONS, Limit, Measurement, Observation
 from graphinsight_core.datasets.probes import CHANCE, PROBE_QUESTIONS, probe_of
-from graphinsight_core.errors import UNSCORED
 from graphinsight_core.methods.curve import Curve, length_gap, nearest_curve
 from graphinsight_core.methods.layout import Layout
 from graphinsight_core.models.protocol import Model, option_share, short_name, without_folders
@@ -56,7 +55,7 @@ def results(run: Run) -> Results:
         statuses[entry.trial.status] += 1
         sample, edges = dataset.sample(entry.sample), len(entry.order)
         question = sample.question
-        if entry.trial.status in UNSCORED or not question.evidence:
+        if entry.exact is None or not question.evidence:
             continue
         if isinstance(question.truth, frozenset):
             layout = dataset.layout(entry.sample, run.variants[entry.variant])
@@ -67,7 +66,7 @@ def results(run: Run) -> Results:
         else:
             position = _position(question.evidence[0], entry)
             share = probability_of_truth(question, entry.trial)
-            seen[edges].append(Observation(position, bool(entry.trial.exact), share))
+            seen[edges].append(Observation(position, entry.exact, share))
     truths = Counter(sample.truth for sample in dataset.samples)
     constant = max(truths.values()) / truths.total() if probe.own_graph else CHANCE
     made = (

@@ -46,7 +46,7 @@ def load_trial(run: Run, trial_id: int) -> Trial:
         layout = replace(layout, order=np.array(entry.order, dtype=np.intp))
     steps = tuple(_restore_step(layout, entry.description, step) for step in record.steps)
     plan = layout.method.plan_for(question.query) if record.by_agent else None
-    return Trial(
+    trial = Trial(
         layout,
         question,
         record.model,
@@ -57,6 +57,10 @@ def load_trial(run: Run, trial_id: int) -> Trial:
         record.answer_retrieved,
         record.seconds,
     )
+    if not entry.overruled:
+        return trial
+    grade = replace(trial.grade, score=entry.score, exact=entry.exact)
+    return replace(trial, grade=grade, machine_grade=f"{trial.verdict}, scoring {record.score:.2f}")
 
 
 def _restore_step(layout: Layout, description: str, step: StepRecord) -> Exchange:
@@ -66,7 +70,8 @@ def _restore_step(layout: Layout, description: str, step: StepRecord) -> Exchang
         ReplyRules(step.prefill, step.max_tokens, step.stop),
     )
     prompt = build_prompt(layout, restore_query(layout.graph, step.query))
-    prompt = replace(prompt, question=step.question, reply=reply, is_second_turn=step.second_turn)
+    prompt = replace(prompt, question=step.question, reply=reply)
+    prompt = replace(prompt, is_second_turn=step.second_turn, form=step.form)
     if prompt.text != sent.text:  # worded otherwise then: what was sent stands, with no edges
         extent: Extent = "whole" if step.described else "none"
         facts = Facts(_plain(sent.facts), step.retrieved_degrees, step.retrieved_edges, extent)

@@ -18,7 +18,6 @@ from graphinsight_core.store.runs import Run, cached_by_run, list_runs
 from graphinsight_core.store.table import trial_table
 from graphinsight_core.store.trials import (
     entries,
-    exact_by_variant,
     load_dataset,
     save_lookups,
     stored_lookups,
@@ -82,8 +81,12 @@ class SweepResults:
     exact: Mapping[str, Sequence[Sequence[float]]]  # by sweep, each value with its share right
 
 
+@cached_by_run(4)
 def sweep_results(run: Run) -> SweepResults | None:
-    if not (exact := exact_by_variant(run)):
+    """On the questions that every variant has scored."""
+    table = trial_table(run)
+    scored = table[~table["question"].isin(table.loc[table["exact"].isna(), "question"])]
+    if not (exact := scored.groupby("variant")["exact"].mean().to_dict()):
         return None
     points = {key: run.settings.sweep_points(key, run.variants) for key in run.settings.sweeps}
     shares = {key: [[at, exact[n]] for n, at in each.items()] for key, each in points.items()}

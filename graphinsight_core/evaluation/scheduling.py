@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count, islice
 from time import perf_counter
 from typing import Generic, TypeVar
@@ -14,6 +15,7 @@ from graphinsight_core.evaluation.answering import (
     exchange,
     next_move,
 )
+from graphinsight_core.evaluation.faithfulness import is_faithful
 from graphinsight_core.methods.layout import Layout
 from graphinsight_core.methods.prompts import Prompt
 from graphinsight_core.models.protocol import Completion, Model, PromptQueue, Watch
@@ -83,13 +85,14 @@ class Scheduler(Generic[Key]):
             pending.replies[number] = completion
             pending.seconds += seconds
             if len(pending.replies) == len(pending.sent):
-                sent = pending.sent.items()
-                pending.steps += tuple(exchange(prompt, pending.replies[n]) for n, prompt in sent)
+                sent, earlier = pending.sent.items(), pending.steps
+                pending.steps += tuple(exchange(p, pending.replies[n], earlier) for n, p in sent)
                 self._advance(pending, queue)
 
     def _advance(self, pending: Pending[Key], queue: PromptQueue) -> None:
         layout, query = pending.layout, pending.query
-        move = attempt_by_code(layout, query) or next_move(layout, query, pending.steps)
+        faithful = partial(is_faithful, self._model, self._watch)
+        move = attempt_by_code(layout, query) or next_move(layout, query, pending.steps, faithful)
         if isinstance(move, Attempt):
             self._under_way.discard(pending)
             self._ended.append((pending, move))

@@ -52,6 +52,7 @@ class Trial:
     grade: Grade
     answer_retrieved: bool
     seconds: float
+    machine_grade: str = ""  # in words, if a person has overruled it; `grade` is then theirs
 
     @property
     def graph(self) -> Graph:
@@ -62,7 +63,7 @@ class Trial:
         """The outcome in a word or two."""
         if self.attempt.note == STOPPED:
             return "Stopped"
-        if self.attempt.status != "ok":
+        if self.attempt.status != "ok" and not self.machine_grade:
             return STATUS_LABELS[self.attempt.status]
         if self.grade.score is None:
             return "Unscored"
@@ -207,4 +208,5 @@ def _record_step(step: Exchange, model: ModelInfo) -> StepRecord:
         public_note(step.note, model),
         described=bool(sent.description),
         second_turn=step.prompt.is_second_turn,
+        form=sent.form,
     )

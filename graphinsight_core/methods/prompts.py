@@ -1,7 +1,7 @@
 """From a layout and a query to a prompt: description, retrieved facts, question."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -18,10 +18,9 @@ from graphinsight_core.tasks.answers import Answer, write_answer
 from graphinsight_core.tasks.misread import states
 from graphinsight_core.tasks.query import PIECE_SENTENCES, Query, Reading, piece_count
 from graphinsight_core.tasks.questions import make_question
+from graphinsight_core.tasks.restating import INSTRUCTION, request
 
 _ASK_FOR_FINAL_ANSWER = 'End with a line that starts with "Answer:".'
-_ASK_AGAIN = "Now give only your final answer to that question, with no explanation."
-_LONGEST_QUOTE = 6000  # characters
 _SHORT_TOKENS, _FREE_REPLY_TOKENS, _REASONING_TOKENS = 32, 200, 512
 # Small models run on in lists, so a list gets more than the usual room only on a graph with a hub.
 _USUAL_LIST_TOKENS, _MOST_LIST_TOKENS = 1024, 4096
@@ -46,11 +45,13 @@ class Prompt:
     question: str
     reply: ReplyRules
     is_second_turn: bool = False
+    form: str = ""  # the JSON Schema of a restatement
 
     def as_text(self) -> PromptText:
         """All that a model gets."""
         parts = self.description.text, (self.piece or self.facts.section).text, self.question
-        return PromptText(*parts, *self.reply, self.query.options)
+        options = () if self.form else self.query.options
+        return PromptText(*parts, *self.reply, options, form=self.form)
 
     @property
     def text(self) -> str:
@@ -73,14 +74,16 @@ def build_prompt(layout: Layout, query: Query) -> Prompt:
     return Prompt(query, _prefaced(layout, extent), facts, Section(), question, reply)
 
 
-def second_turn(first: Prompt, graph: Graph, said: str) -> Prompt:
-    """Asks for the final answer alone. It is one message, so the description stays cached."""
-    quote = (
-        f"You replied:\n{said.strip()[-_LONGEST_QUOTE:]}" if said.strip() else "You did not reply."
+def second_turn(query: Query, reply: str) -> Prompt:
+    """Asks the model to restate its reply's answer. It holds nothing of the graph."""
+    question, form = request(query, reply)
+    instruction = Facts(Section.of(Line(INSTRUCTION)), extent="none")
+    # A restatement repeats a part of the reply, with quotation marks added.
+    room = _SHORT_TOKENS + (
+        0 if query.kind in ("yes_no", "number") else len(reply.encode(errors="replace"))
     )
-    question = f"Q: {first.query.text}\n\n{quote}\n\n{_ASK_AGAIN}"
-    reply = reply_rules(first.query, graph, opener="")
-    return replace(first, question=question, reply=reply, is_second_turn=True)
+    rules = ReplyRules("", min(room, _MOST_LIST_TOKENS))
+    return Prompt(query, Section(), instruction, Section(), question, rules, True, form)
 
 
 def reply_rules(query: Query, graph: Graph, opener: str) -> ReplyRules:
@@ -118,7 +121,7 @@ def _answer_tokens(query: Query, graph: Graph) -> int:
 @lru_cache(maxsize=4)  # every piece of a scan needs them
 def _name_lengths(graph: Graph) -> list[int]:
     """The longest first, each as in "node 12, "."""
-    return sorted((len(name.encode()) + 4 for name in graph.nodes), reverse=True)
+    return sorted((len(name.encode(errors="replace")) + 4 for name in graph.nodes), reverse=True)
 
 
 @lru_cache(maxsize=8)

@@ -20,6 +20,7 @@ from graphinsight_core.store.records import (
     Dataset,
     Entry,
     Record,
+    Ruling,
     SampleRecord,
     TrialRecord,
     dump,
@@ -38,6 +39,7 @@ _CSV_COLUMNS = (
     *("alpha", "beta", "gamma", "reply", "answer", "truth", "score", "exact", "status"),
     *("answer_retrieved", "steps", "prompt_tokens", "reply_tokens", "model", "recorded"),
     *("note", "tag", "encoding", "verdict", "read_instead", "sample", "position"),
+    *("restated", "overruled", "machine_score", "machine_exact"),
 )
 FLAT_COLUMNS = (*_CSV_COLUMNS, "measure", "seed", "prompt", "diagnosis")
 
@@ -63,6 +65,7 @@ class Extras(Record):
     edge_order: tuple[int, ...]
     record: TrialRecord
     description: str = ""  # only where later steps have one, and the first has none
+    overruled: Ruling = ""
 
 
 def checksum(text: str) -> int:
@@ -84,8 +87,12 @@ def readable_fields(
         **settings.flags,
         "answer": trial.answer,
         "truth": sample.truth,
-        "score": trial.score,
-        "exact": trial.exact,
+        "score": entry.score,
+        "exact": entry.exact,
+        "overruled": entry.overruled,
+        "machine_score": trial.score,
+        "machine_exact": trial.exact,
+        "restated": trial.restated,
         "status": trial.status,
         "position": evidence_place(sample.evidence, entry.order, settings)[0],
         "answer_retrieved": trial.answer_retrieved,

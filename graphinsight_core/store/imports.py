@@ -166,7 +166,7 @@ def _header(first: tuple[int, bytes]) -> Header:
     return header
 
 
-def _trial(header: Header, data: Any) -> tuple[TrialRows, tuple[str, str, str | None]]:
+def _trial(header: Header, data: Any) -> tuple[TrialRows, Row]:
     dataset, variants = header.dataset, header.run.variants
     extras = parse(Extras, data)
     require(isinstance(data.get("prompt"), str), "it has no prompt")
@@ -174,7 +174,7 @@ def _trial(header: Header, data: Any) -> tuple[TrialRows, tuple[str, str, str | 
     require(checksum(description) == extras.description_crc32, "its prompt was changed")
     number, variant = sample_and_variant(extras.record.id, variants)
     require(0 <= number < len(dataset.samples), "it answers no question of this run")
-    entry = Entry(number, variant, extras.record, description, extras.edge_order)
+    entry = Entry(number, variant, extras.record, description, extras.edge_order, extras.overruled)
     sample = dataset.samples[number]
     check_trial(entry, sample, len(dataset.graphs[sample.graph].edges))
     for key, value in fields_in_export(header, entry).items():
@@ -183,4 +183,4 @@ def _trial(header: Header, data: Any) -> tuple[TrialRows, tuple[str, str, str | 
             require(same, f"its {key} is missing or was changed")
     diagnosis = None if extras.diagnosis is None else dump(extras.diagnosis)
     rows = trial_rows(entry, sample.evidence, variants[variant].settings)
-    return rows, (storable(extras.note), storable(extras.tag), diagnosis)
+    return rows, (storable(extras.note), storable(extras.tag), diagnosis, extras.overruled)

@@ -74,6 +74,9 @@ MIGRATIONS = (
         SELECT trials.id / json_array_length(variants), trials.id % json_array_length(variants)
         FROM runs WHERE runs.id = trials.run
     );
+    ALTER TABLE trials ADD COLUMN restated INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE remarks ADD COLUMN overruled TEXT NOT NULL DEFAULT '';
+    ALTER TABLE visitor_remarks ADD COLUMN overruled TEXT;
     CREATE INDEX too_long ON trials (run, status) WHERE status = 'too_long'
     """,
 )

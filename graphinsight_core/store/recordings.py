@@ -99,8 +99,8 @@ def _take_in(store: Store, file: Path, name: str) -> Run | None:
 def _hand_over_earlier(connection: Connection, store: Store, name: str, newer: Export) -> None:
     """An earlier release's recording becomes an ordinary run, if it has remarks of its own."""
     remarks = connection.execute(
-        "SELECT run, added.id, note, tag, diagnosis FROM (SELECT * FROM remarks UNION ALL"
-        " SELECT run, id, note, tag, diagnosis FROM visitor_remarks) added"
+        "SELECT run, added.id, note, tag, diagnosis, overruled FROM (SELECT * FROM remarks"
+        " UNION ALL SELECT run, id, note, tag, diagnosis, overruled FROM visitor_remarks) added"
         " JOIN runs ON runs.id = run WHERE name = ? AND owner LIKE ?",
         (name, f"{SHIPPED}%"),
     )

@@ -33,6 +33,8 @@ from graphinsight_core.tasks.table import STEP_TASKS
 
 Item = str | float | tuple[str, str]
 PlainAnswer = bool | int | float | str | tuple[str, ...] | tuple[tuple[str, str], ...]
+Ruling = Literal["", "right", "wrong", "unscored"]
+RULINGS: dict[Ruling, bool | None] = {"right": True, "wrong": False, "unscored": None}
 T = TypeVar("T")
 
 
@@ -94,6 +96,8 @@ class StepRecord(Record):
     note: str
     described: bool = True  # False where the prompt left the description out
     second_turn: bool = field(default=False, metadata=OPTIONAL)
+    # Of a restatement. Before format 4 a second turn had none, and saw the graph again.
+    form: str = field(default="", metadata=OPTIONAL)
 
 
 @dataclass(frozen=True)
@@ -119,6 +123,11 @@ class TrialRecord(Record):
     def calls(self) -> int:
         return 0 if self.model == NO_MODEL else len(self.steps)
 
+    @property
+    def restated(self) -> bool:
+        """Whether its grade rests on an answer that the model restated."""
+        return any(step.form and step.status == "ok" for step in self.steps)
+
     def tokens(self, kind: Literal["prompt", "cached", "reply"]) -> int | None:
         """The sum over all steps; None if the model did not count them."""
         counts = [getattr(step.completion, f"{kind}_tokens") for step in self.steps]
@@ -143,6 +152,17 @@ class Entry:
     trial: TrialRecord
     description: str
     order: tuple[int, ...]
+    overruled: Ruling = ""  # a person's grade; the trial's record keeps the machine's
+
+    @property
+    def exact(self) -> bool | None:
+        return RULINGS[self.overruled] if self.overruled else self.trial.exact
+
+    @property
+    def score(self) -> float | None:
+        if not self.overruled:
+            return self.trial.score
+        return None if self.exact is None else float(self.exact)
 
 
 @dataclass(frozen=True)
@@ -295,4 +315,5 @@ def restore_query(graph: Graph, record: QueryRecord) -> Query:
 
 def step_prompt(description: str, step: StepRecord) -> PromptText:
     parts = (description if step.described else "", step.facts, step.question)
-    return PromptText(*parts, step.prefill, step.max_tokens, step.stop, step.query.options)
+    options = () if step.form else step.query.options
+    return PromptText(*parts, step.prefill, step.max_tokens, step.stop, options, form=step.form)

@@ -1,4 +1,4 @@
-"""What people add to a trial: a note, a tag and a diagnosis. All travel with an export.
+"""What people add to a trial: a note, a tag, a diagnosis and a grade. All travel with an export.
 
 What a visitor to a shared app adds is theirs alone, and hides from them what was there before.
 """
@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from sqlite3 import Connection
 from typing import Any
 
-from graphinsight_core.errors import InputError
+from graphinsight_core.errors import UNSCORED, InputError
 from graphinsight_core.store.database import storable
+from graphinsight_core.store.records import RULINGS
 from graphinsight_core.store.runs import Run
 
 Added = tuple[str, str, str | None]  # the note, the tag, and the diagnosis as JSON
@@ -78,6 +79,17 @@ def _merged(seen: str, stored: str, written: str) -> str:
     ('theirs / mine', 'mine', 'theirs')
     """
     return written if stored == seen else " / ".join(filter(None, dict.fromkeys((stored, written))))
+
+
+def overrule(run: Run, trial_id: int, ruling: str) -> None:
+    """Grade a trial right, wrong or unscored in the machine's place; "" gives its grade back."""
+    if ruling not in ("", *RULINGS):
+        raise InputError(f"A grade is one of {', '.join(RULINGS)}, not {ruling!r:.40}.")
+    with run.store.writing() as connection:
+        query = f"SELECT 1 FROM trials WHERE run = ? AND id = ? AND status IN {UNSCORED}"
+        if connection.execute(query, (run.id, int(trial_id))).fetchone():
+            raise InputError("The model never answered this, so there is no grade to overrule.")
+        _set(connection, run, trial_id, {"overruled": ruling})
 
 
 def diagnoses(run: Run) -> dict[int, Any]:

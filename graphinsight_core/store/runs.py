@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import lru_cache, wraps
 from itertools import count
+from sqlite3 import Connection
 from threading import Lock
 from typing import TypedDict, TypeVar, Unpack
 
@@ -28,7 +29,14 @@ from graphinsight_core.store.database import (
     pack_shared,
     storable,
 )
-from graphinsight_core.store.records import Dataset, SampleRecord, dump, load, restore_answer
+from graphinsight_core.store.records import (
+    Dataset,
+    Ruling,
+    SampleRecord,
+    dump,
+    load,
+    restore_answer,
+)
 from graphinsight_core.tasks.answers import Grade, grade_answer
 
 SHIPPED = "shipped "  # starts the owner of a recording that came with the app
@@ -109,8 +117,20 @@ def check_own(run: Run) -> None:
         )
 
 
+def rulings(connection: Connection, run: Run) -> dict[int, Ruling]:
+    """The grades that a person has overruled, by trial id, as the store's visitor sees them."""
+    found = connection.execute(
+        "SELECT id, overruled, 0 AS is_own FROM remarks WHERE run = :run AND overruled != ''"
+        " UNION ALL SELECT id, overruled, 1 FROM visitor_remarks"
+        " WHERE run = :run AND visitor = :visitor AND overruled IS NOT NULL ORDER BY is_own",
+        {"run": run.id, "visitor": run.store.visitor},
+    )
+    latest = {number: ruling for number, ruling, _ in found}
+    return {number: ruling for number, ruling in latest.items() if ruling}
+
+
 def cached_by_run(most: int) -> Callable[[Callable[[Run], T]], Callable[[Run], T]]:
-    """Keeps what is worked out from a run's trials until they change.
+    """Keeps what is worked out from a run's trials until they or their grades change.
 
     All visitors share it, and those who come while it is being worked out wait for that.
     """
@@ -122,8 +142,10 @@ def cached_by_run(most: int) -> Callable[[Callable[[Run], T]], Callable[[Run], T
 
         @wraps(work_out)
         def cached(run: Run) -> T:
+            with run.store.reading() as connection:
+                version = run.revision, frozenset(rulings(connection, run).items())
             with _finding_slot:
-                lock, made = slot(run.store.home, run.id, run.name, run.created, run.revision)
+                lock, made = slot(run.store.home, run.id, run.name, run.created, *version)
             with lock:
                 if not made:
                     made.append(work_out(run))

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, get_args
 import numpy as np
 
 from graphinsight_core.errors import STATUSES, UNSCORED
-from graphinsight_core.store.runs import Run, cached_by_run
+from graphinsight_core.store.records import RULINGS
+from graphinsight_core.store.runs import Run, cached_by_run, rulings
 from graphinsight_core.tasks.table import RUN_TASKS
 from graphinsight_core.tasks.task import Level
 
@@ -30,6 +31,9 @@ def trial_table(run: Run) -> "DataFrame":
     alpha, beta, gamma, swept   swept is True where the settings is a sweep's, not the run's own
     status                      a category: ok, unreadable, cut_off, too_long, error
     score, exact                floats (exact is 0 or 1); NaN where too long or failed
+    overruled                   right, wrong or unscored, if a person has graded it; else empty.
+                                The score and exact are then theirs, and the status is ok.
+    restated                    bool: the model restated an answer that could not be read
     answer_retrieved            bool
     evidence, whole_graph       how many edges decide the answer, and whether that is all of them
     evidence_retrieved          the share of them that was retrieved, at any step
@@ -59,12 +63,13 @@ def _table(run: Run) -> "DataFrame":
     columns = {"trial": "id", "status": _coded("status", STATUSES)}
     columns |= {"region": _coded("region", EVIDENCE_REGIONS)}
     columns |= {name: name for name in (*_FRACTIONS, *_TOKENS, "answer_retrieved", "steps")}
-    columns |= {name: name for name in ("recorded", "sample", "variant")}
+    columns |= {name: name for name in ("recorded", "sample", "variant", "restated")}
     with run.store.reading() as connection:
         rows = connection.execute(
             f"SELECT {', '.join(columns.values())} FROM trials WHERE run = ? ORDER BY id", (run.id,)
         )
         trials = pd.DataFrame(np.fromiter(rows, [(name, float) for name in columns]))
+        overruled = rulings(connection, run)
         questions = pd.read_sql(
             "SELECT q.id AS question, graph, name AS graph_name, nodes, edges, task, evidence,"
             " constant_score, constant_exact, fingerprint FROM samples q JOIN graphs g"
@@ -72,9 +77,13 @@ def _table(run: Run) -> "DataFrame":
             connection,
             params=(run.id,),
         )
-    trials = trials.astype({"trial": int, "steps": int, "answer_retrieved": bool})
+    trials = trials.astype({"trial": int, "steps": int, "answer_retrieved": bool, "restated": bool})
     trials["status"] = pd.Categorical.from_codes(trials.status.astype(int), STATUSES)
     trials.loc[trials.status.isin(UNSCORED), ["score", "exact"]] = np.nan
+    trials["overruled"] = pd.Categorical(trials.trial.map(overruled), ["", *RULINGS]).fillna("")
+    for ruling, exact in RULINGS.items():
+        grade = np.nan if exact is None else float(exact)
+        trials.loc[trials.overruled == ruling, ["status", "score", "exact"]] = "ok", grade, grade
     trials["region"] = pd.Categorical.from_codes(trials.region.astype(int), EVIDENCE_REGIONS)
     trials["recorded"] = pd.to_datetime(trials.recorded.astype(int), unit="s", utc=True)
 

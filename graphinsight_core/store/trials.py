@@ -21,7 +21,7 @@ from graphinsight_core.store.records import (
     load,
     restore_answer,
 )
-from graphinsight_core.store.runs import Run, cached_by_run
+from graphinsight_core.store.runs import Run, rulings
 from graphinsight_core.tasks.answers import write_answer
 
 _regions = lru_cache(maxsize=64)(Regions.of)
@@ -44,7 +44,7 @@ def trial_rows(entry: Entry, evidence: Sequence[int], settings: MethodSettings) 
         len(retrieved.intersection(evidence)) / len(evidence) if evidence else None,
         *evidence_place(evidence, entry.order, settings),
         *(trial.tokens("prompt"), trial.tokens("cached"), trial.tokens("reply")),
-        *(trial.calls, trial.recorded, entry.sample, entry.variant),
+        *(trial.calls, trial.recorded, entry.sample, entry.variant, trial.restated),
     )
     texts = (pack_shared(entry.description), pack_shared(entry.order))
     details = (texts[0][0], texts[1][0], pack(trial))
@@ -143,17 +143,6 @@ def has_model_answers(run: Run) -> bool:
         return bool(connection.execute(query, (run.id,)).fetchone())
 
 
-@cached_by_run(4)
-def exact_by_variant(run: Run) -> dict[int, float]:
-    """Each variant's share of right answers, on the samples that all of them have scored."""
-    query = f"""
-        SELECT variant, avg(exact) FROM trials WHERE run = :run AND sample NOT IN
-            (SELECT sample FROM trials WHERE run = :run AND status IN {UNSCORED})
-        GROUP BY variant"""
-    with run.store.reading() as connection:
-        return dict(connection.execute(query, {"run": run.id}))
-
-
 def stored_lookups(run: Run) -> list[tuple[float, int]]:
     """The score and exact match of `lookup` on each question; empty until they are saved."""
     query = "SELECT score, exact FROM lookups WHERE run = ? ORDER BY id"
@@ -184,6 +173,7 @@ def read_entries(
 ) -> Iterator[Entry]:
     description = lru_cache(maxsize=64)(partial(_text, connection, run, str))
     order = lru_cache(maxsize=64)(partial(_text, connection, run, tuple[int, ...]))
+    overruled = rulings(connection, run)
     chosen = "" if ids is None else f"AND id IN ({', '.join(str(int(each)) for each in ids)})"
     for sample, variant, record, described, ordered in connection.execute(
         "SELECT sample, variant, record, description, edge_order FROM trials"
@@ -194,7 +184,7 @@ def read_entries(
         if trial.status in UNSCORED:  # earlier releases stored 0 for one that was too long
             trial = replace(trial, score=None, exact=None)
         text = description(described) if with_descriptions else ""
-        yield Entry(sample, variant, trial, text, order(ordered))
+        yield Entry(sample, variant, trial, text, order(ordered), overruled.get(trial.id, ""))
 
 
 def _text(connection: Connection, run: Run, kind: type[T], digest: bytes) -> T:

@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Any
 
 from graphinsight_core.datasets.sample import MAX_EDGES
-from graphinsight_core.errors import InputError
+from graphinsight_core.errors import UNSCORED, InputError
 from graphinsight_core.run_settings import MAX_NAME, MAX_TRIALS, Heading
 from graphinsight_core.store.records import Dataset, Entry, GraphRecord, SampleRecord
 from graphinsight_core.tasks.answers import Kind
@@ -83,6 +83,7 @@ def check_trial(entry: Entry, question: SampleRecord, edges: int) -> None:
     # Earlier files give a trial that was too long a score of 0, which is dropped on reading.
     unscored = trial.status == "error" or (trial.status == "too_long" and trial.score is None)
     require((trial.score is None) == (trial.exact is None) == unscored, "its score is missing")
+    require(not (entry.overruled and trial.status in UNSCORED), "it has no grade to overrule")
     require(0 <= (trial.score or 0) <= 1, "its score is not from 0 to 1")
     require(trial.answer is None or _is_a(kind, trial.answer), "its answer does not suit its task")
     wrong_items: Kind = "edges" if kind == "edges" else "nodes"

@@ -42,6 +42,15 @@ def answer_of_names(kind: Kind, names: Sequence[str], directed: bool) -> Answer:
     return frozenset(names)
 
 
+def names_in(kind: Kind, answer: Any) -> list[str]:
+    """Undoes `answer_of_names`. Words count as one name."""
+    if kind == "edges":
+        return [name for ends in answer for name in ends]
+    if isinstance(answer, str) and answer.startswith("[") and answer.endswith("]"):
+        return [name for name in answer[1:-1].split(", ") if name]
+    return answer.split(THEN) if isinstance(answer, str) else list(answer)
+
+
 def parse_number(written: str) -> float | None:
     if not re.fullmatch(NUMBER, written):
         return None

@@ -29,7 +29,7 @@ def test_triples_ten_questions_two_encodings_and_a_wrong_answers_facts(visit, ap
         file = {"name": "quiz.csv", "mimeType": "text/csv", "buffer": QUESTIONS.encode()}
         form.locator("input[type=file]").set_input_files(file)
         expect(form).to_contain_text("10 questions, 20 trials")
-        expect(form.get_by_test_id("stDataFrame")).to_contain_text("suggested by its nodes")
+        expect(form.get_by_test_id("stDataFrame")).to_contain_text("1 edge, suggested")
         for encoding in ("Triples", "Turtle"):
             choose(page, "Encodings", encoding)
             page.keyboard.press("Tab")

@@ -12,7 +12,6 @@ from graphinsight_core import make_question
 from graphinsight_core.analysis.wording import summary
 from graphinsight_core.api import load_run
 from graphinsight_core.cli import main
-from graphinsight_core.evaluation.replay import load_trial
 from graphinsight_core.evaluation.reports import report_of
 from graphinsight_core.evaluation.runs import create_run
 from graphinsight_core.evaluation.trials import lookup_trial, run_trial
@@ -21,12 +20,11 @@ from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import ABLATIONS, METHODS
 from graphinsight_core.models.protocol import Completion
 from graphinsight_core.models.server import ServerModel
-from graphinsight_core.store.imports import import_run
 from graphinsight_core.tasks.questions import random_question
 from graphinsight_core.tasks.table import GRAPHSQA
 from tests.fakes import ScriptedModel
 from tests.mock_server import MockServer, closed_url
-from tests.small_runs import answer_run, exported, finished_run
+from tests.small_runs import answer_run, finished_run
 from tests.strategies import graphs
 from tests.tasks.test_truth import questions_on
 
@@ -59,41 +57,6 @@ def test_a_cut_off_list_is_repaired_in_no_plan():
     in_pieces = trial(loop, METHODS["calibrated"], "node_count", ())
     by_agent = trial(loop, METHODS["graphinsight"], "k_order_neighbors")
     assert (in_pieces.attempt.status, by_agent.attempt.status) == ("cut_off", "cut_off")
-
-
-@pytest.mark.parametrize(
-    "method", [m for m in WITH_A_MODEL if m.key != "scan"], ids=lambda method: method.key
-)
-@pytest.mark.parametrize("first", ["Hard to say.", "", Completion("I count 1, then", "cut_off")])
-def test_a_reply_with_no_answer_gets_one_second_turn(method, first):
-    made = trial(
-        lambda prompt: "6" if "only your final answer" in prompt.question else first, method
-    )
-    one, two = made.attempt.exchanges
-    assert (made.grade.exact, made.record.calls, two.prompt.stem) == (
-        True,
-        2,
-        "The degree of node 3 is ",
-    )
-    assert one.said in two.prompt.question and two.prompt.description == one.prompt.description
-    assert trial(lambda prompt: first, method).record.calls == 2
-
-
-def test_a_piece_may_have_no_answer_but_gets_its_second_turn_if_it_was_still_reasoning():
-    assert trial(lambda prompt: "It is not stated.", METHODS["scan"]).record.calls == 20
-    assert (
-        trial(lambda prompt: Completion("I count", "cut_off"), METHODS["scan"]).record.calls == 40
-    )
-
-
-def test_a_step_of_a_plan_gets_its_second_turn_and_both_are_stored(store):
-    model = ScriptedModel(lambda prompt: "[1]" if "You replied" in prompt.question else "Hm.")
-    settings = generated(1, (8, 8), ("neighbors_linked_to",), methods=("graphinsight",))
-    run = answer_run(create_run(store, "a", settings, model.info), model)
-    stored = load_trial(import_run(store, exported(run)), 0).attempt
-    assert stored.status == "ok"
-    assert [step.prompt.is_second_turn for step in stored.exchanges] == [False, True, False, True]
-    assert [step.prompt.as_text() for step in stored.exchanges] == model.prompts
 
 
 def test_an_empty_reply_from_a_server_scores_nothing_and_finishes_its_run(store):

@@ -133,7 +133,7 @@ def test_a_dead_server_ends_the_run_with_its_message(store):
 
 def test_failures_get_a_second_go_and_resuming_asks_only_for_them(store):
     calls = count()
-    model = ScriptedModel(lambda p: DOWN if next(calls) == 1 or "How many" in p.text else "3")
+    model = ScriptedModel(lambda p: DOWN if next(calls) == 1 or "How many nodes" in p.text else "3")
     run = answer_run(created(store, model), model)
     assert (run.done, run.failed) == (18, 6)
     assert "It is down." in run.problem
@@ -155,7 +155,7 @@ def test_any_reply_can_be_stored_and_carried(store, reply):
     model = ScriptedModel(lambda prompt: reply)
     run = answer_run(created(store, model, graphs=1), model)
     assert run.finished
-    twice = f"{reply}\n{reply}"  # none can be read, so each gets its second turn
+    twice = reply and f"{reply}\n{reply}"  # none can be read, so each gets its second turn
     assert trial_json(load_trial(import_run(store, exported(run)), 0))["reply"] == twice
     assert load_run("a").reply[0] == twice.replace("\ud800", "?")
 

@@ -39,7 +39,7 @@ def test_reasoning_in_tags_is_kept_apart_too():
     assert (made.text, made.reasoning) == ("3", "<think>It is 2. No, more.</think>")
 
 
-def test_reasoning_is_never_graded_and_gets_a_second_turn_if_it_runs_out():
+def test_reasoning_is_never_graded_or_restated():
     graph = example_graph("paper")
     with MockServer(lambda messages: "6", context=100_000) as server:
         server.reasoning = "The degree of node 12 is 6. " * 900
@@ -50,8 +50,7 @@ def test_reasoning_is_never_graded_and_gets_a_second_turn_if_it_runs_out():
             METHODS["raw"],
             MethodSettings(),
         )
-    assert (trial.attempt.status, trial.grade.score, trial.record.calls) == ("cut_off", 0, 2)
-    assert "The degree of node 12 is 6." in trial.attempt.exchanges[1].prompt.question
+    assert (trial.attempt.status, trial.grade.score, trial.record.calls) == ("cut_off", 0, 1)
 
 
 def mistral(body):

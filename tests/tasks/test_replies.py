@@ -45,6 +45,7 @@ PLAIN = [
     ("degree", 6, ["<think>Perhaps 3.</think>It is 6.", "I count 5.\n\n**Final answer:** 6"]),
     ("degree", 6, ["Answer: 5. Wait, I missed one. So the degree is 6.", "<answer>6</answer>"]),
     ("degree", 6, ["A: 6\nQ: What of node 3?\nAnswer: 4", "6, as stated in the description"]),
+    ("degree", 6, ["1. Count the edges.\n2. There are 5, and one more.\n\nAnswer: 6"]),
     ("degree", 12, ["12", "The degree of node 12 is 12."]),
     ("weight", -2.5, ["The edge (12, 13) has weight −2.5.", "The weight is -2.5"]),
     ("weight", 1_250_000, ["1,250,000", "1.25e6"]),

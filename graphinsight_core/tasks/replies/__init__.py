@@ -27,11 +27,11 @@ _MARK = re.compile(
 )
 _MOST_TRIES = 4
 _REASON = re.compile(
-    r"because|since|explanation|as (there|the|per|stated|these)|based on|this is|these are|here s"
-    r"|there (is|are) no\b"
+    r"because|since|explanation|as (there|the|per|stated|these)|based on|this is|here s"
+    r"|these (are|nodes)|there (is|are) no\b"
 )
 _VERDICT = re.compile(r"(?:[w,\[]*|[wqE:,\[]*:[,\[]*)[Yn](?=[.,:>\[\]x]|$)")
-_NEXT_QUESTION = re.compile(r"\n[ *#]*(?:Q|Question):.*", re.DOTALL)
+_NEXT_QUESTION = re.compile(r"\n[^\n]*\b(?:Q|Question):.*", re.DOTALL)
 # LaTeX, code fences, and the colon before a name in Turtle.
 _MARKUP = re.compile(
     r"\\(?:text\w*|math\w+|left|right|[\[\]()]|(?=[{}]))|```\w*|</answer>|(?<![^\s\[,]):(?=\w)"
@@ -67,7 +67,7 @@ def read_reply(query: Query, reply: str, *, is_cut_off: bool = False) -> Answer 
         if mark["concludes"] is not None or mark["sums_up"]:
             return answer
         # A mark that draws no conclusion cannot overrule an answer that was given before it.
-        starts = (0, *(each.end() for each in marks if each.end() < mark.start()))
+        starts = (each.end() for each in marks if each.end() < mark.start())
         lines = (re.split(r"\n|\. ", text[at : mark.start()].strip())[0] for at in starts)
         earlier = {_read_passage(line, query, False) for line in lines if query.kind != "text"}
         return answer if earlier <= {answer, None} else None
@@ -106,8 +106,9 @@ def _supports(reasons: Sequence[Token], answer: Answer, query: Query) -> bool:
     if answer and query.kind != "yes_no":
         said = " ".join(token.text if token.role != "w" else "" for token in reasons)
         own = {token.text for token in tokens_of(write_answer(answer), query)}
-        weights = re.findall(r"\bweight +([\d.]+)", said) if query.wants_names else []
-        if any(role == VALUE and text not in (*own, *weights) for role, text in reasons):
+        if query.wants_names:
+            own.update(" ".join(re.findall(r"\bweights?((?: +(?:\d+|,|and))+)", said)).split())
+        if any(role == VALUE and text not in own for role, text in reasons):
             return False
     return {read_statement(sentence, query) for sentence in _sentences(reasons, query)} <= {
         answer,

@@ -41,8 +41,14 @@ _EXPLAINING = (
     "source target listed mention state stated explicitly specified other another one two each "
     "both also their respective involve include exist undirected bidirectional mean indicate "
     "implies present problem statement question description data fact how we can see look arrived "
-    "determine examine breakdown via follow such"
+    "determine examine breakdown via follow such through input got"
 )
+# Phrases whose words could change an answer one by one, but together mean no more than these.
+_PHRASES = {
+    r"n['’]t\b": " not",
+    r"\bnot have any\b": "have no",
+    r"\bexcluding itself\b|\bnon-zero\b|\bsource or target\b|\b[Tt]o determine if\b": "stated",
+}
 # A question may hold these. They are its own only before the word that they stand before there.
 _QUALIFIER = re.compile(
     r"or|if|whether|than|least|most|never|n?either|nor|except|besides|without|other|over|under"
@@ -117,9 +123,10 @@ def _split(text: str, query: Query) -> Iterator[tuple[bool, str]]:
     done = 0
     for name, start, end in [*mentions, ("", len(text), len(text))]:
         between = unicodedata.normalize("NFC", text[done:start]).translate(DASHES)
-        between = re.sub(r"\bnot have any\b", "have no", re.sub(r"n['’]t\b", " not", between))
+        for phrase, meaning in _PHRASES.items():
+            between = re.sub(phrase, meaning, between)
         if query.kind == "number":
-            between = alpha2digit(between, "en", threshold=0)
+            between = alpha2digit(between.encode(errors="replace").decode(), "en", threshold=0)
         pattern = _LIST_TOKEN if query.wants_names else _TOKEN
         yield from ((False, word) for word in pattern.findall(between))
         if name:

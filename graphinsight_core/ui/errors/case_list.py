@@ -152,7 +152,7 @@ def with_outcome(
     field = replace(_OUTCOME, limits=tuple(counts[key] for key in OUTCOMES))
     outcome = st.pills(
         "Outcome",
-        OUTCOMES,
+        [key for key in OUTCOMES if key != "unscored" or counts[key] or _OUTCOME.get() == key],
         required=True,
         format_func=lambda key: f"{_SYMBOLS.get(key, '')}{OUTCOMES[key]} · {counts[key]:,}",
         help="A failed, overlong, cut-off or unreadable reply is kept apart from wrong answers.",

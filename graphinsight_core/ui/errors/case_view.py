@@ -5,12 +5,12 @@ import time
 import pandas as pd
 import streamlit as st
 
-from graphinsight_core.errors import InputError
+from graphinsight_core.errors import UNSCORED, InputError
 from graphinsight_core.evaluation.diagnosis import Diagnosis, can_explain
 from graphinsight_core.evaluation.replay import load_trial
 from graphinsight_core.evaluation.trials import Case, Trial
 from graphinsight_core.graphs.summary import headline
-from graphinsight_core.store.remarks import Remark, remarks, set_remark
+from graphinsight_core.store.remarks import Remark, overrule, remarks, set_remark
 from graphinsight_core.store.runs import Run
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.ui.shared.address import control, say
@@ -31,6 +31,7 @@ from graphinsight_core.ui.shared.why_wrong import (
 )
 
 _HEIGHT = "clamp(300px, 36vh, 480px)"
+_GRADES = {"As graded": "", "Right": "right", "Wrong": "wrong", "Unscored": "unscored"}
 _MOST_ROWS = 3
 _SAVING_SECONDS = 1.0
 _LONGEST_FOR_VISITORS = 2000
@@ -67,6 +68,8 @@ def case_view(
             start_inquiry(run, [case], chosen)
         with st.container(border=True):
             answer_card(trial, recorded=recorded)
+        if trial.attempt.status not in UNSCORED:
+            _grade_control(run, case, row.overruled)
         _remark_controls(run, case, remark)
     with drawing:
         if can_draw(trial.graph):
@@ -113,6 +116,24 @@ def _of(others: list[Trial]) -> dict[str, str]:
         )
 
     return {trial.layout.method.label: result(trial) for trial in others}
+
+
+def _grade_control(run: Run, case: int, ruling: str) -> None:
+    def save(chosen: str) -> None:
+        try:
+            overrule(run, case, _GRADES[chosen])
+        except InputError as error:
+            say(f"This grade was not saved. {error}")
+
+    shown = next(label for label, each in _GRADES.items() if each == ruling)
+    st.segmented_control(
+        "Your grade",
+        _GRADES,
+        default=shown,
+        required=True,
+        help="Tables, intervals and exports follow your grade, and keep the machine's beside it.",
+        **control(f"grade_{run.id}_{case}", shown, save),
+    )
 
 
 def _remark_controls(run: Run, case: int, remark: Remark) -> None:

@@ -30,9 +30,11 @@ def truth_in_words(question: Question) -> str:
 def evidence_in_words(layout: Layout, question: Question) -> str:
     if len(question.evidence) == len(layout.order) > 1:
         return "the whole description"
+    if question.is_evidence_suggested and not question.evidence:
+        return "none was given and none can be suggested, so nothing is known of its position"
     if question.is_evidence_suggested:
         where = whereabouts(layout, question.evidence)
-        return f"{where} (only suggested by the nodes that the question names)"
+        return f"{where} (only suggested, by the question and its answer)"
     return whereabouts(layout, question.evidence)
 
 
@@ -68,7 +70,8 @@ def reply_html(step: Exchange) -> str:
     """With its reasoning folded apart, and a line that says if it is a second turn."""
     made, parts = step.completion, []
     if step.prompt.is_second_turn:
-        parts.append(tag("div", "quiet", "Second turn, asked for its final answer alone:"))
+        asked = "to restate that, with no graph" if step.prompt.form else "for its answer alone"
+        parts.append(tag("div", "quiet", f"Second turn, asked {asked}:"))
     if made.reasoning:
         thought = tag("div", "quote text", made.reasoning)
         parts.append(f"<details><summary>Its reasoning, not graded</summary>{thought}</details>")
@@ -114,17 +117,25 @@ def steps_html(trial: Trial) -> str:
     return f'<div class="gi-steps">{steps}</div>'
 
 
-def _facts(trial: Trial) -> dict[str, str]:
-    grade, question, layout = trial.grade, trial.question, trial.layout
+def _grade_facts(trial: Trial) -> dict[str, str]:
+    grade, question = trial.grade, trial.question
     facts = {}
     if grade.answer is not None:
-        facts["Answer"] = write_answer(grade.answer)
+        restated = " (as the model restated it)" if trial.record.restated else ""
+        facts["Answer"] = write_answer(grade.answer) + restated
     facts["Truth"] = truth_in_words(question)
     if grade.score is not None:
         facts["Score"] = f"{grade.score:.2f}; {'an' if grade.exact else 'no'} exact match"
+    if trial.machine_grade:
+        facts["Overruled"] = f"By a person. The machine's grade: {trial.machine_grade}."
     if isinstance(grade.answer, frozenset):
         mistakes = {"Missed": grade.missed, "Invented": grade.invented}
         facts |= {name: write_answer(items) for name, items in mistakes.items() if items}
+    return facts
+
+
+def _facts(trial: Trial) -> dict[str, str]:
+    question, layout, facts = trial.question, trial.layout, _grade_facts(trial)
     if question.query.task:
         facts["Evidence"] = evidence_in_words(layout, question)
     if said := misreading_in_words(trial):
@@ -135,7 +146,9 @@ def _facts(trial: Trial) -> dict[str, str]:
         found = (
             f"{counted(len(trial.retrieved_edges), 'edge')} and {counted(len(degrees), 'degree')}"
         )
-        retrieved = any(step.prompt.facts.section for step in trial.attempt.exchanges)
+        retrieved = any(
+            s.prompt.facts.section and not s.prompt.form for s in trial.attempt.exchanges
+        )
         facts["Retrieved"] = found + stated if retrieved else "nothing"
     prompts = [step.prompt for step in trial.attempt.exchanges]
     if extent := extent_in_words(layout, prompts):
@@ -164,7 +177,7 @@ def step_question(step: Exchange) -> str:
     if query.picked:
         numbers = ", ".join(str(at + 1) for at in query.picked)
         text = f"Of sentence{'s' if query.picked[1:] else ''} {numbers}: {text}"
-    return f"Again: {text}" if step.prompt.is_second_turn else text
+    return f"Second turn: {text}" if step.prompt.is_second_turn else text
 
 
 def _step(number: int, step: Exchange) -> str:
@@ -185,7 +198,9 @@ def prompt_html(trial: Trial, step: Exchange) -> str:
     prompt, evidence = step.prompt, trial.question.evidence
     styles = dict.fromkeys(trial.read_instead, "misread") | dict.fromkeys(evidence, "evidence")
     parts = [_underlined(section, styles) for section in (prompt.description, prompt.piece)]
-    if prompt.facts.section:
+    if prompt.form:  # a restatement has its instruction where retrieved facts would be
+        parts.append(escape(prompt.facts.section.text))
+    elif prompt.facts.section:
         parts.append(f"<mark>{_underlined(prompt.facts.section, styles)}</mark>")
     text = "\n\n".join(filter(None, [*parts, escape(prompt.question)]))
     return f'<div class="gi-quote gi-prompt"><div class="gi-text">{text}</div></div>'
