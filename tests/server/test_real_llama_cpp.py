@@ -57,6 +57,7 @@ def test_a_prompt_beyond_the_context_is_too_long(url):
 
 
 def test_a_run_of_48_questions_completes_though_the_shared_cache_fills(url, log, store, tmp_path):
+    """Every question gets a reply. This small model's replies need not be right, or readable."""
     (file := tmp_path / "edges.csv").write_text(EDGES)
     trials = gi.run(
         "llama",
