@@ -12,3 +12,12 @@ if (!window.graphInsightHistory) {
     state.acted = false;
   };
 }
+
+// In another site's frame only a partitioned cookie is kept, and that needs HTTPS or localhost.
+window.graphInsightKeep = (cookie) => {
+  const isKept = ["samesite=lax", "samesite=none; secure; partitioned"].some((terms) => {
+    document.cookie = `${cookie}; max-age=${365 * 86400}; path=/; ${terms}`;
+    return document.cookie.includes(cookie);
+  });
+  document.body.classList.toggle("gi-cookie-refused", !isKept);
+};

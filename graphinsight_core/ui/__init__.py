@@ -11,6 +11,9 @@ def launch(flags: Sequence[str]) -> None:
     import click
     from streamlit.web.cli import main
 
+    given = {flag.partition("=")[0] for flag in flags}
+    if "--server.address" in given and "--server.allowedHosts" not in given:
+        print("To let other computers in, add --server.allowedHosts with the name that they use.")
     try:
         main(["run", str(APP_FOLDER / "app.py"), *flags], "graphinsight", standalone_mode=False)
     except click.UsageError as error:

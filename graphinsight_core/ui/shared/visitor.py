@@ -22,7 +22,6 @@ from graphinsight_core.store.runs import remove_expired
 
 J = TypeVar("J", bound=Job[Any])
 _VISITOR, _COOKIE, _HELD = "visitor", "graphinsight_visitor", "held_jobs"
-_COOKIE_SECONDS = 365 * 86_400
 _MOST_HELD = 12
 
 # A job lasts while it runs, and then for as long as a tab holds it.
@@ -42,9 +41,8 @@ def visitor() -> str:
 
 
 def cookie_script() -> str:
-    """Streamlit reads cookies but cannot set one."""
-    terms = f"max-age={_COOKIE_SECONDS}; path=/; samesite=lax"
-    return f'document.cookie = "{_COOKIE}={visitor()}; {terms}";' if visitor() else ""
+    """Streamlit reads cookies but cannot set one, so assets/tab.js does."""
+    return f'graphInsightKeep("{_COOKIE}={visitor()}");' if visitor() else ""
 
 
 def visitor_store() -> Store:
