@@ -64,12 +64,6 @@ with open_page("Ask", has_sliders=True) as workspace:
     with st.container():
         answers = answers_view(setup, methods, chosen)
 
-    with heading:
-        title(
-            shortened(setup.question.text, 300) if setup else "Choose a question",
-            finding(setup, answers),
-        )
-
     with drawing:
         view = st.container()
         if not can_draw(graph):
@@ -78,7 +72,7 @@ with open_page("Ask", has_sliders=True) as workspace:
             emphasis = Emphasis(chosen=picker.picked_nodes())
             if setup:
                 emphasis = Emphasis(setup.question.evidence, setup.question.query.nodes)
-            if trial := trial_to_draw(setup, answers):
+            if trial := trial_to_draw(answers):
                 grade = trial.grade
                 emphasis = replace(emphasis, missed=grade.missed, invented=grade.invented)
                 emphasis = replace(emphasis, misread=trial.read_instead)
@@ -90,15 +84,21 @@ with open_page("Ask", has_sliders=True) as workspace:
             if can_draw(graph):
                 part_picker(workspace.source, chosen)
 
+    said = finding(answers)
     if setup and methods:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader("Where the evidence stands", anchor=False)
             comparison_download(answers)
         rows = {method.label: lay_out(graph, method, settings) for method in methods}
-        current = answers.about(setup)
+        current = answers.by_label
         misread = [current[label].read_instead if label in current else () for label in rows]
         strip_of(rows, setup.question.evidence, "Evidence", misread=misread).mount("evidence")
-        edit_view({label: Case(layout, setup.question) for label, layout in rows.items()}, chosen)
+        cases = {label: Case(layout, setup.question) for label, layout in rows.items()}
+        if edit_view(cases, chosen) and said:
+            said = f"Before the edits: {said}"
         warm_up(chosen.model, rows.values(), setup.question.query)
+
+    with heading:
+        title(shortened(setup.question.text, 300) if setup else "Choose a question", said)
 
     attention_view(chosen.model, answers.trials)

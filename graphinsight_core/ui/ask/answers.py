@@ -41,16 +41,14 @@ _REFRESH_SECONDS = 0.3
 
 @dataclass(frozen=True)
 class Answers:
+    """Those that hold for the question, settings and methods as they are now."""
+
     trials: tuple[Trial, ...] = ()
     recorded: str = ""  # their date, unless they were given live
 
-    def about(self, setup: Setup | None) -> dict[str, Trial]:
-        """Those to this question, by their method's label."""
-        return {
-            trial.layout.method.label: trial
-            for trial in self.trials
-            if setup and (trial.graph, trial.question) == (setup.graph, setup.question)
-        }
+    @property
+    def by_label(self) -> dict[str, Trial]:
+        return {trial.layout.method.label: trial for trial in self.trials}
 
 
 def _answers_field() -> Field[str]:
@@ -87,10 +85,10 @@ def question_view(setup: Setup, methods: Sequence[Method]) -> None:
     st.html(facts_html(facts))
 
 
-def finding(setup: Setup | None, answers: Answers) -> str:
+def finding(answers: Answers) -> str:
     """How each method did, in a line."""
     return " ".join(
-        f"{label}: {trial.verdict.lower()}." for label, trial in answers.about(setup).items()
+        f"{label}: {trial.verdict.lower()}." for label, trial in answers.by_label.items()
     )
 
 
@@ -120,9 +118,9 @@ def ask_button(setup: Setup | None, methods: Sequence[Method], chosen: ChosenMod
             st.rerun()
 
 
-def trial_to_draw(setup: Setup | None, answers: Answers) -> Trial | None:
+def trial_to_draw(answers: Answers) -> Trial | None:
     """Of the current question's answers that have mistakes to draw, the one that the user picks."""
-    trials = answers.about(setup)
+    trials = answers.by_label
     flawed = [
         label
         for label, trial in trials.items()
@@ -151,7 +149,13 @@ def answers_view(setup: Setup | None, methods: Sequence[Method], chosen: ChosenM
         _comparison_cards(comparison, token, setup, methods)
 
     follow()
-    return Answers() if was_running else Answers(comparison.results)
+    current = (
+        trial
+        for trial in ([] if was_running else comparison.results)
+        if any(same_but_for_agent(trial.layout.method, each) for each in methods)
+        and not _changes(comparison.setup, trial.layout.method, setup, methods)
+    )
+    return Answers(tuple(current))
 
 
 def _recorded_cards(setup: Setup, methods: Sequence[Method], chosen: ChosenModel) -> Answers:

@@ -30,18 +30,21 @@ _ABOUT = (
 )
 
 
-def edit_view(cases: Mapping[str, Case], chosen: ChosenModel, *, of: str = "methods") -> None:
-    """`cases` are one question under some methods, by label. The field `of` decides them."""
+def edit_view(cases: Mapping[str, Case], chosen: ChosenModel, *, of: str = "methods") -> bool:
+    """`cases` are one question under some methods, by label. The field `of` decides them.
+
+    Gives whether a description has been edited.
+    """
     cases = {label: case for label, case in cases.items() if not case.layout.method.reader}
     if not cases or not 0 < len(next(iter(cases.values())).layout.order) <= _MOST_SENTENCES:
-        return
+        return False
     about = "Move, flip or remove a sentence, and the sidebar's model answers again."
     switch = flag("editing").widget(then=lambda _: _want_answer())
     if not st.toggle("**Edit and ask again**", help=about, **switch):
-        return
+        return False
     if chosen.model is None:
         st.warning(literal(chosen.problem))
-        return
+        return False
     editor, history = st.columns(2, gap="medium")
     with editor:
         bar = st.container(horizontal=True, vertical_alignment="center")
@@ -63,6 +66,7 @@ def edit_view(cases: Mapping[str, Case], chosen: ChosenModel, *, of: str = "meth
         st.caption(_ABOUT)
     with history:
         _history(steps, jobs, chosen)
+    return bool(edits)
 
 
 def _want_answer() -> None:
