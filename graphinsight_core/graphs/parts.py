@@ -1,9 +1,12 @@
 """Smaller graphs cut from a big one. Each is a graph in its own right, with its own truth."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Set
+from collections import Counter
+from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass
 from functools import lru_cache
+from heapq import heappop, heappush
+from itertools import islice
 
 import networkx as nx
 import numpy as np
@@ -12,12 +15,17 @@ from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.importance import rank_nodes, simple_network
 
-PART_LABELS = {"top": "Top PageRank nodes", "ego": "Ego network", "core": "k-core"}
+PART_LABELS = {
+    "connected": "Connected nodes",
+    "top": "Top PageRank nodes",
+    "ego": "Ego network",
+    "core": "k-core",
+}
 
 
 @dataclass(frozen=True)
 class Part:
-    """`size` is the number of top nodes, the radius around `centre`, or the k of the core."""
+    """`size` is the number of nodes, the radius around `centre`, or the k of the core."""
 
     kind: str
     size: int
@@ -27,7 +35,10 @@ class Part:
 def cut(graph: Graph, part: Part) -> Graph:
     """The chosen nodes and every edge among them. Direction plays no part in the choice."""
     kept: Set[str]
-    if part.kind == "top":
+    if part.kind == "connected":
+        kept = set(islice(_growing(graph), part.size))
+        title = f"{len(kept)} nodes"
+    elif part.kind == "top":
         _, ranking = rank_nodes(graph, "pagerank")
         kept = {graph.nodes[place] for place in ranking[: part.size]}
         title = f"top {len(kept)} nodes"
@@ -44,28 +55,46 @@ def cut(graph: Graph, part: Part) -> Graph:
     return graph.part(nodes, edges, f"{graph.name} ({title})")
 
 
-def comfortable_top(
+def comfortable_size(
     graph: Graph, fits: Callable[[Graph], bool], edges: int = 300, nodes: int = 120
 ) -> int:
-    """The most top nodes whose part is quick to draw and `fits`, or the fewest with an edge."""
-    rank = np.argsort(rank_nodes(graph, "pagerank")[1])
-    # The size of the smallest such part that holds each edge.
-    joins_at = np.sort(rank[np.array(graph.ends)].max(axis=0)) + 1
-    too_many = joins_at[edges] if len(joins_at) > edges else len(graph.nodes) + 1
-    least, most = int(joins_at[0]), int(max(joins_at[0], min(nodes, too_many - 1)))
+    """The most connected nodes whose part is quick to draw and `fits`, and at least two."""
+    order = list(islice(_growing(graph), nodes))
     # A small part is cut from the largest, which is far quicker than from the whole.
-    largest = cut(graph, Part("top", most))
+    largest = cut(graph, Part("connected", nodes))
 
     def is_too_big(size: int) -> bool:
-        kept = [
-            edge for edge in largest.edges if max(rank[graph.index[n]] for n in edge[:2]) < size
-        ]
-        nodes = [node for node in largest.nodes if rank[graph.index[node]] < size]
-        return not fits(graph.part(nodes, kept, graph.name))
+        kept = set(order[:size])
+        among = [edge for edge in largest.edges if edge.source in kept and edge.target in kept]
+        return len(among) > edges or not fits(largest.part(order[:size], among, graph.name))
 
-    if not is_too_big(most):
-        return most
-    return least + bisect_left(range(least + 1, most), True, key=is_too_big)
+    if not is_too_big(len(order)):
+        return len(order)
+    return 2 + bisect_left(range(3, len(order)), True, key=is_too_big)
+
+
+def _growing(graph: Graph) -> Iterator[str]:
+    """The largest component's top node, and then always the one with most edges to those so far.
+
+    Ties go to the higher PageRank. When a component is used up, the next largest follows.
+    """
+    from scipy.sparse import coo_array, csgraph  # slow to import, and few graphs need a part
+
+    links = coo_array((np.ones(len(graph.edges)), graph.ends), shape=(len(graph.nodes),) * 2)
+    _, component = csgraph.connected_components(links, directed=False)
+    rank = np.argsort(rank_nodes(graph, "pagerank")[1])
+    taken, edges_to_taken = set[str](), Counter[str]()
+    for start in np.lexsort((rank, -np.bincount(component)[component])):
+        waiting = [(0, rank[start], graph.nodes[start])]
+        while waiting:
+            *_, node = heappop(waiting)
+            if node in taken:
+                continue
+            taken.add(node)
+            yield node
+            for other in (graph.edges[edge].other_end(node) for edge in graph.incident[node]):
+                edges_to_taken[other] += 1
+                heappush(waiting, (-edges_to_taken[other], rank[graph.index[other]], other))
 
 
 def _around(graph: Graph, centre: str, radius: int) -> Set[str]:

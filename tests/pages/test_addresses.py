@@ -113,7 +113,7 @@ def test_nothing_about_one_graph_is_left_on_the_next(open_app):
     assert app.error
     app.button(key="sample_paper").click().run()
     assert not app.error
-    assert labelled(app.selectbox, "Part").value == "top"
+    assert labelled(app.selectbox, "Part").value == "connected"
     app.button(key="sample_karate").click().run()
     assert app.query_params == {"graph": "karate"}
     assert not app.switch_page("pages/ask.py").run().toggle(key="typing").value
@@ -162,7 +162,7 @@ def test_the_overviews_finding_follows_the_measure(open_app, run):
 
 def controls(app):
     kinds = ("selectbox", "multiselect", "slider", "toggle", "number_input", "button_group")
-    drafts = ("recipe_", "part_kind", "top_size", "server", "embedded", "step_", "edit")
+    drafts = ("recipe_", "part_kind", "connected_size", "server", "embedded", "step_", "edit")
     found = (each for kind in kinds for each in app.get(kind))
     return [each for each in found if each.key and not each.key.startswith(drafts)]
 

@@ -96,7 +96,7 @@ def test_a_big_graph_is_offered_a_part(open_app, page):
     labelled(app.button, "Use this part").click().run()
     assert "too big" not in words(app)
     assert "never cut" not in words(app)
-    assert "(top 120 nodes)" in words(app)
+    assert " nodes)" in words(app) and app.query_params["part"] == "connected"
 
 
 def test_the_suggested_part_fits_the_context_however_long_the_names(open_app, mock):

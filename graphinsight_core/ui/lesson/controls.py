@@ -9,7 +9,6 @@ from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.ui.graph.files import reading_controls, uploader
 from graphinsight_core.ui.lesson.steps import NUMBERED, STEPS, lesson_file
 from graphinsight_core.ui.shared.address import Field, Link, one_of
-from graphinsight_core.ui.shared.graph_size import too_big_to_draw
 from graphinsight_core.ui.shared.markup import shortened, tag
 from graphinsight_core.ui.shared.navigation import page
 from graphinsight_core.ui.shared.network import Emphasis, can_draw, network_view
@@ -80,4 +79,4 @@ def own_graph() -> None:
             height, measure = "max(300px, 100vh - 24rem)", MethodSettings.measure
             network_view(source.graph, measure, Emphasis(), None, key="own", height=height)
         else:
-            too_big_to_draw(source)
+            st.info("This graph is too big to draw. The Graph page offers a part of it.")

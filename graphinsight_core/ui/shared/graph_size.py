@@ -5,7 +5,7 @@ import streamlit as st
 from graphinsight_core.encodings.table import ENCODINGS, FREE_ENCODINGS, SENTENCES, Encoding
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Graph
-from graphinsight_core.graphs.parts import PART_LABELS, Part, comfortable_top
+from graphinsight_core.graphs.parts import PART_LABELS, Part, comfortable_size
 from graphinsight_core.graphs.summary import headline
 from graphinsight_core.methods.layout import lay_out
 from graphinsight_core.methods.placement import find_blocks
@@ -19,7 +19,7 @@ from graphinsight_core.ui.shared.model_panel import ChosenModel
 from graphinsight_core.ui.shared.network import MAX_EDGES, MAX_NODES
 from graphinsight_core.ui.shared.sources import Source, use_source
 
-_SIZE, _TOP = "prompt_size", "fitting_top"
+_SIZE, _FITTING = "prompt_size", "fitting_size"
 _PART_SHARE = 0.75  # of the context; the rest is for retrieved facts, the question and the reply
 _ROOM_TO_ANSWER = 100  # tokens, for a short question and its reply
 
@@ -30,16 +30,16 @@ def _measured(graph: Graph, model: Model, encoding: Encoding = SENTENCES) -> Pro
     return model.measure(PromptText(raw.text, "", ""))
 
 
-def _fitting_top(whole: Graph, chosen: ChosenModel | None) -> int:
+def _fitting_size(whole: Graph, chosen: ChosenModel) -> int:
     def fits(part: Graph) -> bool:
-        size = _measured(part, chosen.model) if chosen and chosen.model else None
+        size = _measured(part, chosen.model) if chosen.model else None
         return not (size and size.context) or size.tokens <= _PART_SHARE * size.context
 
-    subject = (whole, chosen and chosen.choice)
-    if subject not in st.session_state.get(_TOP, {}):
-        st.session_state[_TOP] = {subject: comfortable_top(whole, fits)}
-    top: int = st.session_state[_TOP][subject]
-    return top
+    subject = (whole, chosen.choice, chosen.model and chosen.model.info)
+    if subject not in st.session_state.get(_FITTING, {}):
+        st.session_state[_FITTING] = {subject: comfortable_size(whole, fits)}
+    nodes: int = st.session_state[_FITTING][subject]
+    return nodes
 
 
 def prompt_size(graph: Graph, chosen: ChosenModel) -> PromptSize | None:
@@ -91,7 +91,7 @@ def encoding_costs(graph: Graph, chosen: ChosenModel) -> None:
         panel.html(facts_html(costs))
 
 
-def too_big_to_draw(source: Source, chosen: ChosenModel | None = None) -> None:
+def too_big_to_draw(source: Source, chosen: ChosenModel) -> None:
     """Stands in for the network view."""
     with st.container(border=True):
         st.markdown(
@@ -101,7 +101,7 @@ def too_big_to_draw(source: Source, chosen: ChosenModel | None = None) -> None:
         part_picker(source, chosen)
 
 
-def part_picker(source: Source, chosen: ChosenModel | None) -> None:
+def part_picker(source: Source, chosen: ChosenModel) -> None:
     """It starts on the part in use."""
     whole, part = source.whole, source.part
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -111,8 +111,9 @@ def part_picker(source: Source, chosen: ChosenModel | None) -> None:
             index=list(PART_LABELS).index(part.kind) if part else 0,
             format_func=PART_LABELS.__getitem__,
             key=scoped("part_kind", "graph"),
-            help="The top nodes by PageRank; all within some steps of one node; or the largest "
-            "part in which every node has k neighbours or more.",
+            help="Nodes that hang together, grown from the top one; the top nodes by PageRank; all "
+            "within some steps of one node; or the largest part in which every node has k "
+            "neighbours or more.",
         )
         centre = ""
         if kind == "ego":
@@ -120,14 +121,15 @@ def part_picker(source: Source, chosen: ChosenModel | None) -> None:
             key = scoped("centre", "graph")
             centre = st.text_input("Around node", hub, key=key, help="Its exact name.")
         label, about = {
-            "top": ("Nodes", "How many to keep. The first value fits the model's context."),
+            "connected": ("Nodes", "How many to keep. The first value fits the model's context."),
+            "top": ("Nodes", "How many to keep. Few of them may be linked to each other."),
             "ego": ("Steps", "How far from that node to go, whatever the edges' direction."),
             "core": ("k", "The fewest neighbours that a kept node has."),
         }[kind]
         if part and part.kind == kind:
             first = max(1, part.size)
         else:
-            first = _fitting_top(whole, chosen) if kind == "top" else {"ego": 1, "core": 2}[kind]
+            first = {"ego": 1, "core": 2}.get(kind) or _fitting_size(whole, chosen)
         key = scoped(f"{kind}_size_{first}", "graph")
         size = st.number_input(label, 1, value=first, key=key, help=about, width=130)
     with st.container(horizontal=True):
