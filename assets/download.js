@@ -37,8 +37,23 @@ function pick({ kind, number }) {
   picked = kind === "nothing" || picked === kind + number ? "" : kind + number;
   const edges = edgesOf(kind, number);
   for (const view of views) view.draw(picked ? selecting(view.data, edges, kind, number) : view.data);
+  lightLines(picked ? new Set(edges) : null);
 }
 
+// An encoded text is plain HTML, in which each line names its edges.
+const lines = [...document.querySelectorAll("[data-edges]")];
+const savedLit = new Set(document.querySelectorAll(".gi-lit"));
+
+function lightLines(edges) {
+  for (const line of lines) {
+    const isLit = edges ? JSON.parse(line.dataset.edges).some((edge) => edges.has(edge)) : savedLit.has(line);
+    line.classList.toggle("gi-lit", isLit);
+  }
+  const first = document.querySelector(".gi-lit");
+  first?.parentElement.scrollBy(0, first.getBoundingClientRect().top - first.parentElement.getBoundingClientRect().top);
+}
+
+lightLines(null);
 window.graphInsightLibraries = { inline: Promise.resolve() };
 window.graphInsightShow = (name, show) => {
   for (const host of document.querySelectorAll(`[data-view="${name}"]`)) {

@@ -252,6 +252,15 @@ def test_clicks_work_in_a_download(visit, app, tmp_path):
         lit(count)
 
 
+def test_clicks_light_another_encoding_in_a_download(visit, app, tmp_path):
+    page = visit(f"{app}/sequence?graph=karate&encoding=json&pick=edge-0")
+    downloaded(page, tmp_path / "sequence.html")
+    for count in (17, 1):  # the second click brings back the selection that was saved
+        page.locator(".legend button", has_text="33").click()
+        expect(page.locator(".gi-lit")).to_have_count(count)
+        expect(page.locator(".gi-lit").first).to_be_in_viewport()
+
+
 def test_a_cases_download_has_the_note_that_was_just_written(visit, app, tmp_path):
     page = visit(f"{app}/errors?run=recorded-360M-micro&case=46")
     assert "case=46" in page.url

@@ -221,3 +221,21 @@ def test_the_editor_works_from_the_keyboard(visit, app):
     expect(page.locator(".gi-entry").first).to_contain_text("Truth: 5.")
     assert len(press("z")) == 2
     expect(page.locator(".gi-entry").first).to_contain_text("Truth: 6.")
+
+
+COVERED = """button => {
+    button.scrollIntoView({block: "center"});
+    const {left, top, width, height} = button.getBoundingClientRect();
+    const at = share => document.elementFromPoint(left + width / 2, top + height * share);
+    const others = [0.1, 0.5, 0.9].map(at).filter(found => !button.contains(found));
+    return others.map(found => found.outerHTML.slice(0, 150));
+}"""
+
+
+@pytest.mark.parametrize("link", ["benchmark?view=Cost", "curve"])
+def test_nothing_covers_a_button_that_saves_a_figure_or_a_table(visit, app, link):
+    page = visit(f"{app}/{link}")
+    page.locator(".js-plotly-plot").first.wait_for()
+    buttons = page.locator("[class*=st-key-save_] button").filter(visible=True).all()
+    assert buttons
+    assert [found for each in buttons for found in each.evaluate(COVERED)] == []

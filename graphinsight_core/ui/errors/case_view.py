@@ -98,7 +98,7 @@ def case_view(
             lambda: [
                 [verdict],
                 [card_html(trial, recorded), network],
-                [text],
+                [encoded_html(trial.layout, lit, height="13rem", misread=misread)],
                 [strip],
                 [whose()],
             ],

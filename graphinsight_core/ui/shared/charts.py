@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -37,19 +37,21 @@ _HELP = {
 }
 
 
-def draw(figure: go.Figure, about: str, height: Literal["content", "stretch"] = "content") -> None:
+def draw(figure: go.Figure, about: str, *, tall: bool = False) -> None:
     """Its corner has a button that saves it as SVG, and under it is one for its data."""
     as_svg = {"format": "svg", "filename": (name := file_stem(about))}
     config = {"modeBarButtons": [["toImage"]], "toImageButtonOptions": as_svg, "displaylogo": False}
-    st.plotly_chart(figure, height=height, config=config, alt=about, key=about)
+    with st.container(key=f"tall_{about}" if tall else None):
+        st.plotly_chart(
+            figure, height="stretch" if tall else "content", config=config, alt=about, key=about
+        )
     about = "Saves the figure's numbers. The camera in its corner saves the figure as SVG."
     _save_button("Data (CSV)", lambda: figure_csv(figure), f"{name}.csv", about)
 
 
 def draw_tall(figure: go.Figure, about: str) -> None:
     """For a page's one figure, which the style sheets make as tall as the window allows."""
-    with st.container(key=f"tall_{about}"):
-        draw(figure, about, "stretch")
+    draw(figure, about, tall=True)
 
 
 def _save_button(label: str, content: Callable[[], str], file: str, about: str) -> None:

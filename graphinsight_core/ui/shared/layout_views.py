@@ -237,7 +237,8 @@ def encoded_html(
             place = "" if height else tag("span", "quiet", f"line {number:,}  ")
             kind = " gi-lit" if is_lit else " gi-misread" if is_misread else ""
             style = f'class="gi-line{kind}" style="border-color: {colour}"'
-            rows.append(f"<div {style}>{place}{escape(shortened(line.text, 2000))}</div>")
+            edges = f'data-edges="{list(map(int, line.edges))}"'  # for a downloaded page's clicks
+            rows.append(f"<div {style} {edges}>{place}{escape(shortened(line.text, 2000))}</div>")
     more = f"… and more, past {_MAX_SHOWN:,} lines" if len(rows) == _MAX_SHOWN else ""
     size = f"height: {height}; max-height: none" if height else ""
     return f'<div class="gi-quote gi-text gi-encoded" style="{size}">{"".join(rows)}{more}</div>'
