@@ -29,7 +29,7 @@ with open_page("Curve") as workspace:
     # In a container of its own, so that the results keep their place when the progress bar goes.
     with st.container():
         notes = [f"{provenance(run)}."] if run.done else []
-        notes.append(workspace.curve_in_use(run))
+        notes.append(f"Sequence draws your choice; Calibrated uses {workspace.curve_in_use()}")
         st.html(tag("div", "quiet text", " ".join(notes)))
         progress_view(run, chosen)
         next_try_view(run, chosen)

@@ -1,8 +1,11 @@
 """Where does each subgraph land, and what do α, β and γ change?"""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from graphinsight_core.encodings.table import ENCODINGS, FREE_ENCODINGS, SENTENCES
+from graphinsight_core.evaluation.curves import under_method
 from graphinsight_core.graphs.summary import headline
 from graphinsight_core.methods.layout import lay_out
 from graphinsight_core.methods.table import METHODS, crossed
@@ -13,6 +16,7 @@ from graphinsight_core.ui.shared.graph_size import too_big_to_draw
 from graphinsight_core.ui.shared.layout_views import encoded_html, sentences_view, strip_of
 from graphinsight_core.ui.shared.markup import tag, title
 from graphinsight_core.ui.shared.network import Emphasis, can_draw, network_view
+from graphinsight_core.ui.shared.runs import chosen_curve
 from graphinsight_core.ui.shared.selection import Selection
 from graphinsight_core.ui.shared.workspace import open_page
 
@@ -22,6 +26,15 @@ TEXT = f"calc({HEIGHT} - 3.1rem)"
 
 with open_page("Sequence", has_sliders=True) as workspace:
     graph, settings = workspace.graph, workspace.settings
+    if picked := chosen_curve():
+        probe, made = picked
+        settings = replace(settings, curves=(made.curve,))
+        about_curve = (
+            f"The curve is the one chosen on Curve: “{probe.name}”, from "
+            f"{len(made.observations):,} {made.unit} at {made.edges:,} edges{under_method(probe)}."
+        )
+    else:
+        about_curve = f"The curve in use is {workspace.curve_in_use()}"
     encoding = one_of("encoding", FREE_ENCODINGS)
     methods = crossed([METHODS["raw"], METHODS["graphinsight"]], [encoding.get()])
     raw, placed = (lay_out(graph, method, settings) for method in methods)
@@ -62,7 +75,7 @@ with open_page("Sequence", has_sliders=True) as workspace:
     rows = {"Raw order": raw, "New order": placed}
     strip = strip_of(rows, lit, "Selected", live=settings).mount("strip", selection.choose)
     status_line(workspace.source, selection, raw, placed, settings)
-    st.html(tag("div", "quiet text", workspace.curve_in_use()))
+    st.html(tag("div", "quiet text", about_curve))
 
     about = f"{headline(graph)}. {settings}. {predicted}."
     with heading:

@@ -15,6 +15,7 @@ from graphinsight_core.models.protocol import short_name
 
 Limit = Literal["ceiling", "floor"]
 _Z = 1.959964  # of a 95% interval
+_VISIBLE = 0.005  # the least half of an interval that shows in two decimals
 FEWEST_QUESTIONS = 30  # below this, finding no effect says little
 SIGNIFICANT = 0.01
 _SHUFFLES = 999
@@ -272,9 +273,14 @@ def _p_in_words(p: float, tries: int) -> str:
 
 
 def mean_with_interval(values: Floats) -> Interval:
-    mean = float(values.mean())
-    half = _Z * float(values.std(ddof=1)) / math.sqrt(len(values)) if len(values) > 1 else 1.0
-    return Interval(mean, max(0.0, mean - half), min(1.0, mean + half))
+    mean, count = float(values.mean()), len(values)
+    half = _Z * float(values.std(ddof=1)) / math.sqrt(count) if count > 1 else 0.0
+    if half >= _VISIBLE:
+        return Interval(mean, max(0.0, mean - half), min(1.0, mean + half))
+    # Values that agree prove no certainty. As in `statistics.means`, this share of all values could
+    # be as different as can be, and still have been missed.
+    unseen = 1 - 0.025 ** (1 / count)
+    return Interval(mean, mean - unseen * mean, mean + unseen * (1 - mean))
 
 
 def effect_p(bins: Numbers, values: Floats) -> float:

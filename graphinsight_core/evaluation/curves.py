@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from graphinsight_core.analysis.curves import FEWEST_QUESTIONS, Limit, Measurement, Observation
 from graphinsight_core.datasets.probes import CHANCE, PROBE_QUESTIONS, probe_of
-from graphinsight_core.methods.curve import Curve, length_gap, nearest_curve
+from graphinsight_core.methods.curve import Curve, nearest_curve
 from graphinsight_core.methods.layout import Layout
 from graphinsight_core.models.protocol import Model, option_share, short_name, without_folders
 from graphinsight_core.store.database import Store
@@ -181,44 +181,18 @@ def best_measurements(store: Store, model: str) -> list[Measurement]:
     ]
 
 
-def curve_in_use(store: Store, model: str, edges: int, probe: Run | None = None) -> str:
-    """Which curve a graph of this many edges gets, and why not that of `probe` or the newest."""
-    name, best = without_folders(model), _best(store, model)
+def curve_in_use(store: Store, model: str, edges: int) -> str:
+    """Which curve a graph of this many edges gets, and why."""
+    best, name = _best(store, model), short_name(without_folders(model))
     curve = nearest_curve([each.curve for each in best.values()], edges)
-    used = best[curve.edges] if curve else None
-    said = f"The curve in use is the assumed U, since {short_name(name)} has no curve yet."
-    if used:
-        said = (
-            f"The curve in use is that of “{used.probe}”: {used.answers:,} answers at "
-            f"{used.curve.edges:,} edges."
-        )
-    probe = probe or next(iter(list_runs(store, curves=True)), None)
-    if probe is None or (used and (used.probe, used.is_recorded) == (probe.name, probe.shipped)):
-        return said
-    return f"{said} “{probe.name}” is not used: {_why_unused(probe, name, edges, used)}."
-
-
-def _why_unused(probe: Run, model: str, edges: int, used: FoundCurve | None) -> str:
-    if probe.model.name != model:
-        return f"it measures {short_name(probe.model.name)}, not the chosen model"
-    if not _is_plain(probe):
-        return "it was not measured on sentences in raw order"
-    if not probe.finished:
-        return "it is not finished"
-    measured = results(probe).measurements
-    if not measured:
-        return "none of its prompts fitted the model"
-    nearest = min(measured, key=lambda made: length_gap(made.edges, edges))
-    answers = len(nearest.observations)
-    if used is None or answers < FEWEST_QUESTIONS:
-        return f"it has too few questions, {answers} where a curve needs {FEWEST_QUESTIONS}"
-    if nearest.edges != used.curve.edges:
-        return f"its {nearest.edges:,} edges are further from this graph's {edges:,}"
-    if nearest.limit and not used.limit:
-        return f"it is at the {nearest.limit}"
-    if answers < used.answers:
-        return f"it has fewer questions, {answers:,}"
-    return "it is the older, with as many questions"
+    if curve is None:
+        needed = f"a finished probe of raw order with {FEWEST_QUESTIONS} answers"
+        return f"the assumed U, since {name} has no curve yet: that takes {needed}"
+    used = best[curve.edges]
+    return (
+        f"that of “{used.probe}”, with {used.answers:,} answers at {curve.edges:,} edges: "
+        f"{name}'s most telling, at the nearest length"
+    )
 
 
 def measured_models(store: Store) -> list[str]:

@@ -75,28 +75,26 @@ def test_with_no_curve_the_calibrated_method_says_that_it_assumes_one(open_app):
 
 
 @pytest.mark.parametrize(
-    ("newest", "said"),
+    ("newest", "used"),
     [
-        (Probe((80,), 10, 1), "it has too few questions, 10 where a curve needs 30"),
-        (Probe((80,), 30, 1), "it has fewer questions, 30"),
-        (Probe((20,), 60, 1), "its 20 edges are further from this graph's 90"),
-        (Probe((80,), 60, 1), "in use is that of “newest”: 60 answers at 80 edges."),
+        (Probe((80,), 10, 1), "first"),
+        (Probe((80,), 30, 1), "first"),
+        (Probe((20,), 60, 1), "first"),
+        (Probe((80,), 60, 1), "newest"),
     ],
 )
-def test_sequence_says_which_curve_it_uses_and_why_not_the_newest(open_app, mock, newest, said):
+def test_until_one_is_chosen_sequence_names_and_uses_the_best_curve(open_app, mock, newest, used):
     model = ServerModel(mock.url)
     for name, probe in (("first", Probe((80,), 40, 1)), ("newest", newest)):
         answer_run(open_probe(open_store(), probe_settings(probe), model, name), model)
-    text = words(open_app("sequence"))
-    assert said in text
-    assert ("in use is that of “first”" in text) == ("is not used" in text) != ("in use" in said)
+    assert f"in use is that of “{used}”" in words(open_app("sequence"))
 
 
 def test_a_stopped_probe_is_resumed_on_its_own_model_alone(open_app):
     with MockServer(models=("another",)) as other:
         open_probe(open_store(), probe_settings(Probe((20,), 10, 1)), ServerModel(other.url))
     app = open_app("curve")
-    assert "it measures another, not the chosen model" in words(app)
+    assert "mock-model has no curve yet" in words(app)
     assert "is for another" in words(labelled(app.button, "Resume").click().run())
     assert list_runs(open_store())[0].done == 0
 

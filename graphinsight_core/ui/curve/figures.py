@@ -85,16 +85,16 @@ def models_figure(measurements: Sequence[Measurement]) -> go.Figure:
 
 
 def lengths_figure(measurements: Sequence[Measurement]) -> go.Figure:
-    """A row a length. A cell is empty where nothing was asked."""
+    """A row a length, of the values that its finding rests on. Empty where nothing was asked."""
     starts, ends = BIN_BORDERS[:-1], BIN_BORDERS[1:]
     rows = [[{b.start: b for b in made.bins}.get(s) for s in starts] for made in measurements]
     trace: Trace = {
         "type": "heatmap",
         "x": [_span(*borders) for borders in zip(starts, ends, strict=True)],
         "y": [f"{made.edges:,}" for made in measurements],
-        "z": [[cell and cell.accuracy.mean for cell in row] for row in rows],
-        "hovertext": [[cell and _details(cell, cell.accuracy) for cell in row] for row in rows],
-        "colorbar": {"title": {"text": "Accuracy", "side": "right"}, "thickness": 12},
+        "z": [[cell and cell.recall.mean for cell in row] for row in rows],
+        "hovertext": [[cell and _details(cell, cell.recall) for cell in row] for row in rows],
+        "colorbar": {"title": {"text": "Recall", "side": "right"}, "thickness": 12},
         "textfont": {"color": "#1b2330", "size": 14},
     }
     trace |= {"texttemplate": "%{z:.2f}", "hoverinfo": "text", "hoverongaps": False}

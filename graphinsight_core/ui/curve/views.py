@@ -32,13 +32,14 @@ from graphinsight_core.evaluation.probing import (
 from graphinsight_core.evaluation.runs import Runner, check_model, check_turn
 from graphinsight_core.methods.curve import length_gap
 from graphinsight_core.methods.table import METHODS
+from graphinsight_core.models.protocol import short_name
 from graphinsight_core.store.runs import Run
 from graphinsight_core.ui.curve.figures import curve_figure, lengths_figure, models_figure
-from graphinsight_core.ui.shared.address import one_of, open_tab
+from graphinsight_core.ui.shared.address import open_tab
 from graphinsight_core.ui.shared.charts import draw, draw_tall
 from graphinsight_core.ui.shared.markup import literal, shortened, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel
-from graphinsight_core.ui.shared.runs import choose_run, visitor_terms
+from graphinsight_core.ui.shared.runs import choose_run, length_field, visitor_terms
 from graphinsight_core.ui.shared.sliders import set_ends
 from graphinsight_core.ui.shared.visitor import visitor_store
 from graphinsight_core.ui.shared.workspace import Workspace
@@ -163,35 +164,46 @@ def results_view(run: Run, workspace: Workspace) -> str:
         return ""
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         made = _length_picker(run, found.measurements)
-        so_far = "" if run.finished else "So far: "
-        st.html(tag("div", "remark text", so_far + made.finding))
+        remark = st.container()
         _apply_button(made, workspace)
+    headline, finding = made.headline, made.finding
     plot, tab = open_tab("plot", ["Curve", "By length", "Models"])
     with tab:
         if plot == "By length":
-            _by_length(run, found.measurements)
+            if len(rows := _by_length(run, made)) > 1:
+                headline = _lengths_headline(rows)
+                finding = " ".join(f"{row.edges:,} edges: {_in_brief(row)}." for row in rows)
         elif plot == "Models":
-            _by_model(run, made)
+            lines = _by_model(run, made)
+            finding = " ".join(f"{short_name(each.model)}: {_in_brief(each)}." for each in lines)
         else:
             draw_tall(curve_figure(made), "Measured recall by position, beside the assumed U.")
             shares = " The probability is the right weight's share among all the weights."
             st.caption(probe_in_words(run) + (shares if made.has_probabilities else ""))
+    remark.html(tag("div", "remark text", finding if run.finished else f"So far: {finding}"))
     if not run.finished or len(made.observations) < FEWEST_QUESTIONS:
         return ""
-    return made.headline + under_method(run)
+    return headline + under_method(run)
+
+
+def _in_brief(made: Measurement) -> str:
+    if made.limit:
+        return f"at the {made.limit}"
+    return made.shape if made.has_effect else "no effect of position found"
+
+
+def _lengths_headline(rows: list[Measurement]) -> str:
+    model = short_name(rows[0].model)
+    if lengths := " and ".join(f"{row.edges:,}" for row in rows if row.has_effect):
+        return f"{model} recalls a fact by where it stands, at {lengths} edges"
+    return f"No effect of position was found for {model} at these lengths"
 
 
 def _length_picker(run: Run, measurements: tuple[Measurement, ...]) -> Measurement:
-    by_length = {made.edges: made for made in measurements}
-    first = next(
-        (n for n in probe_of(run.settings.source).edges if n in by_length), measurements[0].edges
-    )
-    if len(by_length) == 1:
-        return by_length[first]
-    about = "How many edges the description had."
-    length = one_of("length", by_length, first, of=("curve",))
-    tied = length.widget(argument="default")
-    st.segmented_control("Edges", by_length, required=True, help=about, **tied)
+    by_length, length = {made.edges: made for made in measurements}, length_field(run)
+    if len(by_length) > 1:
+        about, tied = "How many edges the description had.", length.widget(argument="default")
+        st.segmented_control("Edges", by_length, required=True, help=about, **tied)
     return by_length[length.get()]
 
 
@@ -210,19 +222,28 @@ def _apply_button(made: Measurement, workspace: Workspace) -> None:
     )
 
 
-def _by_length(run: Run, own: tuple[Measurement, ...]) -> None:
-    known = {made.edges: made for made in (*best_measurements(run.store, run.model.name), *own)}
-    draw(lengths_figure([known[n] for n in sorted(known)]), "Accuracy by position and length.")
-    more = " Measure other lengths to add rows." * (len(known) == 1)
-    st.caption(
-        f"Every length at which this model has been measured. Chance is {own[0].chance:.2f}.{more}"
-    )
+def _by_length(run: Run, made: Measurement) -> list[Measurement]:
+    """Draws the probe's lengths, and the model's others that were measured alike."""
+    alike = [
+        each
+        for each in best_measurements(run.store, run.model.name)
+        if (each.unit, each.has_probabilities) == (made.unit, made.has_probabilities)
+        and not under_method(run)
+    ]
+    known = {each.edges: each for each in (*alike, *results(run).measurements)}
+    rows = [known[edges] for edges in sorted(known)]
+    draw(lengths_figure(rows), "Recall by position and length.")
+    value = "the right weight's probability" if made.has_probabilities else "accuracy"
+    more = " Measure other lengths to add rows." if len(rows) == 1 else ""
+    st.caption(f"Recall is {value}, and chance is {made.chance:.2f}.{more}")
+    return rows
 
 
-def _by_model(run: Run, made: Measurement) -> None:
+def _by_model(run: Run, made: Measurement) -> list[Measurement]:
     names = (name for name in measured_models(run.store) if name != made.model)
     others = filter(None, (best_measurements(run.store, name) for name in names))
     shown = [made, *(min(each, key=lambda m: length_gap(m.edges, made.edges)) for each in others)]
     draw_tall(models_figure(shown), "Several models' measured curves.")
     more = " Choose another model in the sidebar and measure it to add a line." * (len(shown) == 1)
     st.caption(f"Each model at its length nearest to {made.edges:,} edges.{more}")
+    return shown

@@ -66,6 +66,11 @@ class Field(Generic[T]):
     limits: Any = None  # whatever its widget is built from; for a menu, its options as text
     argument: str = "value"  # the one by which its usual widget takes a first value
 
+    @property
+    def is_given(self) -> bool:
+        """Whether a link or a person has given it a value."""
+        return bool(self._given(_state()))
+
     def get(self) -> T:
         state = _state()
         given = self._given(state)

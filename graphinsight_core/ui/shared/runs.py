@@ -1,11 +1,16 @@
 """The run or probe on show: choosing, exporting, importing and deleting it."""
 
 import re
+from contextlib import suppress
+from dataclasses import replace
 from typing import cast
 
 import streamlit as st
 
+from graphinsight_core.analysis.curves import Measurement
+from graphinsight_core.datasets.probes import probe_of
 from graphinsight_core.errors import InputError
+from graphinsight_core.evaluation.curves import results
 from graphinsight_core.graphs.importance import MEASURE_LABELS
 from graphinsight_core.models.choice import is_locked
 from graphinsight_core.run_settings import SWEEPS
@@ -21,7 +26,7 @@ from graphinsight_core.store.runs import (
     delete_run,
     list_runs,
 )
-from graphinsight_core.ui.shared.address import Field, Link
+from graphinsight_core.ui.shared.address import Field, Link, one_of
 from graphinsight_core.ui.shared.markup import facts_html, literal, plain_errors, shortened
 from graphinsight_core.ui.shared.navigation import page
 from graphinsight_core.ui.shared.visitor import visitor_store
@@ -34,13 +39,15 @@ _MOST_UNPACKED = 5000  # trials; every line holds its prompt, so more would be t
 _IMPORTS = "imports_done"
 
 
-def _chosen(store: Store, *, curves: bool, fallback: str = "") -> Field[str]:
+def _chosen(
+    store: Store, *, curves: bool, fallback: str = "", optional: bool = False
+) -> Field[str]:
     """A private run is in the address by its number, so that no one else's is taken for it."""
     kind = "curve" if curves else "run"
     own, recorded = run_names(store, curves=curves)
     if not (names := list(dict.fromkeys([*own, *recorded]))):
         raise InputError(f"No {kind} is stored, and the recordings are missing.")
-    default = next(each for each in (*own, fallback, *recorded) if each in names)
+    default = "" if optional else next(n for n in (*own, fallback, *recorded) if n in names)
     numbers = {run.name: str(run.id) for run in list_runs(store, curves=curves) if run.private}
     by_number = f"own_{kind}"
 
@@ -53,17 +60,37 @@ def _chosen(store: Store, *, curves: bool, fallback: str = "") -> Field[str]:
             wanted = shortened(link[kind][-1], 80)
             lack = f"The {kind} “{wanted}” is not stored here, or has been deleted"
         if not found:
-            raise InputError(f"{lack}, so “{default}” is shown.")
+            raise InputError(f"{lack}, so “{default}” is shown." if default else f"{lack}.")
         return found[0]
 
     def write(name: str) -> Link:
         return {by_number: [numbers[name]]} if name in numbers else {kind: [name]}
 
-    return Field(kind, default, read, write, more_keys=(by_number,), pinned=True, limits=names)
+    field = Field(kind, default, read, write, more_keys=(by_number,), limits=names)
+    # Any other default only stands in, so it must not be taken for a choice.
+    is_meant = field.is_given or default in (*own, fallback)
+    return replace(field, pinned=is_meant and not optional)
 
 
 def chosen_name(store: Store) -> str:
     return _chosen(store, curves=False, fallback=MICRO_RUN).get()
+
+
+def length_field(probe: Run) -> Field[int]:
+    """Which of a probe's curves is on show. It must have at least one."""
+    measured = [made.edges for made in results(probe).measurements]
+    planned = (edges for edges in probe_of(probe.settings.source).edges if edges in measured)
+    return one_of("length", measured, next(planned, None), of=("curve",))
+
+
+def chosen_curve() -> tuple[Run, Measurement] | None:
+    """The one that the Curve page last showed, or that the address names."""
+    with suppress(InputError):  # the Curve page says why the store is unusable
+        if name := _chosen(store := visitor_store(), curves=True, optional=True).get():
+            probe = open_run(store, name)
+            if by_length := {made.edges: made for made in results(probe).measurements}:
+                return probe, by_length[length_field(probe).get()]
+    return None
 
 
 def choose_run(run: Run) -> None:

@@ -14,16 +14,20 @@ from graphinsight_core.graphs.summary import headline
 from graphinsight_core.locations import ASSETS
 from graphinsight_core.methods.curve import Curve
 from graphinsight_core.methods.settings import MethodSettings
-from graphinsight_core.store.runs import Run, list_runs
+from graphinsight_core.store.runs import list_runs
 from graphinsight_core.ui.shared import address
 from graphinsight_core.ui.shared.markup import literal, plain_errors, shortened, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel, model_panel
 from graphinsight_core.ui.shared.navigation import ensure_menu
 from graphinsight_core.ui.shared.sliders import SETTINGS, current_settings, sliders
 from graphinsight_core.ui.shared.sources import Source, carry_source, current_source
-from graphinsight_core.ui.shared.visitor import cookie_script, visitor_store
+from graphinsight_core.ui.shared.visitor import cookie_script, visitor, visitor_store
 
 _NAMED = "named_model"
+_FORGETFUL = (
+    "Your browser keeps no cookie here, so a reload will lose your runs and notes. "
+    "Open the app in a tab of its own, with cookies allowed."
+)
 
 
 @dataclass(frozen=True)
@@ -36,16 +40,15 @@ class Workspace:
     def graph(self) -> Graph:
         return self.source.graph
 
-    def curve_in_use(self, probe: Run | None = None) -> str:
-        """Which curve the graph is drawn against, and why not that of `probe` or the newest."""
-        assumed = "The curve in use is the assumed U."
+    def curve_in_use(self) -> str:
+        """Names the model's curve for this graph, as the end of a sentence."""
         if self.chosen.model is None:
-            return f"{assumed} No model is chosen."
+            return "the assumed U, since no model is chosen."
         try:
             name = self.chosen.model.info.name
-            return curve_in_use(visitor_store(), name, len(self.graph.edges), probe)
+            return f"{curve_in_use(visitor_store(), name, len(self.graph.edges))}."
         except InputError as error:
-            return f"{assumed} {error}"
+            return f"the assumed U. {error}"
 
 
 @contextmanager
@@ -57,6 +60,8 @@ def open_frame(name: str) -> Iterator[None]:
     st.html(ASSETS / "app.css")
     script = (ASSETS / "tab.js").read_text("utf-8") + cookie_script()
     st.html(f'<div class="gi-script"><script>{script}</script></div>', unsafe_allow_javascript=True)
+    if visitor():
+        st.html(tag("div", "remark forgetful", _FORGETFUL))  # the script shows it where it is true
     # Always there, so that the page's elements keep their places when the warning goes.
     notice = st.empty()
     address.begin(name)
