@@ -5,20 +5,50 @@ const views = new WeakMap();
 const MARGIN = 20;
 const STRETCH = 1.7;
 const FADED = 0.28;
-const MOST_LABELS = 20;
+const MOST_LABELS = 30;
 const MOST_COVERED = 0.17; // of the drawing, by nodes; with more, the edges are hidden
 
 function createView(parent) {
   const frame = parent.appendChild(element("div", "frame"));
   const canvas = frame.appendChild(element("div", "canvas"));
+  const types = frame.appendChild(element("div", "types"));
   const legend = frame.appendChild(element("div", "legend"));
   const fit = frame.appendChild(element("button", "fit", "Show all"));
   fit.hidden = true;
-  const view = { frame, canvas, legend, fit };
+  const view = { frame, canvas, types, legend, fit };
+  addFinder(view);
   // Drawing resizes the canvas, which an observer may not do from its own callback.
   view.resizing = new ResizeObserver(() => requestAnimationFrame(() => draw(view)));
   view.resizing.observe(canvas);
   return view;
+}
+
+// A name that is typed in full, or chosen from the list, lights its node. Enter takes the best match.
+function addFinder(view) {
+  const finder = view.frame.appendChild(element("input", "find"));
+  view.names = view.frame.appendChild(element("datalist"));
+  view.names.id = `names-${Math.random().toString(36).slice(2)}`;
+  Object.assign(finder, { type: "search", placeholder: "Find a node", ariaLabel: "Find a node" });
+  finder.setAttribute("list", view.names.id);
+  const find = (...tests) => {
+    const typed = finder.value.trim().toLowerCase();
+    const matches = tests.map((test) => view.data.nodes.find(({ name }) => name && test(name.toLowerCase(), typed)));
+    view.found = typed ? matches.find(Boolean)?.id : undefined;
+    draw(view);
+  };
+  const isSame = (name, typed) => name === typed;
+  finder.oninput = () => find(isSame);
+  finder.onkeydown = (event) => {
+    event.stopPropagation(); // or the page takes a letter for a shortcut
+    if (event.key !== "Enter") return;
+    find(isSame, (name, typed) => name.includes(typed));
+    finder.ariaInvalid = String(view.found === undefined && finder.value !== "");
+    if (view.found !== undefined) view.pick("node", view.found);
+  };
+  view.forgetFound = () => {
+    [finder.value, finder.ariaInvalid, view.found] = ["", "false", undefined];
+    draw(view);
+  };
 }
 
 function createNetwork(view) {
@@ -28,10 +58,11 @@ function createNetwork(view) {
     layout: { improvedLayout: false },
     interaction: { dragNodes: false, selectConnectedEdges: false, tooltipDelay: 120 },
     nodes: { chosen: false },
-    edges: { chosen: false, smooth: false, arrows: { to: { scaleFactor: 0.5 } } },
+    edges: { chosen: false, smooth: false, arrows: { to: { scaleFactor: 0.75 } } },
   });
   network.on("click", ({ nodes: [node], edges: [edge] }) => {
     network.unselectAll();
+    view.forgetFound();
     if (node !== undefined) view.pick("node", node);
     else if (edge !== undefined) view.pick("edge", edge);
     else view.pick("nothing", 0);
@@ -94,13 +125,20 @@ function labelsThatFit(nodes, spots, fontSize, urgency) {
   return new Set(kept.map(({ node }) => node.id));
 }
 
+// The same drawing, with one node chosen and its edges lit.
+function around(data, id) {
+  const edges = data.edges.filter(({ from, to }) => from === id || to === id);
+  const ends = edges.flatMap(({ from, to }) => [from, to]);
+  return { ...data, chosen: [id], lit_nodes: [id, ...ends], lit_edges: edges.map((edge) => edge.id) };
+}
+
 async function draw(view) {
   await library(view.data.library);
   const { clientWidth: width, clientHeight: height } = view.canvas;
   if (!width || !height || !view.canvas.isConnected) return;
   const style = getComputedStyle(view.frame);
   const [ink, paper] = [style.color, style.getPropertyValue("--st-background-color").trim()];
-  const { data } = view;
+  const data = view.found === undefined ? view.data : around(view.data, view.found);
   const signature = JSON.stringify([data, width, height, ink]);
   if (signature === view.drawn) return;
   view.drawn = signature;
@@ -162,8 +200,8 @@ async function draw(view) {
   view.frame.dataset.lit = litEdges.size;
 }
 
-function drawLegend(view) {
-  const entries = view.data.legend.map(({ text, symbol, colour, block, pressed, help }) => {
+function drawLegend(view, row, items) {
+  const entries = items.map(({ text, symbol, colour, block, pressed, help }) => {
     const entry = element(block === undefined ? "span" : "button", "", text);
     if (help) entry.title = help;
     if (symbol) {
@@ -177,17 +215,23 @@ function drawLegend(view) {
     }
     return entry;
   });
-  view.legend.replaceChildren(...entries);
+  row.replaceChildren(...entries);
 }
 
 export default function ({ data: bytes, parentElement, setTriggerValue }) {
   const data = decoded(bytes);
   if (!views.has(parentElement)) views.set(parentElement, createView(parentElement));
   const view = views.get(parentElement);
+  const isNew = view.data?.graph !== data.graph;
   view.data = data;
+  if (isNew) {
+    view.names.replaceChildren(...data.nodes.filter(({ name }) => name).map(({ name }) => new Option(name)));
+    view.forgetFound();
+  }
   view.pick = (kind, number) => setTriggerValue("picked", { kind, number });
   view.frame.style.height = data.height;
-  drawLegend(view);
+  drawLegend(view, view.types, data.types);
+  drawLegend(view, view.legend, data.legend);
   draw(view);
   return () => {
     view.resizing.disconnect();

@@ -1,6 +1,7 @@
 """The Python interface. The package exports its public names, and the commands call it too."""
 
 import operator
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,7 +21,7 @@ from graphinsight_core.evaluation.curves import curves_of, model_name
 from graphinsight_core.evaluation.runs import Runner, check_model, create_run
 from graphinsight_core.graphs.graph import Edge, Graph
 from graphinsight_core.graphs.readers.read import file_bytes, read_file
-from graphinsight_core.graphs.readers.reading import ReadOptions
+from graphinsight_core.graphs.readers.reading import ColumnError, ReadOptions
 from graphinsight_core.methods.layout import Layout, lay_out
 from graphinsight_core.methods.own import OrderFunction, check_free_name, own_method, own_order
 from graphinsight_core.methods.prompts import Prompt, build_prompt, description
@@ -45,21 +46,20 @@ _POLL_SECONDS = 0.5
 
 
 def read_graph(
-    path: str | PathLike[str],
-    *,
-    source: str | None = None,
-    target: str | None = None,
-    weight: str | None = None,
-    directed: bool | None = None,
-    relation: str | None = None,
+    path: str | PathLike[str], *, nodes_file: str | PathLike[str] | None = None, **options: Any
 ) -> Graph:
-    """Read a graph file of any known format, or raise `InputError`.
+    """Read a graph file of any known format, or a folder of tables, or raise `InputError`.
 
-    `source`, `target`, `weight` and `relation` name the columns, and `directed` sets the direction,
-    where the reader's own choice is wrong.
+    The options answer the reader's questions, or override its choices: `source`, `target`,
+    `relation`, `weight` and the others of `ReadOptions`. A warning names whatever was left out.
     """
-    options = ReadOptions(source, target, weight, directed=directed, relation=relation)
-    return read_file(path, options).graph
+    try:
+        reading = read_file(path, ReadOptions(**options), nodes_file)
+    except ColumnError as error:
+        raise error.with_options("{}=".format) from None
+    if reading.receipt.left_out:
+        warnings.warn(" ".join(reading.receipt.left_out), stacklevel=2)
+    return reading.graph
 
 
 @dataclass(frozen=True)

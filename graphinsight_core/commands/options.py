@@ -17,7 +17,9 @@ from graphinsight_core.models.protocol import Model
 
 
 def add_file(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help=f"a graph file, or {' or '.join(EXAMPLES)}")
+    parser.add_argument(
+        "file", metavar="FILE", help=f"a graph file or folder, or {' or '.join(EXAMPLES)}"
+    )
     parser.add_argument("--json", action="store_true", help="print JSON")
     add_reading(parser)
 
@@ -34,7 +36,14 @@ def add_reading(parser: ArgumentParser) -> None:
     related.add_argument(
         "--no-relation", dest="related", action="store_false", help="leave relations out"
     )
+    described = group.add_mutually_exclusive_group()
+    described.add_argument("--description", metavar="COLUMN", help="that of edges' descriptions")
+    described.add_argument(
+        "--no-description", dest="described", action="store_false", help="none, on nodes or edges"
+    )
     group.add_argument("--nodes-file", metavar="FILE", help="a table of the nodes' names and types")
+    for role in ("name", "type", "description"):
+        group.add_argument(f"--node-{role}", metavar="COLUMN", help=f"that of each node's {role}")
     way = group.add_mutually_exclusive_group()
     for flag, directed in (("--directed", True), ("--undirected", False)):
         way.add_argument(
@@ -42,7 +51,9 @@ def add_reading(parser: ArgumentParser) -> None:
         )
     group.add_argument("--header", action=BooleanOptionalAction, help="the first row names columns")
     group.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="a point or a comma")
-    group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
+    group.add_argument(
+        "--sheet", metavar="NAME", help="the sheet, or the file among several, of edges"
+    )
 
 
 def reading(arguments: Namespace) -> Reading:
@@ -51,8 +62,13 @@ def reading(arguments: Namespace) -> Reading:
     try:
         return read_file(arguments.file, read_options(arguments), arguments.nodes_file)
     except ColumnError as error:
-        flags = "--source, --target, --relation and --weight each take a column's name or number"
-        raise InputError(f"{error} {flags}.") from None
+        raise error.with_options(_flags) from None
+
+
+def _flags(option: str) -> str:
+    others = {"weight": "--unweighted", "header": "--no-header", "directed": "--undirected"}
+    flag = f"--{option.replace('_', '-')}"
+    return f"{flag} or {others[option]}" if option in others else flag
 
 
 def say_assumptions(read: Reading | None) -> None:

@@ -84,7 +84,7 @@ def extras_of(graph: Graph, edges: Iterable[int], isolated: Sequence[str]) -> li
     def extra(node: str) -> Extra:
         return Extra(node, graph.type_of(node), graph.description_of(node), node not in linked)
 
-    found = [extra(node) for node in graph.nodes if node in linked] if linked else []
+    found = [extra(node) for node in sorted(linked, key=graph.index.__getitem__)] if linked else []
     return [each for each in found if each.type or each.description] + [*map(extra, isolated)]
 
 

@@ -78,6 +78,7 @@ def test_gexf_versions(namespace):
         ("*Vertices 2\n*Arcs\n1 2\n*Partition p\n*Vertices 2\n1\n2", "1>2"),
         (MARKET + "coordinate pattern general\n2 2 1\n2 1", "2>1"),
         (MARKET + "coordinate integer general\n1 2 1\n1 2 7", "L1~R2=7"),
+        (MARKET + "coordinate integer general\n2 2 1\n1 2 2.5", "1>2=2.5"),
         (MARKET + "coordinate real skew-symmetric\n2 2 1\n2 1 7", "2>1=7; 1>2=-7"),
         (MARKET + "array real general\n2 2\n0\n3\n4\n0", "2>1=3; 1>2=4"),
         (MARKET + "array real symmetric\n2 2\n0\n3\n4", "2~1=3; 2~2=4"),
@@ -107,7 +108,7 @@ def test_nodes_alone_are_a_graph():
 
 def test_any_edge_attribute_can_be_chosen_as_the_weight():
     text = "graph [ edge [ source 1 target 2 dist 7.5 ] ]"
-    assert read(text).receipt.columns == ("dist",)
+    assert read(text).receipt.columns == ("source", "target", "dist")
     assert (edges(text), edges(text, weight="dist")) == ("1~2", "1~2=7.5")
 
 
@@ -121,7 +122,7 @@ def test_overriding_a_mixed_file_keeps_each_edge_once():
 def test_undeclared_nodes_are_added_with_a_note():
     text = '<graphml><graph><node id="a"/><edge source="a" target="b"/></graph></graphml>'
     assert read(text).graph.nodes == ("a", "b")
-    assert "does not declare, such as “b”" in notes(text)
+    assert "not declared, such as “b”" in notes(text)
 
 
 @pytest.mark.parametrize(
@@ -133,16 +134,19 @@ def test_undeclared_nodes_are_added_with_a_note():
         ('{"nodes": [{"id": 1, "name": "a"}, {"id": 1, "name": "b"}], "links": []}', "two nodes"),
         ('{"name": "a package"}', "no graph"),
         ("<graphml>\n<graph>\n</graphml>", "line 3"),
-        ('<graphml><graph>\n<edge source="a"/></graph></graphml>', "no target in line 2"),
-        ("<graphml><graph>\n<hyperedge/></graph></graphml>", "Hyperedges (line 2)"),
+        ('<graphml><graph>\n<edge source="a"/></graph></graphml>', "no target in edge number 1"),
+        ("<graphml><graph>\n<hyperedge/></graph></graphml>", "Hyperedges"),
         ("<?xml version='1.0'?><svg/>", "neither GraphML nor GEXF"),
         ("<!DOCTYPE html>\n<html>a,b</html>", "web page"),
-        ("graph [\nnode [ id 1\n", "bracket in line 2"),
+        ("graph [\nnode [ id 1\n", "brackets are closed"),
         ("graph [\nnode [ id 1 label two words here ]\n5 ]", "line 3"),
         ("*Vertices 2\n*Edges\n1 3", "“3” in line 3"),
         ("*Vertices 2\n*Matrix\n0 1\n1", "2 × 2"),
-        (MARKET + "coordinate real general\n2 2 2\n1 2 1", "ends after 1"),
-        (MARKET + "coordinate real general\n2 2 1\n0 1 1", "line 3"),
+        (MARKET + "coordinate real general\n2 2 2\n1 2 1", "Truncated"),
+        (MARKET + "coordinate real general\n2 2 1\n0 1 1", "Line 3"),
+        (MARKET + "coordinate real general\n2 2 1\n1 2 1,5", "“,5” among its numbers"),
+        (MARKET + "coordinate real general\n2 2 1\n1 2 1\0", "among its numbers"),
+        (MARKET + "array real general\n0 0\n1", "no graph"),
         (MARKET + "coordinate complex general\n2 2 1\n1 2 1 1", "complex"),
         ("digraph {\na -> b\nc -- d }", "line 3"),
         ('digraph {\na -> "b }', "line 2"),

@@ -78,6 +78,7 @@ def test_plain_u_v_weight_asks_nothing(rows):
         "h\tr\tt\notter\teats\tperch\nperch\teats\tfly",
         "Subject;Predicate;Object\notter;eats;perch\nperch;eats;fly",
         "tail_id,head_id,relation_id\nperch,otter,eats\nfly,perch,eats",
+        "A report\nof May\n\notter\teats\tperch\nperch\teats\tfly",
         "otter|eats|perch\nperch|eats|fly",
         "otter perch eats\nperch fly eats",
         '[{"h": "otter", "r": "eats", "t": "perch"}, {"h": "perch", "r": "eats", "t": "fly"}]',

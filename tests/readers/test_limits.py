@@ -9,21 +9,15 @@ import tarfile
 import zipfile
 from io import BytesIO
 
+import pyarrow
 import pytest
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.readers import MAX_BYTES, read_file
-from graphinsight_core.graphs.readers.refusals import MAX_EDGES
-from tests.readers.helpers import FIXTURES, edges, refusal, workbook
+from graphinsight_core.graphs.readers.refusals import LIMITS
+from tests.readers.helpers import FIXTURES, edges, parquet, refusal, workbook, zipped
 
 TABLE = b"from,to\na,b\n"
-
-
-def zipped(members):
-    with zipfile.ZipFile(file := BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return file.getvalue()
 
 
 def tarred(members):
@@ -83,13 +77,16 @@ TOO_MUCH = {
         '<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main">'
         '<sheetData><row r="4000000000"/></sheetData></worksheet>'
     ),
-    "rows": lambda: "1 2\n" * (MAX_EDGES + 200),
+    "rows": lambda: "1 2\n" * (LIMITS["edges"] + 200),
     "DOT product": lambda: "graph {{ {{{0}}} -- {{{0}}} }}".format(" ".join(map(str, range(2000)))),
     "columns": lambda: "a," * 30_000,
     "one line": lambda: "a," * 3_000_000,
     "DOT nesting": lambda: "graph " + "{" * 100_000,
     "GML nesting": lambda: "graph [" + "a [" * 100_000,
-    "XML nesting": lambda: "<graphml>" + "<a>" * 100_000,
+    "XML elements": lambda: "<graphml>" + "<a>" * 6_000_000,
+    "one cell": lambda: "from,to,description\na,b," + "x" * 1_000_001,
+    "one quoted cell": lambda: 'from,to,description\na,b,"' + "x" * 1_000_001 + '"',
+    "one JSON text": lambda: '[["a", "b", {"description": "' + "x" * 1_000_001 + '"}]]',
     "JSON nesting": lambda: "[" * 100_000,
     "Pajek claim": lambda: "*Vertices 4000000000\n*Edges\n1 2",
     "Matrix Market nodes": lambda: "%%MatrixMarket matrix array real general\n9999999 9999999\n1",
@@ -109,6 +106,26 @@ def test_xml_entities_are_never_expanded(entity):
     doctype = f'<!DOCTYPE graphml [<!ENTITY b "ha"><!ENTITY a {entity}>]>'
     assert "entities" in refusal(f"{doctype}<graphml><graph>&a;</graph></graphml>")
     assert "entities" in refusal(workbook_with_sheet(f"{doctype}<worksheet>&a;</worksheet>"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on address space")
+@pytest.mark.parametrize("encoding", ["dictionary", "DELTA_BYTE_ARRAY"])
+def test_a_parquet_file_that_repeats_a_long_text_is_refused_within_4_gib(encoding, tmp_path):
+    texts = pyarrow.DictionaryArray.from_arrays([0] * 10_000, ["x" * 900_000])
+    settings = {"store_schema": False, "dictionary_pagesize_limit": 10**7}
+    if encoding != "dictionary":
+        texts = pyarrow.chunked_array([["x" * 900_000] * 20] * 20)
+        settings = {"use_dictionary": False, "column_encoding": encoding}
+    (file := tmp_path / "small.parquet").write_bytes(parquet({"source": texts}, **settings))
+    code = f"""
+import resource, graphinsight_core as gi
+resource.setrlimit(resource.RLIMIT_AS, (4 * 2**30, 4 * 2**30))
+try:
+    gi.read_graph({str(file)!r})
+except gi.InputError as error:
+    print(error)
+"""
+    assert file.stat().st_size < 10**6 and "which is the limit" in run_python(code)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on address space")

@@ -134,10 +134,10 @@ def test_an_ambiguous_comma_is_settled_by_the_separator_or_the_user():
             "from,to,weight\na,b,2\nb,c,",
             "weight of 1 was given to 1 edge with none (first: line 3)",
         ),
-        ("from,to,year\na,b,2020", "“year” were not taken as weights"),
+        ("from,to,year\na,b,2020", "Left out of the edges: “year” (1 value)"),
         ("from,to\nmill,a\nMill,b", "“mill” and “Mill” were kept as two"),
-        ("Title\nfrom,to\na,b", "Skipped as a title: line 1"),
-        ("hero,comic\na,x\nb,x\nb,y\nc,y", "“hero, comic”) was read as column names"),
+        ("Title\nfrom,to\na,b", "Left out as a title: line 1"),
+        ("hero,comic\nA,X\nB,X\nB,Y\nC,Y", "“hero, comic”) was read as column names"),
         ("ann,bob\ncat,dan", "“ann, bob”) was read as an edge"),
         ("# Nodes: 9 Edges: 5\n1 2", "counts 5 edges, but the file lists 1"),
         ("a b\nb a", "read as directed"),
@@ -193,7 +193,8 @@ def test_the_user_overrides_columns_weights_and_direction():
     reading = read(text, source="Seller", target="buyer", weight="price", directed=True)
     columns = ("date", "buyer", "seller", "price")
     table = "Comma-separated edge table"
-    assert reading.receipt == Receipt(table, columns, "seller", "buyer", "price", False, ())
+    unused = ("Left out of the edges: “date” (2 values).",)
+    assert reading.receipt == Receipt(table, columns, "seller", "buyer", "price", False, unused)
     assert reading.graph.edges == (("b", "a", 1), ("c", "b", 2))
     assert edges("from,to,weight\na,b,x", weighted=False, directed=False) == "a~b"
     assert edges("from,to\na,b", source="to") == "b>a"

@@ -1,28 +1,16 @@
-"""Graphviz's DOT language: its words and signs, and its statements."""
+"""Graphviz's DOT language. pydot's reader loses edges, and their order."""
 
 import html
 import re
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections import Counter
 from itertools import islice, pairwise, product
-from operator import itemgetter
-from typing import NamedTuple
+from typing import Any
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.graphs.readers.numerals import is_number
-from graphinsight_core.graphs.readers.reading import Columns, Draft, ReadOptions
-from graphinsight_core.graphs.readers.refusals import (
-    MAX_EDGES,
-    MAX_NODES,
-    check_count,
-    check_depth,
-    line_at,
-    quoted,
-)
-from graphinsight_core.graphs.readers.vocabulary import weight_names
+from graphinsight_core.graphs.readers.records import Parsed, numbered, records_of
+from graphinsight_core.graphs.readers.refusals import check_limit, left_out, quoted
 
 GAP = r"(?:\s++|//[^\n]*+|#[^\n]*+|/\*(?s:.*?)\*/)*+"
-_SIGNS = {"->", "--", *"{}[];,=:+"}
 _KEYWORDS = {"strict", "graph", "digraph", "subgraph", "node", "edge"}
 _ID = re.compile(
     r"-?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?(?!\w)"
@@ -32,136 +20,40 @@ _ID = re.compile(
 )
 # Anything else takes the rest of the text with it, and the text's end is an empty token.
 _TOKEN = re.compile(rf"{GAP}(->|--|[{{}}\[\];,=:+]|{_ID.pattern}|(?s:.*))")
-_MOST_TOKENS = 10 * MAX_EDGES
 Attributes = dict[str, str]
-
-_MOST_ATTRIBUTES = 200
-
-
-class Tokens:
-    """A cursor. A sign or keyword is its own kind; the others are "id", "stray" and "end"."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.words: list[str] = list(
-            map(itemgetter(1), islice(_TOKEN.finditer(text), _MOST_TOKENS + 1))
-        )
-        check_count(len(self.words), _MOST_TOKENS, "words and signs")
-        kinds = {word: _kind(word) for word in set(self.words)}
-        self.kinds = list(map(kinds.__getitem__, self.words))
-        self.place = 0
-
-    @property
-    def kind(self) -> str:
-        return self.kinds[self.place]
-
-    def take(self, *kinds: str) -> str:
-        """Pass the next token if it is of one of these kinds, and give its kind."""
-        kind = self.kinds[self.place]
-        if kind not in kinds:
-            return ""
-        self.place += 1
-        return kind
-
-    def need(self, *kinds: str) -> str:
-        if kind := self.take(*kinds):
-            return kind
-        raise self._broken()
-
-    def name(self) -> str:
-        if self.kinds[self.place] != "id":
-            raise self._broken()
-        word = self.words[self.place]
-        self.place += 1
-        if word[0] == "<":
-            return _without_markup(word[1:-1])
-        if word[0] != '"':
-            return word
-        parts = [word[1:-1]]
-        while self.take("+") and self.need("id"):
-            parts.append(self.words[self.place - 1].removeprefix('"').removesuffix('"'))
-        return "".join(parts).replace("\\\n", "").replace('\\"', '"')
-
-    def line(self, place: int) -> int:
-        start = next(islice(_TOKEN.finditer(self.text), place, None)).start(1)
-        return line_at(self.text, min(start, len(self.text.rstrip())))
-
-    def _broken(self) -> InputError:
-        word = self.words[self.place].partition("\n")[0]
-        cause = f"{quoted(word)} is unexpected" if word else "it ends too soon"
-        return InputError(f"The DOT is broken at line {self.line(self.place)}: {cause}.")
+Defaults = dict[str, Attributes]  # for a "node" and for an "edge"
 
 
-def _kind(word: str) -> str:
-    if word in _SIGNS or word.lower() in _KEYWORDS:
-        return word.lower()
-    return "id" if _ID.fullmatch(word) else "stray" if word else "end"
+def read_dot(text: str) -> Parsed:
+    parser = _Parser(text)
+    is_strict, directed = parser.take("strict"), parser.need("graph", "digraph") == "digraph"
+    parser.arrow = "->" if directed else "--"
+    parser.name_if_any()
+    parser.body({"node": {}, "edge": {}})
+    links, notes = parser.links, left_out("the graph", parser.graph_attributes)
+    if any(token.strip(";") for token in parser.tokens[parser.place :]):
+        notes.append("Left out: all that follows the file's first graph.")
+    if is_strict and len(links := _merge_repeats(links, directed)) < len(parser.links):
+        notes.append(f"The graph is strict, so {len(parser.links) - len(links):,} repeats merged.")
+    sources, targets, attributes = ([link[place] for link in links] for place in range(3))
+    edges = records_of(attributes, numbered("edge"), source=sources, target=targets)
+    names = [_label(node, own) for node, own in parser.nodes.items()]
+    nodes = records_of([*parser.nodes.values()], numbered("node"), id=[*parser.nodes], name=names)
+    return Parsed("DOT", edges, nodes, directed, notes)
 
 
-def _without_markup(label: str) -> str:
-    spaced = re.sub(r"(?i)</?(?:br|td|tr|table)\b[^<>]*>", " ", label)
-    return " ".join(html.unescape(re.sub("<[^<>]*>", "", spaced)).split())
-
-
-class _Link(NamedTuple):
-    source: str
-    target: str
-    attributes: Attributes
-    first_token: int
-
-
-@dataclass
-class _Scope:
-    """A graph or subgraph: the defaults in force, and the nodes named in it."""
-
-    node: Attributes = field(default_factory=dict)
-    edge: Attributes = field(default_factory=dict)
-    members: dict[str, None] = field(default_factory=dict)
-    depth: int = 0
-
-
-def read_dot(text: str, _options: ReadOptions) -> Draft:
-    check_count(max(text.count("->"), text.count("--") - 2 * text.count("---")), MAX_EDGES, "edges")
-    tokens = Tokens(text)
-    parser = _Parser(tokens)
-    strict, directed = parser.graph()
-    links = _merge_repeats(parser.links, directed) if strict else parser.links
-    notes = [] if tokens.kind == "end" else ["Only the file's first graph was read."]
-    if len(links) < len(parser.links):
-        notes.append("The graph is strict, so repeated edges were merged.")
-    names = tuple({name: None for link in links for name in link.attributes})
-    if "dir" in names:
-        notes.append("“dir” only moves the arrowheads of a drawing, so it was not followed.")
-    columns = Columns(
-        names,
-        lambda name: [link.attributes.get(name, "") for link in links],
-        lambda edge: f"line {tokens.line(links[edge].first_token)}",
-    )
-    # DOT's own weight steers the layout, so people often write theirs as the label.
-    numbered = "label" in names and all(map(is_number, set(columns.cells("label"))))
-    return Draft(
-        "DOT",
-        [link.source for link in links],
-        [link.target for link in links],
-        columns,
-        nodes=[(node, _label(node, own)) for node, own in parser.nodes.items()],
-        directed=directed,
-        weight_candidates=weight_names(names) + ["label"] * numbered,
-        notes=notes,
-    )
-
-
-def _merge_repeats(links: list[_Link], directed: bool) -> list[_Link]:
-    merged: dict[tuple[str, ...], _Link] = {}
+def _merge_repeats(links: list[Any], directed: bool) -> list[Any]:
+    merged: dict[Any, Any] = {}
     for link in links:
-        ends = link[:2] if directed else tuple(sorted(link[:2]))
-        first = merged.get(ends, link)
-        merged[ends] = first._replace(attributes=first.attributes | link.attributes)
+        ends = link[:2] if directed else frozenset(link[:2])
+        source, target, earlier = merged.get(ends, link)
+        merged[ends] = source, target, earlier | link[2]
     return list(merged.values())
 
 
 def _label(node: str, attributes: Attributes) -> str:
-    label = attributes.get("label", attributes.get("name", ""))  # igraph writes "name".
+    """Takes the label out of the attributes. igraph calls it the name."""
+    label = attributes.pop("label" if "label" in attributes else "name", "")
     if attributes.get("shape", "").lower() in {"record", "mrecord"}:
         label = " ".join(re.sub(r"(?<!\\)(?:<[^<>]*>|[{}|])", " ", label).split())
     escapes = {"N": node, "n": "\n", "l": "\n", "r": "\n"}
@@ -169,101 +61,99 @@ def _label(node: str, attributes: Attributes) -> str:
 
 
 class _Parser:
-    def __init__(self, tokens: Tokens) -> None:
-        self.tokens = tokens
-        self.arrow = "--"
+    def __init__(self, text: str) -> None:
+        self.text, self.place, self.arrow, self.values = text, 0, "--", 0
+        self.tokens: list[str] = _TOKEN.findall(text)
         self.nodes: dict[str, Attributes] = {}
-        self.links: list[_Link] = []
-        self.subgraphs: dict[str, dict[str, None]] = {}
+        self.links: list[Any] = []  # each a source, a target and attributes
+        self.subgraphs: dict[str, list[str]] = {}
+        self.graph_attributes: Counter[str] = Counter()
 
-    def graph(self) -> tuple[bool, bool]:
-        """Gives whether the graph is strict, and whether it is directed."""
-        strict = bool(self.tokens.take("strict"))
-        directed = self.tokens.need("graph", "digraph") == "digraph"
-        self.arrow = "->" if directed else "--"
-        self.tokens.take("id")
-        self.body(_Scope())
-        self.tokens.take(";")
-        return strict, directed
+    def take(self, *signs: str) -> str:
+        """Pass the next token and give it, if it is one of these signs or keywords."""
+        if (token := self.tokens[self.place].lower()) not in signs:
+            return ""
+        self.place += 1
+        return token
 
-    def body(self, scope: _Scope) -> None:
-        check_depth(scope.depth)
-        self.tokens.need("{")
-        while (kind := self.tokens.take("}", ";", "graph", "node", "edge")) != "}":
-            if not kind:
-                self.statement(scope)
-            elif kind == "node":
-                scope.node = _overlaid(scope.node, self.attributes())
-            elif kind == "edge":
-                scope.edge = _overlaid(scope.edge, self.attributes())
-            elif kind == "graph":
-                self.attributes()
+    def need(self, *signs: str) -> str:
+        if sign := self.take(*signs):
+            return sign
+        token = next(islice(_TOKEN.finditer(self.text), self.place, None))
+        line = self.text.rstrip().count("\n", 0, token.start(1)) + 1
+        cause = f"{quoted(token[1])} is unexpected" if token[1] else "it ends too soon"
+        raise InputError(f"The DOT is broken at line {line}: {cause}.")
 
-    def statement(self, scope: _Scope) -> None:
-        tokens = self.tokens
-        start = tokens.place
-        name = tokens.name() if tokens.kind == "id" else None
-        if name is not None and tokens.take("="):
-            tokens.name()
-            return
-        groups = [self.group(scope, name)]
-        while tokens.take(self.arrow):
-            groups.append(self.group(scope, tokens.name() if tokens.kind == "id" else None))
-        attributes = self.attributes()
-        if len(groups) > 1:
-            self.link(groups, _overlaid(scope.edge, attributes), start)
-        elif name is not None:
-            for node in groups[0]:
-                self.nodes[node] = _overlaid(self.nodes[node], attributes)
+    def name_if_any(self) -> str | None:
+        token = self.tokens[self.place]
+        if token.lower() in _KEYWORDS or not _ID.fullmatch(token):
+            return None
+        self.place += 1
+        if token[0] == "<":
+            spaced = re.sub(r"(?i)</?(?:br|td|tr|table)\b[^<>]*>", " ", token[1:-1])
+            return " ".join(html.unescape(re.sub("<[^<>]*>", "", spaced)).split())
+        text = token[1:-1].replace("\\\n", "").replace('\\"', '"') if token[0] == '"' else token
+        return text + self.name() if self.take("+") else text
 
-    def link(self, groups: list[Collection[str]], attributes: Attributes, start: int) -> None:
+    def name(self) -> str:
+        return self.need() if (name := self.name_if_any()) is None else name
+
+    def body(self, defaults: Defaults) -> list[str]:
+        """Read the statements between braces. Gives the nodes that they name."""
+        self.need("{")
+        members = []
+        while (keyword := self.take("}", ";", "graph", "node", "edge")) != "}":
+            if keyword in defaults:
+                defaults = defaults | {keyword: self.attributes(defaults[keyword])}
+            elif keyword == "graph":
+                self.graph_attributes.update(self.attributes({}).keys())
+            elif not keyword:
+                members += self.statement(defaults)
+        return list(dict.fromkeys(members))
+
+    def statement(self, defaults: Defaults) -> list[str]:
+        name = self.name_if_any()
+        if name is not None and self.take("="):
+            self.name()
+            self.graph_attributes[name] += 1
+            return []
+        groups = [self.group(defaults, name)]
+        while self.take(self.arrow):
+            groups.append(self.group(defaults, self.name_if_any()))
+        attributes = self.attributes(defaults["edge"] if groups[1:] else {})
         for sources, targets in pairwise(groups):
-            check_count(len(self.links) + len(sources) * len(targets), MAX_EDGES, "edges")
-            for source, target in product(sources, targets) if sources and targets else ():
-                self.links.append(_Link(source, target, attributes, start))
+            check_limit(len(self.links) + len(sources) * len(targets), "edges")
+            self.links += product(sources, targets, [attributes])
+        for node in groups[0] if name is not None and not groups[1:] else ():
+            self.nodes[node] = self.overlaid(self.nodes[node], attributes)
+        return [node for group in groups for node in group]
 
-    def group(self, scope: _Scope, first: str | None) -> Collection[str]:
-        """One side of an edge: a subgraph, or nodes with commas between them."""
+    def group(self, defaults: Defaults, first: str | None) -> list[str]:
+        """One side of an edge: a subgraph, or nodes with commas between them and any ports."""
         if first is None:
-            return self.subgraph(scope)
+            title = self.name_if_any() if self.take("subgraph") else None
+            if title is None:
+                return self.body(defaults)
+            new = self.body(defaults) if self.tokens[self.place] == "{" else []
+            self.subgraphs[title] = [*dict.fromkeys(self.subgraphs.get(title, []) + new)]
+            return self.subgraphs[title]
         nodes = [first]
-        while sign := self.tokens.take(":", ","):
-            name = self.tokens.name()
-            if sign == ",":
-                nodes.append(name)
-        for node in nodes:
-            if node not in self.nodes:
-                self.nodes[node] = scope.node
-                check_count(len(self.nodes), MAX_NODES, "nodes")
-            scope.members[node] = None
+        while sign := self.take(":", ","):
+            name = self.name()
+            nodes += [name] if sign == "," else []
+        self.nodes |= {n: self.overlaid(defaults["node"], {}) for n in nodes if n not in self.nodes}
         return nodes
 
-    def subgraph(self, scope: _Scope) -> Collection[str]:
-        tokens = self.tokens
-        title = tokens.name() if tokens.take("subgraph") and tokens.kind == "id" else None
-        inner = _Scope(scope.node, scope.edge, {}, scope.depth + 1)
-        if title is None or tokens.kind == "{":
-            self.body(inner)
-        scope.members |= inner.members
-        if title is None:
-            return inner.members
-        # Subgraphs of one name are one subgraph.
-        self.subgraphs.setdefault(title, {}).update(inner.members)
-        return self.subgraphs[title]
-
-    def attributes(self) -> Attributes:
-        tokens = self.tokens
-        attributes = {}
-        while tokens.take("["):
-            while (sign := tokens.take("]", ",", ";")) != "]":
+    def attributes(self, defaults: Attributes) -> Attributes:
+        own = {}
+        while self.take("["):
+            while (sign := self.take("]", ",", ";")) != "]":
                 if not sign:
-                    key = tokens.name()
-                    attributes[key] = tokens.name() if tokens.take("=") else "true"
-        return attributes
+                    key = self.name()
+                    own[key] = self.name() if self.take("=") else "true"
+        return self.overlaid(defaults, own)
 
-
-def _overlaid(defaults: Attributes, own: Attributes) -> Attributes:
-    """Never changes either, so that a million edges can share one set of defaults."""
-    merged = defaults | own if own else defaults
-    check_count(len(merged), _MOST_ATTRIBUTES, "attributes on one node or edge")
-    return merged
+    def overlaid(self, defaults: Attributes, own: Attributes) -> Attributes:
+        self.values += len(defaults)  # each copy counts, or a small file could fill the memory
+        check_limit(self.values, "cells")
+        return defaults | own

@@ -1,37 +1,45 @@
-"""Rows of cells, from delimited text or a worksheet."""
+"""Rows of cells, from text or a worksheet; where a table starts in them, and its header."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-Row = list[str]
+from graphinsight_core.graphs.readers.numerals import is_number, mostly_numbers
+from graphinsight_core.graphs.readers.vocabulary import known_ends, plain, words
 
-# How many rows are looked at to tell a table's layout.
-SAMPLE = 100
+Row = list[str]
+SAMPLE = 100  # how many rows are looked at to tell a table's layout
+_DEEPEST_HEADER = 30
+_WIDEST_HEADER = 300
+_FEWEST_ROWS_TO_JUDGE = 4
+_ROWS_COMPARED = 20_000
+_COLUMN_WORD = re.compile(
+    "source|target|weight|id|label|name|from|to|relation|type|description|subject|predicate"
+    "|node|entity|person|friend|user|item|actor|author|employee|manager|city|country"
+)
 
 
 @dataclass(frozen=True)
 class Grid:
     format: str
-    # No row is empty, and `lines` has each one's number in the file.
-    rows: Sequence[Row]
-    lines: Sequence[int]
-    # "" for a worksheet, and " " for any run of spaces and tabs.
-    separator: str = ""
+    rows: Sequence[Row]  # none is empty
+    lines: Sequence[int]  # each row's number in the file
+    separator: str = ""  # "" for a worksheet, and " " for any run of spaces and tabs
     comments: Sequence[str] = ()
     notes: tuple[str, ...] = ()
-    counted: bool = False  # a line above the rows held their number, and nothing else
-
-    @property
-    def unit(self) -> str:
-        return "line" if self.separator else "row"
 
     @property
     def likely_decimal(self) -> str | None:
         return {",": ".", ";": ","}.get(self.separator)
 
+    @property
+    def usual_width(self) -> int:
+        counts = Counter(map(width, self.rows[:SAMPLE]))
+        return max(counts, key=lambda size: (counts[size], size), default=0)
+
     def place(self, row: int) -> str:
-        return f"{self.unit} {self.lines[row]}"
+        return f"{'line' if self.separator else 'row'} {self.lines[row]}"
 
     def column(self, index: int) -> list[str]:
         return column(self.rows, index)
@@ -43,17 +51,13 @@ class Grid:
         """Drop some rows, and say so."""
         if not unwanted:
             return self
-        dropped = set(unwanted)
-        kept = [row for row in range(len(self.rows)) if row not in dropped]
-        more = f" and {len(unwanted) - 1:,} more" if len(unwanted) > 1 else ""
-        return replace(
-            self.noting(f"Skipped as {what}: {self.place(unwanted[0])}{more}."),
-            rows=[self.rows[row] for row in kept],
-            lines=[self.lines[row] for row in kept],
-        )
+        kept = sorted({*range(len(self.rows))} - {*unwanted})
+        more = f" and {len(unwanted) - 1:,} more" if unwanted[1:] else ""
+        grid = self.noting(f"Left out as {what}: {self.place(unwanted[0])}{more}.")
+        return replace(grid, rows=[self.rows[n] for n in kept], lines=[self.lines[n] for n in kept])
 
-    def noting(self, note: str) -> "Grid":
-        return replace(self, notes=(*self.notes, note))
+    def noting(self, *notes: str) -> "Grid":
+        return replace(self, notes=(*self.notes, *notes))
 
 
 def column(rows: Sequence[Row], index: int) -> list[str]:
@@ -78,6 +82,96 @@ def width(row: Row) -> int:
     return count
 
 
-def usual_width(rows: Sequence[Row]) -> int:
-    counts = Counter(map(width, rows[:SAMPLE]))
-    return max(counts, key=lambda size: (counts[size], size), default=0)
+def names_ends(row: Row) -> bool:
+    return bool(known_ends(tuple(filled(row[:_WIDEST_HEADER]))))
+
+
+def named_header(grid: Grid) -> int | None:
+    """The number of the row that names a source and a target column, if there is one."""
+    top = enumerate(grid.rows[:_DEEPEST_HEADER])
+    return next((n for n, row in top if names_ends(row) and _is_not_an_edge(grid, n)), None)
+
+
+def _is_not_an_edge(grid: Grid, number: int) -> bool:
+    """Nodes too can be called "start" and "end", or "node1" and "node2"."""
+    row = [cell.strip() for cell in grid.rows[number][:_WIDEST_HEADER]]
+    ends = known_ends(tuple(filled(row)))[0]
+    places = row.index(ends.source), row.index(ends.target)
+    above, below = grid.rows[:number], grid.rows[number + 1 : number + SAMPLE]
+    size = grid.after(number + 1).usual_width
+    is_a_phrase = grid.separator == " " and below and not size - 1 <= len(row) <= size
+    if is_a_phrase or any(map(is_number, row[max(places) + 1 : 3])):
+        return False
+    is_usual = {plain(ends.source), plain(ends.target)} in ({"source", "target"}, {"from", "to"})
+    if (is_usual and not above) or _text_over_numbers(row, below):
+        return True
+    others = [other for other in (*above, *below) if filled(other) != filled(row)]
+    nodes = {cell.strip() for place in places for cell in column(others, place)}
+    linked = {cell.strip() for place in places for cell in column(below, place)}
+    as_wide = [filled(other) for other in above if len(filled(other)) >= len(filled(row))]
+    if not (nodes.isdisjoint(ends[:2]) and all(map(linked.isdisjoint, as_wide))):
+        return False
+    stem = words(ends.source)[:-1]
+    are_alike = any(stem and words(node)[:-1] == stem for node in nodes)
+    return ends.one_way or not (are_alike or as_wide)
+
+
+def without_title(grid: Grid) -> Grid:
+    """Drop the rows above a table whose header is not known by its names."""
+    top, size = grid.rows[:_DEEPEST_HEADER], grid.usual_width
+    # A title with a comma in it has two cells, and so has a line such as "Exported,2024".
+    wide = (n for n, row in enumerate(top) if filled(row)[1:] and (size < 4 or width(row) > 2))
+    start = next(wide, 0)
+    if grid.separator == " " and _is_a_phrase(grid, start, size):
+        start += 1
+    full = next((n for n, row in enumerate(top) if len(filled(row)) == size), 0)
+    if _text_over_numbers(top[full], grid.rows[full + 1 : SAMPLE]):
+        start = start if any(map(is_number, top[full][:20])) else max(start, full)
+    return grid.without(range(start), "a title or a count")
+
+
+def _is_a_phrase(grid: Grid, number: int, size: int) -> bool:
+    """Between spaces, the words of a title look like cells."""
+    row, below = grid.rows[number], grid.rows[number + 1 : SAMPLE]
+    if len(below) < 2 or (names_ends(row) and len(row) == size):
+        return False
+    line, second, third = grid.lines[number : number + 3]
+    set_apart = second - line > third - second or len(row) > size
+    nodes = {*column(below, 0), *column(below, 1)}
+    return set_apart and nodes.isdisjoint(row[:2]) and not all(map(is_number, row[2:] or row))
+
+
+def starts_with_header(grid: Grid) -> bool | None:
+    """Whether a first row of unknown names is a header. None if it may as well be an edge."""
+    first, body = [cell.strip() for cell in grid.rows[0]], grid.rows[1:_ROWS_COMPARED]
+    if not first[0] and any(column(body[:SAMPLE], 0)):
+        return True
+    nodes = Counter(map(str.strip, column(body, 0) + column(body, 1)))
+    if any(cell in nodes for cell in first[:2]):
+        return False
+    if _text_over_numbers(first, body):
+        return True
+    later = {*map(str.strip, column(body, 2)), *nodes}
+    if len(first) == 3 and not is_number(first[2]) and not later.isdisjoint(first[::2]):
+        return False  # a triple, whose ends are first and last
+    if first == [str(n) for n in range(len(first))] and body and not mostly_numbers([*nodes]):
+        return True  # pandas numbers the columns of a frame that has no names
+    if any(map(is_number, first[:_WIDEST_HEADER])):
+        return False
+    if any(_COLUMN_WORD.fullmatch(plain(cell)) for cell in first):
+        return True
+    if len(body) < _FEWEST_ROWS_TO_JUDGE:
+        return False
+    if {*map(_style, first[:2])}.isdisjoint(map(_style, nodes)):
+        return True
+    # Taken for an edge, the row would touch no other. That is no sign if other rows do not either.
+    return False if any(all(nodes[cell.strip()] == 1 for cell in row[:2]) for row in body) else None
+
+
+def _style(name: str) -> tuple[bool, bool, bool]:
+    return name.islower(), name.isupper(), any(map(str.isdigit, name))
+
+
+def _text_over_numbers(row: Row, below: Sequence[Row]) -> bool:
+    tops = [cell for n, cell in enumerate(row[:20]) if mostly_numbers(column(below[:20], n))]
+    return bool(tops) and all(re.search(r"[^\W\d]", top) and not is_number(top) for top in tops)

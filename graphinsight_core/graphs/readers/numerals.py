@@ -3,12 +3,14 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from itertools import islice
 
-from graphinsight_core.errors import InputError
+from graphinsight_core.graphs.readers.reading import ColumnError
 from graphinsight_core.graphs.readers.refusals import quoted
 
-_MARK_NAMES = {".": "point", ",": "comma"}
+PlaceOfText = Callable[[str], str]
 _SPELLINGS = {
     mark: re.compile(
         rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{other} '’]\d{{3}})+|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)"
@@ -16,7 +18,6 @@ _SPELLINGS = {
     )
     for mark, other in (".,", ",.")
 }
-_LONGEST_NUMBER = 400
 
 
 def parse_number(text: str, mark: str = ".") -> float | None:
@@ -25,69 +26,56 @@ def parse_number(text: str, mark: str = ".") -> float | None:
     (1234.5, None, None)
     """
     text = unicodedata.normalize("NFKC", text).strip().replace("−", "-")
-    if len(text) > _LONGEST_NUMBER or not _SPELLINGS[mark].fullmatch(text):
+    if len(text) > 400 or not _SPELLINGS[mark].fullmatch(text):
         return None
     number = float(re.sub(rf"[^\deE+\-{mark}]", "", text).replace(mark, "."))
-    if not math.isfinite(number):
-        return None
-    return int(number) if number.is_integer() and abs(number) < 2**53 else number
+    return _whole_if_can(number) if math.isfinite(number) else None
 
 
 def is_number(text: str) -> bool:
     return parse_number(text, ".") is not None or parse_number(text, ",") is not None
 
 
-def mostly_numbers(cells: Sequence[str]) -> bool:
-    sample = [cell for cell in cells[:200] if cell.strip()]
+def mostly_numbers(cells: Iterable[str]) -> bool:
+    sample = list(islice(filter(str.strip, cells), 200))
     return 2 * sum(map(is_number, sample)) > len(sample)
 
 
 def parse_numbers(
-    texts: Sequence[str], chosen: str | None, likely: str | None, place: Callable[[str], str]
-) -> tuple[dict[str, float | None], list[str]]:
+    texts: list[str], mark: str | None, likely: str | None, place: PlaceOfText
+) -> tuple[dict[str, float], list[str]]:
     """Read distinct texts with one decimal mark. Gives their values, and what was assumed."""
-    if (chosen or likely) != "," and (simple := _parse_simple(texts)) is not None:
-        return simple, []
-    mark, notes = (chosen, []) if chosen else _decimal_mark(texts, likely, place)
-    return {text: parse_number(text, mark) for text in texts}, notes
-
-
-def _parse_simple(texts: Sequence[str]) -> dict[str, float | None] | None:
-    """The usual case, ten times as fast."""
-    try:
+    with suppress(ValueError):  # the usual case, ten times as fast
         numbers = list(map(float, texts))
-    except ValueError:
-        return None
-    if not all(map(math.isfinite, numbers)) or "_" in "".join(texts):
-        return None
-    return {
-        text: int(number) if number.is_integer() and abs(number) < 2**53 else number
-        for text, number in zip(texts, numbers, strict=True)
-    }
+        if (mark or likely) != "," and math.isfinite(sum(numbers)) and "_" not in "".join(texts):
+            return dict(zip(texts, map(_whole_if_can, numbers), strict=True)), []
+    mark, notes = (mark, []) if mark else _decimal_mark(texts, likely, place)
+    values = {text: value for text in texts if (value := parse_number(text, mark)) is not None}
+    if bad := next((text for text in texts if text not in values), None):
+        fault = "has another decimal mark than expected" if is_number(bad) else "is not a number"
+        remedy = "correct it, choose another weight column or ignore the weights"
+        raise ColumnError(f"The weight {quoted(bad)} ({place(bad)}) {fault}: {remedy}.", ["weight"])
+    return values, notes
+
+
+def _whole_if_can(number: float) -> float:
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
 def _decimal_mark(
-    texts: Sequence[str], likely: str | None, place: Callable[[str], str]
+    texts: list[str], likely: str | None, place: PlaceOfText
 ) -> tuple[str, list[str]]:
-    doubtful = None
-    for text in texts:
-        by_point, by_comma = parse_number(text, "."), parse_number(text, ",")
-        if by_point == by_comma:
-            continue
-        if by_comma is None:
+    differing = [text for text in texts if parse_number(text, ".") != parse_number(text, ",")]
+    for text in differing:
+        if parse_number(text, ",") is None:
             return ".", []
-        if by_point is None:
+        if parse_number(text, ".") is None:
             return ",", [f"Numbers such as {quoted(text)} were read with a decimal comma."]
-        doubtful = doubtful or text
-    if doubtful is None:
+    if not differing:
         return ".", []
-    mark = "." if "." in doubtful else likely
+    mark = "." if "." in differing[0] else likely
+    shown = f"{quoted(differing[0])} ({place(differing[0])})"
     if mark is None:
-        raise InputError(
-            f"The comma in {quoted(doubtful)} ({place(doubtful)}) may mark decimals or "
-            "thousands: choose the decimal mark."
-        )
-    return mark, [
-        f"{quoted(doubtful)} ({place(doubtful)}) was read as {parse_number(doubtful, mark)}, "
-        f"taking the {_MARK_NAMES[mark]} as the decimal mark."
-    ]
+        message = f"The comma in {shown} may mark decimals or thousands: choose the decimal mark."
+        raise ColumnError(message, ["decimal"])
+    return mark, [f"{shown} was read as {parse_number(differing[0], mark)}."]

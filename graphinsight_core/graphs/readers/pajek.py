@@ -4,171 +4,105 @@ import html
 import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.graphs.readers.numerals import is_number, parse_number
-from graphinsight_core.graphs.readers.reading import Columns, Draft, ReadOptions
-from graphinsight_core.graphs.readers.refusals import MAX_EDGES, MAX_NODES, check_count, quoted
+from graphinsight_core.graphs.readers.numerals import parse_number
+from graphinsight_core.graphs.readers.records import Parsed, records_of
+from graphinsight_core.graphs.readers.refusals import LIMITS, check_limit, quoted
 
-_HEADING = re.compile(r"^[ \t]*\*[ \t]*([A-Za-z]*)(.*)", re.MULTILINE)
-_VERTEX = re.compile(r'(\S+)\s*(?:"((?:[^"\\]|\\.)*+)"(?!\S)|"(.*?)"(?!\S)|(\S*))')
-_SIZES = re.compile(r"\s*([0-9]{1,30})(?:\s+([0-9]{1,30}))?(?!\S)")
-_EDGE_SECTIONS = {"arcs", "edges", "arcslist", "edgeslist", "matrix"}
-_MOST_SECTIONS = 10_000
+_HEADING = re.compile(r"\*[ \t]*([A-Za-z]*)\s*([0-9]{0,30})\s*([0-9]{0,30})")
+_VERTEX = re.compile(r'(\d+)(?!\S)\s*(?:"((?:[^"\\]|\\.)*+)"(?!\S)|"(.*?)"(?!\S)|(?!")(\S*))(.*)')
+_EDGE_SECTIONS = ("arcs", "edges", "arcslist", "edgeslist", "matrix")
+_LATER_SECTIONS = ("network", "partition", "vector", "permutation", "cluster")
 
 
 class _Section(NamedTuple):
-    name: str
-    arguments: str
+    heading: re.Match[str]
     line: int
-    body: str
+    rows: list[tuple[int, str]]  # each with its line
 
-    def rows(self) -> Iterator[tuple[int, str]]:
-        for line, text in enumerate(self.body.split("\n"), self.line):
-            if (row := text.strip()) and row[0] not in "%#":
-                yield line, row
-
-
-class _Link(NamedTuple):
-    source: str
-    target: str
-    weight: str
-    directed: bool
-    line: int
+    @property
+    def name(self) -> str:
+        return self.heading[1].lower()
 
 
-def read_pajek(text: str, options: ReadOptions) -> Draft:
-    check_count(text.count("\n"), 2 * (MAX_NODES + MAX_EDGES), "lines")
-    vertices, sections, notes = _first_network(list(_sections(text)))
-    sizes = _SIZES.match(vertices.arguments)
-    if not sizes:
+def read_pajek(text: str) -> Parsed:
+    (vertices, *sections), notes = _first_network(text)
+    if not vertices.heading[2]:
         raise InputError(f"*Vertices in line {vertices.line} is not followed by their number.")
-    count, first_mode = int(sizes[1]), int(sizes[2] or 0)
-    check_count(count, MAX_NODES, "nodes by its own count")
-    labels = _labels(vertices)
+    count, first_mode = int(vertices.heading[2]), int(vertices.heading[3] or 0)
+    check_limit(count, "nodes")
+    named = dict(_vertex(*row) for row in vertices.rows)
     every_link = (link for part in sections for link in _links(part, count, first_mode))
-    links = list(islice(every_link, MAX_EDGES + 1))
-    check_count(len(links), MAX_EDGES, "edges")
-    only_matrices = {section.name for section in sections} == {"matrix"}
-    if only_matrices and not first_mode and not options.directed:
-        links, matrix_notes = _fold_matrix(links)
-        notes += matrix_notes
+    links = list(islice(every_link, LIMITS["edges"] + 1))
+    used = {link[end]: link["line"] for link in links for end in ("source", "target")}
+    used |= dict.fromkeys(named, vertices.line)
     # Pajek counts from 1, but some tools that write its format count from 0.
-    from_zero = "0" in labels or any("0" in link[:2] for link in links)
-    ids = [str(number + (not from_zero)) for number in range(count)]
-    _check_known(links, labels, set(ids), vertices.line)
-    weights = [link.weight for link in links]
-    if only_matrices and all(parse_number(weight) == 1 for weight in set(weights)):
-        weights = []
-    return Draft(
-        "Pajek",
-        [link.source for link in links],
-        [link.target for link in links],
-        Columns.from_weights(weights, lambda edge: f"line {links[edge].line}"),
-        nodes=[(node, labels.get(node, "")) for node in ids],
-        directed=sections[-1].name.startswith("arcs") if sections else None,
-        edge_directed=[link.directed for link in links],
-        notes=notes,
-    )
+    ids = [str(number + ("0" not in used)) for number in range(count)]
+    if unknown := min(used.keys() - ids, default=None):
+        where = f"{quoted(unknown)} in line {used[unknown]}"
+        raise InputError(f"Vertex {where} is not among the {count:,} that the file declares.")
+    is_matrix = {section.name for section in sections} == {"matrix"}
+    if is_matrix and all(parse_number(link["weight"]) == 1 for link in links):
+        links = [{key: link[key] for key in link if key != "weight"} for link in links]
+    lines = [link.pop("line") for link in links]
+    edges = records_of(links, lambda row: f"line {lines[row]}")
+    nodes = records_of([named.get(node, {}) for node in ids], str, id=ids)
+    return Parsed("Pajek", edges, nodes, notes=notes, is_matrix=is_matrix and not first_mode)
 
 
-def _sections(text: str) -> Iterator[_Section]:
-    headings = list(islice(_HEADING.finditer(text), _MOST_SECTIONS + 1))
-    check_count(len(headings), _MOST_SECTIONS, "sections")
-    line, counted_to = 1, 0
-    ends = [heading.start() for heading in headings[1:]] + [len(text)]
-    for heading, end in zip(headings, ends, strict=False):
-        line += text.count("\n", counted_to, heading.start())
-        counted_to = heading.start()
-        yield _Section(heading[1].lower(), heading[2], line, text[heading.end() : end])
-
-
-def _first_network(sections: list[_Section]) -> tuple[_Section, list[_Section], list[str]]:
-    start = next((n for n, section in enumerate(sections) if section.name == "vertices"), None)
-    if start is None:
+def _first_network(text: str) -> tuple[list[_Section], list[str]]:
+    sections: list[_Section] = []
+    for line, row in enumerate(map(str.strip, text.split("\n")), 1):
+        heading = _HEADING.match(row)
+        if heading and sections and heading[1].lower() in _LATER_SECTIONS:
+            return sections, [f"Left out: everything from line {line} on."]
+        if heading and heading[1].lower() in (_EDGE_SECTIONS if sections else ["vertices"]):
+            sections.append(_Section(heading, line, []))
+        elif heading and sections:
+            raise InputError(f"The section {quoted(row)} in line {line} is not expected there.")
+        elif sections and row and row[0] not in "%#":
+            sections[-1].rows.append((line, row))
+    if not sections:
         raise InputError("The Pajek file has no *Vertices line.")
-    vertices, *rest = sections[start:]
-    for number, section in enumerate(rest):
-        if section.name in {"network", "partition", "vector", "permutation", "cluster"}:
-            return vertices, rest[:number], [f"Everything from line {section.line} was left out."]
-        if section.name not in _EDGE_SECTIONS:
-            raise InputError(
-                f"The Pajek section {quoted('*' + section.name)} in line {section.line} "
-                "is unknown or out of place."
-            )
-    return vertices, rest, []
+    return sections, []
 
 
-def _labels(vertices: _Section) -> dict[str, str]:
-    labels = {}
-    for line, row in vertices.rows():
-        vertex = _VERTEX.match(row)
-        if not vertex or not vertex[1].isdecimal() or (vertex[4] or "").startswith('"'):
-            raise InputError(f"The vertex in line {line} is not a number and a name.")
-        label = (vertex[2] or vertex[3] or vertex[4] or "").replace('\\"', '"')
-        labels[_id(vertex[1])] = re.sub(r"&#\d{1,7};", lambda code: html.unescape(code[0]), label)
-    return labels
+def _vertex(line: int, row: str) -> tuple[str, dict[str, str]]:
+    if not (vertex := _VERTEX.match(row)):
+        raise InputError(f"The vertex in line {line} is not a number and a name.")
+    name = (vertex[2] or vertex[3] or vertex[4] or "").replace('\\"', '"')
+    name = re.sub(r"&#\d{1,7};", lambda code: html.unescape(code[0]), name)
+    return _id(vertex[1]), {"name": name, **({"drawing": vertex[5]} if vertex[5] else {})}
 
 
 def _id(text: str) -> str:
-    return text.lstrip("-0") or "0"
+    return text and (text.lstrip("-0") or "0")
 
 
-def _links(section: _Section, count: int, first_mode: int) -> Iterator[_Link]:
-    if section.name == "matrix":
-        yield from _matrix_links(section, count, first_mode)
-        return
-    directed = section.name.startswith("arcs")
-    for line, row in section.rows():
-        cells = row.split()
+def _links(section: _Section, count: int, first_mode: int) -> Iterator[dict[str, Any]]:
+    directed = not first_mode if section.name == "matrix" else section.name.startswith("arcs")
+    rows = ((line, row.split()) for line, row in section.rows)
+    for line, cells in _entries(section, count, first_mode) if section.name == "matrix" else rows:
         # In a network of several relations, a line may open with its relation's number.
         source, *rest = cells[1:] if cells[0].endswith(":") and cells[1:] else cells
+        link = {"source": _id(source), "directed": directed, "line": line}
         if section.name.endswith("list"):
-            yield from (_Link(_id(source), _id(end), "", directed, line) for end in rest)
-        elif not rest:
-            raise InputError(f"There is no target in line {line}: add it or drop the edge.")
-        else:
-            # Drawing options, such as "c Red", may stand where the weight would.
-            is_weight = len(rest) > 1 and (not rest[1].isalpha() or len(rest) == 2)
-            yield _Link(_id(source), _id(rest[0]), rest[1] if is_weight else "", directed, line)
+            yield from (link | {"target": _id(end)} for end in rest)
+            continue
+        target, *more = rest or [""]
+        if more and (not more[0].isalpha() or len(more) == 1):  # else an option, such as "c Red"
+            link["weight"] = more.pop(0)
+        yield link | {"target": _id(target)} | ({"drawing": more} if more else {})
 
 
-def _matrix_links(section: _Section, count: int, first_mode: int) -> Iterator[_Link]:
+def _entries(matrix: _Section, count: int, first_mode: int) -> Iterator[tuple[int, list[str]]]:
     """A two-mode matrix has the first kind of node as its rows and the second as its columns."""
     height, width = (first_mode, count - first_mode) if first_mode else (count, count)
-    wrong_size = f"The matrix under line {section.line} does not have {height} × {width} entries."
-    seen = 0
-    for line, row in section.rows():
-        cells = row.split()
-        if seen + len(cells) > height * width or width < 1:
-            raise InputError(wrong_size)
-        weighty = {cell for cell in set(cells) if not is_number(cell) or parse_number(cell) != 0}
-        for place, cell in enumerate(cells, seen):
-            if cell in weighty:
-                source, target = place // width + 1, place % width + first_mode + 1
-                yield _Link(str(source), str(target), cell, not first_mode, line)
-        seen += len(cells)
-    if seen != height * width:
-        raise InputError(wrong_size)
-
-
-def _fold_matrix(links: list[_Link]) -> tuple[list[_Link], list[str]]:
-    entries = {link[:3] for link in links}
-    if any((target, source, weight) not in entries for source, target, weight in entries):
-        return links, []
-    upper = [link for link in links if link.source.zfill(30) <= link.target.zfill(30)]
-    note = "The matrix is symmetric, so it was read as undirected."
-    return [link._replace(directed=False) for link in upper], [note]
-
-
-def _check_known(links: list[_Link], labels: dict[str, str], ids: set[str], line: int) -> None:
-    declared = f"the {len(ids):,} that line {line} declares"
-    if unknown := next((node for node in labels if node not in ids), None):
-        raise InputError(f"Vertex {quoted(unknown)} is not among {declared}.")
-    for link in links:
-        for node in link[:2]:
-            if node not in ids:
-                raise InputError(
-                    f"Vertex {quoted(node)} in line {link.line} is not among {declared}."
-                )
+    if sum(len(row.split()) for _, row in matrix.rows) != height * width or width < 1:
+        raise InputError(f"The matrix under line {matrix.line} is not {height} × {width}.")
+    cells = ((line, cell) for line, row in matrix.rows for cell in row.split())
+    for place, (line, cell) in enumerate(cells):
+        if cell.strip("0.-"):
+            yield line, [str(place // width + 1), str(place % width + first_mode + 1), cell]

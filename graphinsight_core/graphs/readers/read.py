@@ -1,41 +1,38 @@
-"""From a file's bytes to a graph and its receipt."""
+"""The one way in: a format's parser finds records, and `assemble` makes them a graph."""
 
-import gc
-import json
-import math
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.graphs.readers.archives import ZIP_START, unpack
+from graphinsight_core.graphs.readers.archives import ZIP_START, Unpacked, from_members, unpack
 from graphinsight_core.graphs.readers.assemble import assemble
-from graphinsight_core.graphs.readers.edge_table import read_edge_table
-from graphinsight_core.graphs.readers.formats import parser_for
+from graphinsight_core.graphs.readers.delimited import split_text
+from graphinsight_core.graphs.readers.formats import parse_text
 from graphinsight_core.graphs.readers.grid import Grid
-from graphinsight_core.graphs.readers.labels import with_node_grid
-from graphinsight_core.graphs.readers.node_link import read_json
-from graphinsight_core.graphs.readers.reading import Draft, Reading, ReadOptions
-from graphinsight_core.graphs.readers.refusals import MAX_BYTES, MAX_DEPTH, check_bytes, quoted
-from graphinsight_core.graphs.readers.table import split_text
-from graphinsight_core.graphs.readers.workbook import read_parquet, read_workbook, sheet_with
+from graphinsight_core.graphs.readers.json_graphs import parse_edges
+from graphinsight_core.graphs.readers.parquet import read_parquet
+from graphinsight_core.graphs.readers.reading import Reading, ReadOptions
+from graphinsight_core.graphs.readers.records import Parsed
+from graphinsight_core.graphs.readers.refusals import MAX_BYTES, quoted
+from graphinsight_core.graphs.readers.table import edge_table, node_table, read_grid
+from graphinsight_core.graphs.readers.text import decode
+from graphinsight_core.graphs.readers.workbook import OF_NODES, read_sheets, read_workbook
 
-_PIECE = 1_000_000
-_NO_OVERRIDES = ReadOptions()
-_OLD_EXCEL_START = b"\xd0\xcf\x11\xe0"
 _PARQUET_START = b"PAR1\x15"
-# In order of trust. The library's own ranking judges prose, and mistakes short lists of names.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_PIECE = 1_000_000
+_DEFAULTS = ReadOptions()
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 _CODE_FENCE = re.compile(r"\A(\s*)```[\w-]*[ \t]*(?=\n)")
+AnyPath = str | PathLike[str]
+NamedFile = tuple[str, bytes]
 
 
-def file_bytes(path: str | PathLike[str]) -> bytes:
+def file_bytes(path: AnyPath) -> bytes:
     """Never much more than the limit."""
     path = Path(path)
     try:
@@ -48,29 +45,28 @@ def file_bytes(path: str | PathLike[str]) -> bytes:
 
 
 def read_file(
-    path: str | PathLike[str], options: ReadOptions = _NO_OVERRIDES, nodes: str | None = None
+    path: AnyPath, options: ReadOptions = _DEFAULTS, nodes: AnyPath | None = None
 ) -> Reading:
-    """`nodes` is the path of a table of nodes."""
+    """Read a file, or a folder such as a GraphRAG index. `nodes` is a table of nodes."""
+    path = Path(path)
     beside = (Path(nodes).name, file_bytes(nodes)) if nodes else None
-    return read_bytes(file_bytes(path), Path(path).name, options, beside)
+    if not path.is_dir():
+        return read_bytes(file_bytes(path), path.name, options, beside)
+    names = sorted(member.name for member in path.glob("*") if member.is_file())
+    files = from_members(names, lambda name: file_bytes(path / name), options.sheet)
+    return _read(files, path.resolve().name, options, beside)
 
 
 def read_bytes(
-    data: bytes,
+    data: bytes | Mapping[str, bytes],
     name: str,
-    options: ReadOptions = _NO_OVERRIDES,
-    nodes: tuple[str, bytes] | None = None,
+    options: ReadOptions = _DEFAULTS,
+    nodes: NamedFile | None = None,
 ) -> Reading:
-    check_bytes(len(data))
-    try:
-        with _collector_paused():
-            content, notes, packed_nodes = unpack(data)
-            draft = _parse(content, options)
-            if beside := nodes or packed_nodes:
-                draft = with_node_grid(draft, read_table(beside[1], "id"), quoted(beside[0]))
-            return assemble(replace(draft, notes=[*notes, *draft.notes]), name, options)
-    except RecursionError:
-        raise InputError(f"The file has more than {MAX_DEPTH} levels of nesting.") from None
+    """Read one file's content, or that of several files by their names."""
+    if not isinstance(data, bytes):
+        return _read(from_members([*data], data.__getitem__, options.sheet), name, options, nodes)
+    return _read(unpack(data, options.sheet), name, options, nodes)
 
 
 def read_edges(edges: Sequence[Any], directed: bool | None = None, name: str = "graph") -> Reading:
@@ -79,72 +75,49 @@ def read_edges(edges: Sequence[Any], directed: bool | None = None, name: str = "
     >>> read_edges([["otter", "eats", "perch"]]).graph.relations
     ('eats',)
     """
-    keys = {2: ("source", "target"), 3: ("source", "relation", "target")}
-    records = [
-        dict(zip(keys[len(edge)], edge, strict=True))
-        if isinstance(edge, list | tuple) and len(edge) in keys
-        else edge
-        for edge in edges
-    ]
-    options = ReadOptions(directed=directed)
-    return assemble(read_json(json.dumps({"edges": records}), options), name, options)
+    parsed = parse_edges(edges, has_relations=True)
+    return assemble(parsed, name, ReadOptions(directed=directed), {})
 
 
-def _parse(data: bytes, options: ReadOptions) -> Draft:
+def _read(files: Unpacked, name: str, options: ReadOptions, nodes: NamedFile | None) -> Reading:
+    try:
+        parsed, grids = _parse(files.content, options)
+        for title, content in [nodes] if nodes else files.node_files.items():
+            grids[quoted(title)] = _node_grid(content)
+        tables = {whose: node_table(grid) for whose, grid in grids.items() if grid.rows}
+        notes = [*files.notes, *parsed.notes, *(n for each in tables.values() for n in each.notes)]
+        records = {whose: table.nodes for whose, table in tables.items()}
+        return assemble(replace(parsed, notes=notes), name, options, records)
+    except RecursionError:
+        raise InputError("The file has more levels of nesting than the limit.") from None
+
+
+def _parse(data: bytes, options: ReadOptions) -> tuple[Parsed, dict[str, Grid]]:
+    """Gives the graph's records, and any sheets of nodes."""
     if data.startswith(ZIP_START):
-        return read_workbook(data, options)
+        edges, node_sheets = read_workbook(data, options.sheet)
+        return read_grid(edges, options), node_sheets
     if data.startswith(_PARQUET_START):
-        return read_edge_table(read_parquet(data), True, options)
-    text, notes = decode(data)
-    draft = parser_for(text)(text, options)
-    return replace(draft, notes=[*notes, *draft.notes])
+        return edge_table(read_parquet(data), options, has_header=True), {}
+    return parse_text(_plain_text(data), options), {}
 
 
-def read_table(data: bytes, column: str) -> Grid:
-    """Any table, as it stands. Of a workbook, the sheet that names this column."""
-    check_bytes(len(data))
+def _node_grid(data: bytes) -> Grid:
     data = unpack(data).content
     if data.startswith(ZIP_START):
-        return sheet_with(data, column)
-    return read_parquet(data) if data.startswith(_PARQUET_START) else split_text(decode(data)[0])
+        sheets = read_sheets(data)
+        return sheets[next(chain(filter(OF_NODES.search, sheets), sheets))]
+    return read_parquet(data) if data.startswith(_PARQUET_START) else split_text(_plain_text(data))
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Looking for cycles among a million new rows finds none, and doubles the time."""
-    was_running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_running:
-            gc.enable()
-
-
-def decode(data: bytes) -> tuple[str, list[str]]:
-    """Gives the text, with plain line ends, and what was assumed."""
-    from charset_normalizer import from_bytes
-
-    if data.startswith(_OLD_EXCEL_START):
+def _plain_text(data: bytes) -> str:
+    """The text with plain line ends, and without the fence that a copy from a chat brings along."""
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("Old or encrypted Excel files cannot be read: save it as xlsx or CSV.")
-    matches = from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    if match is None or _is_binary(str(match)[:1000]):
-        raise InputError("The file is not text in a known encoding: save it as UTF-8.")
-    text = str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = decode(data).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if len(_CONTROL.findall(text[:1000])) > max(4, len(text[:1000]) // 20):
+        raise InputError("The file is not text, nor in a known format.")
     if not text.strip():
         raise InputError("The file is empty.")
-    notes = ["The text is not UTF-8, and was read as Western European (Windows-1252)."]
-    return _without_code_fence(text), notes if match.encoding == "cp1252" else []
-
-
-def _is_binary(head: str) -> bool:
-    return len(_CONTROL.findall(head)) > max(4, len(head) // 20)
-
-
-def _without_code_fence(text: str) -> str:
-    """Text copied from a chat brings its fence along. Line numbers stay as they are."""
-    inside, fenced = _CODE_FENCE.subn(r"\1", text, count=1)
-    return inside.rstrip().removesuffix("```") if fenced else text
+    inside, is_fenced = _CODE_FENCE.subn(r"\1", text, count=1)
+    return inside.rstrip().removesuffix("```") if is_fenced else text

@@ -1,81 +1,66 @@
 """The paper's format, which the app's own descriptions share: one sentence an edge."""
 
+import json
 import re
+from itertools import chain
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.graphs.readers.reading import Columns, Draft, ReadOptions
-from graphinsight_core.graphs.readers.refusals import MAX_EDGES, MAX_NODES, check_count, quoted
+from graphinsight_core.graphs.readers.records import Parsed, numbered, records_of
+from graphinsight_core.graphs.readers.refusals import quoted
 
 OPENING = r"This\sis\san?\s(un)?directed\sgraph\b[^\n:.]*+[:.]?"
-_OPENING = re.compile(OPENING, re.IGNORECASE)
-_START = re.compile(r"from\s+node\s", re.IGNORECASE)
+_QUOTED = r'(?P<description>"(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-f]{4})*+")'
 _BETWEEN = re.compile(r"(?<=[;.,])\s*+(?=From node |These nodes have no edges:)")
-_TO = re.compile(r"\sto\s+node\s", re.IGNORECASE)
-_WEIGHT = re.compile(r"\swith\s+weight\s+(\S+)\s*\Z", re.IGNORECASE)
-_ISOLATED = re.compile(r"These\snodes\shave\sno\sedges:\s*node\s(.*)", re.IGNORECASE)
-_TYPED = re.compile(r"These nodes are of type (.*?): node (.*)")
-_QUESTION = re.compile(r"\s*(?:Q|Question)\s*:")
+_EDGE = re.compile(
+    r"(?i)from\s+node\s(?P<source>(?:(?!\sto\s+node\s).)*+)\sto\s+node\s(?P<target>.*?)"
+    r"(?: with relation (?P<relation>.*?))?(?:\swith\s+weight\s+(?P<weight>\S+?))?"
+    rf"(?:, described as {_QUOTED})?\s*[;.,]?"
+)
+_NODE = re.compile(rf"Node (?P<nodes>.*?) is described as {_QUOTED}\.")
+_GROUP = re.compile(
+    r"(?i)These\snodes\s(?:have\sno\sedges|are of type (?P<type>.*?)):\s*node\s(?P<nodes>.*?)\.?"
+)
 
 
-def read_sentences(text: str, _options: ReadOptions) -> Draft:
-    check_count(text.count("\n"), 4 * MAX_EDGES, "lines")
-    check_count(text.count("From node "), MAX_EDGES, "edges")
-    directed, parts, notes = _description(text)
-    edges = []
-    isolated: list[str] = []
-    types: dict[str, str] = {}
-    for line, sentence in parts:
-        if alone := _ISOLATED.match(sentence):
-            check_count(sentence.count(", node "), MAX_NODES, "nodes")
-            isolated += alone[1].removesuffix(".").split(", node ")
-        elif typed := _TYPED.match(sentence):
-            types |= dict.fromkeys(typed[2].removesuffix(".").split(", node "), typed[1])
-        else:
-            edges.append((*_edge(sentence, line), line))
-    linked = [n for edge in edges for n in edge[:2] if n.strip()] if isolated or types else []
-    cells = {"weight": [edge[2] for edge in edges], "relation": [edge[3] for edge in edges]}
-    names = tuple(name for name in cells if any(cells[name]))
-    return Draft(
-        "Edge sentences",
-        [edge[0] for edge in edges],
-        [edge[1] for edge in edges],
-        Columns(names, cells.__getitem__, lambda edge: f"line {edges[edge][4]}"),
-        nodes=[(node, "") for node in dict.fromkeys(linked + isolated)],
-        directed=directed,
-        notes=notes,
-        types=types,
-    )
+def read_sentences(text: str) -> Parsed:
+    directed, sentences, notes = _description(text)
+    edges, lines = [], []
+    nodes: dict[str, dict[str, str]] = {}  # those that the closing sentences name
+    for line, sentence in sentences:
+        found = _EDGE.fullmatch(sentence) or _NODE.fullmatch(sentence) or _GROUP.fullmatch(sentence)
+        if not found:
+            example = "“From node a to node b with weight 4;”"
+            raise InputError(f"{quoted(sentence)} (line {line}) is not a sentence like {example}.")
+        fields = {name: value for name, value in found.groupdict().items() if value is not None}
+        if "description" in fields:
+            fields["description"] = json.loads(fields["description"], strict=False)
+        if found.re is _EDGE:
+            edges.append(fields)
+            lines.append(line)
+        for node in fields.pop("nodes").split(", node ") if "nodes" in fields else ():
+            nodes.setdefault(node, {}).update(fields)
+    ends = {end: [edge.pop(end) for edge in edges] for end in ("source", "target")}
+    linked = chain.from_iterable(zip(*ends.values(), strict=True)) if nodes else ()
+    ids = list(dict.fromkeys([*filter(str.strip, linked), *nodes]))
+    edge_records = records_of(edges, lambda row: f"line {lines[row]}", **ends)
+    node_records = records_of([nodes.get(node, {}) for node in ids], numbered("node"), id=ids)
+    return Parsed("Edge sentences", edge_records, node_records, directed, notes)
 
 
 def _description(text: str) -> tuple[bool | None, list[tuple[int, str]], list[str]]:
     """Gives the stated direction, each sentence with its line, and what was left out."""
     directed, notes = None, []
-    parts: list[tuple[int, str]] = []
+    sentences: list[tuple[int, str]] = []
     for line, row in enumerate(map(str.strip, text.split("\n")), 1):
-        if not parts and directed is None and (opening := _OPENING.search(row)):
+        if not sentences and directed is None and (opening := re.search(f"(?i){OPENING}", row)):
             directed, row = not opening[1], row[opening.end() :].strip()
-        started = bool(parts) or directed is not None
-        if started and _QUESTION.match(row):
-            notes.append(f"The question in line {line} and what follows it were left out.")
+        has_started = bool(sentences) or directed is not None
+        if has_started and re.match(r"(?:Q|Question)\s*:", row):
+            notes.append(f"Left out: the question in line {line}, and what follows it.")
             break
-        if row and (started or _START.match(row)):
-            several = row.count("From node ") + row.count("These nodes ") > 1
-            parts += [(line, part) for part in (_BETWEEN.split(row) if several else [row])]
+        if row and (has_started or _EDGE.match(row)):
+            parts = [row] if ' described as "' in row else _BETWEEN.split(row)
+            sentences += [(line, part) for part in parts]
         elif row and not notes:
-            notes.append(f"The text before the graph, from line {line}, was left out.")
-    return directed, parts, notes
-
-
-def _edge(sentence: str, line: int) -> tuple[str, str, str, str]:
-    start = _START.match(sentence)
-    body = sentence[:-1] if sentence.endswith((";", ".", ",")) else sentence
-    ends = _TO.split(body[start.end() :]) if start else []
-    if len(ends) != 2:
-        raise InputError(
-            f"{quoted(sentence)} (line {line}) is not a sentence like "
-            "“From node a to node b with weight 4;”."
-        )
-    weight = _WEIGHT.search(ends[1])
-    rest = ends[1][: weight.start()] if weight else ends[1]
-    target, _, relation = rest.partition(" with relation ")
-    return ends[0], target, weight[1] if weight else "", relation
+            notes.append(f"Left out: the text before the graph, from line {line}.")
+    return directed, sentences, notes

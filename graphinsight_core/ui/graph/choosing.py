@@ -12,6 +12,7 @@ from graphinsight_core.graphs.generators import (
     MAX_NODES,
     Recipe,
 )
+from graphinsight_core.graphs.readers.reading import EDGE_ROLES, NODE_ROLES
 from graphinsight_core.graphs.summary import headline, summarise
 from graphinsight_core.ui.shared.address import scoped
 from graphinsight_core.ui.shared.markup import facts_html, literal, shortened
@@ -104,8 +105,7 @@ def receipt_view(source: Source) -> None:
     elif isinstance(origin, Recipe):
         facts["Generated"] = f"{FAMILIES[origin.family].label}, seed {origin.seed}"
     else:
-        roles = {"source": origin.source, "target": origin.target, "weight": origin.weight}
-        roles["relation"] = origin.relation
+        roles = {role.replace("_", " "): getattr(origin, role) for role in EDGE_ROLES + NODE_ROLES}
         used = ", ".join(f"{role} from “{name}”" for role, name in roles.items() if name)
         facts["Read as"] = f"{origin.format}: {used}" if used else origin.format
         notes = origin.notes

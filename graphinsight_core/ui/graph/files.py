@@ -1,28 +1,42 @@
 """Uploading or pasting a graph, and correcting how it is read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Any, cast
+from typing import Any
 
 import streamlit as st
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.graphs.readers import (
-    FORMATS,
-    MAX_BYTES,
-    ColumnError,
-    ReadOptions,
-    read_bytes,
-)
+from graphinsight_core.graphs.readers import MAX_BYTES, ColumnError, ReadOptions, read_bytes
+from graphinsight_core.graphs.readers.archives import NODES_NAME
+from graphinsight_core.graphs.readers.reading import EDGE_ROLES, NODE_ROLES
 from graphinsight_core.ui.shared.address import is_entering, scoped
 from graphinsight_core.ui.shared.markup import literal, shortened
 from graphinsight_core.ui.shared.sources import Source, use_source
 
 _ACCEPTED, _REFUSED = "accepted_file", "refused_file"
-_AUTOMATIC = "Automatic"
-_NO_WEIGHTS = "No weights"
-_ROLES, _MOST_ROLES = ("Not used", "Source", "Target", "Relation", "Weight"), 24
+_FORMATS = (
+    "Tables (CSV, Excel, Parquet), edge lists, triples, matrices, GraphML, GEXF, GML, DOT, Pajek, "
+    "RDF, and JSON, as from LangChain, LlamaIndex, Neo4j or networkx. Of a GraphRAG index, give "
+    "the entities and the relationships together."
+)
+# Each option's label, its help, and its choices other than the file's fields.
+_CONTROLS: dict[str, tuple[str, str, dict[Any, str]]] = {
+    "source": ("Source", "The column of each edge's first node.", {}),
+    "target": ("Target", "The column of each edge's second node.", {}),
+    "weight": ("Weight", "The column of weights.", {False: "No weights"}),
+    "relation": ("Relation", "The column of relations.", {False: "No relations"}),
+    "description": ("Description", "The column that describes edges.", {False: "No descriptions"}),
+    "node_name": ("Node name", "The column of the nodes' names.", {}),
+    "node_type": ("Node type", "The column of the nodes' types.", {}),
+    "node_description": ("Node description", "The column that describes nodes.", {}),
+    "directed": ("Direction", "Whatever the file says.", {True: "Directed", False: "Undirected"}),
+    "header": ("First row", "For tables.", {True: "Names the columns", False: "Is an edge"}),
+    "decimal": ("Decimal mark", "Decides what 1,234 means.", {".": "Point", ",": "Comma"}),
+    "sheet": ("Sheet or file", "The one that holds the edges.", {}),
+}
+_SWITCHES = {"weight": "weighted", "relation": "related", "description": "described"}
 
 
 @dataclass(frozen=True)
@@ -30,11 +44,12 @@ class Offer:
     """A visitor's file. It is kept, read or not, so that other options can be tried."""
 
     name: str
-    data: bytes = field(repr=False)
+    data: bytes | Mapping[str, bytes] = field(repr=False)
     number: int = field(default_factory=count().__next__)  # gives it controls of its own
     options: ReadOptions = field(default_factory=ReadOptions)
-    columns: tuple[str, ...] = ()
-    rows: Sequence[Sequence[str]] = ()  # the first few, while the user is being asked about them
+    # The options to offer, each with the fields that it can name.
+    choices: Mapping[str, Iterable[str]] = field(default_factory=dict)
+    question: ColumnError | None = None
     nodes: tuple[str, bytes] | None = field(default=None, repr=False)  # a table of them
 
 
@@ -45,12 +60,14 @@ def _read(offer: Offer) -> None:
         if not reading.graph.edges:
             raise InputError("The file has nodes but no edges, so there is nothing to describe.")
     except InputError as error:
-        columns, rows = (error.columns, error.rows) if isinstance(error, ColumnError) else ((), ())
-        offer = replace(offer, columns=columns or offer.columns, rows=rows or offer.rows)
-        st.session_state[scoped(_REFUSED, "graph")] = offer, str(error)
+        question = error if isinstance(error, ColumnError) else None
+        st.session_state[scoped(_REFUSED, "graph")] = replace(offer, question=question), str(error)
     else:
         _forget_refusal()
-        st.session_state[_ACCEPTED] = replace(offer, rows=(), columns=reading.receipt.columns)
+        receipt = reading.receipt
+        choices = dict.fromkeys(EDGE_ROLES, receipt.columns)
+        choices |= dict.fromkeys(NODE_ROLES if receipt.node_columns else (), receipt.node_columns)
+        st.session_state[_ACCEPTED] = replace(offer, choices=choices, question=None)
         use_source(Source(reading.receipt, reading.graph, reading.graph))
 
 
@@ -61,17 +78,28 @@ def _forget_refusal() -> None:
 def uploader() -> None:
     def uploaded() -> None:
         _forget_refusal()
-        if file := st.session_state["upload"]:
-            _read(Offer(file.name, file.getvalue()))
+        files, seen = st.session_state["upload"], st.session_state.get("uploads_seen", ())
+        st.session_state["uploads_seen"] = {file.file_id for file in files}
+        new = [file for file in files if file.file_id not in seen]
+        earlier = [file for file in files if file.file_id in seen]
+        # A table of nodes belongs with its edges, whichever of the two comes first.
+        is_of_nodes = [bool(NODES_NAME.search(file.name)) for file in earlier + new]
+        if new and len(is_of_nodes) == 2 and sum(is_of_nodes) == 1:
+            new = earlier + new
+        if new:
+            contents = {file.name: file.getvalue() for file in new}
+            data = contents if len(contents) > 1 else new[-1].getvalue()
+            _read(Offer(shortened(" + ".join(contents), 80), data))
 
     st.file_uploader(
-        "A graph file",
+        "A graph file, or its tables of edges and of nodes",
+        accept_multiple_files=True,
         key="upload",
         on_change=uploaded,
         max_upload_size=MAX_BYTES // 10**6,
         help="It stays in this tab's memory, and is saved only with a benchmark run on it.",
     )
-    st.caption(f"Formats: {', '.join(FORMATS)}.")
+    st.caption(_FORMATS)
 
 
 def paste_box() -> None:
@@ -102,52 +130,28 @@ def reading_controls(source: Source) -> None:
         return
     if problem:
         kept = f"The current graph is still {shortened(source.graph.name, 60)}."
-        show = st.warning if offer.rows else st.error
+        show = st.warning if offer.question else st.error
         show(f"{literal(problem)}\n\n{literal(kept)}", icon=":material/error:")
-    if problem and offer.rows:
-        if options := _role_form(offer):
-            _read(replace(offer, options=options))
-            st.rerun()
-        return
-    title = literal(f"Change how {shortened(offer.name, 30)} is read")
-    with st.expander(title, expanded=bool(problem and offer.columns)):
-        options = _override_form(offer)
-        _node_table_uploader(offer)
+    if question := offer.question:
+        _preview(question)
+        options = _form(offer, dict.fromkeys(question.options, question.columns), "Read it so")
+    else:
+        with st.expander(literal(f"Change how {shortened(offer.name, 30)} is read")):
+            options = _overrides(offer)
+            _node_table_uploader(offer)
     if options is not None:
         _read(replace(offer, options=options))
         st.rerun()
 
 
-def _role_form(offer: Offer) -> ReadOptions | None:
-    """For a table that can be read two ways: its first rows, and a role for each column."""
+def _preview(question: ColumnError) -> None:
     import pandas as pd  # slow to import, and few files need this
 
     from graphinsight_core.ui.shared.charts import show_table
 
-    columns = offer.columns[:_MOST_ROLES]
-    show_table(pd.DataFrame([row[: len(columns)] for row in offer.rows], columns=columns))
-    with st.form(f"roles_{offer.number}", border=False):
-        with st.container(horizontal=True):
-            roles = {
-                column: st.selectbox(
-                    literal(shortened(column, 18)),
-                    _ROLES,
-                    key=f"role_{place}_{offer.number}",
-                    help="What this column holds.",
-                    width=110,
-                )
-                for place, column in enumerate(columns)
-            }
-        about = "One column is the source and one the target. The rest are optional."
-        if not st.form_submit_button("Read it so", type="primary", help=about, width="stretch"):
-            return None
-    given = {role: [c for c in columns if roles[c] == role] for role in _ROLES[1:]}
-    if not (given["Source"] and given["Target"]) or max(map(len, given.values())) > 1:
-        st.error("Choose one source and one target, and no role twice.")
-        return None
-    source, target, relation, weight = (next(iter(each), None) for each in given.values())
-    chosen = {"relation": relation, "related": bool(relation), "weighted": bool(weight)}
-    return replace(offer.options, source=source, target=target, weight=weight, **cast(Any, chosen))
+    if question.rows:
+        rows = [[shortened(cell, 60) for cell in row[:30]] for row in question.rows]
+        show_table(pd.DataFrame(rows, columns=question.columns[:30]))
 
 
 def _node_table_uploader(offer: Offer) -> None:
@@ -166,49 +170,54 @@ def _node_table_uploader(offer: Offer) -> None:
         key=key,
         on_change=uploaded,
         max_upload_size=MAX_BYTES // 10**6,
-        help="With the ids that the edges use, and a column of labels or of types.",
+        help="With the ids that the edges use, and a column of names, types or descriptions.",
     )
 
 
-def _override_form(offer: Offer) -> ReadOptions | None:
-    def choose(label: str, name: str, choices: dict[Any, str], about: str) -> Any:
-        values, current = [None, *choices], getattr(offer.options, name)
-        is_off = {"weight": not offer.options.weighted, "relation": not offer.options.related}
-        current = False if is_off.get(name) else current
-        picked = st.selectbox(
-            label,
-            range(len(values)),
-            index=values.index(current) if current in values else 0,
-            format_func=lambda place: choices.get(values[place], _AUTOMATIC),
-            key=f"read_{name}_{offer.number}",
-            help=about,
-        )
-        return values[picked]
+def _overrides(offer: Offer) -> ReadOptions | None:
+    choices = {**offer.choices, "directed": (), "header": (), "decimal": ()}
+    if isinstance(offer.data, bytes) and not offer.data.startswith(b"PK"):  # as zip and xlsx do
+        return _form(offer, choices, "Read again")
+    return _form(offer, choices | {"sheet": ()}, "Read again")
 
-    columns = {column: column for column in offer.columns}
-    fields: dict[str, tuple[str, dict[Any, str], str]] = {
-        "source": ("Source", columns, "The column of each edge's first node."),
-        "target": ("Target", columns, "The column of each edge's second node."),
-        "weight": ("Weight", {False: _NO_WEIGHTS} | columns, "The column or attribute of weights."),
-        "relation": ("Relation", {False: "No relations"} | columns, "The column of relations."),
-        "directed": (
-            "Direction",
-            {True: "Directed", False: "Undirected"},
-            "Whatever the file says.",
-        ),
-        "header": ("First row", {True: "Names the columns", False: "Is an edge"}, "For tables."),
-        "decimal": ("Decimal mark", {".": "Point", ",": "Comma"}, "Decides what 1,234 means."),
-    }
-    with st.form(f"overrides_{offer.number}", border=False):
-        sides, chosen = st.columns(2), {}
-        for place, (name, (label, choices, about)) in enumerate(fields.items()):
+
+def _form(offer: Offer, choices: Mapping[str, Iterable[str]], action: str) -> ReadOptions | None:
+    """A control for each of these options. Gives all the options, once the form is sent."""
+    chosen = {}
+    with st.form(f"reading_{offer.number}_{action}", border=False):
+        for place, (option, fields) in enumerate(choices.items()):
+            if place % 2 == 0:
+                sides = st.columns(2)
             with sides[place % 2]:
-                chosen[name] = choose(label, name, choices, about)
-        if offer.data.startswith(b"PK"):  # a workbook is a zip file
-            sheet = st.text_input("Sheet", offer.options.sheet or "", help="Its name, on its tab.")
-            chosen["sheet"] = sheet.strip() or None
-        if not st.form_submit_button("Read again", help="With these choices.", width="stretch"):
+                chosen[option] = _control(offer, option, fields)
+        kind: Any = "primary" if offer.question else "secondary"
+        if not st.form_submit_button(
+            action, type=kind, help="With these choices.", width="stretch"
+        ):
             return None
-    weight, relation = chosen.pop("weight"), chosen.pop("relation")
-    chosen |= {"relation": relation or None, "related": relation is not False}
-    return ReadOptions(weight=weight or None, weighted=weight is not False, **chosen)
+    for option in _SWITCHES.keys() & chosen.keys():
+        chosen[_SWITCHES[option]] = chosen[option] is not False
+        chosen[option] = chosen[option] or None
+    return replace(offer.options, **chosen)
+
+
+def _control(offer: Offer, option: str, fields: Iterable[str]) -> Any:
+    label, about, fixed = _CONTROLS[option]
+    current, key = getattr(offer.options, option), f"read_{option}_{offer.number}"
+    if option == "sheet" and not fields:
+        return st.text_input(label, current or "", key=key, help=about).strip() or None
+    if option in _SWITCHES and not getattr(offer.options, _SWITCHES[option]):
+        current = False
+    labels: dict[Any, str] = {None: "Choose…" if offer.question else "Automatic", **fixed}
+    if option not in ("directed", "header", "decimal"):
+        labels |= {name: name for name in fields}
+    values = list(labels)
+    picked = st.selectbox(
+        label,
+        range(len(values)),
+        index=values.index(current) if current in values else 0,
+        format_func=lambda place: labels[values[place]],
+        key=key,
+        help=about,
+    )
+    return values[picked]

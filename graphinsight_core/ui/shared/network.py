@@ -34,6 +34,9 @@ _VIS = Library("pyvis", "lib/vis-9.1.2", "vis-network.min.js")
 Drawn = dict[str, Any]
 
 _MAX_STRANGERS = 12
+_LONGEST_TOOLTIP = 500
+# Colour belongs to blocks, so a node's type is its shape. A dot is any other type, or none.
+_SHAPES = {"triangle": "▲", "square": "■", "diamond": "◆", "star": "★", "triangleDown": "▼"}
 _MARKED_NODE = {"hollow": False, "marked": True, "ink": "#ffffff"}
 _MISSED_NODE = _MARKED_NODE | {"shape": "diamond", "color": MISSED, "grow": 4}
 _INVENTED_NODE = _MARKED_NODE | {"shape": "square", "color": INVENTED}
@@ -86,6 +89,7 @@ def network_of(graph: Graph, measure: str, emphasis: Emphasis, height: str) -> V
         "chosen": chosen,
         "lit_nodes": sorted({*lit_ends, *chosen}),
         "lit_edges": list(emphasis.edges),
+        "types": [] if emphasis.missed or emphasis.invented else _type_legend(graph),
         "legend": legend or _block_legend(graph, measure, emphasis.block),
         "height": height,
     }
@@ -112,23 +116,26 @@ def _nodes(graph: Graph, measure: str, points: list[list[float]]) -> Iterator[Dr
     own_block = {centre: number for number, centre in enumerate(blocks.centres)}
     largest = float(np.clip(110 / np.sqrt(len(graph.nodes)), 7, 15))
     shares = scores / (scores.max() or 1)
-    inside = _names_fit_inside(graph)
+    inside, shapes = _names_fit_inside(graph), _shapes(graph)
     sizes = 9 + 9 * shares if inside else largest * (0.15 + 0.85 * np.sqrt(shares))
     for place in ranking.tolist():
         name = graph.nodes[place]
         block = own_block.get(name, min(blocks.of_edge[graph.incident[name]], default=None))
         colour = NEUTRAL if block is None else block_colour(block)
         kind = graph.type_of(name)
+        title = f"{name}: {MEASURE_LABELS[measure]} {scores[place]:.3g}"
+        title += f"; type {kind}" if kind else ""
+        about = shortened(graph.description_of(name), _LONGEST_TOOLTIP)
         yield {
             "id": place,  # names that look like numbers would not survive as ids
             "label": shortened(name, 24),
-            "shape": "dot",
+            "name": name,
+            "shape": shapes.get(kind, "dot"),
             "color": colour,
             "x": points[place][0],
             "y": points[place][1],
             "size": round(float(sizes[place]), 1),
-            "title": f"{name}: {MEASURE_LABELS[measure]} {scores[place]:.3g}"
-            + (f"; type {kind}" if kind else ""),
+            "title": f"{title}\n{about}" if about else title,
             "hollow": name not in own_block,
             "ink": ink_on(colour),
         }
@@ -153,11 +160,29 @@ def _edges(graph: Graph, measure: str) -> Iterator[Drawn]:
             "color": block_colour(blocks.of_edge[number]),
             "width": 0.7 if crowded else 1.4,
             "opacity": 0.55 if crowded else 0.85,
-            "title": sentence(edge),
+            "title": shortened(sentence(edge), _LONGEST_TOOLTIP),
             "arrows": {"to": {"enabled": graph.directed}},
             **shape,
             **({"relation": shortened(edge.relation, 24)} if edge.relation else {}),
         }
+
+
+def _shapes(graph: Graph) -> dict[str, str]:
+    """A shape for each of the commonest types."""
+    kinds = [kind for kind, _ in Counter(graph.types).most_common() if kind]
+    has_others = "" in graph.types or len(kinds) > len(_SHAPES) + 1
+    return dict(zip(kinds, _SHAPES if has_others else ["dot", *_SHAPES], strict=False))
+
+
+def _type_legend(graph: Graph) -> list[Drawn]:
+    shapes, counts = _shapes(graph), Counter(graph.types)
+    entries = [
+        {"text": shortened(kind, 24), "symbol": _SHAPES.get(shape, "●")}
+        | {"help": counted(counts[kind], "node")}
+        for kind, shape in shapes.items()
+    ]
+    others = [{"text": "other", "symbol": "●"}] if len(counts) > len(shapes) else []
+    return [{"text": "Type:"}, *entries, *others] if entries else []
 
 
 def _block_legend(graph: Graph, measure: str, pressed: int | None) -> list[dict[str, Any]]:
@@ -190,7 +215,7 @@ def mark_mistakes(
 ) -> tuple[list[Drawn], list[Drawn]]:
     """The drawing with wrong nodes and edges restyled, and those that the graph lacks added.
 
-    Shape tells the missed from the invented, as well as colour.
+    Shape tells the missed from the invented, as well as colour, and so no longer types.
     """
     if not missed and not invented:
         return nodes, edges
@@ -199,6 +224,7 @@ def mark_mistakes(
         return drawn | (if_missed if item in missed else if_invented if item in invented else {})
 
     pairs = [pair(source, target, graph.directed) for source, target, _ in graph.edges]
+    nodes = [node | {"shape": "dot"} for node in nodes]
     nodes = [restyled(n, graph.nodes[n["id"]], _MISSED_NODE, _INVENTED_NODE) for n in nodes]
     edges = [restyled(e, pairs[e["id"]], _MISSED_EDGE, _INVENTED_EDGE) for e in edges]
     absent = [item for item in in_order(invented - set(pairs)) if isinstance(item, tuple)]
