@@ -75,7 +75,7 @@ def test_json_in_another_order_and_letter_case(name, spell):
         '{"graphDict": {"Ann": [["works at", "Acme"]], "Bob": [["knows", "Ann"]]}}',
         '{"head": "Ann", "type": "works at", "tail": "Acme"}\n'
         '{"head": "Bob", "type": "knows", "tail": "Ann"}',
-        '[{"nodes": [], "relationships": [{"source": "Ann", "target": "Acme", "type": "works at"}]},'
+        '[{"relationships": [{"source": "Ann", "target": "Acme", "type": "works at"}]},'
         '{"nodes": [], "relationships": []},'
         '{"relationships": [{"source": "Bob", "target": "Ann", "type": "knows"}]}]',
         '{"type": "node", "id": "0", "labels": ["P"], "properties": {"id": "Ann"}}\n'
