@@ -4,16 +4,19 @@ The names in `__all__` are the public interface. The modules below this one are 
 """
 
 from graphinsight_core.api import (
-    Method,
+    compare,
     describe,
+    diagnose,
     load_run,
     make_prompt,
     open_model,
+    probe,
     read_graph,
     run,
 )
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Edge, Graph
+from graphinsight_core.plans import Method
 from graphinsight_core.tasks.answers import Grade
 from graphinsight_core.tasks.questions import Question, make_question
 
@@ -24,11 +27,14 @@ __all__ = [
     "InputError",
     "Method",
     "Question",
+    "compare",
     "describe",
+    "diagnose",
     "load_run",
     "make_prompt",
     "make_question",
     "open_model",
+    "probe",
     "read_graph",
     "run",
 ]

@@ -1,46 +1,72 @@
 """The Python interface. The package exports its public names, and the commands call it too."""
 
-import operator
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from numbers import Integral
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property, partial
 from os import PathLike
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
-import networkx as nx
-
-from graphinsight_core.datasets.given import GivenSamples
-from graphinsight_core.datasets.graphsqa import GraphSQA
-from graphinsight_core.datasets.own_questions import OwnQuestions, read_questions
-from graphinsight_core.datasets.sample import Sample, check_size
-from graphinsight_core.encodings.table import find_encoding
+from graphinsight_core.datasets.probes import Probe
+from graphinsight_core.encodings.table import OWN_ENCODING, SENTENCES, find_encoding
 from graphinsight_core.errors import InputError
-from graphinsight_core.evaluation.curves import curves_of, model_name
+from graphinsight_core.evaluation.curves import curves_of, model_name, results
+from graphinsight_core.evaluation.decision import decision, diagnoses_of
+from graphinsight_core.evaluation.diagnosis import EXPERIMENTS, Inquiry, logged_models
+from graphinsight_core.evaluation.job import Job
+from graphinsight_core.evaluation.own_functions import Scorer, check_scorer
+from graphinsight_core.evaluation.probing import (
+    ANYTHING,
+    most_telling,
+    next_probe,
+    open_next_try,
+    open_probe,
+    probe_settings,
+    step_in_words,
+)
+from graphinsight_core.evaluation.replay import load_trial
 from graphinsight_core.evaluation.runs import Runner, check_model, create_run
 from graphinsight_core.graphs.graph import Edge, Graph
-from graphinsight_core.graphs.readers.read import file_bytes, read_file
-from graphinsight_core.graphs.readers.reading import ColumnError, ReadOptions
+from graphinsight_core.graphs.importance import OWN_MEASURE
+from graphinsight_core.graphs.readers import ColumnError, ReadOptions, read_file
 from graphinsight_core.methods.layout import Layout, lay_out
-from graphinsight_core.methods.own import OrderFunction, check_free_name, own_method, own_order
+from graphinsight_core.methods.own import (
+    own_encoding,
+    own_lines,
+    own_method,
+    own_order,
+    with_importance,
+)
 from graphinsight_core.methods.prompts import Prompt, build_prompt, description
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import find_method, need_curves, with_encoding
+from graphinsight_core.models.function import FunctionModel
 from graphinsight_core.models.protocol import Model
 from graphinsight_core.notebook import description_html
-from graphinsight_core.run_settings import PRESETS, RunSettings
+from graphinsight_core.plans import (
+    Method,
+    RunPlan,
+    check_graph,
+    key_of,
+    key_or_function,
+    numbers,
+    plan_run,
+    several,
+)
+from graphinsight_core.run_settings import RunSettings
 from graphinsight_core.store.database import open_store, storable
-from graphinsight_core.store.exports import FLAT_COLUMNS, flat_rows
+from graphinsight_core.store.exports import FLAT_COLUMNS, flat_rows, own_columns
 from graphinsight_core.store.recordings import open_run
+from graphinsight_core.store.remarks import set_diagnosis
 from graphinsight_core.store.runs import Run, find_run, refreshed
+from graphinsight_core.store.table import trial_table
 from graphinsight_core.tasks.questions import Question
-from graphinsight_core.tasks.table import GRAPHSQA, KNOWLEDGE
 from graphinsight_core.tasks.typed import typed_question
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+AnyModel = Model | Callable[[Any], str]
 _PAPER = MethodSettings()
 _POLL_SECONDS = 0.5
 
@@ -60,22 +86,6 @@ def read_graph(
     if reading.receipt.left_out:
         warnings.warn(" ".join(reading.receipt.left_out), stacklevel=2)
     return reading.graph
-
-
-@dataclass(frozen=True)
-class Method:
-    """An order of your own: `order(graph)` gives each of `graph.edges` once.
-
-    It may swap an undirected edge's ends. The method is otherwise as `raw`.
-    """
-
-    name: str
-    order: OrderFunction
-
-    def __post_init__(self) -> None:
-        check_free_name(self.name)
-        if not callable(self.order):
-            raise InputError(f"The order of {self.name!r} should be a function of a graph.")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -103,52 +113,60 @@ class Description:
 def describe(
     graph: Graph,
     method: str | Method = "graphinsight",
-    encoding: str | None = None,
+    encoding: str | Callable[[Edge], str] | None = None,
     *,
     alpha: float = _PAPER.alpha,
     beta: float = _PAPER.beta,
     gamma: float = _PAPER.gamma,
-    measure: str = _PAPER.measure,
+    measure: str | Callable[[Graph], Any] = _PAPER.measure,
     seed: int = _PAPER.seed,
-    model: Model | None = None,
+    model: AnyModel | None = None,
+    question: Question | None = None,
 ) -> Description:
     """The graph in a method's order, and in its own encoding unless another is named.
 
-    `calibrated` is fitted to the curve of `model`, or else of the default model.
+    `calibrated` is fitted to the curve of `model`, or else of the default model. `question` is
+    for an order that needs one.
 
     >>> from graphinsight_core.graphs.examples import example_graph
     >>> describe(example_graph("karate")).text.splitlines()[1]
     'From node 33 to node 8 with weight 4;'
     """
-    _check_graph(graph)
+    check_graph(graph)
     if isinstance(method, Method):
-        chosen = own_method(method.name, own_order(method.name, method.order, graph))
+        order = own_order(method.name, method.order, graph, question.query if question else None)
+        chosen = own_method(key_of(method), order)
     else:
-        chosen = find_method(_key_of(method))
-    chosen = chosen if encoding is None else with_encoding(chosen, find_encoding(encoding))
+        chosen = find_method(key_of(method))
+    if encoding is not None:
+        key, write = key_or_function(encoding, OWN_ENCODING)
+        found = own_encoding(own_lines(write, graph), graph) if write else find_encoding(key)
+        chosen = with_encoding(chosen, found)
+    key, rank = key_or_function(measure, OWN_MEASURE)
     settings = MethodSettings(
-        **_numbers(alpha=alpha, beta=beta, gamma=gamma, seed=seed), measure=measure
+        **numbers(alpha=alpha, beta=beta, gamma=gamma, seed=seed), measure=key
     )
     if need_curves([chosen]):
-        settings = _with_curves(settings, model or open_model())
-    return Description(lay_out(graph, chosen, settings))
+        settings = _with_curves(settings, _as_model(model))
+    return Description(lay_out(with_importance(rank, graph) if rank else graph, chosen, settings))
 
 
 def make_prompt(
     graph: Graph,
     question: str | Question,
     method: str | Method = "graphinsight",
-    encoding: str | None = None,
+    encoding: str | Callable[[Edge], str] | None = None,
     **settings: Any,
 ) -> Prompt:
     """The one prompt that puts a question directly, with no agent. `settings` are `describe`'s."""
-    layout = describe(graph, method, encoding, **settings).layout
+    check_graph(graph)
     if not isinstance(question, str | Question):
         raise InputError(f"A question is text or a Question, not a {type(question).__name__}.")
-    query = (typed_question(graph, question) if isinstance(question, str) else question).query
-    if missing := [node for node in query.nodes if node not in graph.index]:
+    asked = typed_question(graph, question) if isinstance(question, str) else question
+    if missing := [node for node in asked.query.nodes if node not in graph.index]:
         raise InputError(f"The graph has no node {missing[0]!r}.")
-    return build_prompt(layout, query)
+    layout = describe(graph, method, encoding, **settings, question=asked).layout
+    return build_prompt(layout, asked.query)
 
 
 def open_model(
@@ -168,221 +186,237 @@ def open_model(
     return model_for(given_choice(name and str(name), server, api_key), concurrency)
 
 
-def run(
-    name: str,
-    *,
-    model: Model | None = None,
-    graphs: Iterable[Graph] | int | None = None,
-    sizes: tuple[int, int] | None = None,
-    tasks: Iterable[str] | None = None,
-    questions: int | None = None,
-    methods: Iterable[str | Method] | None = None,
-    **more: Any,
-) -> "DataFrame":
-    """Answer a benchmark run, store it under `name`, and give its trials as `load_run` does.
+def run(name: str, *, model: AnyModel | None = None, **settings: Any) -> "DataFrame":
+    """Answer a run, store it under `name`, and give its trials as `load_run` does.
 
-    `graphs` are your own, or how many to generate. `more` are `encoding`, `questions_file`,
-    `preset`, `sweeps`, `alpha`, `beta`, `gamma`, `measure` and `seed`. All mean what `graphinsight
-    bench`'s flags do. The same call, or one with only the name and the model, resumes a run that
-    was stopped or whose model failed.
+    What to ask: `samples` (a file, a list of dicts or a DataFrame) with `fact` and `directed`; or
+    `graphs` (your own, or how many to generate) with `sizes`, `tasks`, `questions`,
+    `questions_file`, `preset` and `seed`. How to ask: `methods`, `encoding`, `sweeps`, `alpha`,
+    `beta`, `gamma`, `measure` and `scorer`. They mean what the flags of `graphinsight bench` do.
+
+    The same call, or one with only the name and the model, resumes a run that was stopped.
     """
+    plan, chosen = plan_run(**settings), _as_model(model)
+    _finish_with_a_bar(start_run(name, plan, chosen), chosen, plan.scorer)
+    return load_run(name)
+
+
+def _finish_with_a_bar(current: Run, model: Model, scorer: Scorer | None = None) -> Run:
     from tqdm import tqdm
 
-    plan = plan_run(graphs, methods, sizes=sizes, tasks=tasks, questions=questions, **more)
-    model = model or open_model()
-    current = start_run(name, plan, model)
-    with tqdm(desc=name, total=current.total, initial=current.done, unit="trial") as bar:
+    with tqdm(desc=current.name, total=current.total, initial=current.done, unit="trial") as bar:
 
         def show(now: Run) -> None:
             bar.set_postfix_str(now.activity, refresh=False)
             bar.update(now.done - bar.n)
 
-        show(current := finish_run(current, model, show))
-    if not current.finished:
+        show(current := finish_run(current, model, show, scorer))
+    if current.problem or not current.finished:
         raise InputError(f"{current.problem or 'The run was stopped.'} The same call resumes it.")
-    return load_run(name)
+    return current
 
 
 def load_run(name: str) -> "DataFrame":
     """A stored run or a recording: a row a trial, with the export's columns."""
     import pandas as pd
 
-    rows = flat_rows(open_run(open_store(), name))
-    cells = ([_cell(row[column]) for column in FLAT_COLUMNS] for row in rows)
-    trials = pd.DataFrame(cells, columns=FLAT_COLUMNS, dtype=object)
+    stored = open_run(open_store(), name)
+    columns = [*FLAT_COLUMNS, *own_columns(stored)]
+    cells = ([_cell(row.get(column)) for column in columns] for row in flat_rows(stored))
+    trials = pd.DataFrame(cells, columns=columns, dtype=object)
     # Answers keep their own types, so that a whole number stays one beside a missing answer.
     plain = trials.columns.difference(["answer", "truth", "diagnosis"])
     trials[plain] = trials[plain].infer_objects()
     trials["recorded"] = pd.to_datetime(trials["recorded"], utc=True)
     counts = dict.fromkeys(("prompt_tokens", "reply_tokens"), "Int64")
-    return trials.astype({"score": float, "exact": "boolean", **counts})
+    return trials.astype({"score": float, "position": float, "exact": "boolean", **counts})
 
 
-# The steps of `run`, which `graphinsight bench` takes one by one so that it can print between them.
-
-
-@dataclass(frozen=True)
-class RunPlan:
-    settings: RunSettings | None  # None where nothing was said, so that a stored run is resumed
-    given: tuple[Graph, ...] | tuple[Sample, ...] = ()
-    orders: Mapping[str, OrderFunction] | None = None
-    own: OwnQuestions | None = None
-
-
-def plan_run(
-    graphs: Iterable[Graph] | int | None = None,
-    methods: Iterable[str | Method] | None = None,
+def probe(
     *,
-    preset: str | None = None,
-    encoding: str | Iterable[str] | None = None,
-    questions_file: str | PathLike[str] | None = None,
-    **options: Any,
-) -> RunPlan:
-    """An option of None is one that was not given."""
-    for_methods, for_run = _PAPER.flags.keys(), {"sizes", "tasks", "questions", "sweeps", "seed"}
-    if unknown := options.keys() - for_methods - for_run:
-        raise InputError(f"A run has no setting called {min(unknown)!r}.")
-    given = _numbers(**{key: value for key, value in options.items() if value is not None})
-    if not (given or preset or encoding or questions_file) and graphs is None and methods is None:
-        return RunPlan(None)
-    if preset and preset not in PRESETS:
-        raise InputError(f"No preset is called {preset!r}: {', '.join(PRESETS)}.")
-    changes = {key: given[key] for key in for_run & given.keys()}
-    changes |= {key: _several(changes[key]) for key in {"tasks", "sweeps"} & changes.keys()}
-    changes["method_settings"] = MethodSettings(
-        **{key: given[key] for key in for_methods & given.keys()}
-    )
-    own_graphs: tuple[Graph, ...] = ()
-    orders = None
-    if isinstance(graphs, Integral):
-        changes["graphs"] = int(graphs)
-    elif graphs is not None:
-        own_graphs = _own_graphs(graphs, generated_sizes="sizes" in given)
-    if methods is not None:
-        chosen = _several(methods)
-        orders = _own_orders(chosen)
-        changes |= {"methods": tuple(map(_key_of, chosen)), "own_methods": tuple(orders)}
-    if encoding is not None:
-        changes["encodings"] = tuple(dict.fromkeys(_several(encoding)))
-    if not (preset or "tasks" in given) and any(graph.relations for graph in own_graphs):
-        changes["tasks"] = GRAPHSQA + KNOWLEDGE
-    settings = (PRESETS[preset].settings if preset else RunSettings()).changed(**changes)
-    return _on_own_material(RunPlan(settings, own_graphs, orders), questions_file, given)
+    model: AnyModel | None = None,
+    edges: int | Iterable[int] | None = None,
+    graph: Graph | None = None,
+    **settings: Any,
+) -> "DataFrame":
+    """Measure where a model recalls facts. Gives a row for each range of positions.
+
+    `settings` are the flags of `graphinsight probe`: `questions`, `graphs`, `ask`, `method`,
+    `encoding`, `seed` and `name`. The table's `attrs` hold the `finding` and the run's `name`.
+    """
+    import pandas as pd
+
+    chosen = _as_model(model)
+    finish = partial(_finish_with_a_bar, model=chosen)
+    lengths = () if edges is None else tuple(map(int, several(edges)))
+    stored = most_telling(measure_curve(chosen, finish, lambda _: None, lengths, graph, **settings))
+    made = results(stored).measurements
+    rows = ({"edges": m.edges, **each.flat(), "chance": m.chance} for m in made for each in m.bins)
+    table = pd.DataFrame(rows)
+    table.attrs = {"name": stored.name, "finding": " ".join(each.finding for each in made)}
+    return table
 
 
-def _on_own_material(
-    plan: RunPlan, questions_file: str | PathLike[str] | None, given: Mapping[str, Any]
-) -> RunPlan:
-    graphs, settings = cast(tuple[Graph, ...], plan.given), cast(RunSettings, plan.settings)
-    if questions_file:
-        own = _own_questions(graphs, questions_file, given)
-        samples = tuple(Sample(graphs[0], question) for question in own.questions)
-        settings = replace(settings, source=GivenSamples.of(samples))
-        return replace(plan, settings=settings, given=samples, own=own)
-    if graphs:
-        source = cast(GraphSQA, settings.source).on_own_graphs(graphs)
-        return replace(plan, settings=replace(settings, source=source))
-    return plan
+def diagnose(
+    name: str,
+    *,
+    model: AnyModel | None = None,
+    most: int | None = None,
+    scorer: Scorer | None = None,
+) -> "DataFrame":
+    """Run "Why wrong?" on a run's wrong answers, or on `most` of them. The same call resumes.
+
+    Gives those trials as `load_run` does, with each one's `verdict` and a column an experiment that
+    says whether it gave the right answer. The table's `attrs` hold the `decision`.
+    """
+    from tqdm import tqdm
+
+    stored = open_run(open_store(), name)
+    with tqdm(desc=name, unit="case") as bar:
+
+        def show(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        if problem := finish_diagnosis(stored, _as_model(model), show, most, scorer):
+            raise InputError(f"{problem} The same call goes on from here.")
+    found, trials = diagnoses_of(stored), load_run(name)
+    table = trials[trials["trial"].isin(found) & (trials["verdict"] != "")].reset_index(drop=True)
+    for experiment in EXPERIMENTS:
+        outcomes = (found[case].outcome(experiment) for case in table["trial"])
+        table[experiment] = [each and each.exact for each in outcomes]
+    table = table.astype(dict.fromkeys(EXPERIMENTS, "boolean"))
+    table.attrs = {"decision": " ".join(decision(found.values(), logged_models(stored)))}
+    return table
 
 
-def _own_questions(
-    graphs: Sequence[Graph], file: str | PathLike[str], given: Mapping[str, Any]
-) -> OwnQuestions:
-    if len(graphs) != 1:
-        raise InputError("A file of questions is about one graph of your own: give it too.")
-    if both := {"tasks", "questions"} & given.keys():
-        raise InputError(f"A file of questions takes the place of {min(both)}: give only one.")
-    check_size(graphs[0])
-    return read_questions(graphs[0], file_bytes(file))
+def compare(first: str, second: str) -> "DataFrame":
+    """Two runs side by side: a row for each question that both have scored.
+
+    Columns of the first run end in _a, and the second's in _b. `differs` marks the questions that
+    only one got right. The table's `attrs` hold the `finding`, and the `difference` by method.
+    """
+    from graphinsight_core.evaluation.pairing import pair_runs  # it imports pandas
+
+    pairing = pair_runs(open_run(open_store(), first), open_run(open_store(), second))
+    table = pairing.side_by_side(pairing.pairs)
+    figures = pairing.differences().set_index("method")[["mean", "low", "high", "p", "n"]]
+    table.attrs = {"finding": " ".join(pairing.sentences()), "difference": figures.to_dict("index")}
+    return table
+
+
+# The steps of the functions above, which the commands take one by one so that they can print.
 
 
 def start_run(name: str, plan: RunPlan, model: Model) -> Run:
     """The stored run of this name, made first if there is none."""
     store = open_store()
-    if not hasattr(model, "open_queue"):
-        raise InputError(f"The model should come from open_model, not be a {type(model).__name__}.")
     if plan.settings is None and (stored := find_run(store, name)):
         return stored
-    settings = plan.settings or RunSettings()
+    settings = plan.settings or plan_run(seed=0, scorer=plan.scorer).settings or RunSettings()
     if settings.need_curves:
         settings = replace(settings, method_settings=_with_curves(settings.method_settings, model))
-    return create_run(store, name, settings, model.info, plan.given, plan.orders)
+    return create_run(store, name, settings, model.info, plan.given, plan.functions)
 
 
-def finish_run(current: Run, model: Model, show: Callable[[Run], None]) -> Run:
+def finish_run(
+    current: Run, model: Model, show: Callable[[Run], None], scorer: Scorer | None = None
+) -> Run:
     """Answer what it lacks. If it is then unfinished, its `problem` says why, or it was stopped."""
     if not current.unanswered:
         check_model(current, model)
-        return current
-    runner = Runner(current, model)
-    try:
-        while not runner.wait(_POLL_SECONDS):
-            show(refreshed(current))
-    finally:  # as on Ctrl-C: the run is free again before the caller goes on
-        runner.stop()
-        runner.wait()
+        return replace(current, problem="")
+    runner = Runner(current, model, scorer)
+    _wait_for(runner, lambda: show(refreshed(current)))
     return runner.outcome()
+
+
+def measure_curve(
+    model: Model,
+    finish: Callable[[Run], Run],
+    tell: Callable[[str], None],
+    edges: Sequence[int] = (),
+    graph: Graph | None = None,
+    *,
+    questions: int = Probe.questions,
+    graphs: int = Probe.graphs,
+    ask: str | None = None,
+    method: str = "raw",
+    encoding: str | None = None,
+    seed: int = 0,
+    name: str = "",
+) -> list[Run]:
+    """A probe, and the tries that follow it while it is too easy or too hard for the model."""
+    if graph and edges:
+        raise InputError("--edges is for generated graphs: a graph of your own has its own length.")
+    first = Probe(tuple(edges) or Probe.edges, questions, graphs, ask or Probe.asks, seed=seed)
+    first, own = (first.on_own_graph(graph), [graph]) if graph else (first, [])
+    settings = probe_settings(first, method, encoding or SENTENCES.key)
+    may_change = [each for each, given in zip(ANYTHING, (ask, edges), strict=True) if not given]
+    opened = open_probe(open_store(), settings, model, name, own)
+    if graph and not graph.weighted:
+        tell("The graph has no weights, so the probe lends it some, from 1 to 5, to ask about.")
+    tries = [finish(opened)]
+    while following := next_probe(last := tries[-1], may_change, own):
+        limit = results(last).measurements[0].limit
+        tell(f"{last.name} is at the {limit}. {step_in_words(last, following)}.")
+        tries.append(finish(open_next_try(last, following, model, own)))
+    if tries[0].finished and not results(tries[0]).measurements:
+        raise InputError("No description fitted the model's context. Try fewer --edges.")
+    return tries
+
+
+def finish_diagnosis(
+    stored: Run,
+    model: Model,
+    show: Callable[[int, int], None],
+    most: int | None = None,
+    scorer: Scorer | None = None,
+) -> str:
+    """Examine the cases that have no verdict yet. Gives the reason if it ended early."""
+    from graphinsight_core.analysis.errors import sample_cases  # it imports pandas
+
+    if most is not None and most < 1:
+        raise InputError(f"The number of wrong answers to examine must be 1 or more, not {most}.")
+    check_scorer(stored, scorer)
+    table, done = trial_table(stored), diagnoses_of(stored)
+    examined = sum(each.verdict is not None for each in done.values())
+    wrong, right = sample_cases(
+        table[~table.swept], max(0, most - examined) if most else len(table), done
+    )
+    if not (cases := sorted([*wrong, *right])):
+        return ""
+    check_model(stored, model)
+    load = partial(load_trial, stored, scorer=scorer)
+    inquiry = Inquiry(
+        model, cases, load, lambda case, made: set_diagnosis(stored, case, asdict(made))
+    )
+    _wait_for(inquiry, lambda: show(len(inquiry.results), len(cases)))
+    show(len(inquiry.results), len(cases))
+    return inquiry.problem
+
+
+def _wait_for(job: Job[Any], show: Callable[[], None]) -> None:
+    try:
+        while not job.wait(_POLL_SECONDS):
+            show()
+    finally:  # as on Ctrl-C: the work has ended before the caller goes on
+        job.stop()
+        job.wait()
+
+
+def _as_model(model: Any) -> Model:
+    if model is None or hasattr(model, "open_queue"):
+        return model or open_model()
+    if not callable(model):
+        raise InputError(
+            f"A model comes from open_model or is a function, not a {type(model).__name__}."
+        )
+    return FunctionModel(model)
 
 
 def _with_curves(settings: MethodSettings, model: Model) -> MethodSettings:
     return replace(settings, curves=curves_of(open_store(), model_name(model)))
-
-
-def _check_graph(graph: object) -> None:
-    if not isinstance(graph, Graph):
-        kind = f"{type(graph).__module__.partition('.')[0]} {type(graph).__name__}"
-        raise InputError(f"A Graph from read_graph or Graph.from_networkx is needed, not a {kind}.")
-
-
-def _own_graphs(graphs: Any, *, generated_sizes: bool) -> tuple[Graph, ...]:
-    own = _several(graphs)
-    if not own:
-        raise InputError("A run needs at least one graph.")
-    if generated_sizes:
-        raise InputError("sizes are for generated graphs, not for your own.")
-    for graph in own:
-        _check_graph(graph)
-    return own
-
-
-def _own_orders(methods: Sequence[object]) -> dict[str, OrderFunction]:
-    orders: dict[str, OrderFunction] = {}
-    for method in methods:
-        if (
-            isinstance(method, Method)
-            and orders.setdefault(method.name, method.order) != method.order
-        ):
-            raise InputError(f"Two methods are called {method.name!r}.")
-    return orders
-
-
-def _key_of(method: object) -> str:
-    if not isinstance(method, str | Method):
-        raise InputError(f"A method is a key or a Method, not a {type(method).__name__}.")
-    return method if isinstance(method, str) else method.name
-
-
-def _several(given: Any) -> tuple[Any, ...]:
-    """One alone counts as a list of one."""
-    is_one = isinstance(given, str | nx.Graph) or not isinstance(given, Iterable)
-    return (given,) if is_one else tuple(given)
-
-
-def _numbers(**options: Any) -> dict[str, Any]:
-    """The numbers among them as Python's own, since NumPy's cannot be stored."""
-    kinds: dict[str, Callable[[Any], Any]] = dict.fromkeys(("alpha", "beta", "gamma"), float)
-    kinds |= {"seed": operator.index, "questions": operator.index, "sizes": _range_of_sizes}
-    for key in kinds.keys() & options.keys():
-        try:
-            options[key] = kinds[key](options[key])
-        except (TypeError, ValueError):
-            raise InputError(f"{key} cannot be {options[key]!r:.40}.") from None
-    return options
-
-
-def _range_of_sizes(sizes: Any) -> tuple[int, int]:
-    least, most = map(operator.index, sizes)
-    return least, most
 
 
 def _cell(value: Any) -> Any:

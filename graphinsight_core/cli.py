@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import NoReturn
 
-from graphinsight_core.commands import graphs, lesson, measuring, options, runs
+from graphinsight_core.commands import explaining, graphs, lesson, measuring, options, runs
 from graphinsight_core.commands.output import complain, write_utf8
 from graphinsight_core.errors import InputError
 from graphinsight_core.models.choice import given_choice, model_for
@@ -22,6 +22,9 @@ COMMANDS = {
     "ask": (graphs.ask_flags, graphs.ask_command),
     "probe": (measuring.probe_flags, measuring.probe_command),
     "bench": (measuring.bench_flags, measuring.bench_command),
+    "diagnose": (explaining.diagnose_flags, explaining.diagnose_command),
+    "compare": (explaining.compare_flags, explaining.compare_command),
+    "report": (explaining.report_flags, explaining.report_command),
     "runs": (runs.runs_flags, runs.runs_command),
     "export": (runs.export_flags, runs.export_command),
     "import": (runs.import_flags, runs.import_command),

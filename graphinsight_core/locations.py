@@ -9,6 +9,7 @@ _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries app.py, pages/, assets/ and .streamlit/ inside the package; a checkout beside it.
 APP_FOLDER = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
 ASSETS = APP_FOLDER / "assets"
+EXAMPLE_LOG = ASSETS / "example-log.jsonl"
 RECORDINGS = ASSETS / "recordings"
 
 

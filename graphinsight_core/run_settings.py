@@ -9,7 +9,7 @@ from graphinsight_core.datasets.graphsqa import GraphSQA, OwnGraphs
 from graphinsight_core.datasets.probes import Probe
 from graphinsight_core.encodings.table import FREE_ENCODINGS
 from graphinsight_core.errors import InputError
-from graphinsight_core.methods.layout import WITH, Method
+from graphinsight_core.methods.layout import WITH, Method, method_name
 from graphinsight_core.methods.own import OwnOrder, check_own_name, own_method
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import PAPER_METHODS, crossed, find_method, need_curves
@@ -87,13 +87,13 @@ class Variant:
     @property
     def name(self) -> str:
         """The method's key, less any encoding."""
-        return self.method.partition(WITH)[0]
+        return method_name(self.method)
 
     def definition(self, order: OwnOrder | None = None) -> Method:
         if not self.own:
             return find_method(self.method)
-        encoding = self.method.partition(WITH)[2]
-        return crossed([own_method(self.name, order)], [encoding] if encoding else [])[0]
+        key, _, encoding = self.method.partition(WITH)
+        return crossed([own_method(key, order)], [encoding] if encoding else [])[0]
 
 
 @dataclass(frozen=True)
@@ -105,6 +105,7 @@ class RunSettings:
     sweeps: tuple[str, ...] = ()
     encodings: tuple[str, ...] = field(default=(), metadata=OPTIONAL)  # each with each method
     own_methods: tuple[str, ...] = field(default=(), metadata=OPTIONAL)  # those of `methods`
+    scorer: str = field(default="", metadata=OPTIONAL)  # the name of the user's function, if any
     method_settings: MethodSettings = field(
         default_factory=MethodSettings, metadata={"alias": "tuning"}
     )
@@ -114,6 +115,9 @@ class RunSettings:
             raise InputError("A run needs at least one method.")
         if unknown := set(self.sweeps) - set(SWEEPS):
             raise InputError(f"No sweep is called {min(unknown)!r}: {', '.join(SWEEPS)}.")
+        for variant in self.variants:
+            if obstacle := self.source.obstacle(variant.definition()):
+                raise InputError(f"The method {variant.method} cannot be used here: {obstacle}.")
         if (trials := self.source.most_samples * len(self.variants)) > MAX_TRIALS:
             raise InputError(f"A run holds up to {MAX_TRIALS:,} trials, and this makes {trials:,}.")
 
@@ -172,6 +176,7 @@ class RunSettings:
             **{key: each if isinstance(each, str) else f"{each:g}" for key, each in flags.items()},
             **self.source.details,
             "methods": " ".join(sorted(self.keys)),
+            "scorer": self.scorer or "none",
             "sweeps": " ".join(sorted(set(self.sweeps))) or "none",
         }
 

@@ -1,5 +1,6 @@
 """Choosing among a run's trials, and finding where its errors gather."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -88,8 +89,8 @@ def worst_slices(table: pd.DataFrame, most: int = 8) -> pd.DataFrame:
 
 def sample_cases(table: pd.DataFrame, count: int, done: Collection[int]) -> tuple[list[int], ...]:
     """Wrong answers to examine next, and a third as many right ones as a control."""
-    fresh = outcomes(table[~table.index.isin(done) & (table.steps > 0)]).sample(
-        frac=1, random_state=0
-    )
-    wrong = fresh.index[fresh == "wrong"][:count].tolist()
-    return sorted(wrong), sorted(fresh.index[fresh == "right"][: -(-len(wrong) // 3)].tolist())
+    asked = outcomes(table[table.steps > 0]).sample(frac=1, random_state=0)
+    wrong, right = (asked.index[asked == outcome] for outcome in ("wrong", "right"))
+    fresh = wrong[~wrong.isin(done)][:count].tolist()
+    controls = right[: math.ceil((wrong.isin(done).sum() + len(fresh)) / 3)]
+    return sorted(fresh), sorted(controls[~controls.isin(done)].tolist())

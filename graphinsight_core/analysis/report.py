@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from graphinsight_core.analysis.statistics import against, differences, means, unit_of
-from graphinsight_core.encodings.table import ENCODINGS
+from graphinsight_core.encodings.table import find_encoding
 from graphinsight_core.errors import STATUSES
-from graphinsight_core.methods.layout import WITH, Method
+from graphinsight_core.methods.layout import WITH, Method, method_name
+from graphinsight_core.methods.own import own_method
 from graphinsight_core.methods.table import LOOKUP, find_method, is_built_in
 from graphinsight_core.run_settings import Heading
 
@@ -30,15 +31,15 @@ def method_label(key: str) -> str:
         return "Best constant"
     if is_built_in(key):
         return find_method(key).label
-    name, _, encoding = key.partition(WITH)
-    return f"{name} · {ENCODINGS[encoding].label}" if encoding else name
+    name, encoding = method_name(key), key.partition(WITH)[2]
+    return f"{name} · {find_encoding(encoding).label}" if encoding else name
 
 
 def league_of(key: str) -> str:
-    """A user's own method is an order, and so reads. The constant stands beside both leagues."""
+    """A user's own method is an order. The constant stands beside both leagues."""
     if key == CONSTANT:
         return "Floor"
-    return find_method(key).league.capitalize() if is_built_in(key) else "Reading"
+    return (find_method if is_built_in(key) else own_method)(key).league.capitalize()
 
 
 def by_league(keys: Iterable[str]) -> list[str]:
@@ -211,13 +212,3 @@ class Report:
         table = self.table.loc[~self.table["swept"], ["method", "status"]]
         counts = table.groupby(["method", "status"], observed=True).size().unstack(fill_value=0)
         return counts.reindex(columns=list(STATUSES), fill_value=0)
-
-    def versus_run(self, other: "Report", value: str) -> pd.DataFrame | None:
-        """Each method against itself in another run, on the questions of both; None if none are."""
-        ours, theirs = (
-            each.table.loc[~each.table["swept"], [*_SHORT, "fingerprint"]].astype({"method": str})
-            for each in (self, other)
-        )
-        pairs = against(ours, theirs, ["fingerprint", "method"])
-        pairs["method"] = pd.Categorical(pairs["method"], self.table["method"].cat.categories)
-        return differences(pairs, "method", value) if len(pairs) else None

@@ -8,10 +8,9 @@ import pandas as pd
 
 from graphinsight_core.analysis.report import CONSTANT, Report, league_of, method_label
 from graphinsight_core.analysis.statistics import FEWEST_UNITS, verdict
-from graphinsight_core.encodings.table import ENCODINGS
+from graphinsight_core.encodings.table import find_encoding
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.methods.table import LOOKUP
-from graphinsight_core.tasks.table import TASKS
 
 VALUE_LABELS = {"score": "Paper's score", "exact": "Exact match"}
 _MARKS = {"better": "▲ ", "worse": "▼ "}
@@ -113,7 +112,7 @@ def finding(report: Report, scores: pd.DataFrame, found: pd.DataFrame, baseline:
         for league, own in _by_league(found.itertuples()).items()
     ]
     said = [] if lines else [f"{method_label(baseline)} scores {overall[baseline]:.2f}."]
-    if LOOKUP in overall and not report.compared["task"].isin(list(TASKS)).any():
+    if LOOKUP in overall and not report.run.settings.source.has_solvers:
         said.append("Code cannot look up your own questions, so Lookup here is only a guess.")
     elif LOOKUP in overall and baseline != LOOKUP:
         said.append(f"Looking the facts up by code, with no model, scores {overall[LOOKUP]:.2f}.")
@@ -186,5 +185,5 @@ def encoding_grid(report: Report, value: str) -> pd.DataFrame | None:
     rows: dict[str, dict[str, str]] = {}
     for row in table.itertuples():
         cost = "" if pd.isna(row.tokens) else f" · {row.tokens:,.0f} tokens"
-        rows.setdefault(row.name, {})[ENCODINGS[row.encoding].label] = f"{row.mean:.2f}{cost}"
+        rows.setdefault(row.name, {})[find_encoding(row.encoding).label] = f"{row.mean:.2f}{cost}"
     return pd.DataFrame(named(list(rows))).join(pd.DataFrame(rows.values()).fillna(""))

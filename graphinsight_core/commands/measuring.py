@@ -2,34 +2,46 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from functools import partial
 
 from graphinsight_core import api
 from graphinsight_core.analysis.curves import Measurement
 from graphinsight_core.commands import options
 from graphinsight_core.commands.output import complain, progress, say, say_json
 from graphinsight_core.commands.runs import show_curves, show_results
-from graphinsight_core.datasets.probes import PROBE_QUESTIONS, Probe, probe_of
-from graphinsight_core.encodings.table import SENTENCES
+from graphinsight_core.datasets.probes import PROBE_QUESTIONS, probe_of
+from graphinsight_core.datasets.samples_file import SamplesRead, as_read
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.curves import results
 from graphinsight_core.evaluation.estimates import estimate, progress_in_words
 from graphinsight_core.evaluation.probing import (
-    ANYTHING,
     most_telling,
-    next_probe,
-    open_next_try,
-    open_probe,
-    probe_settings,
-    step_in_words,
 )
 from graphinsight_core.graphs.readers import Reading, ReadOptions
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import METHODS
 from graphinsight_core.models.protocol import Model
+from graphinsight_core.plans import plan_run
 from graphinsight_core.run_settings import RunSettings
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.runs import Run, find_run
 from graphinsight_core.tasks.table import GRAPHSQA
+
+_BENCH_FLAGS = (
+    "preset",
+    "graphs",
+    "sizes",
+    "tasks",
+    "questions",
+    "questions_file",
+    "samples",
+    "fact",
+    "methods",
+    "sweeps",
+    "encoding",
+)
+_PROBE_FLAGS = ("questions", "graphs", "ask", "method", "encoding", "seed", "name")
+_ROWS_SHOWN = 10
 
 
 def bench_flags(parser: ArgumentParser) -> None:
@@ -42,10 +54,20 @@ def bench_flags(parser: ArgumentParser) -> None:
     add("--file", help="ask about this graph file or sample, rather than generated graphs")
     add("--tasks", nargs="+", metavar="TASK", help=f"default: all of {', '.join(GRAPHSQA)}")
     add("--questions", type=int, metavar="N", help="micro ones on a graph (default: one a task)")
-    add("--methods", nargs="+", metavar="METHOD", help=f"{', '.join(METHODS)}; +agent, -agent")
+    add(
+        "--methods",
+        nargs="+",
+        metavar="METHOD",
+        help=f"{', '.join(METHODS)}, logged; +agent, -agent",
+    )
     add("--sweeps", nargs="+", metavar="SWEEP", help="ends (α+β), ratio (α:β), gamma")
     about = "ask these about --file: a table with the columns question, answer and perhaps evidence"
     add("--questions-file", metavar="FILE", help=about)
+    about = "your own: a row each, with a graph or a prompt, an answer, and perhaps a logged reply"
+    add("--samples", metavar="FILE", help=about)
+    about = 'how a fact is written, as in "{source} -> {relation} -> {target}"'
+    about += ": finds the facts in a prompt, or writes those of a graph"
+    add("--fact", metavar="PATTERN", help=about)
     options.add_encoding(parser, several=True)
     options.add_reading(parser)
     options.add_method_settings(parser)
@@ -55,29 +77,18 @@ def bench_flags(parser: ArgumentParser) -> None:
 
 
 def bench_command(arguments: Namespace) -> int:
-    """Start a GraphSQA run, or resume the one of this name."""
+    """Start a run of GraphSQA or of your own samples, or resume the one of this name."""
     if arguments.file is not None and (arguments.graphs is not None or arguments.sizes):
         raise InputError("--graphs and --sizes are for generated graphs, not for --file.")
     store, read = open_store(), _own_file(arguments)
-    given = {
-        flag: getattr(arguments, flag)
-        for flag in (
-            "preset",
-            "sizes",
-            "tasks",
-            "questions",
-            "sweeps",
-            "encoding",
-            "questions_file",
-        )
-    }
+    given = {flag: getattr(arguments, flag) for flag in _BENCH_FLAGS}
     given |= options.method_settings(arguments)
-    plan = api.plan_run([read.graph] if read else arguments.graphs, arguments.methods, **given)
+    given |= {"graphs": [read.graph]} if read else {"directed": arguments.directed}
+    plan = plan_run(**given)
     stored, model = find_run(store, arguments.name), options.model(arguments)
     options.say_assumptions(read)
-    for number, row in enumerate(plan.own.rows if plan.own and not stored else (), 1):
-        how = "; ".join(f"{key.lower()}: {row[key]}" for key in list(row)[1:] if row[key])
-        say(f"{number}. {row['Question']}\n   Read as {how}")
+    if plan.read and (arguments.estimate or not stored):
+        _show_samples(plan.read)
     if arguments.estimate and stored and not plan.settings:
         say(progress_in_words(stored))
     elif arguments.estimate or not stored:
@@ -86,15 +97,29 @@ def bench_command(arguments: Namespace) -> int:
         return 0
     current = finish(api.start_run(arguments.name, plan, model), model)
     show_results(current)
-    if current.finished:
+    if current.finished and not current.problem:
         return 0
     complain(f"{current.problem or 'The run was stopped.'} The same command resumes it.")
     return 1
 
 
+def _show_samples(read: SamplesRead) -> None:
+    for number, sample in enumerate(read.samples[:_ROWS_SHOWN], 1):
+        row = as_read(sample)
+        how = "; ".join(f"{key.lower()}: {row[key][:200]}" for key in list(row)[1:] if row[key])
+        say(f"{number}. {row['Question'][:300]}\n   Read as {how}")
+        if sample.prompt and sample.prompt.slots:
+            say(f"   First fact: {sample.prompt.fact(0)[:200]}")
+    say("\n".join(read.notes))
+
+
 def _own_file(arguments: Namespace) -> Reading | None:
     if arguments.file is None:
-        if options.read_options(arguments) != ReadOptions() or arguments.nodes_file:
+        # A direction also applies to the graphs and prompts of samples.
+        allowed = ReadOptions(
+            directed=arguments.directed if vars(arguments).get("samples") else None
+        )
+        if options.read_options(arguments) != allowed or arguments.nodes_file:
             raise InputError("The flags for reading a file need --file.")
         return None
     return options.reading(arguments)
@@ -121,25 +146,11 @@ def probe_flags(parser: ArgumentParser) -> None:
 
 def probe_command(arguments: Namespace) -> int:
     """Measure where in a description a model recalls facts, and suggest α and β."""
-    own = [read.graph] if (read := _own_file(arguments)) else []
-    if own and arguments.edges:
-        raise InputError("--edges is for generated graphs: a file has its own length.")
-    lengths, asks = tuple(arguments.edges or [100]), arguments.ask or "weight"
-    probe = Probe(lengths, arguments.questions, arguments.graphs, asks, seed=arguments.seed)
-    probe = probe.on_own_graph(own[0]) if own else probe
-    settings = probe_settings(probe, arguments.method, arguments.encoding or SENTENCES.key)
-    model = options.model(arguments)
-    current = open_probe(open_store(), settings, model, arguments.name, own)
+    read, model = _own_file(arguments), options.model(arguments)
+    settings = {flag: getattr(arguments, flag) for flag in _PROBE_FLAGS}
     options.say_assumptions(read)
-    if own and not own[0].weighted:
-        complain("The graph has no weights, so the probe lends it some, from 1 to 5, to ask about.")
-    fixed = {"question": arguments.ask, "length": arguments.edges}
-    may_change = [each for each in ANYTHING if not fixed[each]]
-    tries = [finish(current, model)]
-    while following := next_probe(last := tries[-1], may_change, own):
-        limit = results(last).measurements[0].limit
-        complain(f"{last.name} is at the {limit}. {step_in_words(last, following)}.")
-        tries.append(finish(open_next_try(last, following, model, own), model))
+    answer, graph = partial(finish, model=model), read.graph if read else None
+    tries = api.measure_curve(model, answer, complain, arguments.edges or (), graph, **settings)
     if not tries[-1].finished:
         complain(f"{tries[-1].problem or 'The probe was stopped.'} The same command resumes it.")
         return 1
@@ -148,8 +159,6 @@ def probe_command(arguments: Namespace) -> int:
 
 
 def _report(tries: Sequence[Run], *, as_json: bool) -> None:
-    if not results(tries[0]).measurements:
-        raise InputError("No description fitted the model's context. Try fewer --edges.")
     if as_json:
         every = [_probe_json(each) for each in tries if results(each).measurements]
         say_json(_probe_json(most_telling(tries)) | {"tries": every})

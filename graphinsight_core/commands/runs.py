@@ -10,7 +10,6 @@ from graphinsight_core.commands.output import say, say_json
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.curves import probe_in_words, results
 from graphinsight_core.evaluation.estimates import progress_in_words
-from graphinsight_core.evaluation.reports import report_of
 from graphinsight_core.evaluation.runs import ask_to_stop
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.exports import csv_lines, json_lines
@@ -65,9 +64,9 @@ def show_results(run: Run) -> None:
     if run.settings.source.gives_curve:
         show_curves(run)
     elif run.done:
-        from graphinsight_core.analysis.wording import summary
+        from graphinsight_core.evaluation.findings import results_in_words  # it imports pandas
 
-        say(f"\n{summary(report_of(run))}")
+        say(f"\n{results_in_words(run)}")
 
 
 def _as_json(run: Run) -> dict[str, object]:

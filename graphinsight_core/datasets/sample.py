@@ -1,13 +1,15 @@
 """The sample, which is the unit of every run, and what any source of samples provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.generators import Recipe
 from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.methods.layout import Method
+from graphinsight_core.methods.own_prompts import LoggedReply, OwnPrompt
 from graphinsight_core.tasks.questions import Question
 
 MAX_EDGES = 20_000  # of one sample's graph: some 300,000 tokens
@@ -21,6 +23,11 @@ class Sample:
     question: Question
     id: str | int | None = None  # the user's name for it
     recipe: Recipe | None = None  # how its graph was generated, if it was
+    task: str = ""  # the user's label to group by, in the place of the question's own task
+    prompt: OwnPrompt | None = None  # the user's own, in which the graph's edges were found
+    logged: LoggedReply | None = None
+    written_truth: Any = field(default=None, hash=False)  # as the user's file has it
+    columns: Mapping[str, Any] = field(default_factory=dict, hash=False)  # its further ones
 
 
 class Source(ABC):
@@ -28,6 +35,9 @@ class Source(ABC):
 
     # Whether the facts stand in random order, so that the answers measure the model's curve.
     gives_curve: ClassVar[bool] = False
+    # Whether they stand as the user's pipeline put them, so that position is only a correlation.
+    has_users_order: ClassVar[bool] = False
+    has_solvers: ClassVar[bool] = True  # whether code can work the truths out from the graphs
     remark: ClassVar[str] = ""  # what a reader of the results should know about the samples
     tasks: tuple[str, ...]
 
@@ -44,6 +54,10 @@ class Source(ABC):
     @abstractmethod
     def details(self) -> dict[str, str]:
         """Its settings in words. Two sources with the same details make the same samples."""
+
+    def obstacle(self, method: Method) -> str:
+        """Why a method cannot be used on its samples; empty if it can."""
+        return "it needs samples with a `reply` field" if method.is_logged else ""
 
     def would_repeat(self, stored: Iterable[Sample], given: Sequence[Any]) -> bool:
         """Whether `given` leads to the stored samples, where the details alone cannot tell."""

@@ -36,10 +36,11 @@ class Section:
 
     text: str = ""
     lines: Callable[[], Iterable[Line]] = field(default=tuple, compare=False, repr=False)
+    between: str = "\n"  # what joins them; nothing in a user's prompt, which has its own breaks
 
     @classmethod
-    def written_by(cls, lines: Callable[[], Iterable[Line]]) -> "Section":
-        return cls("\n".join([line.text for line in lines()]), lines)
+    def written_by(cls, lines: Callable[[], Iterable[Line]], between: str = "\n") -> "Section":
+        return cls(between.join([line.text for line in lines()]), lines, between)
 
     @classmethod
     def of(cls, *lines: Line) -> "Section":

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 
 from graphinsight_core.encodings.lines import (
     Extra,
@@ -14,6 +15,7 @@ from graphinsight_core.encodings.lines import (
     quoted,
     sentence,
 )
+from graphinsight_core.encodings.patterns import Pattern
 from graphinsight_core.encodings.standard import write_json, write_turtle, write_yaml
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Edge, Graph, format_number
@@ -33,10 +35,12 @@ class Encoding:
     groups: bool = False  # a node's edges stand together, where the order has the first of them
 
 
-def _sentences(graph: Graph, edges: Numbered, extras: Sequence[Extra]) -> Iterator[Line]:
+def _sentences(
+    graph: Graph, edges: Numbered, extras: Sequence[Extra], line: Callable[[Edge], str] = sentence
+) -> Iterator[Line]:
     yield Line(opening(graph))
     for number, edge in edges:
-        yield Line(sentence(edge), (number,))
+        yield Line(line(edge), (number,))
     yield from extra_lines(extras)
 
 
@@ -160,7 +164,23 @@ ENCODINGS = {encoding.key: encoding for encoding in _ENCODINGS}
 FREE_ENCODINGS = tuple(key for key in ENCODINGS if not ENCODINGS[key].fixed_places)  # of any order
 
 
+OWN_ENCODING = "own"
+
+
+def line_by_line(key: str, label: str, line: Callable[[Edge], str]) -> Encoding:
+    """An encoding that is as `sentences`, but for the words of each edge's line."""
+    return Encoding(key, label, "A line an edge.", partial(_sentences, line=line), unit="line")
+
+
+@cache
 def find_encoding(key: str) -> Encoding:
+    """By its key, or by a fact pattern such as "{source} -> {target}"."""
+    if "{" in key:
+        return line_by_line(key, key, Pattern(key).write)
+    if (
+        key == OWN_ENCODING
+    ):  # it stands in until a run gives the lines that the user's function wrote
+        return line_by_line(key, "Your own encoding", sentence)
     if key not in ENCODINGS:
         raise InputError(f"No encoding is called {key!r}: {', '.join(ENCODINGS)}.")
     return ENCODINGS[key]

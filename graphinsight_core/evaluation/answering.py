@@ -121,6 +121,9 @@ def _final_turns(steps: Sequence[Exchange]) -> dict[Query, Exchange]:
 
 def attempt_by_code(layout: Layout, query: Query) -> Attempt | None:
     """For a method that needs no model; None for any other."""
+    if layout.logged:
+        step = exchange(build_prompt(layout, query), Completion(layout.logged.text, "done"))
+        return Attempt(step.answer, step.status, step.note, (step,))
     if (read := layout.method.reader) is None:
         return None
     if not query.is_known_task:

@@ -1,17 +1,22 @@
 """Why an answer was wrong: experiments that each change one thing, and what they show."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
+from itertools import chain, starmap
 from typing import Any, Literal
+
+import numpy as np
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.job import Job
 from graphinsight_core.evaluation.trials import Case, Trial, run_trials
 from graphinsight_core.methods.layout import Layout
-from graphinsight_core.models.protocol import Model, ModelInfo, Watch, public_model
+from graphinsight_core.models.protocol import Model, ModelInfo, Watch, public_model, rough_tokens
 from graphinsight_core.store.records import Record, parse
+from graphinsight_core.store.runs import Run
+from graphinsight_core.store.trials import load_dataset
 from graphinsight_core.tasks.answers import write_answer
 
 Experiment = Literal["unchanged", "head", "tail", "retrieved", "alone", "control"]
@@ -23,7 +28,16 @@ EXPERIMENTS: dict[Experiment, str] = {
     "alone": "Evidence alone",
     "control": "Control: other sentences moved",
 }
-Verdict = Literal["position", "retrieval", "distracted", "alone", "unstable", "unexplained"]
+Verdict = Literal[
+    "position",
+    "retrieval",
+    "distracted",
+    "alone",
+    "unstable",
+    "unexplained",
+    "not_in_prompt",
+    "not_repeated",
+]
 VERDICTS: dict[Verdict, tuple[str, str]] = {
     "position": (
         "Lost to position",
@@ -46,6 +60,14 @@ VERDICTS: dict[Verdict, tuple[str, str]] = {
         "The answer changes when the same prompt is sent again, or comes right when sentences "
         "that do not matter are moved.",
     ),
+    "not_in_prompt": (
+        "Evidence not in the prompt",
+        "The facts that the answer needs were never given to the model: look at the retriever.",
+    ),
+    "not_repeated": (
+        "Right when asked again",
+        "The logged reply is wrong, but the model of the experiments gets the same prompt right.",
+    ),
     "unexplained": (
         "Unexplained",
         "The experiments that could tell do not apply, or they contradict one another.",
@@ -53,29 +75,42 @@ VERDICTS: dict[Verdict, tuple[str, str]] = {
 }
 # An erratic model repeats a yes or a no by chance half the time, so once would show little.
 _REPEATS = 3
+# It also comes right by chance after any move, so to blame position, this many controls must fail.
+_CONTROLS = 3
 
 
 def obstacle(trial: Trial, experiment: Experiment) -> str:
     """Why an experiment does not apply to a trial; empty if it does."""
     evidence = trial.question.evidence
+    if trial.question.lacks_evidence:
+        return "the evidence is not in the prompt"
+    if not trial.graph.edges:
+        return "no facts were found in the prompt"
     if experiment == "unchanged":
         return ""
     if not evidence:
-        return "no edge decides this answer"
+        return "it is not known which edges decide this answer"
     if len(evidence) == len(trial.graph.edges):
         return "the evidence is the whole graph"
-    if experiment == "retrieved" and any(step.prompt.piece for step in trial.attempt.exchanges):
+    return _obstacle_in_prompt(trial, experiment)
+
+
+def _obstacle_in_prompt(trial: Trial, experiment: Experiment) -> str:
+    prompts = [step.prompt for step in trial.attempt.exchanges]
+    if experiment == "retrieved" and trial.layout.prompt:
+        return "it would add text to your prompt"
+    if experiment == "retrieved" and any(prompt.piece for prompt in prompts):
         return "the description was read in pieces"
     if experiment in ("head", "tail", "control"):
         if trial.layout.method.encoding.fixed_places:
             return "this format gives each edge a fixed place"
-        if all(step.prompt.facts.suffice for step in trial.attempt.exchanges):
+        if all(prompt.facts.suffice for prompt in prompts):
             return "the prompt had retrieved facts and no description"
     return ""
 
 
 def changed(trial: Trial, experiment: Experiment, control_to_tail: bool = False) -> Layout:
-    layout = trial.layout
+    layout = replace(trial.layout, logged=None)  # this time a model answers
     order, decisive = layout.order.tolist(), set(trial.question.evidence)
     evidence = [edge for edge in order if edge in decisive]
     match experiment:
@@ -99,6 +134,14 @@ def _decoys(order: list[int], evidence: set[int]) -> list[int]:
     return [edge for edge in nearest_first if edge not in evidence][: len(evidence)]
 
 
+def _shuffled_around(trial: Trial, seed: int) -> Layout:
+    """A further control: the evidence keeps its places, and all the other facts change theirs."""
+    layout = changed(trial, "unchanged")
+    order, is_other = layout.order.copy(), ~np.isin(layout.order, trial.question.evidence)
+    order[is_other] = np.random.default_rng(seed).permutation(order[is_other])
+    return replace(layout, order=order)
+
+
 # Stores and exports hold the fields of these two, so add one only with a default, and rename none.
 @dataclass(frozen=True)
 class Outcome(Record):
@@ -107,6 +150,7 @@ class Outcome(Record):
     answer: str = ""  # as written out; where none could be read, the status
     exact: bool | None = None  # None if the experiment does not apply
     obstacle: str = ""
+    tokens: int | None = None  # of its prompts
 
 
 @dataclass(frozen=True)
@@ -115,6 +159,11 @@ class Diagnosis(Record):
     outcomes: tuple[Outcome, ...]
     model: ModelInfo
     date: str
+
+    def outcome(self, experiment: Experiment) -> Outcome | None:
+        """The first of this experiment's; None if it did not apply."""
+        tried = (each for each in self.outcomes if each.exact is not None)
+        return next((each for each in tried if each.experiment == experiment), None)
 
 
 def stored_diagnosis(data: Any) -> Diagnosis | None:
@@ -125,12 +174,18 @@ def stored_diagnosis(data: Any) -> Diagnosis | None:
         return None
 
 
-def verdict_of(original: str, outcomes: tuple[Outcome, ...]) -> Verdict:
-    """Why the answer `original` was wrong. The first explanation that fits is taken."""
+def verdict_of(trial: Trial, outcomes: Sequence[Outcome]) -> Verdict:
+    """Why the trial's answer was wrong. The first explanation that fits is taken."""
     right = {outcome.experiment for outcome in outcomes if outcome.exact}
     tried = {outcome.experiment for outcome in outcomes if outcome.exact is not None}
-    repeats = {outcome.answer for outcome in outcomes if outcome.experiment == "unchanged"}
-    if repeats != {original} or "control" in right:
+    if not tried:
+        return "not_in_prompt" if trial.question.lacks_evidence else "unexplained"
+    answers = {outcome.answer for outcome in outcomes if outcome.experiment == "unchanged"}
+    if not trial.layout.logged:  # a log may come from another model, or from sampling
+        answers.add(answer_of(trial))
+    if len(answers) == 1 and "unchanged" in right:
+        return "not_repeated"
+    if len(answers) > 1 or "control" in right:
         return "unstable"
     if right & {"head", "tail"}:
         # A model that cannot use the evidence by itself has only been lucky with its position.
@@ -140,25 +195,6 @@ def verdict_of(original: str, outcomes: tuple[Outcome, ...]) -> Verdict:
     if "alone" in right:
         return "distracted"
     return "alone" if "alone" in tried else "unexplained"
-
-
-def verdict_tally(diagnoses: Iterable[Diagnosis]) -> dict[str, int]:
-    found = Counter(diagnosis.verdict for diagnosis in diagnoses)
-    return {label: found[verdict] for verdict, (label, _) in VERDICTS.items()}
-
-
-def flip_tally(diagnoses: Collection[Diagnosis], *, were_right: bool) -> dict[str, tuple[int, int]]:
-    """For each experiment: how many answers it turned the other way, and of how many."""
-    group = [each for each in diagnoses if (each.verdict is None) == were_right]
-    tally = {}
-    for experiment, label in EXPERIMENTS.items():
-        results = (
-            {o.exact for o in each.outcomes if o.experiment == experiment} - {None}
-            for each in group
-        )
-        flips = [(not were_right) in found for found in results if found]
-        tally[label] = (sum(flips), len(flips))
-    return tally
 
 
 class NoReplyError(InputError):
@@ -171,27 +207,90 @@ def can_explain(trial: Trial) -> bool:
     return trial.grade.exact is False and is_experiment_possible
 
 
-def diagnose(model: Model, trial: Trial, watch: Watch | None = None) -> Diagnosis:
-    def tried(experiments: Sequence[Experiment], control_to_tail: bool = False) -> list[Outcome]:
-        possible = [each for each in experiments if not obstacle(trial, each)]
-        layouts = (changed(trial, each, control_to_tail) for each in possible)
-        cases = [Case(layout, trial.question) for layout in layouts]
-        ended = {
-            place: _outcome(possible[place], answered)
-            for finished in run_trials(model, enumerate(cases), watch)
-            for place, answered in finished.items()
+def _next_experiments(trial: Trial, done: Sequence[Outcome]) -> list[tuple[Experiment, Layout]]:
+    """What to try next, given the outcomes so far; nothing once the verdict is settled."""
+    if not done:
+        first: list[Experiment] = ["retrieved", "alone", "head", "tail"]
+        repeats: list[Experiment] = ["unchanged"] * _REPEATS
+        layouts = {
+            key: changed(trial, key) for key in (*repeats, *first) if not obstacle(trial, key)
         }
-        skipped = (Outcome(each, obstacle=obstacle(trial, each)) for each in experiments)
-        return [*ended.values(), *(outcome for outcome in skipped if outcome.obstacle)]
+        return [(key, layouts[key]) for key in (*repeats, *first) if key in layouts]
+    controls = sum(outcome.experiment == "control" for outcome in done)
+    if controls == 0 and not obstacle(trial, "control"):
+        # It goes to whichever end helped, to show whether any move there would have.
+        helped = {outcome.experiment for outcome in done if outcome.exact} & {"head", "tail"}
+        return [("control", changed(trial, "control", control_to_tail=helped == {"tail"}))]
+    may_shuffle = 0 < controls < _CONTROLS and not trial.layout.method.encoding.groups
+    if may_shuffle and not trial.grade.exact and verdict_of(trial, done) == "position":
+        return [("control", _shuffled_around(trial, controls))]
+    return []
 
-    repeats: list[Experiment] = ["unchanged"] * _REPEATS
-    outcomes = tried([*repeats, "retrieved", "alone", "head", "tail"])
-    # The control goes to whichever end helped, to show whether any move there would have.
-    helped = {outcome.experiment for outcome in outcomes if outcome.exact}
-    outcomes += tried(["control"], control_to_tail=helped & {"head", "tail"} == {"tail"})
-    in_order = tuple(sorted(outcomes, key=lambda each: list(EXPERIMENTS).index(each.experiment)))
-    verdict = None if trial.grade.exact else verdict_of(answer_of(trial), in_order)
-    return Diagnosis(verdict, in_order, public_model(model.info), date.today().isoformat())
+
+@dataclass(eq=False)
+class _Examined:
+    """A trial whose experiments are under way."""
+
+    case: int
+    trial: Trial
+    outcomes: list[Outcome] = field(default_factory=list)
+    awaited: int = 0
+
+    def next_cases(self) -> list[tuple[tuple["_Examined", Experiment, int], Case]]:
+        experiments = _next_experiments(self.trial, self.outcomes)
+        self.awaited = len(experiments)
+        return [
+            ((self, experiment, number), Case(layout, self.trial.question))
+            for number, (experiment, layout) in enumerate(experiments)
+        ]
+
+    def diagnosis(self, model: ModelInfo) -> Diagnosis:
+        skipped = (Outcome(each, obstacle=obstacle(self.trial, each)) for each in EXPERIMENTS)
+        outcomes = [*self.outcomes, *(outcome for outcome in skipped if outcome.obstacle)]
+        outcomes.sort(key=lambda each: list(EXPERIMENTS).index(each.experiment))
+        verdict = None if self.trial.grade.exact else verdict_of(self.trial, outcomes)
+        return Diagnosis(verdict, tuple(outcomes), public_model(model), date.today().isoformat())
+
+
+def diagnose_all(
+    model: Model, trials: Iterable[tuple[int, Trial]], watch: Watch | None = None
+) -> Iterator[tuple[int, Diagnosis]]:
+    """Gives each diagnosis as it ends. All the experiments share the model's one queue."""
+    settled, follow_ups = deque[_Examined](), deque[Any]()
+
+    def first_cases() -> Iterator[Any]:
+        for examined in starmap(_Examined, trials):
+            if not (cases := examined.next_cases()):
+                settled.append(examined)
+            yield from cases
+
+    # The last, empty round hands on the trials that needed no experiment.
+    for ended in chain(run_trials(model, first_cases(), watch, follow_ups=follow_ups), [{}]):
+        for (examined, experiment, _), answered in ended.items():
+            examined.outcomes.append(_outcome(experiment, answered))
+            examined.awaited -= 1
+            if not examined.awaited:
+                follow_ups.extend(examined.next_cases())
+            if not examined.awaited:
+                settled.append(examined)
+        while settled:
+            examined = settled.popleft()
+            yield examined.case, examined.diagnosis(model.info)
+
+
+def diagnose(model: Model, trial: Trial, watch: Watch | None = None) -> Diagnosis:
+    ((_, diagnosis),) = diagnose_all(model, [(0, trial)], watch)
+    return diagnosis
+
+
+def logged_models(run: Run) -> list[str]:
+    """The models that wrote a run's logged replies."""
+    if not any(variant.definition().is_logged for variant in run.variants):
+        return []
+    logs = (sample.logged for sample in load_dataset(run).samples)
+    return list(
+        dict.fromkeys(each.model or "which the file does not name" for each in logs if each)
+    )
 
 
 def answer_of(trial: Trial) -> str:
@@ -203,12 +302,15 @@ def _outcome(experiment: Experiment, trial: Trial) -> Outcome:
         raise NoReplyError(trial.attempt.note)
     if trial.attempt.status == "too_long":
         return Outcome(experiment, obstacle="the prompt would not fit the model's context")
-    reply = "\n".join(step.reply for step in trial.attempt.exchanges)
-    return Outcome(experiment, reply, answer_of(trial), trial.grade.exact)
+    prompts = (step.prompt.text for step in trial.attempt.exchanges)
+    tokens = trial.record.tokens("prompt") or sum(map(rough_tokens, prompts))
+    return Outcome(
+        experiment, trial.record.reply, answer_of(trial), trial.grade.exact, tokens=tokens
+    )
 
 
 class Inquiry(Job[Diagnosis]):
-    """Diagnoses cases one after another, and hands each result to `keep`."""
+    """Diagnoses cases in the background, and hands each result to `keep`."""
 
     def __init__(
         self,
@@ -222,8 +324,9 @@ class Inquiry(Job[Diagnosis]):
 
     def _work(self) -> Iterator[Diagnosis]:
         try:
-            for case in self.cases:
-                self._keep(case, diagnosis := diagnose(self._model, self._load(case), self._watch))
+            trials = ((case, self._load(case)) for case in self.cases)
+            for case, diagnosis in diagnose_all(self._model, trials, self._watch):
+                self._keep(case, diagnosis)
                 yield diagnosis
         except NoReplyError:
             if not self._watch.stop.is_set():

@@ -1,13 +1,14 @@
 """What a run will take, and how far it has come, in words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
 from graphinsight_core.datasets.sample import Sample, Source
 from graphinsight_core.evaluation.answering import next_move
 from graphinsight_core.methods.layout import lay_out
+from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.models.protocol import Model, PromptText
 from graphinsight_core.run_settings import RunSettings
 from graphinsight_core.store.runs import Run
@@ -27,6 +28,7 @@ class Estimate:
     def in_words(self) -> str:
         counts = f"{self.questions:,} questions, {self.trials:,} trials"
         tokens = f"roughly {float(f'{self.tokens:.2g}'):,.0f} prompt tokens before any later steps"
+        tokens = tokens if self.tokens or self.overflows else "and no model is needed"
         said = f"{'' if self.is_exact else 'Up to '}{counts}, {tokens}."
         too_long = " Some prompts will be too long for the model, and will go unscored."
         return said + too_long if self.overflows else said
@@ -44,8 +46,11 @@ def estimate(settings: RunSettings, model: Model, given: Sequence[Any] = ()) -> 
     overflows = False
     for sample in counted:
         for variant in variants:
-            layout = lay_out(sample.graph, variant.definition(), variant.settings)
-            move = [] if layout.method.reader else next_move(layout, sample.question.query, ())
+            # A user's own measure is not to hand here, and no measure changes a prompt's length.
+            alike = replace(variant.settings, measure=MethodSettings.measure)
+            layout = lay_out(sample.graph, variant.definition(), alike)
+            layout = replace(layout, prompt=sample.prompt) if sample.prompt else layout
+            move = next_move(layout, sample.question.query, ()) if layout.method.needs_model else []
             if isinstance(move, list):
                 prompts += [prompt.as_text() for prompt in move]
             else:

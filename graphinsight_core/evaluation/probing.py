@@ -27,7 +27,7 @@ from graphinsight_core.store.database import Store
 from graphinsight_core.store.runs import Run, find_run, list_runs
 
 Changeable = Collection[Literal["question", "length"]]  # what the user left open for the next try
-ANYTHING: Changeable = ("question", "length")
+ANYTHING: Sequence[Literal["question", "length"]] = ("question", "length")
 _LONGER, _SHORTER = 3, 4  # times
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from graphinsight_core.encodings.lines import Line, Section
 from graphinsight_core.evaluation.answering import Attempt, Exchange
+from graphinsight_core.evaluation.own_functions import Scorer, scored_by
 from graphinsight_core.evaluation.trials import Case, Trial, answer_case
 from graphinsight_core.methods.layout import Extent, Facts, Layout
 from graphinsight_core.methods.prompts import ReplyRules, build_prompt
@@ -35,13 +36,13 @@ from graphinsight_core.tasks.answers import Grade
 _NOT_RECORDED = Completion("", "error", note="This prompt was not recorded.")
 
 
-def load_trial(run: Run, trial_id: int) -> Trial:
+def load_trial(run: Run, trial_id: int, scorer: Scorer | None = None) -> Trial:
     """A trial with its prompts, replies and grade as recorded. Raises InputError for a bad id."""
     stored_graph, stored_sample, entry = load_entry(run, int(trial_id))
     graph, variant = restore_graph(stored_graph), run.variants[entry.variant]
-    question = restore_sample(graph, stored_sample).question
+    question = scored_by(scorer, restore_sample(graph, stored_sample))
     record, answer = entry.trial, restore_answer(entry.trial.answer)
-    layout = restore_layout(graph, stored_graph, variant)
+    layout = restore_layout(graph, stored_graph, stored_sample, variant)
     if tuple(layout.order.tolist()) != entry.order:  # recorded by a version that ordered otherwise
         layout = replace(layout, order=np.array(entry.order, dtype=np.intp))
     steps = tuple(_restore_step(layout, entry.description, step) for step in record.steps)
@@ -71,7 +72,7 @@ def _restore_step(layout: Layout, description: str, step: StepRecord) -> Exchang
     )
     prompt = build_prompt(layout, restore_query(layout.graph, step.query))
     prompt = replace(prompt, question=step.question, reply=reply)
-    prompt = replace(prompt, is_second_turn=step.second_turn, form=step.form)
+    prompt = replace(prompt, is_second_turn=step.second_turn, form=step.form, chat=sent.messages)
     if prompt.text != sent.text:  # worded otherwise then: what was sent stands, with no edges
         extent: Extent = "whole" if step.described else "none"
         facts = Facts(_plain(sent.facts), step.retrieved_degrees, step.retrieved_edges, extent)

@@ -15,15 +15,22 @@ from typing import Any
 from graphinsight_core.errors import UNSCORED, InputError
 from graphinsight_core.evaluation.answering import STOPPED
 from graphinsight_core.evaluation.job import Job
+from graphinsight_core.evaluation.own_functions import OwnFunctions, Scorer, check_scorer, scored_by
 from graphinsight_core.evaluation.reports import lookup_grades
 from graphinsight_core.evaluation.trials import Case, Trial, run_trials
-from graphinsight_core.methods.own import OrderFunction, own_order
 from graphinsight_core.methods.table import need_a_model
-from graphinsight_core.models.protocol import NO_MODEL, Model, ModelInfo, public_model, public_note
+from graphinsight_core.models.protocol import (
+    FROM_A_LOG,
+    NO_MODEL,
+    Model,
+    ModelInfo,
+    public_model,
+    public_note,
+)
 from graphinsight_core.models.server.model import UNNAMED
 from graphinsight_core.run_settings import Heading, RunSettings
 from graphinsight_core.store.database import Store, claim
-from graphinsight_core.store.records import Dataset, GraphRecord, dump, restore_graph, trial_id
+from graphinsight_core.store.records import Dataset, dump, trial_id
 from graphinsight_core.store.runs import (
     VISITOR_TRIALS,
     Run,
@@ -59,7 +66,7 @@ def create_run(
     settings: RunSettings,
     model: ModelInfo,
     given: Sequence[Any] = (),
-    own_orders: Mapping[str, OrderFunction] | None = None,
+    own: OwnFunctions | None = None,
 ) -> Run:
     """Store a run's samples, ready to be answered. `given` is the user's material for its source.
 
@@ -78,17 +85,19 @@ def create_run(
             raise InputError("No nodes or edges were found in this graph that suit the questions.")
         check_room(store, len(dataset.samples) * len(settings.variants), VISITOR_TRIALS)
         if not need_a_model(each.definition() for each in settings.variants):
-            model = NO_MODEL
+            model = _logged_model(dataset) or NO_MODEL
         heading = Heading(name, time.time(), public_model(model), settings, settings.variants)
-        add_run(store, heading, _with_own_orders(dataset, own_orders or {}))
+        add_run(store, heading, own.applied_to(dataset) if own else dataset)
     run = get_run(store, name)
     differences = run.settings.differences(settings)
-    if (given or own_orders) and not (is_new or differences):
+    if (given or own) and not (is_new or differences):
         stored = load_dataset(run)
-        if not settings.source.would_repeat(map(stored.sample, range(len(stored.samples))), given):
+        if given and not settings.source.would_repeat(
+            map(stored.sample, range(len(stored.samples))), given
+        ):
             differences.append("other graphs, questions or truths")
-        if own_orders and _with_own_orders(stored, own_orders) != stored:
-            differences.append(f"another order for {' or '.join(own_orders)}")
+        if own and own.applied_to(stored) != stored:
+            differences.append("another order, encoding or measure from Python")
     if differences:
         raise InputError(
             f"The run {run.name!r} exists with other settings ({'; '.join(differences)}). "
@@ -97,13 +106,12 @@ def create_run(
     return run
 
 
-def _with_own_orders(dataset: Dataset, orders: Mapping[str, OrderFunction]) -> Dataset:
-    def ordered(record: GraphRecord) -> GraphRecord:
-        graph = restore_graph(record)
-        found = ((name, own_order(name, orders[name], graph)) for name in sorted(orders))
-        return replace(record, own_orders=tuple(found))
-
-    return replace(dataset, graphs=tuple(map(ordered, dataset.graphs))) if orders else dataset
+def _logged_model(dataset: Dataset) -> ModelInfo | None:
+    names = dict.fromkeys(each.logged.model for each in dataset.samples if each.logged)
+    if not names:
+        return None
+    name = "several models" if len(names) > 1 else " ".join(next(iter(names)).split())
+    return ModelInfo(name or "an unnamed model", FROM_A_LOG)
 
 
 def ask_to_stop(run: Run) -> None:
@@ -153,7 +161,7 @@ def _other_model(run: Run, other: ModelInfo) -> InputError:
 
 
 def cases_to_ask(
-    run: Run, dataset: Dataset, retried: Collection[str] = UNSCORED
+    run: Run, dataset: Dataset, retried: Collection[str] = UNSCORED, scorer: Scorer | None = None
 ) -> Iterator[tuple[Cell, Case]]:
     """The trials that are missing or have one of these statuses.
 
@@ -180,14 +188,15 @@ def cases_to_ask(
     for group in groups:
         for sample, variant in group:
             layout = dataset.layout(sample, run.variants[variant])
-            yield (sample, variant), Case(layout, dataset.sample(sample).question)
+            yield (sample, variant), Case(layout, scored_by(scorer, dataset.sample(sample)))
 
 
 class Runner(Job[None]):
     """Answers what a run lacks, in the background. Refuses a busy run, or another model's."""
 
-    def __init__(self, run: Run, model: Model) -> None:
+    def __init__(self, run: Run, model: Model, scorer: Scorer | None = None) -> None:
         check_own(run)
+        check_scorer(run, scorer)
         check_turn(run.store)
         if run.private and (left := run.unanswered) > VISITOR_TRIALS:  # as an import may
             raise InputError(
@@ -199,6 +208,7 @@ class Runner(Job[None]):
             raise InputError(f"The run {run.name!r} is already running.")
         self._held, self._run, self._model = held, refreshed(run), model
         self._answered_by = self._run.model if has_model_answers(run) else None
+        self._scorer = scorer
         self._failure = ""  # the latest message
         self._started, self._ended_trials = time.monotonic(), 0
         set_progress(run, stop_asked=False, problem="", activity="Starting", seconds_left=None)
@@ -228,24 +238,27 @@ class Runner(Job[None]):
     def _answer(self, retried: Collection[str]) -> None:
         """Stores each trial as it ends. Gives up when a model seems to answer nothing at all."""
         dataset, stop, batching = load_dataset(self._run), self._watch.stop, self._model.batching
-        cases = takewhile(lambda _: not stop.is_set(), cases_to_ask(self._run, dataset, retried))
-        # Among mixed prompts, a few that upset a server may all fail before any other is answered.
-        patience = max(_FAILURES_IN_A_ROW, 0 if batching.by_description else batching.questions)
-        self._failure, failures = "", 0
+        cases = takewhile(
+            lambda _: not stop.is_set(), cases_to_ask(self._run, dataset, retried, self._scorer)
+        )
+        self._failure, failures, patience = "", 0, _FAILURES_IN_A_ROW
         # Visitors take turns at a model that answers in batches, so theirs are kept short.
         most = _VISITOR_BATCH if self._run.private and batching.by_description else None
         for ended in run_trials(self._model, cases, self._watch, most):
             trials = {cell: each for cell, each in ended.items() if each.attempt.note != STOPPED}
-            answered = [each for each in trials.values() if each.attempt.status not in UNSCORED]
+            asked = (each for each in trials.values() if each.layout.method.needs_model)
+            answered = [each for each in asked if each.attempt.status not in UNSCORED]
             for trial in answered:
-                if trial.record.calls:
-                    self._keep_to(trial.record.model)
+                self._keep_to(trial.record.model)
             self._save(trials)
             failed = [
                 each.record.note for each in trials.values() if each.attempt.status == "error"
             ]
             self._failure = failed[-1] if failed else self._failure
-            failures = 0 if any(each.record.calls for each in answered) else failures + len(failed)
+            failures = 0 if answered else failures + len(failed)
+            if answered and not batching.by_description:
+                # A few prompts that upset a server may all fail before any other is answered.
+                patience = max(patience, batching.questions)
             if failures >= patience and not stop.is_set():
                 raise InputError(self._failure)
 

@@ -1,10 +1,9 @@
 """Keeping a model busy: every prompt that is ready goes into its one queue."""
 
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import count, islice
+from itertools import count
 from time import perf_counter
 from typing import Generic, TypeVar
 
@@ -22,6 +21,7 @@ from graphinsight_core.models.protocol import Completion, Model, PromptQueue, Wa
 from graphinsight_core.tasks.query import Query
 
 Key = TypeVar("Key")
+_FIRST_FEW = 8  # a server gets only these until it has answered one, so a dead one costs little
 
 
 @dataclass(eq=False)
@@ -41,14 +41,16 @@ class Scheduler(Generic[Key]):
     """Iterate over it to get attempts as they end. It holds only those that are under way.
 
     A query's next prompts are sent as soon as its own replies are in, whatever the others do.
+    `take` gives the next query to start on, or None while there is none.
     """
 
     def __init__(
-        self, model: Model, queries: Iterable[Pending[Key]], watch: Watch, most: int | None
+        self, model: Model, take: Callable[[], Pending[Key] | None], watch: Watch, most: int | None
     ) -> None:
-        self._model, self._later, self._watch = model, iter(queries), watch
+        self._model, self._take, self._watch = model, take, watch
         self._most = most or model.batching.questions
-        self._next: deque[Pending[Key]] = deque()
+        self._is_alive = model.batching.by_description
+        self._next: Pending[Key] | None = None
         self._under_way: set[Pending[Key]] = set()
         self._awaited: dict[int, Pending[Key]] = {}  # by the number of each prompt that was sent
         self._numbers = count()
@@ -67,14 +69,16 @@ class Scheduler(Generic[Key]):
                     return
 
     def _start_more(self, queue: PromptQueue) -> None:
-        while max(len(self._under_way), len(self._ended)) < self._most:
-            self._next.extend(() if self._next else islice(self._later, 1))
-            if not self._next:
+        most = self._most if self._is_alive else min(self._most, _FIRST_FEW)
+        while max(len(self._under_way), len(self._ended)) < most:
+            if (following := self._next or self._take()) is None:
                 return
-            current = next(iter(self._under_way), self._next[0])
-            if self._model.batching.by_description and current.layout is not self._next[0].layout:
+            current = next(iter(self._under_way), following)
+            if self._model.batching.by_description and current.layout is not following.layout:
+                self._next = following
                 return
-            self._advance(self._next.popleft(), queue)
+            self._next = None
+            self._advance(following, queue)
 
     def _take_replies(self, queue: PromptQueue) -> None:
         started = perf_counter()
@@ -84,6 +88,7 @@ class Scheduler(Generic[Key]):
             pending = self._awaited.pop(number)
             pending.replies[number] = completion
             pending.seconds += seconds
+            self._is_alive |= completion.ending != "error"
             if len(pending.replies) == len(pending.sent):
                 sent, earlier = pending.sent.items(), pending.steps
                 pending.steps += tuple(exchange(p, pending.replies[n], earlier) for n, p in sent)

@@ -1,6 +1,7 @@
 """A trial: one question, answered under one method, graded, and recorded for the store."""
 
 import time
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,6 +15,7 @@ from graphinsight_core.methods.layout import Layout, Method, lay_out
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import LOOKUP, METHODS
 from graphinsight_core.models.protocol import (
+    FROM_A_LOG,
     NO_MODEL,
     Model,
     ModelInfo,
@@ -29,7 +31,7 @@ from graphinsight_core.store.records import (
     record_answer,
     record_query,
 )
-from graphinsight_core.tasks.answers import Grade
+from graphinsight_core.tasks.answers import Grade, write_answer
 from graphinsight_core.tasks.questions import Question
 
 _IN_DOUBT = "The reply's words are not the truth's, but may mean it. Only a person can tell."
@@ -134,13 +136,20 @@ def run_trials(
     cases: Iterable[tuple[Key, Case]],
     watch: Watch | None = None,
     most: int | None = None,
+    follow_ups: deque[tuple[Key, Case]] | None = None,
 ) -> Iterator[dict[Key, Trial]]:
     """Answer cases, each given with a key. Gives trials by those keys, as they end.
 
-    `most` keeps fewer under way at once than the model would like.
+    `most` keeps fewer under way at once than the model would like. What the caller adds to
+    `follow_ups` meanwhile is asked before the remaining cases.
     """
-    queries = (Pending((key, case), case.layout, case.question.query) for key, case in cases)
-    for ended in Scheduler(model, queries, watch or Watch(), most):
+    remaining = iter(cases)
+
+    def take() -> Pending[tuple[Key, Case]] | None:
+        found = follow_ups.popleft() if follow_ups else next(remaining, None)
+        return Pending(found, found[1].layout, found[1].question.query) if found else None
+
+    for ended in Scheduler(model, take, watch or Watch(), most):
         trials = {}
         for pending, attempt in ended:
             key, case = pending.key
@@ -161,10 +170,17 @@ def _graded(case: Case, model: ModelInfo, made: Attempt, seconds: float) -> Tria
     grade = (
         Grade(None, None, None) if made.status in UNSCORED else question.grade_answer(made.answer)
     )
-    if made.status == "ok" and grade.answer is None and grade.score is not None:
+    if question.scorer and made.status not in UNSCORED:
+        replies = (step.reply for step in made.exchanges)
+        combined = made.plan and made.answer is not None and write_answer(made.answer)
+        score = question.scorer(combined or next(replies, ""))
+        grade, made = Grade(made.answer, score, score == 1), replace(made, status="ok", note="")
+    elif made.status == "ok" and grade.answer is None and grade.score is not None:
         made = replace(made, answer=None, status="unreadable", note=_IN_DOUBT)
     stated = _answer_retrieved(graph, question, made)
     answered_by = NO_MODEL if made.by_code else model
+    if logged := case.layout.logged:
+        answered_by = ModelInfo(logged.model or "an unnamed model", FROM_A_LOG)
     return Trial(case.layout, question, answered_by, made, grade, stated, seconds)
 
 
@@ -209,4 +225,5 @@ def _record_step(step: Exchange, model: ModelInfo) -> StepRecord:
         described=bool(sent.description),
         second_turn=step.prompt.is_second_turn,
         form=sent.form,
+        messages=tuple((role, len(content)) for role, content in sent.messages),
     )

@@ -110,6 +110,7 @@ class Graph:
     name: str = "graph"
     types: tuple[str, ...] = ()
     descriptions: tuple[str, ...] = ()
+    importance: tuple[float, ...] = ()  # of each node, where the user's own measure has ranked them
 
     @classmethod
     def from_edges(

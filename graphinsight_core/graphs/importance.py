@@ -59,13 +59,19 @@ MEASURES: dict[str, Callable[[Graph], Scores]] = {
     "degree": degree,
     "betweenness": betweenness,
 }
-MEASURE_LABELS = {"pagerank": "PageRank", "degree": "Degree", "betweenness": "Betweenness"}
+OWN_MEASURE = "own"  # the scores that a graph carries in `importance`
+MEASURE_LABELS = {
+    "pagerank": "PageRank",
+    "degree": "Degree",
+    "betweenness": "Betweenness",
+    OWN_MEASURE: "Your own measure",
+}
 
 
 @lru_cache(maxsize=8)
 def rank_nodes(graph: Graph, measure: str) -> tuple[Scores, NDArray[np.intp]]:
     """Each node's score, and the nodes' places by falling score; ties go to the first name."""
-    scores = MEASURES[measure](graph)
+    scores = np.array(graph.importance) if measure == OWN_MEASURE else MEASURES[measure](graph)
     falling = np.argsort(-scores)
     drops = -np.diff(scores[falling]) > _NOISE * scores[falling][:-1]
     tier = np.empty(len(scores), dtype=np.intp)

@@ -12,6 +12,7 @@ from graphinsight_core.encodings.lines import Line, Section
 from graphinsight_core.encodings.table import SENTENCES, Encoding
 from graphinsight_core.graphs.graph import Edge, Graph
 from graphinsight_core.methods.curve import Curve, curve_in_words, nearest_curve
+from graphinsight_core.methods.own_prompts import LoggedReply, OwnPrompt
 from graphinsight_core.methods.placement import Numbers, Placement, Region, place
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.tasks.answers import Answer
@@ -21,6 +22,7 @@ from graphinsight_core.tasks.task import Plan, Task
 # In the first, the model has to find the facts; in the second, code chooses them by the question.
 League = Literal["reading", "retrieval"]
 WITH = "@"  # in a key, between a method and an encoding that is not its own
+SEES_QUESTION = "*"  # in a key, after the name of a user's order that is given the question
 Planner = Callable[[Task], Plan | None]
 # How much of the description a prompt needs beside its retrieved facts.
 Extent = Literal["whole", "unstored", "none"]
@@ -63,6 +65,7 @@ class Retriever:
 class Style:
     preface: Callable[[Graph], Sequence[Line]] = lambda graph: ()  # comes before the description
     opener: str = ""  # starts a reply that reasons before it answers
+    question_first: bool = False  # the question also comes before the description
 
 
 @dataclass(frozen=True)
@@ -79,20 +82,40 @@ class Method:
     style: Style = field(default_factory=Style)
     # Code that reads the retrieved facts in the model's place.
     reader: Callable[["Layout", Query, Facts], Answer | None] | None = None
+    is_logged: bool = False  # the sample's logged reply takes the model's place
 
     @property
     def league(self) -> League:
-        return "retrieval" if self.retriever else "reading"
+        return (
+            "retrieval"
+            if self.retriever or SEES_QUESTION in self.key.partition(WITH)[0]
+            else "reading"
+        )
 
     @property
     def name(self) -> str:
         """Its key, less any encoding."""
-        return self.key.partition(WITH)[0]
+        return method_name(self.key)
+
+    @property
+    def needs_model(self) -> bool:
+        return not (self.reader or self.is_logged)
+
+    @property
+    def adds_to_a_prompt(self) -> str:
+        """What it does besides ordering the facts, in words; empty if that is all."""
+        does = {
+            "looks facts up and repeats them": self.retriever,
+            "asks questions of its own": self.planners,
+            "adds words of its own": self.style != Style(),
+            "writes the facts in another way": self.encoding is not SENTENCES,
+        }
+        return next((words for words, is_so in does.items() if is_so), "")
 
     @property
     def parts(self) -> tuple[object, ...]:
         planners = frozenset(self.planners)
-        return self.order, self.encoding, self.retriever, planners, self.style, self.reader
+        return self.order, self.encoding, self.retriever, planners, self.style, self.needs_model
 
     @property
     def settings_used(self) -> tuple[str, ...]:
@@ -103,11 +126,15 @@ class Method:
     def description_key(self, settings: MethodSettings) -> Hashable:
         """Equal for methods that describe any one graph in the same words."""
         used = tuple(getattr(settings, name) for name in self.order.settings_used)
-        return self.order, used, self.encoding, self.style.preface
+        return self.order, used, self.encoding, self.style.preface, self.style.question_first
 
     def plan_for(self, query: Query) -> Plan | None:
         plans = (planner(query.task) for planner in self.planners if query.task)
         return next(filter(None, plans), None)
+
+
+def method_name(key: str) -> str:
+    return key.partition(WITH)[0].removesuffix(SEES_QUESTION)
 
 
 class Sentence(NamedTuple):
@@ -129,6 +156,8 @@ class Layout:
     settings: MethodSettings
     order: Numbers  # the edge at each position
     pinned: tuple[int, ...] = ()  # for experiments: these edges are retrieved for any question
+    prompt: OwnPrompt | None = None  # the user's own, which then replaces all of our wording
+    logged: LoggedReply | None = None  # the reply, where the method is to take it from the log
 
     @cached_property
     def placement(self) -> Placement:
@@ -143,8 +172,9 @@ class Layout:
     @cached_property
     def written(self) -> Sequence[Edge]:
         """The graph's edges, each with its ends in the order that the text names them."""
-        graph = self.graph
-        return graph.edges if graph.directed else self.method.order.orient(graph, self.settings)
+        if self.graph.directed or self.prompt:
+            return self.graph.edges
+        return self.method.order.orient(self.graph, self.settings)
 
     @cached_property
     def base(self) -> RetrievalBase | None:
@@ -218,6 +248,6 @@ class Layout:
 
 @lru_cache(maxsize=8)
 def lay_out(graph: Graph, method: Method, settings: MethodSettings) -> Layout:
-    order = np.asarray(method.order.arrange(graph, settings), dtype=np.intp)
+    order = np.asarray(method.order.arrange(graph, settings) if graph.edges else (), dtype=np.intp)
     layout = Layout(graph, method, settings, order)
     return layout.grouped() if method.encoding.groups else layout

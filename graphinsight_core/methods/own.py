@@ -1,19 +1,26 @@
-"""A user's own order as a method. It is kept as data, so that a run needs none of their code."""
+"""A user's own order, encoding and measure, as data, so that a run needs none of their code."""
 
+import inspect
+import math
 import re
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from numbers import Real
 
+from graphinsight_core.encodings.lines import sentence
+from graphinsight_core.encodings.table import OWN_ENCODING, Encoding, find_encoding, line_by_line
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Edge, Graph
-from graphinsight_core.methods.layout import Method, Order
+from graphinsight_core.methods.layout import Method, Order, method_name
 from graphinsight_core.methods.orders import turned
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import is_built_in
+from graphinsight_core.tasks.query import Query
 
 # The edge at each position, as its index n in the graph; or as ~n if its ends are swapped.
 OwnOrder = tuple[int, ...]
-OrderFunction = Callable[[Graph], Iterable[Edge]]
+OrderFunction = Callable[..., Iterable[Edge]]  # of the graph, and perhaps of the question
 
 _NAME = re.compile(r"\w([\w .,()+-]{0,58}[\w)])?")
 
@@ -32,7 +39,40 @@ def check_free_name(name: str) -> None:
         raise InputError(f"The name {name!r} is kept for a built-in method. Choose another.")
 
 
-def own_order(name: str, order: OrderFunction, graph: Graph) -> OwnOrder:
+class AskedQuestion(str):
+    """What an order is given: the question's text with the nodes that it names, and no truth."""
+
+    nodes: tuple[str, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return str(self)
+
+
+def sees_question(order: OrderFunction) -> bool:
+    """Whether the function cannot be called with the graph alone."""
+    try:
+        inspect.signature(order).bind(None)
+    except TypeError:
+        return True
+    except ValueError:  # some built-in functions have no signature
+        pass
+    return False
+
+
+def _arguments(name: str, order: OrderFunction, graph: Graph, query: Query | None) -> list[object]:
+    if not sees_question(order):
+        return [graph]
+    if query is None:
+        raise InputError(f"The order of {name!r} needs a question: use it in make_prompt or run.")
+    question = AskedQuestion(query.text)
+    question.nodes = query.nodes
+    return [graph, question]
+
+
+def own_order(
+    name: str, order: OrderFunction, graph: Graph, query: Query | None = None
+) -> OwnOrder:
     """Raises InputError unless the function gives each edge once. An undirected one may be turned.
 
     >>> path = Graph.from_edges([Edge("a", "b"), Edge("b", "c")])
@@ -48,7 +88,7 @@ def own_order(name: str, order: OrderFunction, graph: Graph) -> OwnOrder:
     unused: dict[Edge, deque[int]] = {}
     for number, edge in enumerate(graph.edges):
         unused.setdefault(Edge(*edge), deque()).append(number)
-    if not isinstance(given := order(graph), Iterable):
+    if not isinstance(given := order(*_arguments(name, order, graph, query)), Iterable):
         raise InputError(f"The order of {name!r} should return edges, not {given!r:.40}.")
     numbers = []
     for item in given:
@@ -78,7 +118,7 @@ def _take(graph: Graph, left: deque[int] | None, relation: str | None) -> int | 
     return found
 
 
-def own_method(name: str, order: OwnOrder | None = None) -> Method:
+def own_method(key: str, order: OwnOrder | None = None) -> Method:
     """For the one graph that `order` is of. With none, it stands in with the source's order."""
 
     def arrange(graph: Graph, _: MethodSettings) -> Sequence[int]:
@@ -88,4 +128,39 @@ def own_method(name: str, order: OwnOrder | None = None) -> Method:
         swapped = {~number for number in order or () if number < 0}
         return turned(graph, (number in swapped for number in range(len(graph.edges))))
 
-    return Method(name, name, "An order that was given from Python.", Order(arrange, (), orient))
+    return Method(
+        key, method_name(key), "An order that was given from Python.", Order(arrange, (), orient)
+    )
+
+
+def _both_ways(graph: Graph) -> list[Edge]:
+    """Each edge, and then each as an order may turn it."""
+    return [*graph.edges, *([] if graph.directed else turned(graph, [True] * len(graph.edges)))]
+
+
+def own_lines(write: Callable[[Edge], str], graph: Graph) -> tuple[str, ...]:
+    lines = tuple(map(write, _both_ways(graph)))
+    if not all(isinstance(line, str) for line in lines):
+        raise InputError("An encoding is a function from one edge to its line of text.")
+    return lines
+
+
+def own_encoding(lines: Sequence[str], graph: Graph) -> Encoding:
+    """For the one graph that `own_lines` wrote. An edge that an edit made gets a sentence."""
+    line_of, label = (
+        dict(zip(_both_ways(graph), lines, strict=False)),
+        find_encoding(OWN_ENCODING).label,
+    )
+    return line_by_line(OWN_ENCODING, label, lambda edge: line_of.get(edge) or sentence(edge))
+
+
+def with_importance(measure: Callable[[Graph], Mapping[str, float]], graph: Graph) -> Graph:
+    scores = measure(graph)
+    if not hasattr(scores, "get"):
+        raise InputError("A measure is a function from a graph to a dict of each node's score.")
+    for node in graph.nodes:
+        if not (isinstance(score := scores.get(node), Real) and 0 <= float(score) < math.inf):
+            raise InputError(
+                f"The measure gives node {node!r} {score!r}, and no score of 0 or more."
+            )
+    return replace(graph, importance=tuple(float(scores[node]) for node in graph.nodes))

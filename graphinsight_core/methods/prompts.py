@@ -13,7 +13,7 @@ from graphinsight_core.methods.layout import Extent, Facts, Layout
 from graphinsight_core.methods.placement import Numbers
 from graphinsight_core.methods.retrieval import focused, retrieve
 from graphinsight_core.methods.scan import scanning
-from graphinsight_core.models.protocol import PromptText
+from graphinsight_core.models.protocol import Message, PromptText
 from graphinsight_core.tasks.answers import Answer, write_answer
 from graphinsight_core.tasks.misread import states
 from graphinsight_core.tasks.query import PIECE_SENTENCES, Query, Reading, piece_count
@@ -46,16 +46,21 @@ class Prompt:
     reply: ReplyRules
     is_second_turn: bool = False
     form: str = ""  # the JSON Schema of a restatement
+    chat: tuple[Message, ...] = ()  # the user's own messages; `description` then holds their text
 
     def as_text(self) -> PromptText:
         """All that a model gets."""
         parts = self.description.text, (self.piece or self.facts.section).text, self.question
         options = () if self.form else self.query.options
-        return PromptText(*parts, *self.reply, options, form=self.form)
+        return PromptText(*parts, *self.reply, options, self.chat, self.form)
 
     @property
     def text(self) -> str:
         return self.as_text().text
+
+    @property
+    def messages(self) -> list[dict[str, str]]:
+        return self.as_text().as_dicts()
 
     @property
     def stem(self) -> str:
@@ -65,13 +70,24 @@ class Prompt:
 
 def build_prompt(layout: Layout, query: Query) -> Prompt:
     """Raises InputError for a description too big even to be written."""
+    if layout.prompt and not query.is_of_a_part:
+        chat, room = (
+            layout.prompt.in_order(layout.order.tolist()),
+            _answer_tokens(query, layout.graph),
+        )
+        return Prompt(
+            query, description(layout), Facts(), Section(), "", ReplyRules("", room), chat=chat
+        )
     facts, opener = retrieve(layout, query), layout.method.style.opener
     question = f"Q: {query.text} {opener} {_ASK_FOR_FINAL_ANSWER}" if opener else f"Q: {query.text}"
     reply = reply_rules(query, layout.graph, opener)
     if query.is_of_a_part:
         return Prompt(query, Section(), facts, _piece(layout, query), question, reply)
     extent = "none" if layout.method.reader else facts.extent
-    return Prompt(query, _prefaced(layout, extent), facts, Section(), question, reply)
+    described = body = _prefaced(layout, extent)
+    if layout.method.style.question_first:
+        described = Section.written_by(lambda: chain([Line(question), Line("")], body.lines()))
+    return Prompt(query, described, facts, Section(), question, reply)
 
 
 def second_turn(query: Query, reply: str) -> Prompt:
@@ -126,6 +142,8 @@ def _name_lengths(graph: Graph) -> list[int]:
 
 @lru_cache(maxsize=8)
 def description(layout: Layout) -> Section:
+    if layout.prompt:
+        return layout.prompt.as_section(layout.order.tolist())
     return _encoded(layout, layout.order, layout.graph.isolated)
 
 

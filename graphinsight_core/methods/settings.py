@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.graphs.importance import MEASURES
+from graphinsight_core.graphs.importance import MEASURE_LABELS, MEASURES
 from graphinsight_core.methods.curve import Curve
 
 
@@ -30,7 +30,7 @@ class MethodSettings:
                 raise InputError(f"{name} is a percentage from 0 to 100, not {share:g}.")
         if (ends := self.alpha + self.beta) > 100:
             raise InputError(f"alpha and beta together cannot pass 100, but make {ends:g}.")
-        if self.measure not in MEASURES:
+        if self.measure not in MEASURE_LABELS:
             raise InputError(f"No measure is called {self.measure!r}: {', '.join(MEASURES)}.")
 
     def __str__(self) -> str:

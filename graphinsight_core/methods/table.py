@@ -42,7 +42,7 @@ def _pieces(task: Task) -> Plan | None:
 
 def with_encoding(method: Method, encoding: Encoding) -> Method:
     """The method itself if that is its encoding, or if it describes nothing."""
-    if encoding is method.encoding or method.reader:
+    if encoding is method.encoding or not method.needs_model:
         return method
     if encoding.fixed_places and method.order not in (SOURCE, BY_ROW_AND_COLUMN):
         raise InputError(
@@ -50,7 +50,10 @@ def with_encoding(method: Method, encoding: Encoding) -> Method:
             f"so it cannot follow the order of {method.key}."
         )
     order = BY_ROW_AND_COLUMN if encoding.fixed_places else method.order
-    key, label = f"{method.name}{WITH}{encoding.key}", f"{method.label} · {encoding.label}"
+    key, label = (
+        f"{method.key.partition(WITH)[0]}{WITH}{encoding.key}",
+        f"{method.label} · {encoding.label}",
+    )
     return replace(method, key=key, label=label, encoding=encoding, order=order)
 
 
@@ -115,6 +118,10 @@ _METHODS = (
         "bag", "Build a graph", "Raw order; the model rebuilds the graph first.",
         SOURCE, style=Style(opener="Let's construct a graph with the nodes and edges first."),
     ),
+    Method(
+        "question_twice", "Question twice", "Raw order, with the question before it and after it.",
+        SOURCE, style=Style(question_first=True),
+    ),
     *PAPERS_ORDERS,
     *(
         Method(each.key, each.label, each.about, BY_ROW_AND_COLUMN, each)
@@ -124,6 +131,8 @@ _METHODS = (
 )
 # fmt: on
 METHODS = _by_key(_METHODS)
+# Apart from the others, since only samples that come with replies can have it.
+LOGGED = Method("logged", "Logged", "The reply in your file.", SOURCE, is_logged=True)
 PAPER_METHODS = ("raw", "cot", "few_shot", "bag", "bfs", "dfs", "sp", "al", "am", "graphinsight")
 
 
@@ -187,6 +196,8 @@ def find_method(key: str) -> Method:
     if WITH in key:
         name, _, encoding = key.partition(WITH)
         return with_encoding(find_method(name), find_encoding(encoding))
+    if key == LOGGED.key:
+        return LOGGED
     if not is_built_in(key):
         raise InputError(f"No method is called {key!r}: {', '.join(METHODS)}.")
     method = RUN_METHODS[_plain(key)]
@@ -194,7 +205,7 @@ def find_method(key: str) -> Method:
 
 
 def is_built_in(key: str) -> bool:
-    return _plain(key) in METHODS or _plain(key) in ABLATIONS
+    return key == LOGGED.key or _plain(key) in METHODS or _plain(key) in ABLATIONS
 
 
 def _plain(key: str) -> str:
@@ -215,7 +226,7 @@ def retrieving(methods: Iterable[Method]) -> list[str]:
 
 
 def need_a_model(methods: Iterable[Method]) -> bool:
-    return any(method.reader is None for method in methods)
+    return any(method.needs_model for method in methods)
 
 
 def need_curves(methods: Iterable[Method]) -> bool:

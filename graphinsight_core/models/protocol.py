@@ -36,13 +36,19 @@ class PromptText:
 
     @property
     def text(self) -> str:
-        parts = [content for _, content in self.messages]
-        return "\n\n".join(filter(None, parts or (self.description, self.facts, self.question)))
+        if self.messages:
+            return "\n\n".join(content for _, content in self.messages)
+        return "\n\n".join(filter(None, (self.description, self.facts, self.question)))
 
     @property
     def chat(self) -> tuple[Message, ...]:
         """The messages to send, less the prefill."""
         return self.messages or (Message("user", self.text),)
+
+    def as_dicts(self) -> list[dict[str, str]]:
+        """The messages as chat APIs take them. A prefill is a last one, from the assistant."""
+        prefill = [Message("assistant", self.prefill)] if self.prefill else []
+        return [message._asdict() for message in (*self.chat, *prefill)]
 
 
 @dataclass(frozen=True)
@@ -87,6 +93,7 @@ class ModelInfo:
 
 
 NO_MODEL = ModelInfo("no model", "code")
+FROM_A_LOG = "from your log"  # the engine of a model whose replies came with the samples
 
 
 def rough_tokens(text: str) -> int:

@@ -80,7 +80,7 @@ def readable_fields(
     return {
         "sample": entry.sample + 1 if sample.id is None else sample.id,
         "graph": graph,
-        "task": sample.query.task,
+        "task": sample.label,
         "question": sample.query.text,
         "method": method.name,
         "encoding": method.encoding.key,
@@ -97,7 +97,7 @@ def readable_fields(
         "position": evidence_place(sample.evidence, entry.order, settings)[0],
         "answer_retrieved": trial.answer_retrieved,
         "model": trial.model.name,
-        "reply": "\n".join(step.completion.prefill + step.completion.text for step in trial.steps),
+        "reply": trial.reply,
         "prompt": step_prompt(entry.description, trial.steps[0]).text if trial.steps else "",
     }
 
@@ -109,6 +109,17 @@ def fields_in_export(header: Header, entry: Entry) -> dict[str, Any]:
     sample, variant = header.dataset.samples[entry.sample], header.run.variants[entry.variant]
     graph = header.dataset.graphs[sample.graph].name
     return readable_fields(graph, sample, _definition(variant), variant.settings, entry)
+
+
+def _free_name(column: str) -> str:
+    """A column of the user's keeps its name, unless an export has a field of that name."""
+    return f"sample_{column}" if column in (*FLAT_COLUMNS, *Extras.__annotations__) else column
+
+
+def own_columns(run: Run) -> list[str]:
+    """The further columns of the user's samples, as exports name them."""
+    names = (name for sample in load_dataset(run).samples for name in sample.columns)
+    return [_free_name(name) for name in dict.fromkeys(names)]
 
 
 def _contents(run: Run) -> tuple[Header, Iterator[tuple[Entry, dict[str, Any]]]]:
@@ -130,6 +141,8 @@ def _contents(run: Run) -> tuple[Header, Iterator[tuple[Entry, dict[str, Any]]]]
                 layout = partial(dataset.layout, entry.sample, run.variants[entry.variant])
                 misread = misreading(dataset.sample(entry.sample), entry.trial, layout)
                 fields = fields_in_export(header, entry)
+                columns = dataset.samples[entry.sample].columns
+                fields |= {_free_name(name): value for name, value in columns.items()}
                 fields["read_instead"] = list(misread.edges) if misread else []
                 fields |= {"note": note, "tag": tag, "diagnosis": json.loads(diagnosis or "null")}
                 yield entry, fields
@@ -143,7 +156,7 @@ def json_lines(run: Run) -> Iterator[str]:
     header, trials = _contents(run)
     yield dump(header) + "\n"
     for entry, fields in trials:
-        is_in_prompt = all(step.described for step in entry.trial.steps[:1])
+        is_in_prompt = fields["prompt"].startswith(entry.description)
         for_import = {
             "description_length": len(entry.description),
             "description_crc32": checksum(entry.description),
@@ -180,11 +193,12 @@ def _verdict(diagnosis: Any) -> str:
 
 def csv_lines(run: Run) -> Iterator[str]:
     """A row for each stored trial, without its prompt."""
-    yield csv_line(_CSV_COLUMNS)
+    columns = [*_CSV_COLUMNS, *own_columns(run)]
+    yield csv_line(columns)
     for row in flat_rows(run):
         row |= {"answer": _cell(row["answer"]), "truth": _cell(row["truth"])}
         row["read_instead"] = " ".join(map(str, row["read_instead"]))
-        yield csv_line(row[column] for column in _CSV_COLUMNS)
+        yield csv_line(row.get(column) for column in columns)
 
 
 def _cell(answer: Any) -> Any:

@@ -36,7 +36,7 @@ from graphinsight_core.store.runs import (
 from graphinsight_core.store.trials import TrialRows, insert_trials, trial_rows
 from graphinsight_core.store.validation import check_name, check_run, check_trial, require
 
-MAX_LINE_BYTES = 128 * 2**20
+MAX_LINE_BYTES = 2**30  # the header holds every sample
 MAX_FILE_BYTES = 16 * 2**30  # unpacked
 _NOT_AN_EXPORT = "This is not a run exported from GraphInsight as JSON Lines"
 

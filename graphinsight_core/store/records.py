@@ -6,21 +6,24 @@ one only by giving it its old name as an `alias`.
 
 import json
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property, lru_cache
 from itertools import repeat
 from typing import Any, ClassVar, Literal, TypeVar, cast
 
 from graphinsight_core.datasets.sample import Sample
+from graphinsight_core.encodings.table import OWN_ENCODING
 from graphinsight_core.errors import Status
 from graphinsight_core.graphs.generators import Recipe
 from graphinsight_core.graphs.graph import Edge, Graph
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.methods.layout import Layout, lay_out
-from graphinsight_core.methods.own import OwnOrder
+from graphinsight_core.methods.own import OwnOrder, own_encoding
+from graphinsight_core.methods.own_prompts import BETWEEN_MESSAGES, LoggedReply, OwnPrompt
 from graphinsight_core.models.protocol import (
     NO_MODEL,
     Completion,
+    Message,
     ModelInfo,
     PromptText,
     without_folders,
@@ -35,6 +38,7 @@ Item = str | float | tuple[str, str]
 PlainAnswer = bool | int | float | str | tuple[str, ...] | tuple[tuple[str, str], ...]
 Ruling = Literal["", "right", "wrong", "unscored"]
 RULINGS: dict[Ruling, bool | None] = {"right": True, "wrong": False, "unscored": None}
+_GIVEN_FIELDS = ("id", "task", "prompt", "logged", "written_truth", "columns")  # of a sample
 T = TypeVar("T")
 
 
@@ -50,6 +54,8 @@ class GraphRecord(Record):
     edges: tuple[tuple[str, str, int | float | None], ...]
     recipe: Recipe | None = None  # for the reader; the graph is never made again from it
     own_orders: tuple[tuple[str, OwnOrder], ...] = field(default=(), metadata=OPTIONAL)
+    own_lines: tuple[str, ...] = field(default=(), metadata=OPTIONAL)  # of the user's encoding
+    importance: tuple[float, ...] = field(default=(), metadata=OPTIONAL)  # by the user's measure
     relations: tuple[str | None, ...] = field(default=(), metadata=OPTIONAL)  # of each edge
     types: tuple[str, ...] = field(default=(), metadata=OPTIONAL)  # of each node
 
@@ -76,6 +82,19 @@ class SampleRecord(Record):
     evidence: tuple[int, ...]
     evidence_suggested: bool = field(default=False, metadata=OPTIONAL)
     id: str | int | None = None
+    task: str = field(default="", metadata=OPTIONAL)
+    prompt: OwnPrompt | None = field(default=None, metadata=OPTIONAL)
+    logged: LoggedReply | None = field(default=None, metadata=OPTIONAL)
+    lacks_evidence: bool = field(default=False, metadata=OPTIONAL)
+    written_truth: Any = None
+    columns: dict[str, Any] = field(default_factory=dict, metadata=OPTIONAL)
+    # Those of the user's orders that see the question.
+    own_orders: tuple[tuple[str, OwnOrder], ...] = field(default=(), metadata=OPTIONAL)
+
+    @property
+    def label(self) -> str:
+        """The task that it is grouped under."""
+        return self.task or self.query.task
 
 
 @dataclass(frozen=True)
@@ -98,6 +117,8 @@ class StepRecord(Record):
     second_turn: bool = field(default=False, metadata=OPTIONAL)
     # Of a restatement. Before format 4 a second turn had none, and saw the graph again.
     form: str = field(default="", metadata=OPTIONAL)
+    # Where the description is a user's chat: each message's role and length.
+    messages: tuple[tuple[str, int], ...] = field(default=(), metadata=OPTIONAL)
 
 
 @dataclass(frozen=True)
@@ -118,6 +139,10 @@ class TrialRecord(Record):
     by_agent: bool
     seconds: float
     steps: tuple[StepRecord, ...]
+
+    @property
+    def reply(self) -> str:
+        return "\n".join(step.completion.prefill + step.completion.text for step in self.steps)
 
     @property
     def calls(self) -> int:
@@ -189,8 +214,8 @@ class Dataset:
 
     def layout(self, sample: int, variant: Variant) -> Layout:
         """Samples that follow one another on one graph get the very same layout."""
-        number = self.samples[sample].graph
-        return restore_layout(self._graph(number), self.graphs[number], variant)
+        record = self.samples[sample]
+        return restore_layout(self._graph(record.graph), self.graphs[record.graph], record, variant)
 
     @cached_property
     def _graph(self) -> Callable[[int], Graph]:
@@ -243,22 +268,43 @@ def record_graph(graph: Graph, recipe: Recipe | None = None) -> GraphRecord:
     relations = tuple(edge.relation for edge in graph.edges) if graph.relations else ()
     edges = tuple(edge[:] for edge in graph.edges) if relations else graph.edges
     plain = (without_folders(graph.name), graph.directed, graph.nodes, edges)
-    return GraphRecord(*plain, recipe, relations=relations, types=graph.types)
+    return GraphRecord(
+        *plain, recipe, relations=relations, types=graph.types, importance=graph.importance
+    )
 
 
 def restore_graph(record: GraphRecord) -> Graph:
     related = zip(record.edges, record.relations or repeat(None), strict=False)
     edges = tuple(Edge(*edge, relation) for edge, relation in related)
-    return Graph(record.nodes, edges, record.directed, record.name, record.types)
+    return Graph(
+        record.nodes,
+        edges,
+        record.directed,
+        record.name,
+        record.types,
+        importance=record.importance,
+    )
 
 
-def restore_layout(graph: Graph, record: GraphRecord, variant: Variant) -> Layout:
-    return _laid_out(graph, variant, dict(record.own_orders).get(variant.name))
+def restore_layout(
+    graph: Graph, record: GraphRecord, sample: SampleRecord, variant: Variant
+) -> Layout:
+    order = dict(record.own_orders + sample.own_orders).get(variant.name)
+    layout = _laid_out(graph, variant, order, record.own_lines)
+    logged = sample.logged if layout.method.is_logged else None
+    return (
+        replace(layout, prompt=sample.prompt, logged=logged) if sample.prompt or logged else layout
+    )
 
 
 @lru_cache(maxsize=32)  # a graph under every variant of a run
-def _laid_out(graph: Graph, variant: Variant, order: OwnOrder | None) -> Layout:
-    return lay_out(graph, variant.definition(order), variant.settings)
+def _laid_out(
+    graph: Graph, variant: Variant, order: OwnOrder | None, lines: tuple[str, ...]
+) -> Layout:
+    method = variant.definition(order)
+    if method.encoding.key == OWN_ENCODING:
+        method = replace(method, encoding=own_encoding(lines, graph))
+    return lay_out(graph, method, variant.settings)
 
 
 def record_sample(graph: int, sample: Sample) -> SampleRecord:
@@ -270,15 +316,18 @@ def record_sample(graph: int, sample: Sample) -> SampleRecord:
         ties=tuple(sorted(question.ties)),
         evidence=question.evidence,
         evidence_suggested=question.is_evidence_suggested,
-        id=sample.id,
+        lacks_evidence=question.lacks_evidence,
+        **{name: getattr(sample, name) for name in _GIVEN_FIELDS},
     )
 
 
 def restore_sample(graph: Graph, record: SampleRecord) -> Sample:
     query, truth = restore_query(graph, record.query), restore_answer(record.truth)
-    ties = frozenset(record.ties)
-    question = Question(query, truth, record.evidence, ties, record.evidence_suggested)
-    return Sample(graph, question, record.id)
+    evidence, ties = record.evidence, frozenset(record.ties)
+    question = Question(
+        query, truth, evidence, ties, record.evidence_suggested, record.lacks_evidence
+    )
+    return Sample(graph, question, **{name: getattr(record, name) for name in _GIVEN_FIELDS})
 
 
 def record_answer(answer: Any) -> Any:
@@ -316,4 +365,9 @@ def restore_query(graph: Graph, record: QueryRecord) -> Query:
 def step_prompt(description: str, step: StepRecord) -> PromptText:
     parts = (description if step.described else "", step.facts, step.question)
     options = () if step.form else step.query.options
-    return PromptText(*parts, step.prefill, step.max_tokens, step.stop, options, form=step.form)
+    messages, start = [], 0
+    for role, length in step.messages:
+        messages.append(Message(role, description[start : start + length]))
+        start += length + len(BETWEEN_MESSAGES)
+    rules = step.prefill, step.max_tokens, step.stop
+    return PromptText(*parts, *rules, options, tuple(messages), step.form)

@@ -42,6 +42,7 @@ from graphinsight_core.tasks.answers import Grade, grade_answer
 SHIPPED = "shipped "  # starts the owner of a recording that came with the app
 # A set is seldom the answer twice, so trying more than the commonest costs time and gains little.
 _CONSTANT_SETS, _CONSTANT_VALUES = 20, 300
+_FEWEST_CONSTANTS, _MOST_CONSTANT_GRADES = 5, 200_000  # so that a long log is stored quickly
 # What each visitor to a shared app may have. An import costs no model time, so it may be bigger.
 VISITOR_RUNS, VISITOR_TRIALS, VISITOR_IMPORTED_TRIALS, VISITOR_DAYS = 10, 2000, 20_000, 7
 _PLAIN_COLUMNS = (
@@ -298,7 +299,7 @@ def sample_rows(dataset: Dataset) -> list[Row]:
     for number, question in enumerate(dataset.samples):
         # The same in any run that asks this of this graph, so that runs can be paired.
         digest = hashlib.sha256(contents[question.graph] + dump(question.query.text).encode())
-        about = (number, question.graph, question.query.task, len(question.evidence))
+        about = (number, question.graph, storable(question.label), len(question.evidence))
         rows.append((*about, *constants[number], int(digest.hexdigest()[:15], 16), pack(question)))
     return rows
 
@@ -308,10 +309,13 @@ def _constant_grades(questions: Sequence[SampleRecord]) -> dict[int, tuple[float
     by_task = defaultdict(list)
     for number, question in enumerate(questions):
         truth = restore_answer(question.truth)
-        by_task[question.query.task].append((number, truth, frozenset(question.ties)))
+        by_task[question.label, question.query.task].append(
+            (number, truth, frozenset(question.ties))
+        )
     grades = {}
     for asked in by_task.values():
         limit = _CONSTANT_SETS if isinstance(asked[0][1], frozenset) else _CONSTANT_VALUES
+        limit = min(limit, max(_FEWEST_CONSTANTS, _MOST_CONSTANT_GRADES // len(asked)))
         tried: list[list[Grade]] = [
             [grade_answer(constant, truth, ties) for _, truth, ties in asked]
             for constant, _ in Counter(truth for _, truth, _ in asked).most_common(limit)

@@ -88,8 +88,9 @@ def _table(run: Run) -> "DataFrame":
     trials["recorded"] = pd.to_datetime(trials.recorded.astype(int), unit="s", utc=True)
 
     levels = questions.task.map({key: task.level for key, task in RUN_TASKS.items()})
-    questions["level"] = pd.Categorical(levels, get_args(Level))
-    questions["task"] = pd.Categorical(questions.task, list(RUN_TASKS))
+    questions["level"] = pd.Categorical(levels.fillna("micro"), get_args(Level))
+    tasks = dict.fromkeys([*RUN_TASKS, *questions.task.unique()])  # with the user's own labels
+    questions["task"] = pd.Categorical(questions.task, list(tasks))
     questions["graph_name"] = questions.graph_name.astype("category")
     questions["whole_graph"] = questions.evidence == questions.edges
 

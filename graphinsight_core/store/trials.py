@@ -10,7 +10,7 @@ from statistics import fmean
 from graphinsight_core.errors import UNSCORED, InputError
 from graphinsight_core.methods.placement import Regions
 from graphinsight_core.methods.settings import MethodSettings
-from graphinsight_core.store.database import Row, insert_rows, pack, pack_shared
+from graphinsight_core.store.database import Row, insert_rows, pack, pack_shared, storable
 from graphinsight_core.store.records import (
     Dataset,
     Entry,
@@ -88,6 +88,9 @@ def insert_trials(connection: Connection, run_id: int, trials: Sequence[TrialRow
 
 @dataclass(frozen=True)
 class ShortTexts:
+    sample: str | int  # its name
+    question: str
+    reply: str
     nodes: tuple[str, ...]  # those asked about
     answer: str  # empty where none could be read
     truth: str
@@ -104,6 +107,9 @@ def short_texts(run: Run, trial_ids: Iterable[int]) -> dict[int, ShortTexts]:
             sample = _record(connection, run, "samples", entry.sample, SampleRecord)
             answer = entry.trial.answer
             texts[entry.trial.id] = ShortTexts(
+                entry.sample + 1 if sample.id is None else sample.id,
+                storable(sample.query.text),
+                storable(entry.trial.reply),
                 sample.query.nodes,
                 "" if answer is None else write_answer(restore_answer(answer)),
                 write_answer(restore_answer(sample.truth)),
@@ -138,7 +144,11 @@ def stored_statuses(run: Run) -> dict[tuple[int, int], tuple[str, int]]:
 
 
 def has_model_answers(run: Run) -> bool:
-    query = f"SELECT 1 FROM trials WHERE run = ? AND status NOT IN {UNSCORED} AND steps > 0 LIMIT 1"
+    """Whether a model has answered for this run. A logged reply does not count."""
+    asking = [str(n) for n, each in enumerate(run.variants) if each.definition().needs_model]
+    query = f"""
+        SELECT 1 FROM trials WHERE run = ? AND status NOT IN {UNSCORED} AND steps > 0
+        AND variant IN ({", ".join(asking)}) LIMIT 1"""
     with run.store.reading() as connection:
         return bool(connection.execute(query, (run.id,)).fetchone())
 

@@ -5,6 +5,8 @@ from typing import Any
 
 from graphinsight_core.datasets.sample import MAX_EDGES
 from graphinsight_core.errors import UNSCORED, InputError
+from graphinsight_core.graphs.importance import OWN_MEASURE
+from graphinsight_core.methods.own_prompts import OwnPrompt
 from graphinsight_core.run_settings import MAX_NAME, MAX_TRIALS, Heading
 from graphinsight_core.store.records import Dataset, Entry, GraphRecord, SampleRecord
 from graphinsight_core.tasks.answers import Kind
@@ -38,18 +40,36 @@ def check_run(heading: Heading, dataset: Dataset) -> None:
     require(f"{heading.model}".isprintable(), "its model's name is not printable")
     for graph in dataset.graphs:
         _check_graph(graph)
-        own = {variant.name for variant in variants if variant.own}
-        require({name for name, _ in graph.own_orders} == own, "a graph lacks a method's order")
+        is_ranked = (
+            len(graph.importance) == len(graph.nodes) and min(graph.importance, default=0) >= 0
+        )
+        needs_ranks = any(each.settings.measure == OWN_MEASURE for each in variants)
+        require(is_ranked or not needs_ranks, "a graph lacks its nodes' importance")
     names = [frozenset(graph.nodes) for graph in dataset.graphs]
-    for question in dataset.samples:
-        require(0 <= question.graph < len(names), "a question is about a missing graph")
-        _check_question(question, names[question.graph], len(dataset.graphs[question.graph].edges))
+    own = {variant.name for variant in variants if variant.own}
+    for sample in dataset.samples:
+        require(0 <= sample.graph < len(names), "a question is about a missing graph")
+        graph = dataset.graphs[sample.graph]
+        _check_question(sample, names[sample.graph], len(graph.edges))
+        _check_prompt(sample.prompt, len(graph.edges))
+        orders = dict(graph.own_orders + sample.own_orders)
+        require(orders.keys() == own, "a graph lacks a method's order")
+        for order in orders.values():
+            edges = tuple(max(number, ~number) for number in order)
+            require(_is_an_order(edges, len(graph.edges)), "a method's order is not of its edges")
+
+
+def _check_prompt(prompt: OwnPrompt | None, edges: int) -> None:
+    require(len(prompt.slots) == edges if prompt else edges, "a graph lacks some of its edges")
+    for message, start, end in prompt.slots if prompt else ():
+        require(prompt and 0 <= message < len(prompt.messages), "a fact is in a missing message")
+        require(0 <= start < end, "a fact's place is impossible")
 
 
 def _check_graph(graph: GraphRecord) -> None:
     nodes, weights = set(graph.nodes), [edge[2] for edge in graph.edges]
     require(len(nodes) == len(graph.nodes), "a graph names a node twice")
-    require(0 < len(graph.edges) <= MAX_EDGES, "a graph has no edges, or too many")
+    require(len(graph.edges) <= MAX_EDGES, "a graph has too many edges")
     require(all({u, v} <= nodes for u, v, _ in graph.edges), "an edge ends at a missing node")
     require(
         weights.count(None) == len(weights) or all(_is_a("number", each) for each in weights),
@@ -57,9 +77,6 @@ def _check_graph(graph: GraphRecord) -> None:
     )
     require(len(graph.relations) in (0, len(graph.edges)), "a graph lacks some of its relations")
     require(len(graph.types) in (0, len(graph.nodes)), "a graph lacks some of its nodes' types")
-    for _, order in graph.own_orders:
-        edges = tuple(max(number, ~number) for number in order)
-        require(_is_an_order(edges, len(graph.edges)), "a method's order is not one of its edges")
 
 
 def _check_question(question: SampleRecord, nodes: frozenset[str], edges: int) -> None:

@@ -29,3 +29,8 @@ def find_task(key: str) -> Task:
     if key not in TASKS:
         raise InputError(f"No task is called {key!r}: {', '.join(TASKS)}.")
     return TASKS[key]
+
+
+def task_label(key: str) -> str:
+    """A user's own label stands for itself."""
+    return RUN_TASKS[key].label if key in RUN_TASKS else key

@@ -3,9 +3,11 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from graphinsight_core import InputError
 from graphinsight_core.analysis.published import published
 from graphinsight_core.analysis.report import CONSTANT
 from graphinsight_core.analysis.statistics import means, verdict, wilcoxon_p
+from graphinsight_core.evaluation.pairing import pair_runs
 from graphinsight_core.evaluation.replay import load_trial
 from graphinsight_core.evaluation.reports import report_of
 from graphinsight_core.evaluation.runs import create_run
@@ -127,9 +129,13 @@ def test_a_failed_trial_takes_its_question_from_every_method_and_is_not_wrong(st
 
 def test_two_runs_are_paired_only_on_the_same_questions(store):
     runs = (finished_run(store, name, seed=seed) for name, seed in {"a": 0, "b": 0, "c": 1}.items())
-    first, same, other = (report_of(run) for run in runs)
-    assert first.versus_run(same, "score")[["mean", "n"]].values.tolist() == [[0, 12], [0, 12]]
-    assert first.versus_run(other, "score") is None
+    first, same, other = runs
+    assert pair_runs(first, same).differences("score")[["mean", "n"]].values.tolist() == [
+        [0, 12],
+        [0, 12],
+    ]
+    with pytest.raises(InputError, match="no question in common"):
+        pair_runs(first, other)
 
 
 def test_each_published_overall_score_lies_between_its_macro_and_its_micro():

@@ -147,7 +147,7 @@ def test_the_app_opens_the_run_and_diagnoses_its_method(store):
     [
         (
             {"methods": ["raw", gi.Method("backwards", lambda g: g.edges)]},
-            "another order for backwards",
+            "another order, encoding or measure",
         ),
         ({"graphs": GRAPHS[::-1]}, r"other settings \(own graphs"),
         ({"questions": 6}, "questions a graph 5, not 6"),

@@ -8,13 +8,12 @@ from dataclasses import asdict
 import pytest
 
 from graphinsight_core import make_question
+from graphinsight_core.evaluation.decision import decision, effect_of, verdict_tally
 from graphinsight_core.evaluation.diagnosis import (
     NoReplyError,
     changed,
     diagnose,
-    flip_tally,
     stored_diagnosis,
-    verdict_tally,
 )
 from graphinsight_core.evaluation.trials import run_trial
 from graphinsight_core.graphs.generators import Recipe, generate
@@ -113,9 +112,23 @@ def test_each_move_keeps_every_sentence_and_the_control_moves_as_many_others():
 def test_the_tally_has_the_right_answers_as_its_control():
     found = examined(blind, WEIGHTS)
     assert verdict_tally(found)["Lost to position"] == 44
-    assert flip_tally(found, were_right=False)["Evidence moved to the head"] == (44, 44)
-    assert flip_tally(found, were_right=False)["Control: other sentences moved"] == (0, 44)
-    assert flip_tally(found, were_right=True)["Evidence alone"] == (0, 16)
+    head, control, alone = (effect_of(each, found) for each in ("head", "control", "alone"))
+    assert (head.fixed, head.wrong, control.fixed, control.wrong) == (44, 44, 0, 44)
+    assert (alone.broke, alone.right, alone.tokens < head.tokens / 10) == (0, 16, True)
+    assert decision(found)[0].startswith("Decision: Position is to blame.")
+
+
+@pytest.mark.parametrize(
+    ("fault", "advice"),
+    [
+        (reads_only_short_passages, "Decision: Repeat the likeliest facts"),
+        (lost_in_any_long_prompt, "Decision: Send fewer facts"),
+        (lambda prompt: "0", "Decision: leave the order as it is"),
+    ],
+)
+def test_the_decision_names_the_change_that_helps(fault, advice):
+    assert decision(examined(fault, WEIGHTS[20:40]))[0].startswith(advice)
+    assert decision(examined(fault, WEIGHTS[20:23]))[0].startswith("No decision yet")
 
 
 def test_a_failed_model_gives_no_verdict():

@@ -55,7 +55,7 @@ def test_a_trial_keeps_its_order_though_the_method_has_changed_since(store, monk
     run = finished_run(store)
     before = load_trial(run, 1).layout.order.tolist()
     raw = METHODS["raw"]
-    monkeypatch.setattr(records, "_laid_out", lambda g, v, _: lay_out(g, raw, v.settings))
+    monkeypatch.setattr(records, "_laid_out", lambda g, v, *_: lay_out(g, raw, v.settings))
     assert load_trial(run, 1).layout.order.tolist() == before != sorted(before)
 
 

@@ -4,13 +4,14 @@ import io
 import json
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import openpyxl
 import pandas as pd
 import pytest
 
-from graphinsight_core.datasets.own_questions import read_questions
 from graphinsight_core.datasets.rows import read_rows
+from graphinsight_core.datasets.samples_file import SampleOptions, as_read, read_samples
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.graphs.graph import Edge, Graph
@@ -24,6 +25,11 @@ from tests.tasks.test_knowledge import RIVER
 KARATE, NO_FACTS = example_graph("karate"), Graph((), ())
 SHARED = Path(__file__).parents[3] / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is missing")
+
+
+def read_questions(graph, data):
+    samples = read_samples(data, SampleOptions(graph, questions_only=True)).samples
+    return SimpleNamespace(questions=[s.question for s in samples], rows=[*map(as_read, samples)])
 
 
 @pytest.mark.parametrize(
@@ -112,7 +118,7 @@ def test_a_table_of_questions_reads_the_same_however_it_was_saved(data):
     ("text", "cause"),
     [
         ("prompt,reply\nWhy?,yes", "needs a header"),
-        ("question,answer\n", "0 questions below"),
+        ("question,answer\n", "there are 0"),
         ("question,answer\nWhy?,yes\nWho?,", "line 3 cannot be used. It has no answer"),
         ("question,answer\nWho?,perch,eel", "line 2 .* a cell too many"),
         ('question,answer\nWho?,"perch, pike"', "Check each name"),

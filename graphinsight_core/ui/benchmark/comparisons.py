@@ -6,21 +6,24 @@ import streamlit as st
 from graphinsight_core.analysis.published import MODELS, published
 from graphinsight_core.analysis.report import CONSTANT, SCOPES, Report, method_label
 from graphinsight_core.analysis.wording import VALUE_LABELS, difference_table, named
+from graphinsight_core.errors import InputError
+from graphinsight_core.evaluation.pairing import pair_runs
 from graphinsight_core.evaluation.reports import report_of
+from graphinsight_core.graphs.summary import counted
 from graphinsight_core.models.protocol import short_name
 from graphinsight_core.store.database import Store
 from graphinsight_core.store.recordings import open_run, run_names
 from graphinsight_core.store.runs import list_runs
 from graphinsight_core.ui.benchmark.figures import dots
-from graphinsight_core.ui.benchmark.scores import MEAN, value_picker
+from graphinsight_core.ui.benchmark.scores import value_picker
 from graphinsight_core.ui.shared.address import one_of, some_of
 from graphinsight_core.ui.shared.charts import draw, show_table
-from graphinsight_core.ui.shared.markup import shortened, tag
+from graphinsight_core.ui.shared.markup import literal, shortened, tag
 from graphinsight_core.ui.shared.runs import chosen_name, provenance
 from graphinsight_core.ui.shared.visitor import visitor_store
 from graphinsight_core.ui.shared.workspace import Workspace
 
-_MOST_BESIDE = 4
+_MOST_BESIDE, _MOST_PAIRS = 4, 200
 _PUBLISHED = (
     "Published by Cao et al. (Tables 1 and 2), not measured here. Their graphs and questions are "
     "not available, so runs here regenerate GraphSQA: compare the pattern, not the digits."
@@ -101,20 +104,29 @@ def other_run(report: Report, workspace: Workspace) -> None:
         about = "With the same graphs, tasks and seed, two runs are paired question by question."
         against = one_of("against", others, of=("run",), pinned=True).widget()
         chosen = open_run(store, st.selectbox("Against", others, help=about, width=260, **against))
-        value = value_picker()
-    other = report_of(chosen)
     st.html(tag("div", "quiet text", f"The other run. {provenance(chosen)}."))
-    series: dict[str, pd.DataFrame] = {
-        f"{which}: {shortened(each.run.model.name, 50)}": each.by_scope(value)
-        for which, each in (("This run", report), ("The other", other))
-        if len(each.compared)
-    }
-    draw(dots(_in_common(series), "scope", MEAN), "The scores of two runs.")
-    if (found := report.versus_run(other, value)) is None:
-        st.caption(
-            "The two runs share no question under the same method, so there is no paired test, "
-            "and a gap may come from the questions."
-        )
-    else:
-        st.caption("This run less the other, on the questions that both have answered.")
+    try:
+        pairing = pair_runs(open_run(store, chosen_name(store)), chosen)
+    except InputError as error:
+        st.info(literal(f"{error} Side by side shows these two all the same."))
+        return
+    st.html(tag("div", "remark text", "\n".join(pairing.sentences())))
+    if len(differing := pairing.differing):
+        _show_pairs(pairing.side_by_side(differing[:_MOST_PAIRS]))
+        shown = f"The first {_MOST_PAIRS} of the" if len(differing) > _MOST_PAIRS else "The"
+        st.caption(f"{shown} {counted(len(differing), 'question')} that only one run got right.")
+    with st.expander("The paired test"):
+        found = pairing.differences(value_picker())
+        st.caption("The other run less this one, on the questions that both have answered.")
         show_table(difference_table(found, **named(found["method"])))
+
+
+def _show_pairs(pairs: pd.DataFrame) -> None:
+    table = {"Question": pairs["question"], "Truth": pairs["truth"]}
+    for side, whose in (("a", "This run"), ("b", "The other")):
+        marks = pairs[f"exact_{side}"].map({True: "✓ ", False: "✗ "})
+        table[whose] = marks + pairs[f"reply_{side}"].str.strip().str[:300]
+        table[f"Its case ({side.upper()})"] = pairs[f"case_{side}"]
+    link = st.column_config.LinkColumn("Case", display_text="Open", width=60)
+    config = {name: link for name in table if name.startswith("Its case")}
+    st.dataframe(pd.DataFrame(table), hide_index=True, row_height=30, column_config=config)

@@ -12,7 +12,7 @@ import plotly.graph_objects as go
 from graphinsight_core.analysis.report import CONSTANT, by_league, league_of, method_label
 from graphinsight_core.methods.table import LOOKUP
 from graphinsight_core.palette import NEUTRAL
-from graphinsight_core.tasks.table import RUN_TASKS
+from graphinsight_core.tasks.table import RUN_TASKS, task_label
 from graphinsight_core.ui.shared.charts import (
     SCORE_SCALE,
     Trace,
@@ -153,23 +153,39 @@ def lines(panels: Mapping[str, pd.DataFrame], x: str, x_title: str, y_title: str
     return with_data(figure, _joined(panels, "panel"))
 
 
+def shares_figure(table: pd.DataFrame, title: str) -> go.Figure:
+    """Each group's exact match, beside what the best constant answer gets in it."""
+    groups, look = [escape(str(group)) for group in table["group"]], series_look(0)
+    share = {"name": "Exact match", "y": table["mean"].tolist(), "marker": look}
+    share |= {"error_y": _interval(table, look["color"]), **_hover(table, table["group"].tolist())}
+    chance = {"name": "Best constant", "y": table["chance"].tolist(), "hoverinfo": "skip"}
+    chance |= {"marker": {"color": NEUTRAL, "symbol": "circle-open"}}
+    traces = [
+        {"type": "scatter", "mode": "markers", "x": groups} | each for each in (share, chance)
+    ]
+    axes = {
+        "xaxis": axis(escape(title), type="category"),
+        "yaxis": axis("Share", range=[-0.03, 1.03]),
+    }
+    return with_data(go.Figure(traces, frame(280, **axes)), table)
+
+
 def _wrapped(label: str) -> str:
     return "<br>".join(textwrap.wrap(label, 12, break_long_words=False))
 
 
 def task_grid(table: pd.DataFrame, value_label: str) -> go.Figure:
     means = table.pivot(index="task", columns="method", values="mean")
-    names = [
-        f"{RUN_TASKS[row.task].label}, {method_label(row.method)}" for row in table.itertuples()
-    ]
+    names = [f"{task_label(row.task)}, {method_label(row.method)}" for row in table.itertuples()]
     hover = table.assign(text=_hover(table, names)["hovertext"])
+    levels = {key: task.level for key, task in RUN_TASKS.items()}
     counts = table.groupby("task", observed=True)["n"].max()
     trace = {
         "type": "heatmap",
         "z": means.to_numpy().tolist(),
         "x": [f"{_wrapped(method_label(key))}<br><i>{league_of(key)}</i>" for key in means.columns],
         "y": [
-            f"{RUN_TASKS[key].label} · {RUN_TASKS[key].level} · {counts[key]:,}"
+            f"{escape(task_label(key))} · {levels.get(key, 'yours')} · {counts[key]:,}"
             for key in means.index
         ],
         "hovertext": hover.pivot(index="task", columns="method", values="text").values.tolist(),

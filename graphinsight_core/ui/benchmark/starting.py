@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 from typing import cast
 
-import pandas as pd
 import streamlit as st
 
 from graphinsight_core.datasets.given import GivenSamples
@@ -16,19 +14,18 @@ from graphinsight_core.datasets.graphsqa import (
     SMALLEST_GRAPH,
     GraphSQA,
 )
-from graphinsight_core.datasets.own_questions import read_questions
-from graphinsight_core.datasets.sample import Sample, check_size
+from graphinsight_core.datasets.sample import Sample
 from graphinsight_core.encodings.table import ENCODINGS, FREE_ENCODINGS
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.estimates import estimate
 from graphinsight_core.evaluation.runs import Runner, check_turn, create_run
 from graphinsight_core.graphs.graph import Graph
-from graphinsight_core.graphs.readers import MAX_BYTES
 from graphinsight_core.graphs.summary import headline
-from graphinsight_core.methods.table import RUN_METHODS
+from graphinsight_core.methods.table import LOGGED, RUN_METHODS, find_method
 from graphinsight_core.run_settings import PRESETS, SWEEPS, RunSettings
 from graphinsight_core.store.runs import free_name
 from graphinsight_core.tasks.table import GRAPHSQA, KNOWLEDGE, TASKS
+from graphinsight_core.ui.benchmark.own_samples import uploaded_samples
 from graphinsight_core.ui.shared.address import flag
 from graphinsight_core.ui.shared.markup import literal, plain_errors, shortened, tag
 from graphinsight_core.ui.shared.runs import choose_run, visitor_terms
@@ -38,6 +35,7 @@ from graphinsight_core.ui.shared.workspace import Workspace
 
 _OPEN = flag("new_run")  # a run under way redraws the page, which would close a plain dialog
 _GENERATED, _OWN, _ASKED = "Generated graphs", "My current graph", "My own questions"
+_SAMPLES = "My prompts or log"
 
 
 def offer_preset(workspace: Workspace, key: str, label: str) -> None:
@@ -80,30 +78,34 @@ def _form(workspace: Workspace) -> None:
         )
         source = st.segmented_control(
             "Ask about",
-            (_GENERATED, _OWN, _ASKED),
+            (_GENERATED, _OWN, _ASKED, _SAMPLES),
             default=_GENERATED,
             required=True,
             key="run_source",
             help="GraphSQA's graphs, made from the seed, or the graph chosen on the Graph page: "
-            "with the tasks, or with a table of your own questions.",
+            "with the tasks, or with a table of your own questions. Or a file in which each row "
+            "has its own graph or prompt, and perhaps a logged reply.",
         )
         name = st.text_input(
             "Name",
-            free_name(visitor_store(), key),
+            free_name(visitor_store(), "my-samples" if source == _SAMPLES else key),
             max_chars=80,
             help="The name of a stored run resumes it, if the settings are the same.",
         )
-    graph = workspace.graph if source != _GENERATED else None
+    graph = workspace.graph if source in (_OWN, _ASKED) else None
     about = f"{shortened(graph.name, 60)}: {headline(graph)}." if graph else PRESETS[key].about
-    st.html(tag("div", "quiet text", about))
+    if source != _SAMPLES:
+        st.html(tag("div", "quiet text", about))
     with st.expander("Head, tail and retrieval"):
         tuned = replace(sliders(workspace.graph), curves=workspace.settings.curves)
     settings = replace(PRESETS[key].settings, method_settings=replace(tuned, seed=0))
     given: Sequence[Graph] | Sequence[Sample] = [graph] if graph else []
     try:
-        if graph and source == _ASKED:
-            given = _own_questions(graph)
-            settings = replace(settings, source=GivenSamples.of(given), sweeps=())
+        if source in (_ASKED, _SAMPLES):
+            given = uploaded_samples(graph)
+            own = GivenSamples.of(given)
+            settings = RunSettings(own, own.usual_methods, method_settings=settings.method_settings)
+            key = f"{own.prompts}_{own.has_replies}"  # other files allow other methods
         else:
             settings = _drawing_inputs(key, settings, graph)
         settings = _method_inputs(key, settings)
@@ -114,34 +116,15 @@ def _form(workspace: Workspace) -> None:
     _start_row(workspace, name.strip(), settings, given, "Start", about)
 
 
-_read_questions = lru_cache(maxsize=4)(read_questions)
-
-
-def _own_questions(graph: Graph) -> list[Sample]:
-    """Shows how each row was read. Raises InputError until there are some."""
-    file = st.file_uploader(
-        "A table of questions",
-        key="questions_file",
-        max_upload_size=MAX_BYTES // 10**6,
-        help="CSV, TSV, xlsx or Parquet. Evidence names edges by their ends: a b; c d.",
-    )
-    if file is None:
-        raise InputError("Upload a table with the columns question, answer and perhaps evidence.")
-    check_size(graph)
-    read = _read_questions(graph, file.getvalue())
-    table = pd.DataFrame(read.rows)
-    st.dataframe(table.loc[:, table.ne("").any()], hide_index=True, height=220, row_height=28)
-    return [Sample(graph, question) for question in read.questions]
-
-
 def _method_inputs(key: str, preset: RunSettings) -> RunSettings:
     """Each preset has widgets of its own, so that choosing it brings back its values."""
+    every = {LOGGED.key: LOGGED} | RUN_METHODS
     with st.container(horizontal=True):
         methods = st.multiselect(
             "Methods",
-            RUN_METHODS,
+            [name for name, method in every.items() if not preset.source.obstacle(method)],
             preset.methods,
-            format_func=lambda method: RUN_METHODS[method].label,
+            format_func=lambda method: every[method].label,
             select_all=False,
             key=f"run_methods_{key}",
             help="Every method gets the same questions, at the sidebar's α, β and γ.",
@@ -150,6 +133,7 @@ def _method_inputs(key: str, preset: RunSettings) -> RunSettings:
             "Encodings",
             FREE_ENCODINGS,
             preset.encodings,
+            disabled=bool(preset.source.obstacle(find_method("raw@json"))),
             format_func=lambda encoding: ENCODINGS[encoding].label,
             placeholder="Sentences",
             key=f"run_encodings_{key}",
@@ -230,9 +214,10 @@ def _start_row(
         st.warning(literal(chosen.problem))
         return
     cost = estimate(settings, chosen.model, given)
+    on = f"On {shortened(chosen.label, 60)}: " if cost.tokens else ""
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         clicked = st.button(label, type="primary", icon=":material/play_arrow:", help=about)
-        st.html(tag("div", "quiet text", f"On {shortened(chosen.label, 60)}: {cost.in_words()}"))
+        st.html(tag("div", "quiet text", f"{on}{cost.in_words()}"))
     visitor_terms()
     if not clicked:
         return

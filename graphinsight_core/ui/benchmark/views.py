@@ -6,9 +6,11 @@ import streamlit as st
 
 from graphinsight_core.analysis.report import Report
 from graphinsight_core.analysis.wording import headline, without_score
+from graphinsight_core.evaluation.findings import findings_of
 from graphinsight_core.evaluation.reports import report_of
 from graphinsight_core.store.runs import Run
 from graphinsight_core.ui.benchmark import causes, comparisons, scores
+from graphinsight_core.ui.benchmark.own_samples import findings_view
 from graphinsight_core.ui.shared.address import one_of, tabs
 from graphinsight_core.ui.shared.markup import literal
 from graphinsight_core.ui.shared.workspace import Workspace
@@ -33,6 +35,8 @@ TABS: dict[str, dict[str, Callable[[Report, Workspace], None]]] = {
         "The paper": comparisons.paper,
     },
 }
+# A run of the user's own samples has these too, and opens on them.
+_OWN_VIEWS: dict[str, Callable[[Report, Workspace], None]] = {"Findings": findings_view}
 VIEWS = {name: view for views in TABS.values() for name, view in views.items()}
 _LABELS = {"Tasks": "By task", "Graph size": "By graph size", "Ablation": "Part by part"}
 _LABELS |= {"Sweeps": "α, β and γ", "Models": "Side by side"}
@@ -40,7 +44,10 @@ _LABELS |= {"Sweeps": "α, β and γ", "Models": "Side by side"}
 
 def finding(run: Run) -> str:
     report = report_of(run)
-    return headline(report, scores.VALUE.get()) if run.finished and len(report.compared) else ""
+    if not (run.finished and len(report.compared)):
+        return ""
+    found = findings_of(run) if run.settings.source.has_users_order else None
+    return headline(report, scores.VALUE.get()) or (found.headline if found else "")
 
 
 def results_view(run: Run, workspace: Workspace) -> None:
@@ -51,18 +58,21 @@ def results_view(run: Run, workspace: Workspace) -> None:
         st.html("<b>No results yet.</b> Meanwhile, this is what the paper reports.")
         comparisons.paper(None, workspace)
         return
-    view = one_of("view", VIEWS)
-    question = next(tab for tab in TABS if view.get() in TABS[tab])
-    places = tabs("asked", list(TABS), question, lambda tab: view.set(next(iter(TABS[tab]))))
+    offered, views = TABS, VIEWS
+    if run.settings.source.has_users_order:
+        offered, views = {"What went wrong?": _OWN_VIEWS} | TABS, _OWN_VIEWS | VIEWS
+    view = one_of("view", views)
+    question = next(tab for tab in offered if view.get() in offered[tab])
+    places = tabs("asked", list(offered), question, lambda tab: view.set(next(iter(offered[tab]))))
     with places[question]:
-        if len(TABS[question]) > 1:
+        if len(offered[question]) > 1:
             st.pills(
                 "View",
-                TABS[question],
+                offered[question],
                 required=True,
                 format_func=lambda name: _LABELS.get(name, name),
                 help="Ways to look at this question.",
                 label_visibility="collapsed",
                 **view.widget(f"view_{question}", argument="default"),
             )
-        VIEWS[view.get()](report, workspace)
+        views[view.get()](report, workspace)

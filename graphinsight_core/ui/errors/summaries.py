@@ -10,12 +10,13 @@ import streamlit as st
 from graphinsight_core.analysis.errors import accuracy_by_position, sample_cases, worst_slices
 from graphinsight_core.analysis.origins import origins_against_chance
 from graphinsight_core.analysis.report import method_label
-from graphinsight_core.evaluation.diagnosis import VERDICTS, Diagnosis, flip_tally, verdict_tally
+from graphinsight_core.evaluation.decision import decision, effects_table, verdict_tally
+from graphinsight_core.evaluation.diagnosis import VERDICTS, Diagnosis, logged_models
 from graphinsight_core.evaluation.reports import MOST_TRACED, origins_of
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.palette import BLOCK_COLOURS
 from graphinsight_core.store.runs import Run
-from graphinsight_core.tasks.table import RUN_TASKS
+from graphinsight_core.tasks.table import task_label
 from graphinsight_core.ui.benchmark.figures import leading_methods, lines
 from graphinsight_core.ui.shared.address import number
 from graphinsight_core.ui.shared.charts import draw, draw_tall, show_table, with_data
@@ -25,7 +26,7 @@ from graphinsight_core.ui.shared.why_wrong import is_busy, start_inquiry, why_wr
 
 _MOST_FOR_VISITORS = 20
 _NAMERS: dict[str, Callable[[str], str]] = {
-    "task": lambda key: RUN_TASKS[key].label,
+    "task": task_label,
     "method": method_label,
     "region": lambda region: "evidence spread" if region == "spread" else f"evidence in {region}",
     "size": str,
@@ -122,6 +123,7 @@ def tally_view(
         start_inquiry(run, [*wrong, *right], chosen)
     found = [diagnosis for case, diagnosis in diagnoses.items() if case in table.index]
     if found:
+        st.html(tag("div", "remark text", "\n".join(decision(found, logged_models(run)))))
         _results(found)
     verdict_key()
 
@@ -132,17 +134,13 @@ def _results(found: list[Diagnosis]) -> None:
     with verdicts:
         st.subheader(f"Verdicts on {counted(sum(tally.values()), 'answer')}", anchor=False)
         table = pd.DataFrame(tally.items(), columns=["verdict", "answers"])
-        draw(with_data(_bars(tally), table), "How many wrong answers got each verdict")
-    fixed, broke = (flip_tally(found, were_right=right) for right in (False, True))
+        draw(
+            with_data(_bars({name: n for name, n in tally.items() if n} or tally), table),
+            "How many wrong answers got each verdict",
+        )
     with flips:
         st.subheader("What each experiment did", anchor=False)
-        rows = [
-            {"Experiment": name}
-            | {"Wrong → right": "{} of {}".format(*fixed[name])}
-            | {"Right → wrong": "{} of {}".format(*broke[name])}
-            for name in fixed
-        ]
-        show_table(pd.DataFrame(rows))
+        show_table(effects_table(found))
         st.caption("A change that breaks right answers as often as it fixes wrong ones is no cure.")
 
 

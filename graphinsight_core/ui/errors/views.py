@@ -5,6 +5,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from graphinsight_core.analysis.errors import narrowed, outcomes
+from graphinsight_core.evaluation.decision import diagnoses_of
 from graphinsight_core.store.remarks import Remark, remarks
 from graphinsight_core.store.runs import Run
 from graphinsight_core.store.table import trial_table
@@ -25,7 +26,7 @@ from graphinsight_core.ui.errors.summaries import (
 )
 from graphinsight_core.ui.shared.address import one_of, open_tab
 from graphinsight_core.ui.shared.model_panel import ChosenModel
-from graphinsight_core.ui.shared.why_wrong import current_inquiry, diagnoses_of, inquiry_progress
+from graphinsight_core.ui.shared.why_wrong import current_inquiry, inquiry_progress
 
 _LOOKS = ("Cases", "Patterns", "Verdicts")
 

@@ -9,7 +9,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from graphinsight_core.graphs.graph import Graph
-from graphinsight_core.graphs.importance import MEASURE_LABELS
+from graphinsight_core.graphs.importance import MEASURE_LABELS, MEASURES
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.methods.placement import End, Placement, place
 from graphinsight_core.methods.settings import MethodSettings
@@ -34,7 +34,7 @@ SLIDERS = {
 
 SETTINGS: dict[str, Field[Any]] = {
     **{name: number(name, getattr(PAPER, name), 0.0, 100.0) for name in SLIDERS},
-    "measure": one_of("measure", MEASURE_LABELS),
+    "measure": one_of("measure", MEASURES),
 }
 
 
@@ -64,7 +64,7 @@ def sliders(graph: Graph) -> MethodSettings:
         captions.append(st.container(key=f"{name}_caption"))
     st.selectbox(
         "Importance",
-        MEASURE_LABELS,
+        MEASURES,
         format_func=MEASURE_LABELS.__getitem__,
         help="What ranks the nodes, and so the blocks. The paper uses PageRank.",
         **SETTINGS["measure"].widget(),

@@ -16,13 +16,12 @@ from graphinsight_core.evaluation.diagnosis import (
     Inquiry,
     Outcome,
     can_explain,
-    stored_diagnosis,
 )
 from graphinsight_core.evaluation.replay import load_trial
 from graphinsight_core.evaluation.runs import check_model
 from graphinsight_core.evaluation.trials import Trial
 from graphinsight_core.models.protocol import Model
-from graphinsight_core.store.remarks import diagnoses, set_diagnosis
+from graphinsight_core.store.remarks import set_diagnosis
 from graphinsight_core.store.runs import Run
 from graphinsight_core.ui.shared.markup import literal, plain_errors, shortened, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel
@@ -114,13 +113,8 @@ def is_busy(run: Run) -> bool:
     return bool((inquiry := current_inquiry(run)) and inquiry.running)
 
 
-def diagnoses_of(run: Run) -> dict[int, Diagnosis]:
-    read = ((case, stored_diagnosis(data)) for case, data in diagnoses(run).items())
-    return {case: diagnosis for case, diagnosis in read if diagnosis}
-
-
 def start_inquiry(run: Run, cases: Sequence[int], chosen: ChosenModel) -> None:
-    """Only the model that gave an answer can explain it."""
+    """Only the model that gave an answer can explain it, unless the answer came from a log."""
 
     def keep(case: int, diagnosis: Diagnosis) -> None:
         set_diagnosis(run, case, asdict(diagnosis))

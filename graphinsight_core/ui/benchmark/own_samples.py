@@ -1,0 +1,118 @@
+"""The user's own samples: how their file was read, and what their answers show."""
+
+from functools import lru_cache
+from html import escape
+
+import pandas as pd
+import streamlit as st
+
+from graphinsight_core.analysis.report import Report
+from graphinsight_core.datasets.sample import Sample
+from graphinsight_core.datasets.samples_file import SampleOptions, as_read, read_samples
+from graphinsight_core.errors import InputError
+from graphinsight_core.evaluation.findings import POSITION, findings_of
+from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.locations import EXAMPLE_LOG
+from graphinsight_core.methods.own_prompts import OwnPrompt
+from graphinsight_core.store.recordings import open_run
+from graphinsight_core.ui.benchmark.figures import shares_figure
+from graphinsight_core.ui.shared.address import one_of
+from graphinsight_core.ui.shared.charts import draw, show_table
+from graphinsight_core.ui.shared.markup import shortened, tag
+from graphinsight_core.ui.shared.navigation import page
+from graphinsight_core.ui.shared.runs import chosen_name
+from graphinsight_core.ui.shared.visitor import visitor_store
+from graphinsight_core.ui.shared.workspace import Workspace
+
+_ROWS_SHOWN, _LONGEST_PIECE = 200, 3000
+_FROM_THE_TOP = "display: block; height: 200px"
+_read = lru_cache(maxsize=2)(read_samples)
+
+
+def uploaded_samples(graph: Graph | None) -> tuple[Sample, ...]:
+    """Shows how the rows were read. With a graph, they are questions about it.
+
+    Raises InputError until there are some.
+    """
+    file = st.file_uploader(
+        "A table of questions" if graph else "A file of samples",
+        key="questions_file" if graph else "samples_file",
+        help="JSON Lines, JSON, CSV, TSV, xlsx or Parquet, with a row for each question.",
+    )
+    if file is None and graph:
+        raise InputError("Upload a table with the columns question, answer and perhaps evidence.")
+    if file is None:
+        about = "A log of an invented pipeline, with a real model's replies. Upload it to try this."
+        example = EXAMPLE_LOG.read_bytes
+        st.download_button(
+            "Get an example log", example, EXAMPLE_LOG.name, help=about, on_click="ignore"
+        )
+        raise InputError(
+            "Upload a file with a row for each sample: its prompt or messages (or a graph and a "
+            "question), the true answer, and perhaps the reply that was logged."
+        )
+    read = _read(file.getvalue(), SampleOptions(graph, questions_only=bool(graph)))
+    account = st.container()
+    if read.patterns:
+        usual = max(read.patterns, key=read.patterns.__getitem__)
+        pattern = st.text_input(
+            "How a fact is written",
+            usual,
+            key=f"fact_{file.file_id}",
+            placeholder="{source} -> {relation} -> {target}",
+            help="Plain text with the slots {source} and {target}, and perhaps {relation} and "
+            "{weight}. Any other {name} is skipped. Correct it if the wrong words are lit below.",
+        )
+        read = read if pattern == usual else _read(file.getvalue(), SampleOptions(graph, pattern))
+    account.html(tag("div", "remark text", "\n".join(read.notes)))
+    _preview(read.samples[:_ROWS_SHOWN], has_prompts=bool(read.patterns))
+    return read.samples
+
+
+def _preview(samples: tuple[Sample, ...], *, has_prompts: bool) -> None:
+    table = pd.DataFrame(map(as_read, samples))
+    rows, *beside = st.columns(2 if has_prompts else 1)
+    chosen = rows.dataframe(
+        table.loc[:, table.ne("").any()],
+        hide_index=True,
+        height=200,
+        row_height=28,
+        on_select="rerun" if has_prompts else "ignore",
+        selection_mode="single-row",
+    )
+    if has_prompts:
+        sample = samples[next(iter(chosen["selection"]["rows"]), 0)]  # type: ignore[index]
+        beside[0].html(_lit(sample.prompt, sample) if sample.prompt else "This row has a graph.")
+
+
+def _lit(prompt: OwnPrompt, sample: Sample) -> str:
+    """The prompt with its facts marked, and its evidence underlined."""
+    pieces = []
+    for piece in prompt.as_section(range(len(prompt.slots))).lines():
+        text = shortened(piece.text, _LONGEST_PIECE)
+        is_evidence = set(piece.edges) & set(sample.question.evidence)
+        text = tag("span", "evidence", text) if is_evidence else escape(text)
+        pieces.append(f"<mark>{text}</mark>" if piece.edges else text)
+    return (
+        f'<div class="gi-quote gi-prompt gi-text" style="{_FROM_THE_TOP}">{"".join(pieces)}</div>'
+    )
+
+
+def findings_view(report: Report, workspace: Workspace) -> None:
+    store = visitor_store()
+    if (found := findings_of(open_run(store, chosen_name(store)))) is None:
+        return
+    words, picture = st.columns(2, gap="medium")
+    with words:
+        st.html("".join(tag("p", "text", each) for each in (found.fault, *found.sentences)))
+        st.page_link(page("Errors"), label="Open the wrong answers", icon=":material/troubleshoot:")
+    if not found.splits:
+        return
+    with picture:
+        split = one_of("split", found.splits, of=("run",))
+        about = "Position, task, length, or a further column of your file."
+        st.selectbox("Exact match by", found.splits, help=about, **split.widget())
+        by = split.get()
+        title = f"{by}, in % of the facts" if by == POSITION else by
+        draw(shares_figure(found.splits[by], title), f"Exact match by {by}.")
+        show_table(found.table(by))
