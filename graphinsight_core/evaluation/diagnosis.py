@@ -288,9 +288,7 @@ def logged_models(run: Run) -> list[str]:
     if not any(variant.definition().is_logged for variant in run.variants):
         return []
     logs = (sample.logged for sample in load_dataset(run).samples)
-    return list(
-        dict.fromkeys(each.model or "which the file does not name" for each in logs if each)
-    )
+    return list(dict.fromkeys(each.model or "an unnamed model" for each in logs if each))
 
 
 def answer_of(trial: Trial) -> str:

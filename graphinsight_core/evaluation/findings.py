@@ -26,7 +26,7 @@ _FIFTHS = ("0–20%", "20–40%", "40–60%", "60–80%", "80–100%")
 _MOST_GROUPS = 12  # of a column that is worth grouping by
 _CORRELATION = (
     "These prompts were not shuffled, so what position shows is a correlation, until the "
-    "experiments of “Why wrong?” (`diagnose`) have run."
+    "experiments of “Why wrong?” (the command diagnose) have run."
 )
 
 
@@ -140,6 +140,8 @@ def _of_the_rest(table: pd.DataFrame) -> Iterator[str]:
         if statuses[key]
     ]
     yield f"{right:,} were exact ({share})" + (f", and {', '.join(unread)}." if unread else ".")
+    if lacking := int(table.loc[table["status"] != "ok", "lacking"].sum()):
+        yield f"In {lacking:,} of those with no answer, too, the evidence was not in the prompt."
     if bare := int((table["edges"] == 0).sum()):
         yield f"No facts were found in {counted(bare, 'prompt')}, which cannot be diagnosed."
 

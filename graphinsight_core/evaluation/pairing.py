@@ -43,8 +43,8 @@ class Pairing:
                 f"On {counted(row.n, 'shared question')}, “{self.first.name}” "
                 f"({method_label(before[row.method])}) is exact on {row.before:.2f} and "
                 f"“{self.second.name}” ({method_label(row.method)}) on {row.after:.2f}. The "
-                f"difference is {with_interval(row, '+')}: {judged}, p {p_value(row.p_holm)}. Only "
-                f"the first gets {row.broke:,} right, and only the second {row.fixed:,}."
+                f"difference is {with_interval(row, '+')}: {judged}, p {p_value(row.p_holm)}. They "
+                f"differ on {row.broke + row.fixed:,}: the first is right on {row.broke:,} of those."
             )
         return said
 

@@ -1,7 +1,6 @@
 """The user's own samples: how their file was read, and what their answers show."""
 
 from functools import lru_cache
-from html import escape
 
 import pandas as pd
 import streamlit as st
@@ -13,19 +12,18 @@ from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.findings import POSITION, findings_of
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.locations import EXAMPLE_LOG
-from graphinsight_core.methods.own_prompts import OwnPrompt
 from graphinsight_core.store.recordings import open_run
 from graphinsight_core.ui.benchmark.figures import shares_figure
 from graphinsight_core.ui.shared.address import one_of
+from graphinsight_core.ui.shared.answer_html import own_prompt_html
 from graphinsight_core.ui.shared.charts import draw, show_table
-from graphinsight_core.ui.shared.markup import shortened, tag
+from graphinsight_core.ui.shared.markup import tag
 from graphinsight_core.ui.shared.navigation import page
 from graphinsight_core.ui.shared.runs import chosen_name
 from graphinsight_core.ui.shared.visitor import visitor_store
 from graphinsight_core.ui.shared.workspace import Workspace
 
-_ROWS_SHOWN, _LONGEST_PIECE = 200, 3000
-_FROM_THE_TOP = "display: block; height: 200px"
+_ROWS_SHOWN = 200
 _read = lru_cache(maxsize=2)(read_samples)
 
 
@@ -82,20 +80,11 @@ def _preview(samples: tuple[Sample, ...], *, has_prompts: bool) -> None:
     )
     if has_prompts:
         sample = samples[next(iter(chosen["selection"]["rows"]), 0)]  # type: ignore[index]
-        beside[0].html(_lit(sample.prompt, sample) if sample.prompt else "This row has a graph.")
-
-
-def _lit(prompt: OwnPrompt, sample: Sample) -> str:
-    """The prompt with its facts marked, and its evidence underlined."""
-    pieces = []
-    for piece in prompt.as_section(range(len(prompt.slots))).lines():
-        text = shortened(piece.text, _LONGEST_PIECE)
-        is_evidence = set(piece.edges) & set(sample.question.evidence)
-        text = tag("span", "evidence", text) if is_evidence else escape(text)
-        pieces.append(f"<mark>{text}</mark>" if piece.edges else text)
-    return (
-        f'<div class="gi-quote gi-prompt gi-text" style="{_FROM_THE_TOP}">{"".join(pieces)}</div>'
-    )
+        beside[0].html(
+            own_prompt_html(sample.prompt, sample.question.evidence)
+            if sample.prompt
+            else "This row has a graph."
+        )
 
 
 def findings_view(report: Report, workspace: Workspace) -> None:

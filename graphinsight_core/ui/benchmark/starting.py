@@ -67,15 +67,6 @@ def _close() -> None:
 @plain_errors()
 def _form(workspace: Workspace) -> None:
     with st.container(horizontal=True):
-        key = st.segmented_control(
-            "Preset",
-            PRESETS,
-            default="taste",
-            required=True,
-            format_func=lambda key: PRESETS[key].label,
-            key="preset",
-            help="\n".join(f"- **{each.label}**: {each.about}" for each in PRESETS.values()),
-        )
         source = st.segmented_control(
             "Ask about",
             (_GENERATED, _OWN, _ASKED, _SAMPLES),
@@ -86,9 +77,10 @@ def _form(workspace: Workspace) -> None:
             "with the tasks, or with a table of your own questions. Or a file in which each row "
             "has its own graph or prompt, and perhaps a logged reply.",
         )
+        key = "taste" if source in (_ASKED, _SAMPLES) else _preset_picker()
         name = st.text_input(
             "Name",
-            free_name(visitor_store(), "my-samples" if source == _SAMPLES else key),
+            free_name(visitor_store(), "my-samples" if source in (_ASKED, _SAMPLES) else key),
             max_chars=80,
             help="The name of a stored run resumes it, if the settings are the same.",
         )
@@ -114,6 +106,18 @@ def _form(workspace: Workspace) -> None:
         return
     about = "The run goes on in the background, even if this tab is closed."
     _start_row(workspace, name.strip(), settings, given, "Start", about)
+
+
+def _preset_picker() -> str:
+    return st.segmented_control(
+        "Preset",
+        PRESETS,
+        default="taste",
+        required=True,
+        format_func=lambda key: PRESETS[key].label,
+        key="preset",
+        help="\n".join(f"- **{each.label}**: {each.about}" for each in PRESETS.values()),
+    )
 
 
 def _method_inputs(key: str, preset: RunSettings) -> RunSettings:

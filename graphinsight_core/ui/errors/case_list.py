@@ -1,6 +1,6 @@
 """The list of cases: filtering it, and stepping through it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import date
 from typing import Any
@@ -15,8 +15,8 @@ from graphinsight_core.evaluation.diagnosis import VERDICTS, Diagnosis
 from graphinsight_core.store.remarks import Remark
 from graphinsight_core.store.runs import Run
 from graphinsight_core.store.table import EVIDENCE_REGIONS
-from graphinsight_core.store.trials import short_texts
-from graphinsight_core.tasks.table import RUN_TASKS
+from graphinsight_core.store.trials import ShortTexts, short_texts
+from graphinsight_core.tasks.table import TASKS, task_label
 from graphinsight_core.ui.shared.address import (
     Field,
     Link,
@@ -44,7 +44,9 @@ class Narrowing:
     def __init__(self, run: Run, table: pd.DataFrame, remarks: Mapping[int, Remark]) -> None:
         self._remarks, self._span = remarks, (int(table.nodes.min()), int(table.nodes.max()))
         self._options = {
-            "only_task": [key for key in RUN_TASKS if key in run.settings.source.tasks],
+            "only_task": [
+                key for key in table.task.cat.categories if key in run.settings.source.tasks
+            ],
             "only_method": list(dict.fromkeys(run.settings.keys)),
             "region": list(EVIDENCE_REGIONS),
             "tag": sorted({remark.tag for remark in remarks.values()} - {""}),
@@ -89,7 +91,7 @@ class Narrowing:
             return self._fields[name].widget()
 
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            several("Task", "only_task", lambda key: RUN_TASKS[key].label, "What was asked.")
+            several("Task", "only_task", task_label, "What was asked.")
             several("Method", "only_method", method_label, "How the graph was put to the model.")
             about = "The region that holds all of a question's evidence; spread if none does."
             several("Evidence in", "region", str.capitalize, about)
@@ -183,8 +185,12 @@ def stepper(field: Field[int | None], cases: pd.Index) -> int:
     return place
 
 
-def _in_brief(task: str, nodes: Sequence[str]) -> str:
-    return RUN_TASKS[task].label + f": {shortened(', '.join(nodes), 60)}" * bool(nodes)
+def _in_brief(task: str, texts: ShortTexts) -> str:
+    """A built-in question by its task and nodes; a user's in their own words."""
+    if task not in TASKS:
+        return shortened(texts.question, 80)
+    nodes = f": {shortened(', '.join(texts.nodes), 60)}" if texts.nodes else ""
+    return task_label(task) + nodes
 
 
 def case_table(
@@ -207,7 +213,7 @@ def case_table(
     rows = [
         {
             "Method": method_label(row.method),
-            "Question": _in_brief(row.task, texts[row.trial].nodes),
+            "Question": _in_brief(row.task, texts[row.trial]),
             "Answer": shortened(texts[row.trial].answer, 80),
             "Truth": shortened(texts[row.trial].truth, 80),
             "Nodes": row.nodes,

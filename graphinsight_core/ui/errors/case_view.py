@@ -46,6 +46,10 @@ def case_view(
     chosen: ChosenModel,
 ) -> None:
     trial, row = load_trial(run, case), table.loc[case]
+    if not trial.graph.edges:  # a prompt with no facts has nothing to draw
+        st.html(tag("div", "question text", trial.question.text))
+        _answer_with_remarks(run, trial, row, remark)
+        return
     same_question = table.index[(table.question == row.question) & ~table.swept]
     others = [load_trial(run, other) for other in same_question if other != case]
     selection = Selection.current(trial.graph, trial.layout.settings.measure, "lit", ("case",))
@@ -66,11 +70,7 @@ def case_view(
             st.html(verdict)
         elif can_explain(trial) and why_wrong_button("why_case", disabled=is_busy(run)):
             start_inquiry(run, [case], chosen)
-        with st.container(border=True):
-            answer_card(trial, recorded=recorded)
-        if trial.attempt.status not in UNSCORED:
-            _grade_control(run, case, row.overruled)
-        _remark_controls(run, case, remark)
+        _answer_with_remarks(run, trial, row, remark)
     with drawing:
         if can_draw(trial.graph):
             nodes, grade = selection.nodes or trial.question.query.nodes, trial.grade
@@ -104,6 +104,14 @@ def case_view(
             ],
             key="download_case",
         )
+
+
+def _answer_with_remarks(run: Run, trial: Trial, row: pd.Series, remark: Remark) -> None:
+    with st.container(border=True):
+        answer_card(trial, recorded=f"{row.recorded:%Y-%m-%d}")
+    if trial.attempt.status not in UNSCORED:
+        _grade_control(run, int(row.trial), row.overruled)
+    _remark_controls(run, int(row.trial), remark)
 
 
 def _of(others: list[Trial]) -> dict[str, str]:

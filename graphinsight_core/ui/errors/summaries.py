@@ -110,7 +110,7 @@ def tally_view(
     with st.container(horizontal=True, vertical_alignment="bottom"):
         about = "How many of the selection's wrong answers to examine next, drawn at random."
         most = _MOST_FOR_VISITORS if run.store.visitor else 1000
-        tied = number("examine", 6, 1, most).widget()
+        tied = number("examine", 10, 1, most).widget()
         count = st.number_input("Wrong answers", 1, most, help=about, width=150, **tied)
         wrong, right = sample_cases(table, count, diagnoses)
         wanted = why_wrong_button("why_selection", disabled=is_busy(run) or not wrong)
@@ -129,7 +129,7 @@ def tally_view(
 
 
 def _results(found: list[Diagnosis]) -> None:
-    verdicts, flips = st.columns(2, gap="medium")
+    verdicts, flips = st.columns([2, 3], gap="medium")
     tally = verdict_tally(found)
     with verdicts:
         st.subheader(f"Verdicts on {counted(sum(tally.values()), 'answer')}", anchor=False)

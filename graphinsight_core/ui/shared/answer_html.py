@@ -1,6 +1,6 @@
 """An answer and all that led to it, as words and HTML, for a page or a download."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from html import escape
 
 from graphinsight_core.encodings.lines import Section, sentence
@@ -9,6 +9,7 @@ from graphinsight_core.evaluation.answering import Exchange
 from graphinsight_core.evaluation.trials import Trial
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.methods.layout import Layout, Method
+from graphinsight_core.methods.own_prompts import OwnPrompt
 from graphinsight_core.methods.prompts import description, extent_in_words
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.questions import Question
@@ -28,6 +29,10 @@ def truth_in_words(question: Question) -> str:
 
 
 def evidence_in_words(layout: Layout, question: Question) -> str:
+    if question.lacks_evidence:
+        return "not in the prompt, so this is the retriever's fault"
+    if not len(layout.order):
+        return "no facts were found in the prompt, so this case cannot be diagnosed"
     if len(question.evidence) == len(layout.order) > 1:
         return "the whole description"
     if question.is_evidence_suggested and not question.evidence:
@@ -52,7 +57,8 @@ def misreading_in_words(trial: Trial) -> str:
     if found[1:]:
         return f"{len(found):,} sentences state this answer, and it is not known which was read"
     asked = f"asked at {at(evidence[0])}, " if len(evidence) == 1 else ""
-    return f"{asked}read from {at(found[0])}: “{sentence(layout.written[found[0]])}”"
+    fact = layout.prompt.fact(found[0]) if layout.prompt else sentence(layout.written[found[0]])
+    return f"{asked}read from {at(found[0])}: “{fact}”"
 
 
 def heading_html(label: str, verdict: str) -> str:
@@ -165,7 +171,7 @@ def _facts(trial: Trial) -> dict[str, str]:
 
 
 def _provenance(trial: Trial, recorded: str) -> str:
-    if trial.attempt.status in UNSCORED or trial.attempt.by_code:
+    if trial.attempt.status in UNSCORED or not trial.layout.method.needs_model:
         return str(trial.model)
     when = f"recorded on {recorded}" if recorded else f"live in {trial.seconds:.1f} s"
     return f"{trial.model}, {when}"
@@ -206,12 +212,19 @@ def prompt_html(trial: Trial, step: Exchange) -> str:
     return f'<div class="gi-quote gi-prompt"><div class="gi-text">{text}</div></div>'
 
 
+def own_prompt_html(prompt: OwnPrompt, evidence: Collection[int]) -> str:
+    """A user's prompt as they wrote it, with its facts marked and its evidence underlined."""
+    styles = dict.fromkeys(range(len(prompt.slots)), "fact") | dict.fromkeys(evidence, "evidence")
+    text = _underlined(prompt.as_section(range(len(prompt.slots))), styles)
+    return f'<div class="gi-quote gi-prompt gi-own gi-text">{text}</div>'
+
+
 def _underlined(section: Section, styles: Mapping[int, str]) -> str:
     lines, room = [], _LONGEST_PROMPT
     for line in section.lines():
         text = shortened(line.text, max(1, room))
         style = " ".join(sorted({styles[edge] for edge in line.edges if edge in styles}))
         lines.append(tag("span", style, text) if style else escape(text))
-        if (room := room - len(line.text) - 1) < -1:
+        if (room := room - len(line.text) - len(section.between)) < -1:
             break
-    return "\n".join(lines)
+    return section.between.join(lines)

@@ -35,7 +35,8 @@ def edit_view(cases: Mapping[str, Case], chosen: ChosenModel, *, of: str = "meth
 
     Gives whether a description has been edited.
     """
-    cases = {label: case for label, case in cases.items() if not case.layout.method.reader}
+    # A user's own prompt may only be reordered, which "Why wrong?" does.
+    cases = {k: c for k, c in cases.items() if c.layout.method.needs_model and not c.layout.prompt}
     if not cases or not 0 < len(next(iter(cases.values())).layout.order) <= _MOST_SENTENCES:
         return False
     about = "Move, flip or remove a sentence, and the sidebar's model answers again."

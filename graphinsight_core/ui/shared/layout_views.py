@@ -229,12 +229,15 @@ def encoded_html(
     With no `height` to scroll in, only those lines are given, each with its number.
     """
     wanted, wrong, blocks, rows = set(lit), set(misread), layout.placement.blocks, list[str]()
-    for number, line in enumerate(description(layout).lines(), 1):
+    lines, unit = description(layout).lines(), "fact" if layout.prompt else "line"
+    if layout.prompt:  # its facts may share a line, so they are listed alone
+        lines = (piece for piece in lines if piece.edges)
+    for number, line in enumerate(lines, 1):
         is_lit = not wanted.isdisjoint(line.edges)
         is_misread = not is_lit and not wrong.isdisjoint(line.edges)
         if len(rows) < _MAX_SHOWN and (is_lit or is_misread or height):
             colour = block_colour(blocks.of_edge[line.edges[0]]) if line.edges else "transparent"
-            place = "" if height else tag("span", "quiet", f"line {number:,}  ")
+            place = "" if height else tag("span", "quiet", f"{unit} {number:,}  ")
             kind = " gi-lit" if is_lit else " gi-misread" if is_misread else ""
             style = f'class="gi-line{kind}" style="border-color: {colour}"'
             edges = f'data-edges="{list(map(int, line.edges))}"'  # for a downloaded page's clicks

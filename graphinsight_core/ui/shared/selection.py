@@ -116,6 +116,7 @@ def whereabouts(layout: Layout, edges: Collection[int]) -> str:
     """Where some edges stand in a sequence, such as "2 in the head, 5 in the middle"."""
     positions = layout.positions[list(edges)].tolist()
     regions, unit = layout.placement.regions, layout.method.encoding.unit
+    unit = "fact" if layout.prompt else unit
     if not positions:
         return f"no {unit}"
     if len(positions) == 1:
