@@ -44,7 +44,7 @@ class Pairing:
                 f"({method_label(before[row.method])}) is exact on {row.before:.2f} and "
                 f"“{self.second.name}” ({method_label(row.method)}) on {row.after:.2f}. The "
                 f"difference is {with_interval(row, '+')}: {judged}, p {p_value(row.p_holm)}. They "
-                f"differ on {row.broke + row.fixed:,}: the first is right on {row.broke:,} of those."
+                f"differ on {row.broke + row.fixed:,}: the first is right on {row.broke:,}."
             )
         return said
 
