@@ -58,7 +58,7 @@ function createNetwork(view) {
     layout: { improvedLayout: false },
     interaction: { dragNodes: false, selectConnectedEdges: false, tooltipDelay: 120 },
     nodes: { chosen: false },
-    edges: { chosen: false, smooth: false, arrows: { to: { scaleFactor: 0.75 } } },
+    edges: { chosen: false, smooth: false },
   });
   network.on("click", ({ nodes: [node], edges: [edge] }) => {
     network.unselectAll();
@@ -68,6 +68,10 @@ function createNetwork(view) {
     else view.pick("nothing", 0);
   });
   for (const move of ["zoom", "dragEnd"]) network.on(move, () => (view.fit.hidden = false));
+  network.on("zoom", () => {
+    clearTimeout(view.settling);
+    view.settling = setTimeout(() => draw(view), 200);
+  });
   // The wheel scrolls the page, unless a pinch or Ctrl says that zoom is meant.
   const onWheel = (event) => {
     if (!event.ctrlKey && !event.metaKey) event.stopPropagation();
@@ -76,6 +80,7 @@ function createNetwork(view) {
   view.fit.onclick = () => {
     network.moveTo({ position: { x: 0, y: 0 }, scale: 1 });
     view.fit.hidden = true;
+    draw(view);
   };
   view.canvas.network = network;
   return network;
@@ -139,14 +144,16 @@ async function draw(view) {
   const style = getComputedStyle(view.frame);
   const [ink, paper] = [style.color, style.getPropertyValue("--st-background-color").trim()];
   const data = view.found === undefined ? view.data : around(view.data, view.found);
-  const signature = JSON.stringify([data, width, height, ink]);
+  const moved = !view.fit.hidden && view.graph === data.graph;
+  const closeness = moved ? Math.max(1, view.network.getScale()) : 1; // zooming in makes room, as words keep their size
+  const signature = JSON.stringify([data, width, height, ink, closeness]);
   if (signature === view.drawn) return;
   view.drawn = signature;
 
   const [litNodes, litEdges] = [new Set(data.lit_nodes), new Set(data.lit_edges)];
   const fades = litNodes.size + litEdges.size > 0;
   const { spots, zoom } = arrange(data, width, height);
-  const baseFontSize = 12 * Math.max(1, zoom * 0.95);
+  const baseFontSize = (12 * Math.max(1, zoom * 0.95)) / (data.inside ? 1 : closeness);
   const urgency = ({ id, marked }) => 2 * data.chosen.includes(id) + Boolean(marked || litNodes.has(id));
   const named = data.inside ? new Set(spots.map(({ id }) => id)) : labelsThatFit(data.nodes, spots, baseFontSize, urgency);
   const nodes = data.nodes.map((node, place) => {
@@ -170,7 +177,7 @@ async function draw(view) {
         size: fontSize,
         face: style.fontFamily,
         strokeColor: paper,
-        strokeWidth: inside ? 0 : 3,
+        strokeWidth: inside ? 0 : 3 / closeness,
         vadjust: inside ? -size - fontSize - 2.5 : -5,
       },
     };
@@ -181,14 +188,14 @@ async function draw(view) {
       ...edge,
       // Every relation is named on a small graph, and on a larger one those that are lit.
       label: (lit && litEdges.size <= MOST_LABELS) || data.edges.length <= MOST_LABELS ? edge.relation : undefined,
-      font: { color: ink, size: baseFontSize - 1, face: style.fontFamily, strokeColor: paper, strokeWidth: 4, align: "middle" },
+      font: { color: ink, size: 0.9 * baseFontSize, face: style.fontFamily, strokeColor: paper, strokeWidth: 3 / closeness, align: "top" },
+      arrows: { to: { ...edge.arrows.to, scaleFactor: data.edges.length <= MOST_LABELS && !lit ? 1 : 0.6 } },
       width: lit ? 3 : edge.width,
       color: { color: edge.color, opacity: lit ? 1 : fades ? FADED : edge.opacity },
     };
   });
 
   const network = (view.network ??= createNetwork(view));
-  const moved = !view.fit.hidden && view.graph === data.graph;
   const camera = moved
     ? { position: network.getViewPosition(), scale: network.getScale() }
     : { position: { x: 0, y: 0 }, scale: 1 };
@@ -235,6 +242,7 @@ export default function ({ data: bytes, parentElement, setTriggerValue }) {
   draw(view);
   return () => {
     view.resizing.disconnect();
+    clearTimeout(view.settling);
     view.network?.destroy();
     view.frame.remove();
     views.delete(parentElement);

@@ -3,7 +3,12 @@
 import streamlit as st
 
 from graphinsight_core.graphs.summary import counted
-from graphinsight_core.ui.graph.choosing import example_picker, generator_form, receipt_view
+from graphinsight_core.ui.graph.choosing import (
+    example_picker,
+    generator_form,
+    notes_view,
+    receipt_view,
+)
 from graphinsight_core.ui.graph.files import paste_box, reading_controls, uploader
 from graphinsight_core.ui.shared.address import one_of, tabs
 from graphinsight_core.ui.shared.graph_size import (
@@ -39,7 +44,8 @@ with open_page("Graph") as workspace:
         with samples:
             example_picker(source)
         with st.container():
-            reading_controls(source)
+            reading_controls(source, result.container())
+            notes_view(source)
 
     with result:
         title(f"{shortened(graph.name, 60)} takes {counted(len(graph.edges), 'sentence')} to tell")

@@ -13,6 +13,7 @@ from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.diagnosis import answer_of
 from graphinsight_core.evaluation.trials import Trial, lookup_trial, run_trial
 from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.graphs.readers.reading import EDGE_ROLES, NODE_ROLES
 from graphinsight_core.graphs.readers.refusals import listed
 from graphinsight_core.graphs.summary import counted, headline, summarise
 from graphinsight_core.methods.table import (
@@ -60,9 +61,9 @@ def inspect_command(arguments: Namespace) -> int:
     for what, values in (("Relations", summary.relations), ("Node types", summary.node_types)):
         if values:
             say(f"{what}: {listed(values)}")
-    for role in ("source", "target", "weight", "relation"):
+    for role in EDGE_ROLES + NODE_ROLES:
         if column := getattr(receipt, role):
-            say(f"{role.capitalize()}: {column}")
+            say(f"{role.replace('_', ' ').capitalize()}: {column}")
     for note in receipt.notes:
         say(f"Note: {note}")
     if graph.edges:

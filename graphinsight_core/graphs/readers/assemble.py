@@ -44,13 +44,14 @@ def assemble(
     ends = choose_ends(parsed, options)
     parsed = _with_node_records_apart(parsed, ends)
     check_limit(parsed.edges.size // (2 if parsed.is_matrix else 1), "edges")
-    tables = {"the nodes": parsed.nodes} if parsed.nodes.size else {}
-    tables |= beside
+    tables = {"the nodes": parsed.nodes, **beside} if parsed.nodes.size else beside
     in_edges = nodes_in_edges(parsed.edges, ends, are_declared=bool(tables))
     roles = edge_roles(parsed, ends, options)
 
     written = in_edges.cells(END)
-    nodes = Nodes(dict.fromkeys(written), options, has_relations="relation" in roles)
+    distinct: dict[str, str] = {}
+    written = list(map(distinct.setdefault, written, written))  # a node's edges share one string
+    nodes = Nodes(distinct, options, has_relations="relation" in roles)
     for whose, table in tables.items():
         check_limit(table.size, "nodes")
         nodes.declare(table, whose, is_separate=whose in beside)
@@ -59,8 +60,9 @@ def assemble(
         unused = nodes.add(in_edges, END, [ids[end] for end in written])
         used.update(*(pair for word, pair in ends.details.items() if word not in unused))
     names, name_notes = _shown_names(nodes.names)
-    shown = {end: names[node] for end, node in ids.items()}  # a node's edges share one string
-    edges, edge_notes = _edges(parsed, list(map(shown.__getitem__, written)), roles, options)
+    if (shown := {end: names[node] for end, node in ids.items()}) != distinct:
+        written = list(map(shown.__getitem__, written))
+    edges, edge_notes = _edges(parsed, written, roles, options)
     direction = _settle_direction(edges, parsed, ends, roles, options)
     check_limit(len(direction.edges), "edges")
     types = by_node(names, nodes.joined("node_type", ", "))
@@ -108,7 +110,7 @@ def _edges(
 ) -> tuple[list[Edge], list[str]]:
     """`ends` has each edge's source and target in turn."""
     records, notes = parsed.edges, []
-    if "" in ends:
+    if not all(ends):
         row, side = divmod(ends.index(""), 2)
         end, place = EDGE_ROLES[side], records.place(row)
         raise InputError(f"There is no {end} in {place}: add it or drop the edge.")

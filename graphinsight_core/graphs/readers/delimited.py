@@ -23,13 +23,12 @@ def split_text(text: str) -> Grid:
     comments = [line.lstrip("#% \t") for line in text[:start].split("\n", SAMPLE)[:SAMPLE]]
     separator = _find_separator(text[start : start + 300_000])
     check_limit(text.count(separator) if separator != " " else 0, "cells")
+    check_limit(text.count("\n", start) - text.count("\n\n") - SAMPLE, "edges")
     rows, lines = [], []
     for line, row in _split(text[start:], separator, text.count("\n", 0, start) + 1):
         if row and (row[0].strip() or filled(row)):
             rows.append(row)
             lines.append(line)
-            if len(rows) > LIMITS["edges"] + SAMPLE:
-                check_limit(len(rows), "edges")
     check_limit(max(map(len, rows), default=0), "columns")
     grid = Grid(f"{_FORMATS[separator]}-separated", rows, lines, separator, filled(comments))
     if any(text.find(mark, start) >= 0 for mark in _COMMENT_MARKS):

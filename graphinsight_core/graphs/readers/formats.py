@@ -39,7 +39,7 @@ _SIGNS: tuple[tuple[str, Callable[[str], Parsed] | str], ...] = (
     (rf"{GAP}(?:\{{\s*(?:[\"'}}/]|\w+\s*:|\Z)|\[\s*(?:[\[{{\]]|\Z))", read_json),
     (r'\s*\[\s*"[^\n]*\][ \t]*\n\s*\[', read_json),
     (_PYTHON_LIST, "a list in brackets: put one edge on each line, without brackets"),
-    (r"(?:.*+\n)*?[ \t]*\*[ \t]*vertices(?:[ \t]+\S|[ \t]*\n)", read_pajek),
+    (r"(?:.*+\n)*?[ \t]*\*[ \t]*(?a:vertices)(?:[ \t]+\S|[ \t]*\n)", read_pajek),
     (rf"(?:.*+\n)*?[ \t]*(?:{OPENING}\s*(?:From|These)\snode|{_SENTENCE})", read_sentences),
     (r"(?:\s*+#.*[^}\n]\n)*+\s*+.*[^\"][ \t,;|]\{(?:'.*)?\}[ \t]*(?:\n|\Z)", read_networkx_list),
     (r"%PDF-", "a PDF"),

@@ -61,6 +61,8 @@ class Grid:
 
 
 def column(rows: Sequence[Row], index: int) -> list[str]:
+    if min(map(len, rows), default=0) > index:  # as is usual, and twice as fast
+        return [row[index] for row in rows]
     return [row[index] if index < len(row) else "" for row in rows]
 
 

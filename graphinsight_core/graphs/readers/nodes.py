@@ -74,10 +74,9 @@ class Nodes:
         if "" in (tidied := tidy_cells(ids)):
             raise InputError(f"In {whose}, {table.place(tidied.index(''))} has no id.")
         if key != "id" or is_separate:
-            self.notes.append(f"The edges name {whose} by {quoted(key)}.")
-        own_ids = [table.cells(name) for name in fields_for("id", table.fields)][:1]
-        if own_ids and not fields_for("id", [key]):  # two ids of one name are still two nodes
-            pairs = list(zip(ids, *own_ids, strict=True))
+            self.notes.append(f"The edges' ends were found under {quoted(key)} in {whose}.")
+        if (id_fields := fields_for("id", table.fields)) and key not in id_fields:
+            pairs = list(zip(ids, table.cells(id_fields[0]), strict=True))  # two ids stay two nodes
             first = dict(reversed(pairs))
             ids = [node if own == first[node] else f"{node} ({own})" for node, own in pairs]
         if repeats := len(ids) - len({*ids}):
@@ -96,7 +95,7 @@ class Nodes:
         seen: dict[str, str] = {}
         for node in added:  # where names are typed row by row, "Mill" beside "mill" is often a slip
             if (
-                other := seen.setdefault(" ".join(node.casefold().split()).rstrip("."), node)
+                other := seen.setdefault(node.casefold().replace("\xa0", " ").rstrip("."), node)
             ) != node:
                 self.notes.append(f"{quoted(other)} and {quoted(node)} were kept as two nodes.")
                 break

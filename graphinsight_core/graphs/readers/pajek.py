@@ -64,8 +64,6 @@ def _first_network(text: str) -> tuple[list[_Section], list[str]]:
             raise InputError(f"The section {quoted(row)} in line {line} is not expected there.")
         elif sections and row and row[0] not in "%#":
             sections[-1].rows.append((line, row))
-    if not sections:
-        raise InputError("The Pajek file has no *Vertices line.")
     return sections, []
 
 

@@ -30,7 +30,7 @@ def read_parquet(data: bytes) -> Grid:
     except (pyarrow.ArrowException, OSError, OverflowError, ValueError) as error:
         raise InputError("The Parquet file is damaged or incomplete.") from error
     rows = [table.column_names, *filter(filled, map(list, zip(*columns, strict=True)))]
-    return Grid("Parquet", rows, range(len(rows))).noting(*left_out("the Parquet file", unread))
+    return Grid("Parquet", rows, range(len(rows))).noting(*left_out("the columns", unread))
 
 
 def _batches(file: Any, names: list[str]) -> Iterator[Any]:

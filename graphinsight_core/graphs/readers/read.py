@@ -1,5 +1,6 @@
 """The one way in: a format's parser finds records, and `assemble` makes them a graph."""
 
+import gc
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -17,7 +18,6 @@ from graphinsight_core.graphs.readers.grid import Grid
 from graphinsight_core.graphs.readers.json_graphs import parse_edges
 from graphinsight_core.graphs.readers.parquet import read_parquet
 from graphinsight_core.graphs.readers.reading import Reading, ReadOptions
-from graphinsight_core.graphs.readers.records import Parsed
 from graphinsight_core.graphs.readers.refusals import MAX_BYTES, quoted
 from graphinsight_core.graphs.readers.table import edge_table, node_table, read_grid
 from graphinsight_core.graphs.readers.text import decode
@@ -34,13 +34,12 @@ NamedFile = tuple[str, bytes]
 
 def file_bytes(path: AnyPath) -> bytes:
     """Never much more than the limit."""
-    path = Path(path)
     try:
-        with path.open("rb") as file:
+        with Path(path).open("rb") as file:
             # In pieces, since one read would set aside the whole limit, however small the file.
             return b"".join(islice(iter(lambda: file.read(_PIECE), b""), MAX_BYTES // _PIECE + 1))
     except (OSError, ValueError) as error:
-        cause = "it is a folder" if path.is_dir() else getattr(error, "strerror", error)
+        cause = "it is a folder" if Path(path).is_dir() else getattr(error, "strerror", error)
         raise InputError(f"Cannot open {str(path)!r}: {cause}.") from None
 
 
@@ -80,26 +79,28 @@ def read_edges(edges: Sequence[Any], directed: bool | None = None, name: str = "
 
 
 def _read(files: Unpacked, name: str, options: ReadOptions, nodes: NamedFile | None) -> Reading:
+    was_collecting, data, grids = gc.isenabled(), files.content, dict[str, Grid]()
+    gc.disable()  # looking for cycles among a big file's rows finds none, and doubles the time
     try:
-        parsed, grids = _parse(files.content, options)
+        if data.startswith(ZIP_START):
+            edges, grids = read_workbook(data, options.sheet)
+            parsed = read_grid(edges, options)
+        elif data.startswith(_PARQUET_START):
+            parsed = edge_table(read_parquet(data), options, has_header=True)
+        else:
+            parsed = parse_text(_plain_text(data), options)
         for title, content in [nodes] if nodes else files.node_files.items():
             grids[quoted(title)] = _node_grid(content)
         tables = {whose: node_table(grid) for whose, grid in grids.items() if grid.rows}
-        notes = [*files.notes, *parsed.notes, *(n for each in tables.values() for n in each.notes)]
+        notes = [*files.notes, *parsed.notes]
+        notes += [f"{note[:-1]}, in {whose}." for whose in tables for note in tables[whose].notes]
         records = {whose: table.nodes for whose, table in tables.items()}
         return assemble(replace(parsed, notes=notes), name, options, records)
     except RecursionError:
         raise InputError("The file has more levels of nesting than the limit.") from None
-
-
-def _parse(data: bytes, options: ReadOptions) -> tuple[Parsed, dict[str, Grid]]:
-    """Gives the graph's records, and any sheets of nodes."""
-    if data.startswith(ZIP_START):
-        edges, node_sheets = read_workbook(data, options.sheet)
-        return read_grid(edges, options), node_sheets
-    if data.startswith(_PARQUET_START):
-        return edge_table(read_parquet(data), options, has_header=True), {}
-    return parse_text(_plain_text(data), options), {}
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def _node_grid(data: bytes) -> Grid:

@@ -25,8 +25,7 @@ from graphinsight_core.graphs.readers.refusals import check_limit, quoted
 from graphinsight_core.graphs.readers.vocabulary import fields_for, is_total
 from graphinsight_core.graphs.summary import counted
 
-# The line under the header of a Markdown table.
-_RULE = re.compile(r":?-{3,}:?|:-+:?|-+:")
+_RULE = re.compile(r":?-{3,}:?|:-+:?|-+:")  # under the header of a Markdown table
 # What an edge list's opening comments say, as KONECT, SNAP and people write them.
 _KONECT = re.compile(r"(sym|asym|bip)\b\s*(\w*)")
 _KONECT_SIZES = re.compile(r"(?P<edges>\d{1,30})\s+(?P<nodes>\d{1,30})\s+\d+\s*")

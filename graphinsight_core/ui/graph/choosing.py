@@ -12,7 +12,7 @@ from graphinsight_core.graphs.generators import (
     MAX_NODES,
     Recipe,
 )
-from graphinsight_core.graphs.readers.reading import EDGE_ROLES, NODE_ROLES
+from graphinsight_core.graphs.readers.reading import EDGE_ROLES, NODE_ROLES, Receipt
 from graphinsight_core.graphs.summary import headline, summarise
 from graphinsight_core.ui.shared.address import scoped
 from graphinsight_core.ui.shared.markup import facts_html, literal, shortened
@@ -99,7 +99,6 @@ def receipt_view(source: Source) -> None:
     for label, values in (("Relations", summary.relations), ("Node types", summary.node_types)):
         if values:
             facts[label] = shortened(", ".join(values[:40]), 300)
-    notes: tuple[str, ...] = ()
     if isinstance(origin, str):
         facts["Sample"] = EXAMPLES[origin].label
     elif isinstance(origin, Recipe):
@@ -108,10 +107,13 @@ def receipt_view(source: Source) -> None:
         roles = {role.replace("_", " "): getattr(origin, role) for role in EDGE_ROLES + NODE_ROLES}
         used = ", ".join(f"{role} from “{name}”" for role, name in roles.items() if name)
         facts["Read as"] = f"{origin.format}: {used}" if used else origin.format
-        notes = origin.notes
     if source.part:
         facts["Part of"] = f"{source.whole.name}: {headline(source.whole)}"
     st.html(facts_html(facts))
-    if notes:
-        bullet = "- " * (len(notes) > 1)
-        st.info("\n".join(bullet + literal(note) for note in notes), icon=":material/info:")
+
+
+def notes_view(source: Source) -> None:
+    """What the reader assumed about the current file, and what it left out."""
+    if isinstance(source.origin, Receipt) and source.origin.notes:
+        heading = f"**How {literal(shortened(source.whole.name, 60))} was read**"
+        st.info("\n".join([heading, *(f"- {literal(note)}" for note in source.origin.notes)]))

@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.readers import MAX_BYTES, ColumnError, ReadOptions, read_bytes
@@ -81,11 +83,12 @@ def uploader() -> None:
         files, seen = st.session_state["upload"], st.session_state.get("uploads_seen", ())
         st.session_state["uploads_seen"] = {file.file_id for file in files}
         new = [file for file in files if file.file_id not in seen]
-        earlier = [file for file in files if file.file_id in seen]
-        # A table of nodes belongs with its edges, whichever of the two comes first.
-        is_of_nodes = [bool(NODES_NAME.search(file.name)) for file in earlier + new]
-        if new and len(is_of_nodes) == 2 and sum(is_of_nodes) == 1:
-            new = earlier + new
+        # A table of nodes goes with the table of edges that came just before it, or just after.
+        pair = [file for file in files if file.file_id == st.session_state.get("unpaired")] + new
+        kinds = {(bool(NODES_NAME.search(file.name)), Path(file.name).suffix) for file in pair}
+        if len(pair) == len(kinds) == 2 and len({suffix for _, suffix in kinds}) == 1:
+            new = pair
+        st.session_state["unpaired"] = new[0].file_id if len(new) == 1 else None
         if new:
             contents = {file.name: file.getvalue() for file in new}
             data = contents if len(contents) > 1 else new[-1].getvalue()
@@ -120,7 +123,7 @@ def paste_box() -> None:
     )
 
 
-def reading_controls(source: Source) -> None:
+def reading_controls(source: Source, above_graph: DeltaGenerator) -> None:
     """A refused file's problem and the overrides that may solve it, or else the last file's."""
     if is_entering():  # the refused file has left the uploader
         _forget_refusal()
@@ -128,14 +131,16 @@ def reading_controls(source: Source) -> None:
     offer, problem = st.session_state.get(scoped(_REFUSED, "graph"), accepted)
     if offer is None:
         return
-    if problem:
-        kept = f"The current graph is still {shortened(source.graph.name, 60)}."
-        show = st.warning if offer.question else st.error
-        show(f"{literal(problem)}\n\n{literal(kept)}", icon=":material/error:")
+    kept = f"The current graph is still {shortened(source.graph.name, 60)}."
+    message = f"{literal(problem)}\n\n{literal(kept)}"
     if question := offer.question:
-        _preview(question)
-        options = _form(offer, dict.fromkeys(question.options, question.columns), "Read it so")
+        with above_graph:  # where there is room for the rows
+            st.warning(message, icon=":material/help:")
+            _preview(question)
+            options = _form(offer, dict.fromkeys(question.options, question.columns), "Read it so")
     else:
+        if problem:
+            st.error(message, icon=":material/error:")
         with st.expander(literal(f"Change how {shortened(offer.name, 30)} is read")):
             options = _overrides(offer)
             _node_table_uploader(offer)
