@@ -202,6 +202,13 @@ def test_every_encoding_states_every_description(encoding):
         assert json.dumps(said, ensure_ascii=False) in text
 
 
+@pytest.mark.parametrize("encoding", ["sentences", "json", "turtle"])
+def test_our_own_readers_take_descriptions_back(encoding):
+    read = read_bytes(gi.describe(DESCRIBED, "raw", encoding).text.encode(), "text").graph
+    assert [*map(read.description_of, DESCRIBED.nodes)] == [*DESCRIBED.descriptions]
+    assert read.edge_descriptions == ('It hunts "at dusk"; From node a to node b.', "Seldom.", "")
+
+
 def test_descriptions_stay_with_a_part_a_copy_and_a_turned_edge():
     part = cut(DESCRIBED, Part("core", 2))
     assert (part.descriptions, part.edges) == (DESCRIBED.descriptions[:3], DESCRIBED.edges)

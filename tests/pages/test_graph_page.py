@@ -33,6 +33,15 @@ def test_a_bad_file_names_its_line_and_leaves_the_graph_in_place(open_app):
     assert counts(app) == ["54", "90"]
 
 
+def test_one_question_follows_another_until_the_file_is_read(open_app):
+    app = paste(open_app("graph"), "from,to,cost,count,rel,predicate\na,b,1,20,x,y\n")
+    for label, place in (("Relation", 7), ("Weight", 5)):
+        assert f"could hold the {label.lower()}" in words(app) and counts(app) == ["54", "90"]
+        labelled(app.selectbox, label).select_index(place)
+        labelled(app.button, "Read it so").click().run()
+    assert "with relation y with weight 20" in words(app) and "Left out" in words(app)
+
+
 def test_a_graph_with_no_edges_is_refused(open_app):
     app = paste(open_app("graph"), '{"nodes": [{"id": "a"}], "links": []}')
     assert "no edges" in words(app)

@@ -101,6 +101,13 @@ def test_two_facts_in_many_forms(text):
         ("from,to,relation,predicate\na,b,x,y", ["relation"], {"relation": "3"}, "a>b"),
         ("subject,object,head,tail\na,b,c,d", ["source", "target"], {"source": "head"}, "c>d"),
         ("start,end,person1,person2\n1,2,a,b", ["source"], {"source": "person1"}, "a~b"),
+        (
+            "User,Gate\nAl,Bo\nBo,Cy\nCy,Al\nAl,Di",
+            ["header"],
+            {"header": True},
+            "Al~Bo; Bo~Cy; Cy~Al; Al~Di",
+        ),
+        ("who,property,value\nAnn,age,30", ["source"], {"source": "1", "target": "3"}, "Ann>30"),
         ("zoe,yan\na,b\nb,c\nc,a\na,d", ["header"], {"header": True}, "a~b; b~c; c~a; a~d"),
         ("# directed, then made undirected\n1 2", ["directed"], {"directed": False}, "1~2"),
         ("# I do not think it is directed\n1 2", ["directed"], {"directed": True}, "1>2"),
@@ -258,3 +265,11 @@ def test_python_names_the_fields_and_the_option(tmp_path):
     with pytest.raises(gi.InputError, match=re.escape("“cost”, “count”") + ".*weight="):
         gi.read_graph(file)
     assert "is not a number" in refusal("from,to,weight\na,b,heavy")
+
+
+def test_llamaindexs_chunks_of_text_stand_beside_its_entities():
+    nodes = {name: {"label": "entity", "name": name} for name in "AB"}
+    nodes["c1"] = {"label": "text_chunk", "text": "A feeds B."}
+    relations = {"k": {"label": "feeds", "source_id": "A", "target_id": "B"}}
+    graph = read(json.dumps({"nodes": nodes, "relations": relations})).graph
+    assert (graph.nodes, graph.types) == (("A", "B", "c1"), ("entity", "entity", "text_chunk"))

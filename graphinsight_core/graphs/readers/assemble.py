@@ -111,8 +111,7 @@ def _edges(
     """`ends` has each edge's source and target in turn."""
     records, notes = parsed.edges, []
     if not all(ends):
-        row, side = divmod(ends.index(""), 2)
-        end, place = EDGE_ROLES[side], records.place(row)
+        end, place = EDGE_ROLES[ends.index("") % 2], records.place(ends.index("") // 2)
         raise InputError(f"There is no {end} in {place}: add it or drop the edge.")
     cells = {r: tidy_cells(records.cells(roles[r])) for r in EDGE_ROLES[2:] if r in roles}
     for role, blank in (("weight", "A weight of 1"), ("relation", "No relation")):

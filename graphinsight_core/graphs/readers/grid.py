@@ -14,10 +14,10 @@ _DEEPEST_HEADER = 30
 _WIDEST_HEADER = 300
 _FEWEST_ROWS_TO_JUDGE = 4
 _ROWS_COMPARED = 20_000
-_COLUMN_WORD = re.compile(
-    "source|target|weight|id|label|name|from|to|relation|type|description|subject|predicate"
-    "|node|entity|person|friend|user|item|actor|author|employee|manager|city|country"
-)
+# A header has a column named for a role, or two named for kinds of thing.
+_ROLES = "source|target|weight|id|label|name|from|to|relation|type|description|subject|predicate"
+_THINGS = "node|entity|person|friend|user|item|actor|movie|author|employee|manager|city|country"
+_HEADER = re.compile(rf"(?i)(^|[,_])({_ROLES})(,|$)|^({_THINGS}),({_THINGS})(,|$)")
 
 
 @dataclass(frozen=True)
@@ -160,7 +160,7 @@ def starts_with_header(grid: Grid) -> bool | None:
         return True  # pandas numbers the columns of a frame that has no names
     if any(map(is_number, first[:_WIDEST_HEADER])):
         return False
-    if any(_COLUMN_WORD.fullmatch(plain(cell)) for cell in first):
+    if _HEADER.search(",".join(first)):
         return True
     if len(body) < _FEWEST_ROWS_TO_JUDGE:
         return False

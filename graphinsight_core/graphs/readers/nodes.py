@@ -176,7 +176,7 @@ def _is_a_type(table: Records, key: str, naming: list[str], *, is_in_doubt: bool
     labels, names = {*labelled.values()}, {*chain(*map(table.cells, naming[1:]))} - {""}
     if not names:  # so the ids would have to be the names
         return 2 * len(labels) <= len(labelled) + 1 > 2 and not re.search(r"\d", "".join(labelled))
-    if is_in_doubt and len(labels) == len(names) and labels.isdisjoint([*names, *labelled]):
+    if is_in_doubt and len(labels) == len(labelled) and labels.isdisjoint([*names, *labelled]):
         message = f"Any of {listed(naming)} could hold the nodes' names: choose the column."
         raise table.question(message, "node_name", "node_type")
-    return len(labels) < min(len(labelled), len(names))
+    return len(names) >= len(labels) < len(labelled)

@@ -8,7 +8,7 @@ from graphinsight_core.graphs.readers.grid import Row, counts_up
 from graphinsight_core.graphs.readers.numerals import mostly_numbers
 from graphinsight_core.graphs.readers.records import Records
 from graphinsight_core.graphs.readers.refusals import quoted
-from graphinsight_core.graphs.readers.vocabulary import Ends, fields_for, plain
+from graphinsight_core.graphs.readers.vocabulary import Ends, fields_for, known_fields, plain
 
 _ROW_NUMBER = re.compile(r"column1|unnamed\d*|index|id|edgeid|row|no")
 _RELATION_LIKE = re.compile(r"[_/][a-z]|[a-z]+_[a-z_]+$")
@@ -31,9 +31,10 @@ def ends_by_place(edges: Records, given: Sequence[str | None], *, is_hinted: boo
     if len(names) < 2 or any(others) or len(naming + fields_for("id", names[:2])) > 1:
         return []  # a table of nodes, or one that has lost a column
     columns = [cells[name] for name in names]
-    if len(names) > 2 and not (has_header or is_hinted) and _may_be_otherwise(columns):
+    if names[2:] and not (has_header or is_hinted) and _may_be_otherwise(columns):
         return []
-    if (place := _place_of_target(columns, has_header=has_header)) is None:
+    place = _place_of_target(columns, has_header=has_header)
+    if place is None or (names[2:] and known_fields("relation", (names[place],), likely=True)):
         return []
     note = f"{quoted(names[0])} and {quoted(names[place])} were taken as the ends."
     is_obvious = not has_header and place == 1 and len(edges.fields) <= 3

@@ -14,7 +14,7 @@ _LENGTHS = "flow|distance|dist|length|capacity|volume|quantity"
 _SURE = {
     "relation": (
         r"(relation(ship)?s?|rel|predicate|pred)(type|name|label)?|:type|_type",
-        r"(relation(ship)?|rel|predicate)id|[rp]",
+        r"(relation(ship)?|rel|predicate)id|[rp]|rtype",
     ),
     "weight": (r"weights?|gewicht|poids|peso",),
     "description": (r"(relation(ship)?)?descriptions?|desc", r"summary|definition"),
@@ -24,7 +24,7 @@ _SURE = {
     "type": (r":label|labels", r"types?", r"category", r"class", r"kind"),
 }
 _LIKELY = {
-    "relation": (r"(link)?type|interaction(type)?|metaedge|property|edge|attr|verb", r"label"),
+    "relation": (r"(link)?type|interaction(type)?|(meta)?edge|property|attr(ibute)?", r"label"),
     "weight": (_AMOUNTS,),
     # Graph formats carry lengths beside weights; in a table a length is there to be the weight.
     "table weight": (f"{_LENGTHS}|n", f".+ (weight|{_AMOUNTS}|{_LENGTHS})(?<! w)"),
