@@ -61,6 +61,10 @@ class Store:
             connection.execute("BEGIN")
             yield connection
 
+    def select(self, query: str, *values: object) -> list[Row]:
+        with self.connect() as connection:
+            return connection.execute(query, values).fetchall()
+
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """All of it is stored, or none."""

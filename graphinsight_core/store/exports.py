@@ -3,7 +3,6 @@
 import csv
 import gzip
 import io
-import json
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -27,7 +26,7 @@ from graphinsight_core.store.records import (
     restore_answer,
     step_prompt,
 )
-from graphinsight_core.store.remarks import NOTHING_ADDED, read_added
+from graphinsight_core.store.remarks import Remark, diagnoses, remarks
 from graphinsight_core.store.runs import Run, refreshed
 from graphinsight_core.store.trials import evidence_place, load_dataset, read_entries
 from graphinsight_core.tasks.answers import write_answer
@@ -135,16 +134,16 @@ def _contents(run: Run) -> tuple[Header, Iterator[tuple[Entry, dict[str, Any]]]]
             query = "SELECT count(*) FROM trials WHERE run = ?"
             (count,) = connection.execute(query, (run.id,)).fetchone()
             yield (header := Header(FORMAT, VERSION, count, run.heading, dataset))
-            added = read_added(connection, run)
+            written, diagnosed = remarks(run), diagnoses(run)
             for entry in read_entries(connection, run):
-                note, tag, diagnosis = added.get(entry.trial.id, NOTHING_ADDED)
                 layout = partial(dataset.layout, entry.sample, run.variants[entry.variant])
                 misread = misreading(dataset.sample(entry.sample), entry.trial, layout)
                 fields = fields_in_export(header, entry)
                 columns = dataset.samples[entry.sample].columns
                 fields |= {_free_name(name): value for name, value in columns.items()}
                 fields["read_instead"] = list(misread.edges) if misread else []
-                fields |= {"note": note, "tag": tag, "diagnosis": json.loads(diagnosis or "null")}
+                fields |= vars(written.get(entry.trial.id, Remark()))
+                fields["diagnosis"] = diagnosed.get(entry.trial.id)
                 yield entry, fields
 
     items = read()

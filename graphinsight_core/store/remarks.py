@@ -11,11 +11,7 @@ from typing import Any
 from graphinsight_core.errors import UNSCORED, InputError
 from graphinsight_core.store.database import storable
 from graphinsight_core.store.records import RULINGS
-from graphinsight_core.store.runs import Run
-
-Added = tuple[str, str, str | None]  # the note, the tag, and the diagnosis as JSON
-NOTHING_ADDED: Added = ("", "", None)
-_EVERY = -1
+from graphinsight_core.store.runs import Run, read_remarks
 
 
 @dataclass(frozen=True)
@@ -24,27 +20,10 @@ class Remark:
     tag: str = ""
 
 
-def read_added(connection: Connection, run: Run, only: int = _EVERY) -> dict[int, Added]:
-    """By trial id, as the store's visitor sees them."""
-    wanted = f"SELECT id, note, tag, diagnosis FROM {{}} WHERE run = ? AND ? IN (id, {_EVERY})"
-    shared = connection.execute(wanted.format("remarks"), (run.id, only))
-    added = {number: tuple(values) for number, *values in shared}
-    for number, *own in connection.execute(
-        f"{wanted.format('visitor_remarks')} AND visitor = ?", (run.id, only, run.store.visitor)
-    ):
-        pairs = zip(own, added.get(number, NOTHING_ADDED), strict=True)
-        added[number] = tuple(earlier if value is None else value for value, earlier in pairs)
-    return added
-
-
-def _added(run: Run, only: int = _EVERY) -> dict[int, Added]:
-    with run.store.reading() as connection:
-        return read_added(connection, run, only)
-
-
 def remarks(run: Run) -> dict[int, Remark]:
     """The note and tag of each trial that has either, by trial id."""
-    return {n: Remark(note, tag) for n, (note, tag, _) in _added(run).items() if note or tag}
+    notes, tags = read_remarks(run, "note"), read_remarks(run, "tag")
+    return {trial: Remark(notes.get(trial, ""), tags.get(trial, "")) for trial in notes | tags}
 
 
 def set_remark(
@@ -61,9 +40,7 @@ def set_remark(
     the new one after it. Gives what is then stored.
     """
     with run.store.writing() as connection:
-        stored = Remark(
-            *read_added(connection, run, int(trial_id)).get(trial_id, NOTHING_ADDED)[:2]
-        )
+        stored = remarks(run).get(trial_id, Remark())
         changes = {
             name: _merged(getattr(seen or stored, name), getattr(stored, name), storable(text))
             for name, text in (("note", note), ("tag", tag))
@@ -94,7 +71,7 @@ def overrule(run: Run, trial_id: int, ruling: str) -> None:
 
 def diagnoses(run: Run) -> dict[int, Any]:
     """Every diagnosis of a run, by trial id. One that was imported may be any JSON at all."""
-    found = ((number, json.loads(text)) for number, (*_, text) in _added(run).items() if text)
+    found = ((number, json.loads(text)) for number, text in read_remarks(run, "diagnosis").items())
     return {number: diagnosis for number, diagnosis in found if diagnosis is not None}
 
 

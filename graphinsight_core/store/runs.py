@@ -10,9 +10,8 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import lru_cache, wraps
 from itertools import count
-from sqlite3 import Connection
 from threading import Lock
-from typing import TypedDict, TypeVar, Unpack
+from typing import Any, TypedDict, TypeVar, Unpack
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.locations import RECORDINGS
@@ -31,7 +30,6 @@ from graphinsight_core.store.database import (
 )
 from graphinsight_core.store.records import (
     Dataset,
-    Ruling,
     SampleRecord,
     dump,
     load,
@@ -118,16 +116,16 @@ def check_own(run: Run) -> None:
         )
 
 
-def rulings(connection: Connection, run: Run) -> dict[int, Ruling]:
-    """The grades that a person has overruled, by trial id, as the store's visitor sees them."""
-    found = connection.execute(
-        "SELECT id, overruled, 0 AS is_own FROM remarks WHERE run = :run AND overruled != ''"
-        " UNION ALL SELECT id, overruled, 1 FROM visitor_remarks"
-        " WHERE run = :run AND visitor = :visitor AND overruled IS NOT NULL ORDER BY is_own",
-        {"run": run.id, "visitor": run.store.visitor},
+def read_remarks(run: Run, column: str) -> dict[int, Any]:
+    """A column of the remarks, by trial id. A visitor's own, even empty, hides a shared one."""
+    found = run.store.select(
+        f"SELECT id, {column}, 0 AS is_own FROM remarks WHERE run = ? AND {column} != ''"
+        f" UNION ALL SELECT id, {column}, 1 FROM visitor_remarks"
+        f" WHERE run = ? AND visitor = ? AND {column} IS NOT NULL ORDER BY is_own",
+        *(run.id, run.id, run.store.visitor),
     )
-    latest = {number: ruling for number, ruling, _ in found}
-    return {number: ruling for number, ruling in latest.items() if ruling}
+    latest = {number: text for number, text, _ in found}
+    return {number: text for number, text in latest.items() if text}
 
 
 def cached_by_run(most: int) -> Callable[[Callable[[Run], T]], Callable[[Run], T]]:
@@ -143,8 +141,7 @@ def cached_by_run(most: int) -> Callable[[Callable[[Run], T]], Callable[[Run], T
 
         @wraps(work_out)
         def cached(run: Run) -> T:
-            with run.store.reading() as connection:
-                version = run.revision, frozenset(rulings(connection, run).items())
+            version = run.revision, frozenset(read_remarks(run, "overruled").items())
             with _finding_slot:
                 lock, made = slot(run.store.home, run.id, run.name, run.created, *version)
             with lock:

@@ -6,7 +6,7 @@ import numpy as np
 
 from graphinsight_core.errors import STATUSES, UNSCORED
 from graphinsight_core.store.records import RULINGS
-from graphinsight_core.store.runs import Run, cached_by_run, rulings
+from graphinsight_core.store.runs import Run, cached_by_run, read_remarks
 from graphinsight_core.tasks.table import RUN_TASKS
 from graphinsight_core.tasks.task import Level
 
@@ -69,7 +69,7 @@ def _table(run: Run) -> "DataFrame":
             f"SELECT {', '.join(columns.values())} FROM trials WHERE run = ? ORDER BY id", (run.id,)
         )
         trials = pd.DataFrame(np.fromiter(rows, [(name, float) for name in columns]))
-        overruled = rulings(connection, run)
+        overruled = read_remarks(run, "overruled")
         questions = pd.read_sql(
             "SELECT q.id AS question, graph, name AS graph_name, nodes, edges, task, evidence,"
             " constant_score, constant_exact, fingerprint FROM samples q JOIN graphs g"

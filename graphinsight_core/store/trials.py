@@ -21,7 +21,7 @@ from graphinsight_core.store.records import (
     load,
     restore_answer,
 )
-from graphinsight_core.store.runs import Run, rulings
+from graphinsight_core.store.runs import Run, read_remarks
 from graphinsight_core.tasks.answers import write_answer
 
 _regions = lru_cache(maxsize=64)(Regions.of)
@@ -183,7 +183,7 @@ def read_entries(
 ) -> Iterator[Entry]:
     description = lru_cache(maxsize=64)(partial(_text, connection, run, str))
     order = lru_cache(maxsize=64)(partial(_text, connection, run, tuple[int, ...]))
-    overruled = rulings(connection, run)
+    overruled = read_remarks(run, "overruled")
     chosen = "" if ids is None else f"AND id IN ({', '.join(str(int(each)) for each in ids)})"
     for sample, variant, record, described, ordered in connection.execute(
         "SELECT sample, variant, record, description, edge_order FROM trials"
