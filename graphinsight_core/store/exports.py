@@ -4,7 +4,7 @@ import csv
 import gzip
 import io
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache, partial
@@ -27,8 +27,8 @@ from graphinsight_core.store.records import (
     step_prompt,
 )
 from graphinsight_core.store.remarks import Remark, diagnoses, remarks
-from graphinsight_core.store.runs import Run, refreshed
-from graphinsight_core.store.trials import evidence_place, load_dataset, read_entries
+from graphinsight_core.store.runs import Run
+from graphinsight_core.store.trials import entries, evidence_place, load_dataset, stored_statuses
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.table import RUN_TASKS
 
@@ -104,9 +104,9 @@ def readable_fields(
 _definition = lru_cache(maxsize=256)(Variant.definition)
 
 
-def fields_in_export(header: Header, entry: Entry) -> dict[str, Any]:
-    sample, variant = header.dataset.samples[entry.sample], header.run.variants[entry.variant]
-    graph = header.dataset.graphs[sample.graph].name
+def fields_in_export(dataset: Dataset, variants: Sequence[Variant], entry: Entry) -> dict[str, Any]:
+    sample, variant = dataset.samples[entry.sample], variants[entry.variant]
+    graph = dataset.graphs[sample.graph].name
     return readable_fields(graph, sample, _definition(variant), variant.settings, entry)
 
 
@@ -121,40 +121,28 @@ def own_columns(run: Run) -> list[str]:
     return [_free_name(name) for name in dict.fromkeys(names)]
 
 
-def _contents(run: Run) -> tuple[Header, Iterator[tuple[Entry, dict[str, Any]]]]:
-    """The header and the trials of one moment, though the run may be going on.
-
-    Each trial comes with its readable fields, and with what people have added to it.
-    """
-
-    def read() -> Iterator[Any]:
-        with run.store.reading() as connection:
-            dataset = load_dataset(run)
-            refreshed(run)  # one that has been deleted must not pass for an empty one
-            query = "SELECT count(*) FROM trials WHERE run = ?"
-            (count,) = connection.execute(query, (run.id,)).fetchone()
-            yield (header := Header(FORMAT, VERSION, count, run.heading, dataset))
-            written, diagnosed = remarks(run), diagnoses(run)
-            for entry in read_entries(connection, run):
-                layout = partial(dataset.layout, entry.sample, run.variants[entry.variant])
-                misread = misreading(dataset.sample(entry.sample), entry.trial, layout)
-                fields = fields_in_export(header, entry)
-                columns = dataset.samples[entry.sample].columns
-                fields |= {_free_name(name): value for name, value in columns.items()}
-                fields["read_instead"] = list(misread.edges) if misread else []
-                fields |= vars(written.get(entry.trial.id, Remark()))
-                fields["diagnosis"] = diagnosed.get(entry.trial.id)
-                yield entry, fields
-
-    items = read()
-    return next(items), items
+def _trials(run: Run, dataset: Dataset) -> Iterator[tuple[Entry, dict[str, Any]]]:
+    """Each stored trial with its readable fields, and with what people have added to it."""
+    written, diagnosed = remarks(run), diagnoses(run)
+    for entry in entries(run):
+        layout = partial(dataset.layout, entry.sample, run.variants[entry.variant])
+        misread = misreading(dataset.sample(entry.sample), entry.trial, layout)
+        fields = fields_in_export(dataset, run.variants, entry)
+        columns = dataset.samples[entry.sample].columns
+        fields |= {_free_name(name): value for name, value in columns.items()}
+        fields["read_instead"] = list(misread.edges) if misread else []
+        fields |= vars(written.get(entry.trial.id, Remark()))
+        fields["diagnosis"] = diagnosed.get(entry.trial.id)
+        yield entry, fields
 
 
 def json_lines(run: Run) -> Iterator[str]:
     """A header line with the graphs and questions, then a line for each stored trial."""
-    header, trials = _contents(run)
-    yield dump(header) + "\n"
-    for entry, fields in trials:
+    counted, dataset = stored_statuses(run), load_dataset(run)
+    yield dump(Header(FORMAT, VERSION, len(counted), run.heading, dataset)) + "\n"
+    for entry, fields in _trials(run, dataset):
+        if (entry.sample, entry.variant) not in counted:
+            continue  # the run is going on, and stored this one after the header was written
         is_in_prompt = fields["prompt"].startswith(entry.description)
         for_import = {
             "description_length": len(entry.description),
@@ -168,10 +156,9 @@ def json_lines(run: Run) -> Iterator[str]:
 
 def flat_rows(run: Run) -> Iterator[dict[str, Any]]:
     """For each stored trial: the CSV's columns, and the rest that a JSON line has for people."""
-    header, trials = _contents(run)
-    for entry, fields in trials:
-        trial, sample = entry.trial, header.dataset.samples[entry.sample]
-        graph = header.dataset.graphs[sample.graph]
+    for entry, fields in _trials(run, dataset := load_dataset(run)):
+        trial, sample = entry.trial, dataset.samples[entry.sample]
+        graph = dataset.graphs[sample.graph]
         yield fields | {
             "trial": trial.id,
             "nodes": len(graph.nodes),

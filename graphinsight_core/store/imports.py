@@ -177,7 +177,7 @@ def _trial(header: Header, data: Any) -> tuple[TrialRows, Row]:
     entry = Entry(number, variant, extras.record, description, extras.edge_order, extras.overruled)
     sample = dataset.samples[number]
     check_trial(entry, sample, len(dataset.graphs[sample.graph].edges))
-    for key, value in fields_in_export(header, entry).items():
+    for key, value in fields_in_export(dataset, variants, entry).items():
         if key in data or header.version == VERSION:  # earlier versions have fewer fields
             same = key in data and (data[key] == value or data[key] == json.loads(dump(value)))
             require(same, f"its {key} is missing or was changed")

@@ -3,9 +3,10 @@
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from sqlite3 import Connection
 from statistics import fmean
+from typing import Any
 
 from graphinsight_core.errors import UNSCORED, InputError
 from graphinsight_core.methods.placement import Regions
@@ -21,7 +22,7 @@ from graphinsight_core.store.records import (
     load,
     restore_answer,
 )
-from graphinsight_core.store.runs import Run, read_remarks
+from graphinsight_core.store.runs import Run, read_remarks, refreshed
 from graphinsight_core.tasks.answers import write_answer
 
 _regions = lru_cache(maxsize=64)(Regions.of)
@@ -101,63 +102,52 @@ def short_texts(run: Run, trial_ids: Iterable[int]) -> dict[int, ShortTexts]:
 
     A thousand take about a tenth of a second, so ask only for those on show.
     """
+    found = list(entries(run, trial_ids, with_descriptions=False))
+    samples = _records(run, "samples", SampleRecord, {entry.sample for entry in found})
     texts = {}
-    with run.store.reading() as connection:
-        for entry in read_entries(connection, run, trial_ids, with_descriptions=False):
-            sample = _record(connection, run, "samples", entry.sample, SampleRecord)
-            answer = entry.trial.answer
-            texts[entry.trial.id] = ShortTexts(
-                entry.sample + 1 if sample.id is None else sample.id,
-                storable(sample.query.text),
-                storable(entry.trial.reply),
-                sample.query.nodes,
-                "" if answer is None else write_answer(restore_answer(answer)),
-                write_answer(restore_answer(sample.truth)),
-            )
+    for entry in found:
+        sample, answer = samples[entry.sample], entry.trial.answer
+        texts[entry.trial.id] = ShortTexts(
+            entry.sample + 1 if sample.id is None else sample.id,
+            storable(sample.query.text),
+            storable(entry.trial.reply),
+            sample.query.nodes,
+            "" if answer is None else write_answer(restore_answer(answer)),
+            write_answer(restore_answer(sample.truth)),
+        )
     return texts
 
 
 def load_entry(run: Run, trial_id: int) -> tuple[GraphRecord, SampleRecord, Entry]:
     """Raises InputError for a bad id."""
-    with run.store.reading() as connection:
-        found = read_entries(connection, run, [trial_id] if 0 <= trial_id < run.total else [])
-        if (entry := next(found, None)) is None:
-            raise InputError(f"The run {run.name!r} has no trial {trial_id}.")
-        sample = _record(connection, run, "samples", entry.sample, SampleRecord)
-        return _record(connection, run, "graphs", sample.graph, GraphRecord), sample, entry
+    if not (found := list(entries(run, [trial_id]))):
+        raise InputError(f"The run {run.name!r} has no trial {trial_id}.")
+    (sample,) = _records(run, "samples", SampleRecord, [found[0].sample]).values()
+    (graph,) = _records(run, "graphs", GraphRecord, [sample.graph]).values()
+    return graph, sample, found[0]
 
 
 def load_dataset(run: Run) -> Dataset:
-    def every(table: str, kind: type[T]) -> tuple[T, ...]:
-        query = f"SELECT record FROM {table} WHERE run = ? ORDER BY id"
-        return tuple(_unpack(kind, body) for (body,) in connection.execute(query, (run.id,)))
-
-    with run.store.reading() as connection:
-        return Dataset(every("graphs", GraphRecord), every("samples", SampleRecord))
+    graphs, samples = _records(run, "graphs", GraphRecord), _records(run, "samples", SampleRecord)
+    return Dataset(tuple(graphs.values()), tuple(samples.values()))
 
 
-def stored_statuses(run: Run) -> dict[tuple[int, int], tuple[str, int]]:
+def stored_statuses(run: Run) -> dict[tuple[int, int], Row]:
     """The status of each stored trial and when it was recorded, by its sample and its variant."""
     query = "SELECT sample, variant, status, recorded FROM trials WHERE run = ?"
-    with run.store.reading() as connection:
-        return {row[:2]: row[2:] for row in connection.execute(query, (run.id,))}
+    return {row[:2]: row[2:] for row in run.store.select(query, run.id)}
 
 
 def has_model_answers(run: Run) -> bool:
     """Whether a model has answered for this run. A logged reply does not count."""
-    asking = [str(n) for n, each in enumerate(run.variants) if each.definition().needs_model]
-    query = f"""
-        SELECT 1 FROM trials WHERE run = ? AND status NOT IN {UNSCORED} AND steps > 0
-        AND variant IN ({", ".join(asking)}) LIMIT 1"""
-    with run.store.reading() as connection:
-        return bool(connection.execute(query, (run.id,)).fetchone())
+    asking = [n for n, each in enumerate(run.variants) if each.definition().needs_model]
+    query = f"SELECT 1 FROM trials WHERE run = ? AND status NOT IN {UNSCORED} AND steps > 0"
+    return bool(run.store.select(f"{query} {_among('variant', asking)} LIMIT 1", run.id))
 
 
 def stored_lookups(run: Run) -> list[tuple[float, int]]:
     """The score and exact match of `lookup` on each question; empty until they are saved."""
-    query = "SELECT score, exact FROM lookups WHERE run = ? ORDER BY id"
-    with run.store.reading() as connection:
-        return connection.execute(query, (run.id,)).fetchall()
+    return run.store.select("SELECT score, exact FROM lookups WHERE run = ? ORDER BY id", run.id)
 
 
 def save_lookups(run: Run, grades: Sequence[tuple[float, int]]) -> None:
@@ -170,43 +160,37 @@ def entries(
     run: Run, ids: Iterable[int] | None = None, *, with_descriptions: bool = True
 ) -> Iterator[Entry]:
     """The run's stored trials, or those with these ids, in the order of their ids."""
-    with run.store.reading() as connection:
-        yield from read_entries(connection, run, ids, with_descriptions=with_descriptions)
 
+    @lru_cache(maxsize=128)  # many trials share a description and an order
+    def shared(kind: Any, digest: bytes) -> Any:
+        query = "SELECT body FROM texts WHERE run = ? AND hash = ?"
+        return _unpack(kind, connection.execute(query, (run.id, digest)).fetchone()[0])
 
-def read_entries(
-    connection: Connection,
-    run: Run,
-    ids: Iterable[int] | None = None,
-    *,
-    with_descriptions: bool = True,
-) -> Iterator[Entry]:
-    description = lru_cache(maxsize=64)(partial(_text, connection, run, str))
-    order = lru_cache(maxsize=64)(partial(_text, connection, run, tuple[int, ...]))
     overruled = read_remarks(run, "overruled")
-    chosen = "" if ids is None else f"AND id IN ({', '.join(str(int(each)) for each in ids)})"
-    for sample, variant, record, described, ordered in connection.execute(
-        "SELECT sample, variant, record, description, edge_order FROM trials"
-        f" JOIN details USING (run, id) WHERE run = ? {chosen} ORDER BY id",
-        (run.id,),
-    ):
-        trial = _unpack(TrialRecord, record)
-        if trial.status in UNSCORED:  # earlier releases stored 0 for one that was too long
-            trial = replace(trial, score=None, exact=None)
-        text = description(described) if with_descriptions else ""
-        yield Entry(sample, variant, trial, text, order(ordered), overruled.get(trial.id, ""))
+    with run.store.reading() as connection:
+        for sample, variant, record, described, ordered in connection.execute(
+            "SELECT sample, variant, record, description, edge_order FROM trials"
+            f" JOIN details USING (run, id) WHERE run = ? {_among('id', ids)} ORDER BY id",
+            (run.id,),
+        ):
+            trial, order = _unpack(TrialRecord, record), shared(tuple[int, ...], ordered)
+            if trial.status in UNSCORED:  # earlier releases stored 0 for one that was too long
+                trial = replace(trial, score=None, exact=None)
+            text = shared(str, described) if with_descriptions else ""
+            yield Entry(sample, variant, trial, text, order, overruled.get(trial.id, ""))
 
 
-def _text(connection: Connection, run: Run, kind: type[T], digest: bytes) -> T:
-    query = "SELECT body FROM texts WHERE run = ? AND hash = ?"
-    return _unpack(kind, connection.execute(query, (run.id, digest)).fetchone()[0])
+def _records(run: Run, table: str, kind: type[T], ids: Iterable[int] | None = None) -> dict[int, T]:
+    """The run's graphs or samples, or those with these ids."""
+    query = f"SELECT id, record FROM {table} WHERE run = ? {_among('id', ids)} ORDER BY id"
+    if not (rows := run.store.select(query, run.id)):
+        refreshed(run)  # a run that has been deleted must not pass for an empty one
+    return {number: _unpack(kind, body) for number, body in rows}
 
 
-def _record(connection: Connection, run: Run, table: str, number: int, kind: type[T]) -> T:
-    query = f"SELECT record FROM {table} WHERE run = ? AND id = ?"
-    if (row := connection.execute(query, (run.id, number)).fetchone()) is None:
-        raise InputError(f"The run {run.name!r} has no such trial; it may have been deleted.")
-    return _unpack(kind, row[0])
+def _among(column: str, numbers: Iterable[int] | None) -> str:
+    """An SQL condition on the column; none where `numbers` is None."""
+    return "" if numbers is None else f"AND {column} IN ({','.join(str(int(n)) for n in numbers)})"
 
 
 def _unpack(kind: type[T], body: bytes) -> T:
