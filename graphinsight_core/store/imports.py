@@ -25,12 +25,12 @@ from graphinsight_core.store.migrations import settings_of_format_4
 from graphinsight_core.store.records import Entry, dump, parse, sample_and_variant
 from graphinsight_core.store.runs import (
     VISITOR_IMPORTED_TRIALS,
+    DatasetRows,
     Run,
     check_room,
+    dataset_rows,
     get_run,
-    graph_rows,
     insert_run,
-    sample_rows,
     unused_name,
 )
 from graphinsight_core.store.trials import TrialRows, insert_trials, trial_rows
@@ -46,8 +46,7 @@ class Export:
     """A file's content, checked and ready to store."""
 
     heading: Heading
-    graphs: Sequence[Row]
-    samples: Sequence[Row]
+    dataset: DatasetRows
     trials: Sequence[TrialRows]
     remarks: Sequence[Row]
 
@@ -67,8 +66,8 @@ def import_run(store: Store, file: IO[bytes], name: str = "") -> Run:
 
 
 def insert_export(connection: Connection, export: Export, name: str, owner: str) -> None:
-    heading, dataset = replace(export.heading, name=name), (export.graphs, export.samples)
-    run_id = insert_run(connection, heading, *dataset, owner=owner, imported=True)
+    heading = replace(export.heading, name=name)
+    run_id = insert_run(connection, heading, export.dataset, owner=owner, imported=True)
     insert_trials(connection, run_id, export.trials)
     insert_rows(connection, "INSERT INTO remarks", run_id, export.remarks)
 
@@ -91,8 +90,7 @@ def read_export(file: IO[bytes], check_size: Callable[[int], None] = lambda tria
             f"The file should hold {header.trials:,} trials, but has {len(trials):,}: it was cut "
             "short or edited. Nothing was imported."
         )
-    dataset = graph_rows(header.dataset), sample_rows(header.dataset)
-    return Export(header.run, *dataset, list(trials.values()), remarks)
+    return Export(header.run, dataset_rows(header.dataset), list(trials.values()), remarks)
 
 
 def _lines(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:

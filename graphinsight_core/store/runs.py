@@ -6,12 +6,13 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from functools import lru_cache, wraps
 from itertools import count
+from sqlite3 import Connection
 from threading import Lock
-from typing import Any, TypedDict, TypeVar, Unpack
+from typing import Any, TypeVar
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.locations import RECORDINGS
@@ -43,18 +44,7 @@ _CONSTANT_SETS, _CONSTANT_VALUES = 20, 300
 _FEWEST_CONSTANTS, _MOST_CONSTANT_GRADES = 5, 200_000  # so that a long log is stored quickly
 # What each visitor to a shared app may have. An import costs no model time, so it may be bigger.
 VISITOR_RUNS, VISITOR_TRIALS, VISITOR_IMPORTED_TRIALS, VISITOR_DAYS = 10, 2000, 20_000, 7
-_PLAIN_COLUMNS = (
-    "id",
-    "name",
-    "total",
-    "done",
-    "too_long",
-    "failed",
-    "revision",
-    "activity",
-    "problem",
-    "seconds_left",
-)
+DatasetRows = dict[str, list[Row]]  # by the name of their table
 T = TypeVar("T")
 
 
@@ -202,7 +192,7 @@ def free_name(store: Store, wanted: str) -> str:
         return unused_name(connection, store, wanted)
 
 
-def unused_name(connection: sqlite3.Connection, store: Store, wanted: str) -> str:
+def unused_name(connection: Connection, store: Store, wanted: str) -> str:
     rows = connection.execute("SELECT name FROM runs WHERE owner IN ('', ?)", (store.visitor,))
     taken = {name for (name,) in rows} | shipped_names()
     numbered = (f"{wanted[: MAX_NAME - 6]}-{number}" for number in count(2))
@@ -224,15 +214,10 @@ def delete_run(run: Run) -> None:
 
 
 def remove_expired(store: Store) -> None:
-    """Only visitors' runs that were given a date have one. One under way goes once it has ended."""
-    with store.reading() as connection:
-        query = "SELECT DISTINCT owner FROM runs WHERE expires < ?"
-        owners = connection.execute(query, (time.time(),)).fetchall()
-    for (owner,) in owners:
-        theirs = replace(store, visitor=owner)
-        for run in _select(theirs, "owner = ? AND expires < ?", owner, time.time()):
-            if not run.running:
-                delete_run(run)
+    """Delete the visitors' runs whose date has passed. One under way goes once it has ended."""
+    for run in _select(store, "expires < ?", time.time()):
+        if not run.running:
+            delete_run(run)
 
 
 def check_room(store: Store, trials: int, most: int) -> None:
@@ -251,23 +236,17 @@ def check_room(store: Store, trials: int, most: int) -> None:
 
 def add_run(store: Store, heading: Heading, dataset: Dataset) -> None:
     """Does nothing if the name is taken: someone else may have been quicker."""
-    rows = graph_rows(dataset), sample_rows(dataset)
+    rows = dataset_rows(dataset)
     with store.writing() as connection:
         if unused_name(connection, store, heading.name) == heading.name:
-            insert_run(connection, heading, *rows, owner=store.visitor, imported=False)
+            insert_run(connection, heading, rows, owner=store.visitor, imported=False)
 
 
 def insert_run(
-    connection: sqlite3.Connection,
-    heading: Heading,
-    graphs: Sequence[Row],
-    samples: Sequence[Row],
-    *,
-    owner: str,
-    imported: bool,
+    connection: Connection, heading: Heading, rows: DatasetRows, *, owner: str, imported: bool
 ) -> int:
     described = map(dump, (heading.settings, heading.variants, heading.model))
-    total = len(samples) * len(heading.variants)
+    total = len(rows["samples"]) * len(heading.variants)
     expires = time.time() + VISITOR_DAYS * 86_400 if _is_visitor(owner) else None
     run_id = connection.execute(
         "INSERT INTO runs (name, owner, created, imported, settings, variants, model, total,"
@@ -275,30 +254,26 @@ def insert_run(
         (heading.name, owner, heading.created, imported, *described, total, expires),
     ).lastrowid
     assert run_id is not None
-    insert_rows(connection, "INSERT INTO graphs", run_id, graphs)
-    insert_rows(connection, "INSERT INTO samples", run_id, samples)
+    for table in rows:
+        insert_rows(connection, f"INSERT INTO {table}", run_id, rows[table])
     return run_id
 
 
-def graph_rows(dataset: Dataset) -> list[Row]:
-    return [
-        (number, storable(graph.name), len(graph.nodes), len(graph.edges), pack(graph))
-        for number, graph in enumerate(dataset.graphs)
-    ]
-
-
-def sample_rows(dataset: Dataset) -> list[Row]:
-    contents = [
-        pack_shared(dump([g.directed, g.nodes, g.edges, *g.relations]))[0] for g in dataset.graphs
-    ]
+def dataset_rows(dataset: Dataset) -> DatasetRows:
+    """They take a while to make, so that is done before the store is locked for writing."""
+    graphs, samples, contents = list[Row](), list[Row](), []
+    for number, graph in enumerate(dataset.graphs):
+        sizes = len(graph.nodes), len(graph.edges)
+        graphs.append((number, storable(graph.name), *sizes, pack(graph)))
+        content = dump([graph.directed, graph.nodes, graph.edges, *graph.relations])
+        contents.append(pack_shared(content)[0])
     constants = _constant_grades(dataset.samples)
-    rows = []
-    for number, question in enumerate(dataset.samples):
+    for number, sample in enumerate(dataset.samples):
         # The same in any run that asks this of this graph, so that runs can be paired.
-        digest = hashlib.sha256(contents[question.graph] + dump(question.query.text).encode())
-        about = (number, question.graph, storable(question.label), len(question.evidence))
-        rows.append((*about, *constants[number], int(digest.hexdigest()[:15], 16), pack(question)))
-    return rows
+        digest = hashlib.sha256(contents[sample.graph] + dump(sample.query.text).encode())
+        about = (number, sample.graph, storable(sample.label), len(sample.evidence))
+        samples.append((*about, *constants[number], int(digest.hexdigest()[:15], 16), pack(sample)))
+    return {"graphs": graphs, "samples": samples}
 
 
 def _constant_grades(questions: Sequence[SampleRecord]) -> dict[int, tuple[float, bool]]:
@@ -324,17 +299,8 @@ def _constant_grades(questions: Sequence[SampleRecord]) -> dict[int, tuple[float
     return grades
 
 
-class Progress(TypedDict, total=False):
-    """What a runner leaves in the store, so that any page or process can follow and stop it."""
-
-    activity: str
-    problem: str
-    stop_asked: bool
-    model: str  # as `dump` writes it
-    seconds_left: float | None
-
-
-def set_progress(run: Run, **values: Unpack[Progress]) -> None:
+def set_progress(run: Run, **values: str | bool | None) -> None:
+    """Set columns of a run's row. Through them any page or process can follow and stop it."""
     columns = ", ".join(f"{name} = ?" for name in values)
     given = (storable(each) if isinstance(each, str) else each for each in values.values())
     with run.store.writing() as connection:
@@ -342,9 +308,7 @@ def set_progress(run: Run, **values: Unpack[Progress]) -> None:
 
 
 def is_asked_to_stop(run: Run) -> bool:
-    with run.store.reading() as connection:
-        query = "SELECT 1 FROM runs WHERE id = ? AND NOT stop_asked"
-        return not connection.execute(query, (run.id,)).fetchone()
+    return not run.store.select("SELECT 1 FROM runs WHERE id = ? AND NOT stop_asked", run.id)
 
 
 def _is_visitor(owner: str) -> bool:
@@ -370,19 +334,21 @@ def _select(store: Store, condition: str, *values: object) -> list[Run]:
             f" FROM runs WHERE {condition} ORDER BY id DESC",
             values,
         ).fetchall()
-    return [
-        Run(
-            store=store,
-            created=_local_time(row["created"]),
-            imported=bool(row["imported"]),
-            private=_is_visitor(row["owner"]),
-            shipped=row["owner"].startswith(SHIPPED),
-            settings=load(RunSettings, row["settings"]),
-            variants=load(tuple[Variant, ...], row["variants"]),
-            model=load(ModelInfo, row["model"]),
-            running=is_claimed(store, row["id"]),
-            **{name: row[name] for name in _PLAIN_COLUMNS},
-            expires=row["expires"] and _local_time(row["expires"]),
-        )
-        for row in rows
-    ]
+    return [_run_of(store, dict(row)) for row in rows]
+
+
+def _run_of(store: Store, row: dict[str, Any]) -> Run:
+    """A field that is not converted here is the column of the same name."""
+    row |= {
+        "store": store,
+        "created": _local_time(row["created"]),
+        "imported": bool(row["imported"]),
+        "private": _is_visitor(row["owner"]),
+        "shipped": row["owner"].startswith(SHIPPED),
+        "settings": load(RunSettings, row["settings"]),
+        "variants": load(tuple[Variant, ...], row["variants"]),
+        "model": load(ModelInfo, row["model"]),
+        "running": is_claimed(store, row["id"]),
+        "expires": row["expires"] and _local_time(row["expires"]),
+    }
+    return Run(**{each.name: row[each.name] for each in fields(Run)})
