@@ -1,5 +1,6 @@
 """Checking that an imported run's records agree with one another. Each check raises ValueError."""
 
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -8,9 +9,10 @@ from graphinsight_core.errors import UNSCORED, InputError
 from graphinsight_core.graphs.importance import OWN_MEASURE
 from graphinsight_core.methods.own_prompts import OwnPrompt
 from graphinsight_core.run_settings import MAX_NAME, MAX_TRIALS, Heading
-from graphinsight_core.store.records import Dataset, Entry, GraphRecord, SampleRecord
+from graphinsight_core.store.records import Dataset, Entry, GraphRecord, QueryRecord, SampleRecord
 from graphinsight_core.tasks.answers import Kind
 from graphinsight_core.tasks.table import RUN_TASKS, STEP_TASKS
+from graphinsight_core.tasks.task import Task
 
 _LAST_DATE = 2**33  # in the year 2242
 _MOST_TOKENS = 2**32
@@ -79,22 +81,27 @@ def _check_graph(graph: GraphRecord) -> None:
     require(len(graph.types) in (0, len(graph.nodes)), "a graph lacks some of its nodes' types")
 
 
-def _check_question(question: SampleRecord, nodes: frozenset[str], edges: int) -> None:
-    query = question.query
-    require(query.task in RUN_TASKS, f"no task is called {query.task[:40]!r}")
-    task = RUN_TASKS[query.task]
-    suits = task.takes(len(query.nodes)) and nodes >= {*query.nodes}
-    require(suits, "a question's nodes are wrong")
+def _check_query(query: QueryRecord, tasks: Mapping[str, Task]) -> Task:
+    """Gives the task of a sample's question, or of a step's."""
+    require(query.task in tasks, f"no task is called {query.task[:40]!r}")
+    task = tasks[query.task]
+    require(task.takes(len(query.nodes)), "a question's nodes are wrong")
     require(len(query.relations) == task.relations, "a question's relations are wrong")
+    return task
+
+
+def _check_question(sample: SampleRecord, nodes: frozenset[str], edges: int) -> None:
+    query, task = sample.query, _check_query(sample.query, RUN_TASKS)
+    require(nodes.issuperset(query.nodes), "a question names a missing node")
     require((query.k is None) == (task.default_k is None), "a question's k is wrong")
-    require(all(0 <= edge < edges for edge in question.evidence), "evidence is a missing edge")
-    require(_is_a(task.kind, question.truth), "a true answer does not suit its task")
+    require(_are_below(edges, sample.evidence), "evidence is a missing edge")
+    require(_is_a(task.kind, sample.truth), "a true answer does not suit its task")
     tied: Kind = "number" if task.kind == "number" else "node"
-    require(all(_is_a(tied, each) for each in question.ties), "a tie does not suit its task")
+    require(all(_is_a(tied, each) for each in sample.ties), "a tie does not suit its task")
 
 
-def check_trial(entry: Entry, question: SampleRecord, edges: int) -> None:
-    trial, kind = entry.trial, RUN_TASKS[question.query.task].kind
+def check_trial(entry: Entry, sample: SampleRecord, edges: int) -> None:
+    trial, kind = entry.trial, RUN_TASKS[sample.query.task].kind
     require(_is_an_order(entry.order, edges), "its edge order is not one of its graph's edges")
     require(0 <= trial.recorded < _LAST_DATE, "its date is impossible")
     # Earlier files give a trial that was too long a score of 0, which is dropped on reading.
@@ -106,29 +113,21 @@ def check_trial(entry: Entry, question: SampleRecord, edges: int) -> None:
     wrong_items: Kind = "edges" if kind == "edges" else "nodes"
     require(_is_a(wrong_items, trial.missed + trial.invented), "its mistakes do not suit its task")
     for step in trial.steps:
-        require(step.query.task in STEP_TASKS, f"no task is called {step.query.task[:40]!r}")
-        require(
-            STEP_TASKS[step.query.task].takes(len(step.query.nodes)), "a step's nodes are wrong"
-        )
-        related = STEP_TASKS[step.query.task].relations
-        require(len(step.query.relations) == related, "a step's relations are wrong")
-        require(
-            all(0 <= edge < edges for edge in step.retrieved_edges), "it retrieves no real edge"
-        )
-        require(all(0 <= at < edges for at in step.query.picked), "a step reads no real sentence")
-        suits = step.answer is None or _is_a(STEP_TASKS[step.query.task].kind, step.answer)
+        task, made = _check_query(step.query, STEP_TASKS), step.completion
+        shown = step.retrieved_edges + step.query.picked
+        require(_are_below(edges, shown), "a step reads a missing edge")
+        suits = step.answer is None or _is_a(task.kind, step.answer)
         require(suits, "a step's answer does not suit its task")
-        made = step.completion
-        require(
-            len(made.probabilities) in (0, len(step.query.options)),
-            "its probabilities do not suit its options",
-        )
-        require(
-            all(0 <= share <= 1.01 for share in made.probabilities),
-            "its probabilities are impossible",
-        )
-        counts = (made.prompt_tokens, made.cached_tokens, made.reply_tokens)
-        require(all(0 <= (n or 0) < _MOST_TOKENS for n in counts), "a token count is impossible")
+        are_paired = len(made.probabilities) in (0, len(step.query.options))
+        require(are_paired, "its probabilities do not suit its options")
+        require(_are_below(1.01, made.probabilities), "its probabilities are impossible")
+        counts = filter(None, (made.prompt_tokens, made.cached_tokens, made.reply_tokens))
+        require(_are_below(_MOST_TOKENS, counts), "a token count is impossible")
+
+
+def _are_below(limit: float, numbers: Iterable[float]) -> bool:
+    """Whether all are from 0 up to the limit, which is not included."""
+    return all(0 <= number < limit for number in numbers)
 
 
 @lru_cache(maxsize=64)
