@@ -90,10 +90,7 @@ class Variant:
         return method_name(self.method)
 
     def definition(self, order: OwnOrder | None = None) -> Method:
-        if not self.own:
-            return find_method(self.method)
-        key, _, encoding = self.method.partition(WITH)
-        return crossed([own_method(key, order)], [encoding] if encoding else [])[0]
+        return own_method(self.method, order) if self.own else find_method(self.method)
 
 
 @dataclass(frozen=True)

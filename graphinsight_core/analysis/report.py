@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from graphinsight_core.analysis.statistics import against, differences, means, unit_of
-from graphinsight_core.encodings.table import find_encoding
 from graphinsight_core.errors import STATUSES
-from graphinsight_core.methods.layout import WITH, Method, method_name
+from graphinsight_core.methods.layout import Method
 from graphinsight_core.methods.own import own_method
 from graphinsight_core.methods.table import LOOKUP, find_method, is_built_in
 from graphinsight_core.run_settings import Heading
@@ -26,20 +25,17 @@ _SIZE_BANDS = 5
 _SHORT = ("question", "graph", "nodes", "task", "level", "method", "variant", "score", "exact")
 
 
+def _method(key: str) -> Method:
+    return find_method(key) if is_built_in(key) else own_method(key)
+
+
 def method_label(key: str) -> str:
-    if key == CONSTANT:
-        return "Best constant"
-    if is_built_in(key):
-        return find_method(key).label
-    name, encoding = method_name(key), key.partition(WITH)[2]
-    return f"{name} · {find_encoding(encoding).label}" if encoding else name
+    return "Best constant" if key == CONSTANT else _method(key).label
 
 
 def league_of(key: str) -> str:
-    """A user's own method is an order. The constant stands beside both leagues."""
-    if key == CONSTANT:
-        return "Floor"
-    return (find_method if is_built_in(key) else own_method)(key).league.capitalize()
+    """The best constant answer belongs to neither league, and is the floor of both."""
+    return "Floor" if key == CONSTANT else _method(key).league.capitalize()
 
 
 def by_league(keys: Iterable[str]) -> list[str]:

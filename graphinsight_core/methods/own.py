@@ -12,10 +12,10 @@ from graphinsight_core.encodings.lines import sentence
 from graphinsight_core.encodings.table import OWN_ENCODING, Encoding, find_encoding, line_by_line
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Edge, Graph
-from graphinsight_core.methods.layout import Method, Order, method_name
+from graphinsight_core.methods.layout import WITH, Method, Order, method_name
 from graphinsight_core.methods.orders import turned
 from graphinsight_core.methods.settings import MethodSettings
-from graphinsight_core.methods.table import is_built_in
+from graphinsight_core.methods.table import is_built_in, with_encoding
 from graphinsight_core.tasks.query import Query
 
 # The edge at each position, as its index n in the graph; or as ~n if its ends are swapped.
@@ -128,9 +128,10 @@ def own_method(key: str, order: OwnOrder | None = None) -> Method:
         swapped = {~number for number in order or () if number < 0}
         return turned(graph, (number in swapped for number in range(len(graph.edges))))
 
-    return Method(
-        key, method_name(key), "An order that was given from Python.", Order(arrange, (), orient)
-    )
+    name, _, encoding = key.partition(WITH)
+    about = "An order that was given from Python."
+    method = Method(name, method_name(name), about, Order(arrange, (), orient))
+    return with_encoding(method, find_encoding(encoding)) if encoding else method
 
 
 def _both_ways(graph: Graph) -> list[Edge]:
