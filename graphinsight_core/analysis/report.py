@@ -1,13 +1,13 @@
 """The paper's analyses of one run."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
 
-from graphinsight_core.analysis.statistics import against, differences, means, unit_of
+from graphinsight_core.analysis.statistics import differences, means, unit_of
 from graphinsight_core.errors import STATUSES
 from graphinsight_core.methods.layout import Method
 from graphinsight_core.methods.own import own_method
@@ -22,7 +22,7 @@ SCOPES = {
     "Micro": ("micro", "composite"),
 }
 _SIZE_BANDS = 5
-_SHORT = ("question", "graph", "nodes", "task", "level", "method", "variant", "score", "exact")
+_COLUMNS = ("question", "graph", "nodes", "task", "level", "method", "variant", "score", "exact")
 
 
 def _method(key: str) -> Method:
@@ -57,6 +57,11 @@ def _shared_questions(table: pd.DataFrame) -> pd.DataFrame:
     return scored[scored["question"].isin(counts.index[counts == scored["variant"].nunique()])]
 
 
+def _paired(table: pd.DataFrame, baseline: pd.DataFrame) -> pd.DataFrame:
+    earlier = baseline[["question", "score", "exact"]]
+    return table.merge(earlier, on="question", suffixes=("", "_before"))
+
+
 @dataclass(frozen=True, eq=False)
 class Report:
     """Each table has a `method` column, and what `means` or `differences` gives for `value`."""
@@ -68,7 +73,7 @@ class Report:
     @cached_property
     def compared(self) -> pd.DataFrame:
         """The trials at the run's own settings, on the questions that all its methods scored."""
-        table = self.table[[*_SHORT, "constant_score", "constant_exact", "answer_retrieved"]]
+        table = self.table[[*_COLUMNS, "constant_score", "constant_exact", "answer_retrieved"]]
         return _shared_questions(table[~self.table["swept"]])
 
     @cached_property
@@ -104,7 +109,7 @@ class Report:
     @property
     def scopes(self) -> list[str]:
         """The widest first. Macro or micro tasks alone make no "Overall"."""
-        return ["Overall"] * (len(self.parts) > 1) + self.parts
+        return ["Overall", *self.parts] if len(self.parts) > 1 else self.parts
 
     @cached_property
     def parts(self) -> list[str]:
@@ -132,31 +137,19 @@ class Report:
         centres = sizes.groupby(bands).transform("mean").round(1)
         return self._means(table.assign(size=table["graph"].map(centres)), ["size"], value)
 
+    @lru_cache(8)  # noqa: B019 (reports are cached anyway, and a page asks for the same twice)
     def versus(self, baseline: str, scope: str, value: str) -> pd.DataFrame:
         """Every other method against one, question by question. `lookup` can be that one."""
-        return self._versus(baseline, scope, value)
-
-    @cached_property
-    def _versus(self) -> Callable[[str, str, str], pd.DataFrame]:
-        return lru_cache(4)(self._paired)  # a page's title and its overview ask for the same
-
-    def _paired(self, baseline: str, scope: str, value: str) -> pd.DataFrame:
-        keys = [*self.methods, baseline]
-        table = self._with_floors[list(_SHORT)]
-        table = within(table[table["method"].isin(keys)], scope)
-        is_baseline = table["method"] == baseline
-        pairs = against(table[~is_baseline], table[is_baseline], ["question"])
-        return differences(pairs, "method", value)
+        table = within(self._with_floors[list(_COLUMNS)], scope)
+        others = table[table["method"].isin({*self.methods} - {baseline})]
+        return differences(_paired(others, table[table["method"] == baseline]), "method", value)
 
     def gains(
         self, steps: Sequence[tuple[str, str]], table: pd.DataFrame, value: str
     ) -> pd.DataFrame:
         """The differences for each (baseline, method) of `steps`, whose place is in `step`."""
-        of = dict(iter(table[list(_SHORT)].groupby("method", observed=True)))
-        pairs = [
-            against(of[method], of[baseline], ["question"]).assign(step=step)
-            for step, (baseline, method) in enumerate(steps)
-        ]
+        of = dict(iter(table[list(_COLUMNS)].groupby("method", observed=True)))
+        pairs = [_paired(of[new], of[old]).assign(step=n) for n, (old, new) in enumerate(steps)]
         return differences(pd.concat(pairs), "step", value)
 
     @property
@@ -171,7 +164,7 @@ class Report:
     def sweep(self, key: str, scope: str, value: str) -> pd.DataFrame:
         """Figures 6 and 7: GraphInsight at each `point` of one setting, with the others held."""
         points = self.run.settings.sweep_points(key, self.run.variants)
-        table = self.table.loc[self.table["variant"].isin(list(points)), list(_SHORT)]
+        table = self.table.loc[self.table["variant"].isin(list(points)), list(_COLUMNS)]
         table = within(_shared_questions(table), scope)
         return means(table.assign(point=table["variant"].map(points)), ["point"], value)
 
@@ -189,19 +182,6 @@ class Report:
         costs = table.astype({"method": str}).groupby("method", sort=False).mean()
         costs["uncached"] = costs.prompt_tokens - costs.cached_tokens.fillna(0) + costs.reply_tokens
         return costs.reindex(by_league(costs.index)).reset_index()
-
-    def by_encoding(self, value: str) -> pd.DataFrame:
-        """The widest scope's means and costs, with each method's `name` and `encoding` apart."""
-        described = {each.key: each for each in self.definitions if not each.reader}
-        table = self.by_scope(value)
-        table = table[(table["scope"] == self.scopes[0]) & table["method"].isin(list(described))]
-        methods = [described[key] for key in table["method"]]
-        tokens = self.costs().set_index("method")["prompt_tokens"]
-        return table.assign(
-            name=[each.name for each in methods],
-            encoding=[each.encoding.key for each in methods],
-            tokens=[tokens[each.key] for each in methods],
-        )
 
     def statuses(self) -> pd.DataFrame:
         """How many of each method's stored trials have each status."""

@@ -49,15 +49,10 @@ def means(
     ).reset_index()
 
 
-def against(table: pd.DataFrame, other: pd.DataFrame, on: Sequence[str]) -> pd.DataFrame:
-    """The scored rows of `table` that `other` scored too, with its score and exact as `_before`."""
-    earlier = other.dropna(subset="score").drop_duplicates(list(on))[[*on, "score", "exact"]]
-    return table.dropna(subset="score").merge(earlier, on=list(on), suffixes=("", "_before"))
-
-
 def differences(pairs: pd.DataFrame, by: str, value: str) -> pd.DataFrame:
-    """For each group of `against`'s rows: the mean difference and its interval, as in `means`.
+    """For each group of pairs: the mean difference and its interval, as in `means`.
 
+    A pair is a row with `score` and `exact`, and the baseline's `score_before` and `exact_before`.
     Also `before` and `after`; `fixed` and `broke`, the answers that became or ceased to be exact;
     `p` of Wilcoxon's test on the units' mean differences; and `p_holm`, corrected for the groups.
     """

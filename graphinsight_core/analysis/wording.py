@@ -1,14 +1,13 @@
 """Statistics in words and as tables of text, for the page and the terminal."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
 from graphinsight_core.analysis.report import CONSTANT, Report, league_of, method_label
 from graphinsight_core.analysis.statistics import FEWEST_UNITS, verdict
-from graphinsight_core.encodings.table import find_encoding
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.methods.table import LOOKUP
 
@@ -72,33 +71,25 @@ def difference_table(found: pd.DataFrame, **leading: Sequence[str]) -> pd.DataFr
 def headline(report: Report, value: str) -> str:
     """In each league, which method beats the baseline by more than noise. Empty with no rival."""
     baseline = default_baseline(report)
-    rows = report.versus(baseline, "Overall", value).itertuples()
-    sure = {
-        league: [row for row in own if verdict(row.mean, row.p_holm, row.units) == "better"]
-        for league, own in _by_league(rows).items()
-    }
-    winners = [
-        f"in {league.lower()}, {method_label(_best(own).method) if own else 'no method'}"
-        for league, own in sure.items()
-    ]
+    winners = []
+    for league, rows in _by_league(report.versus(baseline, "Overall", value)).items():
+        better = [row for row in rows if verdict(row.mean, row.p_holm, row.units) == "better"]
+        winner = method_label(better[0].method) if better else "no method"
+        winners.append(f"{league.lower()}, {winner}")
     if not winners:
         return ""
-    others = "".join(f"; {winner} does" for winner in winners[1:])
-    said = f"{winners[0]} clearly beats {method_label(baseline)}{others}"
-    return said[0].upper() + said[1:]
+    others = "".join(f"; in {winner} does" for winner in winners[1:])
+    return f"In {winners[0]} clearly beats {method_label(baseline)}{others}"
 
 
-def _by_league(rows: Iterable[Any]) -> dict[str, list[Any]]:
-    paired = [row for row in rows if row.method != LOOKUP]
+def _by_league(found: pd.DataFrame) -> dict[str, list[Any]]:
+    """The rows of each league that has any, with the largest difference first."""
+    rivals = found[found["method"] != LOOKUP].sort_values("mean", ascending=False, kind="stable")
     return {
-        league: own
+        league: rows
         for league in ("Reading", "Retrieval")
-        if (own := [row for row in paired if league_of(row.method) == league])
+        if (rows := [row for row in rivals.itertuples() if league_of(row.method) == league])
     }
-
-
-def _best(rows: Iterable[Any]) -> Any:
-    return max(rows, key=lambda row: row.mean)
 
 
 def finding(report: Report, scores: pd.DataFrame, found: pd.DataFrame, baseline: str) -> str:
@@ -108,8 +99,8 @@ def finding(report: Report, scores: pd.DataFrame, found: pd.DataFrame, baseline:
     """
     overall = scores[scores["scope"] == report.scopes[0]].set_index("method")["mean"]
     lines = [
-        f"{league}: {_against(_best(own), baseline, report.unit, len(found))}"
-        for league, own in _by_league(found.itertuples()).items()
+        f"{league}: {_against(rows[0], baseline, report.unit, len(found))}"
+        for league, rows in _by_league(found).items()
     ]
     said = [] if lines else [f"{method_label(baseline)} scores {overall[baseline]:.2f}."]
     if LOOKUP in overall and not report.run.settings.source.has_solvers:
@@ -179,11 +170,13 @@ def default_baseline(report: Report) -> str:
 
 def encoding_grid(report: Report, value: str) -> pd.DataFrame | None:
     """A row a method and a column an encoding; None unless some method was asked in several."""
-    table = report.by_encoding(value)
-    if not table["name"].duplicated().any():
+    methods = {each.key: each for each in report.definitions if not each.reader}
+    if len({each.name for each in methods.values()}) == len(methods):
         return None
+    table, tokens = report.by_scope(value), report.costs().set_index("method")["prompt_tokens"]
     rows: dict[str, dict[str, str]] = {}
-    for row in table.itertuples():
-        cost = "" if pd.isna(row.tokens) else f" · {row.tokens:,.0f} tokens"
-        rows.setdefault(row.name, {})[find_encoding(row.encoding).label] = f"{row.mean:.2f}{cost}"
+    for row in table[table["scope"] == report.scopes[0]].itertuples():
+        if method := methods.get(row.method):
+            cost = "" if pd.isna(tokens[method.key]) else f" · {tokens[method.key]:,.0f} tokens"
+            rows.setdefault(method.name, {})[method.encoding.label] = f"{row.mean:.2f}{cost}"
     return pd.DataFrame(named(list(rows))).join(pd.DataFrame(rows.values()).fillna(""))
