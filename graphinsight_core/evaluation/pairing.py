@@ -13,7 +13,7 @@ from graphinsight_core.graphs.summary import counted
 from graphinsight_core.store.records import dump
 from graphinsight_core.store.runs import Run
 from graphinsight_core.store.table import trial_table
-from graphinsight_core.store.trials import ShortTexts, load_dataset, short_texts
+from graphinsight_core.store.trials import load_dataset, short_texts
 
 _COLUMNS = ["trial", "question", "graph", "method", "score", "exact"]
 
@@ -50,41 +50,32 @@ class Pairing:
 
     def side_by_side(self, pairs: pd.DataFrame) -> pd.DataFrame:
         """These pairs with their texts. Columns of the first run end in _a, the second's in _b."""
-        earlier = short_texts(self.first, pairs["trial_before"])
-        later = short_texts(self.second, pairs["trial"])
+        first, second = _side(self.first, pairs, "_before"), _side(self.second, pairs, "")
+        shared = ["sample", "question", "truth"]
+        a, b = (side.drop(columns=shared) for side in (first, second))
+        table = first[shared].join([a.add_suffix("_a"), b.add_suffix("_b")])
+        return table.assign(differs=a["exact"] != b["exact"])
 
-        def side(
-            run: Run, texts: ShortTexts, row: dict[str, object], suffix: str
-        ) -> dict[str, object]:
-            figures = {name: row[name + suffix] for name in ("method", "score", "exact", "trial")}
-            link = f"errors?{urlencode({'run': run.name, 'case': figures['trial']})}"
-            written = {"reply": texts.reply, "answer": texts.answer, "case": link}
-            return figures | written | {"exact": bool(figures["exact"])}
 
-        rows = []
-        for row in pairs.to_dict("records"):
-            one, other = earlier[row["trial_before"]], later[row["trial"]]
-            rows.append(
-                {"sample": one.sample, "question": one.question, "truth": one.truth}
-                | {f"{k}_a": v for k, v in side(self.first, one, row, "_before").items()}
-                | {f"{k}_b": v for k, v in side(self.second, other, row, "").items()}
-                | {"differs": row["exact"] != row["exact_before"]}
-            )
-        return pd.DataFrame(rows)
+def _side(run: Run, pairs: pd.DataFrame, suffix: str) -> pd.DataFrame:
+    """One run's half of the pairs, whose columns have this suffix, with a link to each case."""
+    side = {name: pairs[name + suffix].tolist() for name in ("method", "score", "exact", "trial")}
+    texts = short_texts(run, side["trial"])
+    for name in ("sample", "question", "truth", "reply", "answer"):
+        side[name] = [getattr(texts[trial], name) for trial in side["trial"]]
+    side["case"] = [f"errors?{urlencode({'run': run.name, 'case': n})}" for n in side["trial"]]
+    return pd.DataFrame(side).astype({"exact": bool})
 
 
 def pair_runs(first: Run, second: Run) -> Pairing:
     """Each method is set against itself. If the runs share none, their first methods are taken."""
     shared = [key for key in first.settings.keys if key in second.settings.keys]
     runs = first, second
-    tables = [_scored(run, shared or run.settings.keys[:1]) for run in runs]
-    keyed = [[table.assign(key=table["fingerprint"]) for table in tables]]
-    if all(run.settings.source.has_users_order for run in runs):
-        # Two versions of a pipeline ask the same questions, though they retrieve other facts.
-        keyed.append(
-            [_keyed_by_question(run, table) for run, table in zip(runs, tables, strict=True)]
-        )
-    pairs = max((_merged(*each, by_method=bool(shared)) for each in keyed), key=len)
+    # Two versions of a pipeline ask the same questions, though they retrieve other facts.
+    are_pipelines = all(run.settings.source.has_users_order for run in runs)
+    keys = ["fingerprint", "wording"] if are_pipelines else ["fingerprint"]
+    earlier, later = (_scored(run, shared or run.settings.keys[:1], are_pipelines) for run in runs)
+    pairs = max((_merged(earlier, later, key, by_method=bool(shared)) for key in keys), key=len)
     if pairs.empty:
         raise InputError(
             f"The runs {first.name!r} and {second.name!r} have scored no question in common. Runs "
@@ -93,23 +84,21 @@ def pair_runs(first: Run, second: Run) -> Pairing:
     return Pairing(first, second, pairs)
 
 
-def _scored(run: Run, methods: list[str]) -> pd.DataFrame:
+def _scored(run: Run, methods: list[str], with_wording: bool) -> pd.DataFrame:
     table = trial_table(run)
+    if with_wording:
+        samples = load_dataset(run).samples
+        wordings = [dump([each.id, each.query.text, each.written_truth]) for each in samples]
+        table["wording"] = [wordings[number] for number in table["question"]]
     return table[table["method"].isin(methods) & ~table["swept"]].astype({"method": str})
 
 
-def _keyed_by_question(run: Run, table: pd.DataFrame) -> pd.DataFrame:
-    samples = load_dataset(run).samples
-    keys = [dump([each.id, each.query.text, each.written_truth]) for each in samples]
-    return table.assign(key=[keys[number] for number in table["question"]])
-
-
-def _merged(earlier: pd.DataFrame, later: pd.DataFrame, *, by_method: bool) -> pd.DataFrame:
-    def prepared(table: pd.DataFrame) -> pd.DataFrame:
+def _merged(earlier: pd.DataFrame, later: pd.DataFrame, key: str, by_method: bool) -> pd.DataFrame:
+    def numbered(table: pd.DataFrame) -> pd.DataFrame:
         # A question that a run asks twice is paired first with first, and second with second.
-        repeat = table.groupby(["key", "method"]).cumcount()
+        repeat = table.groupby([key, "method"]).cumcount()
         under = table["method"] if by_method else ""
-        return table[[*_COLUMNS, "key"]].assign(repeat=repeat, under=under).dropna(subset="score")
+        return table[[*_COLUMNS, key]].assign(repeat=repeat, under=under).dropna(subset="score")
 
-    on = ["key", "repeat", "under"]
-    return prepared(later).merge(prepared(earlier), on=on, suffixes=("", "_before"))
+    on = [key, "repeat", "under"]
+    return numbered(later).merge(numbered(earlier), on=on, suffixes=("", "_before"))
