@@ -53,7 +53,6 @@ from graphinsight_core.plans import (
     plan_run,
     several,
 )
-from graphinsight_core.run_settings import RunSettings
 from graphinsight_core.store.database import open_store, storable
 from graphinsight_core.store.exports import FLAT_COLUMNS, flat_rows, own_columns
 from graphinsight_core.store.recordings import open_run
@@ -197,7 +196,7 @@ def run(name: str, *, model: AnyModel | None = None, **settings: Any) -> "DataFr
     The same call, or one with only the name and the model, resumes a run that was stopped.
     """
     plan, chosen = plan_run(**settings), _as_model(model)
-    _finish_with_a_bar(start_run(name, plan, chosen), chosen, plan.scorer)
+    _finish_with_a_bar(start_run(name, plan, chosen), chosen, settings.get("scorer"))
     return load_run(name)
 
 
@@ -310,10 +309,9 @@ def compare(first: str, second: str) -> "DataFrame":
 
 def start_run(name: str, plan: RunPlan, model: Model) -> Run:
     """The stored run of this name, made first if there is none."""
-    store = open_store()
-    if plan.settings is None and (stored := find_run(store, name)):
+    store, settings = open_store(), plan.settings
+    if plan.is_default and (stored := find_run(store, name)):
         return stored
-    settings = plan.settings or plan_run(seed=0, scorer=plan.scorer).settings or RunSettings()
     if settings.need_curves:
         settings = replace(settings, method_settings=_with_curves(settings.method_settings, model))
     return create_run(store, name, settings, model.info, plan.given, plan.functions)

@@ -15,7 +15,7 @@ from graphinsight_core.datasets.samples_file import SampleOptions, SamplesRead, 
 from graphinsight_core.encodings.patterns import Pattern
 from graphinsight_core.encodings.table import OWN_ENCODING
 from graphinsight_core.errors import InputError
-from graphinsight_core.evaluation.own_functions import OwnFunctions, Scorer
+from graphinsight_core.evaluation.own_functions import OwnFunctions
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.importance import OWN_MEASURE
 from graphinsight_core.methods.layout import SEES_QUESTION
@@ -26,8 +26,9 @@ from graphinsight_core.tasks.table import GRAPHSQA, KNOWLEDGE
 
 _FOR_METHODS = MethodSettings().flags.keys()
 _FOR_DRAWING = {"sizes", "tasks", "questions", "seed"}
-_OTHERS = {"graphs", "methods", "preset", "encoding", "sweeps", "scorer"}
 _FOR_SAMPLES = {"samples", "questions_file", "fact", "directed"}
+_OTHERS = {"graphs", "methods", "preset", "encoding", "sweeps", "scorer"}
+RUN_OPTIONS = {*_FOR_METHODS, *_FOR_DRAWING, *_FOR_SAMPLES, *_OTHERS}
 
 
 @dataclass(frozen=True)
@@ -48,22 +49,20 @@ class Method:
 
 @dataclass(frozen=True)
 class RunPlan:
-    settings: RunSettings | None  # None where nothing was said, so that a stored run is resumed
-    given: tuple[Graph, ...] | tuple[Sample, ...] = ()
-    functions: OwnFunctions | None = None
-    read: SamplesRead | None = None
-    scorer: Scorer | None = None
+    settings: RunSettings
+    given: tuple[Graph, ...] | tuple[Sample, ...]
+    functions: OwnFunctions
+    read: SamplesRead | None
+    is_default: bool  # nothing was chosen, so a stored run is resumed whatever its settings
 
 
 def plan_run(**options: Any) -> RunPlan:
     """An option of None is one that was not given."""
-    if unknown := options.keys() - _FOR_METHODS - _FOR_DRAWING - _OTHERS - _FOR_SAMPLES:
+    if unknown := options.keys() - RUN_OPTIONS:
         raise InputError(f"A run has no setting called {min(unknown)!r}.")
     given = numbers(**{key: value for key, value in options.items() if value is not None})
-    if not callable(scorer := given.get("scorer")) and scorer is not None:
+    if "scorer" in given and not callable(given["scorer"]):
         raise InputError("A scorer is a function of a reply and the truth.")
-    if not given.keys() - {"scorer"}:
-        return RunPlan(None, scorer=scorer)
     if (preset := given.get("preset")) and preset not in PRESETS:
         raise InputError(f"No preset is called {preset!r}: {', '.join(PRESETS)}.")
     base = PRESETS[preset].settings if preset else RunSettings()
@@ -81,15 +80,13 @@ def plan_run(**options: Any) -> RunPlan:
             Pattern(fact).write(graph.edges[0])
         changes["encodings"] = (*changes.get("encodings", ()), fact)
     material = read.samples if read else graphs
-    return RunPlan(replace(base, **changes), material, functions, read, scorer)
+    return RunPlan(replace(base, **changes), material, functions, read, given.keys() <= {"scorer"})
 
 
-def _methods(given: Mapping[str, Any]) -> tuple[dict[str, Any], OwnFunctions | None]:
+def _methods(given: Mapping[str, Any]) -> tuple[dict[str, Any], OwnFunctions]:
     """The fields of the settings that say how to ask, and the functions among them."""
-    flags = {key: given[key] for key in _FOR_METHODS & given.keys()}
-    flags["measure"], measure = key_or_function(
-        given.get("measure", MethodSettings.measure), OWN_MEASURE
-    )
+    flags = {key: given.get(key, default) for key, default in MethodSettings().flags.items()}
+    flags["measure"], measure = key_or_function(flags["measure"], OWN_MEASURE)
     changes: dict[str, Any] = {"method_settings": MethodSettings(**flags)}
     encodings = [key_or_function(each, OWN_ENCODING) for each in several(given.get("encoding", ()))]
     writers = [function for _, function in encodings if function]
@@ -107,13 +104,9 @@ def _methods(given: Mapping[str, Any]) -> tuple[dict[str, Any], OwnFunctions | N
         twice = next(each for each in own if orders[each.name] != each.order)
         raise InputError(f"Two methods are called {twice.name!r}.")
     if "methods" in given:
-        changes["methods"], changes["own_methods"] = (
-            tuple(map(key_of, each)) for each in (chosen, own)
-        )
-    has_functions = orders or writers or measure
-    return changes, OwnFunctions(
-        orders, next(iter(writers), None), measure
-    ) if has_functions else None
+        changes["methods"] = tuple(map(key_of, chosen))
+        changes["own_methods"] = tuple(map(key_of, own))
+    return changes, OwnFunctions(orders, writers[0] if writers else None, measure)
 
 
 def _drawn(base: GraphSQA, graphs: Sequence[Graph], given: Mapping[str, Any]) -> Any:
@@ -131,12 +124,8 @@ def _samples(graphs: Sequence[Graph], given: Mapping[str, Any]) -> SamplesRead:
     """A file of questions is a file of samples whose rows are all about one graph."""
     if "questions_file" in given and (len(graphs) != 1 or "samples" in given):
         raise InputError("A file of questions is about one graph of your own: give it too.")
-    if both := given.keys() & {
-        "tasks",
-        "questions",
-        "sizes",
-        *([] if len(graphs) == 1 else ["graphs"]),
-    }:
+    replaced = {"tasks", "questions", "sizes"} | (set() if len(graphs) == 1 else {"graphs"})
+    if both := given.keys() & replaced:
         raise InputError(
             f"A file of questions or samples takes the place of {min(both)}: give only one."
         )

@@ -1,7 +1,6 @@
 """The commands that have a model answer a stored run: bench and probe."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
 from functools import partial
 
 from graphinsight_core import api
@@ -14,32 +13,16 @@ from graphinsight_core.datasets.samples_file import SamplesRead, as_read
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.curves import results
 from graphinsight_core.evaluation.estimates import estimate, progress_in_words
-from graphinsight_core.evaluation.probing import (
-    most_telling,
-)
+from graphinsight_core.evaluation.probing import most_telling
 from graphinsight_core.graphs.readers import Reading, ReadOptions
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import METHODS
 from graphinsight_core.models.protocol import Model
-from graphinsight_core.plans import plan_run
-from graphinsight_core.run_settings import RunSettings
+from graphinsight_core.plans import RUN_OPTIONS, plan_run
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.runs import Run, find_run
 from graphinsight_core.tasks.table import GRAPHSQA
 
-_BENCH_FLAGS = (
-    "preset",
-    "graphs",
-    "sizes",
-    "tasks",
-    "questions",
-    "questions_file",
-    "samples",
-    "fact",
-    "methods",
-    "sweeps",
-    "encoding",
-)
 _PROBE_FLAGS = ("questions", "graphs", "ask", "method", "encoding", "seed", "name")
 _ROWS_SHOWN = 10
 
@@ -81,18 +64,18 @@ def bench_command(arguments: Namespace) -> int:
     if arguments.file is not None and (arguments.graphs is not None or arguments.sizes):
         raise InputError("--graphs and --sizes are for generated graphs, not for --file.")
     store, read = open_store(), _own_file(arguments)
-    given = {flag: getattr(arguments, flag) for flag in _BENCH_FLAGS}
-    given |= options.method_settings(arguments)
-    given |= {"graphs": [read.graph]} if read else {"directed": arguments.directed}
+    given = {flag: value for flag, value in vars(arguments).items() if flag in RUN_OPTIONS}
+    if read:  # the direction was for reading that file
+        given |= {"graphs": [read.graph], "directed": None}
     plan = plan_run(**given)
     stored, model = find_run(store, arguments.name), options.model(arguments)
     options.say_assumptions(read)
     if plan.read and (arguments.estimate or not stored):
         _show_samples(plan.read)
-    if arguments.estimate and stored and not plan.settings:
+    if arguments.estimate and stored and plan.is_default:
         say(progress_in_words(stored))
     elif arguments.estimate or not stored:
-        say(estimate(plan.settings or RunSettings(), model, plan.given).in_words())
+        say(estimate(plan.settings, model, plan.given).in_words())
     if arguments.estimate:
         return 0
     current = finish(api.start_run(arguments.name, plan, model), model)
@@ -154,17 +137,13 @@ def probe_command(arguments: Namespace) -> int:
     if not tries[-1].finished:
         complain(f"{tries[-1].problem or 'The probe was stopped.'} The same command resumes it.")
         return 1
-    _report(tries, as_json=arguments.json)
-    return 0
-
-
-def _report(tries: Sequence[Run], *, as_json: bool) -> None:
-    if as_json:
+    if arguments.json:
         every = [_probe_json(each) for each in tries if results(each).measurements]
         say_json(_probe_json(most_telling(tries)) | {"tries": every})
-        return
-    for each in tries:
-        show_curves(each)
+    else:
+        for each in tries:
+            show_curves(each)
+    return 0
 
 
 def _probe_json(run: Run) -> dict[str, object]:
@@ -177,21 +156,15 @@ def _probe_json(run: Run) -> dict[str, object]:
 
 
 def _curve_json(made: Measurement) -> dict[str, object]:
-    bins = [each.flat() for each in made.bins]
-    alpha, beta = made.ends
-    verdict = {"position_effect": made.has_effect, "p": made.p, "finding": made.finding}
-    sides = made.sides and {
-        "first": made.sides[0].mean,
-        "second": made.sides[1].mean,
-        "p": made.sides.p,
-    }
-    about: dict[str, object] = {
-        "model": made.model,
-        "edges": made.edges,
+    sides = made.sides
+    return {
+        "bins": [each.flat() for each in made.bins],
+        "alpha": made.ends[0],
+        "beta": made.ends[1],
+        "position_effect": made.has_effect,
         "accuracy": made.accuracy.mean,
-    }
-    about |= {"shape": made.shape, "limit": made.limit, "sides": sides}
-    return {"bins": bins, "alpha": alpha, "beta": beta, **verdict, **about}
+        "sides": sides and {"first": sides.first.mean, "second": sides.second.mean, "p": sides.p},
+    } | {name: getattr(made, name) for name in ("p", "finding", "shape", "limit", "model", "edges")}
 
 
 def finish(current: Run, model: Model) -> Run:
