@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Graph
@@ -102,14 +102,8 @@ def make_question(
         raise InputError(f"The task {task} takes {needed}, not {len(related)}.")
     if unknown := [each for each in related if each not in graph.relations]:
         raise InputError(f"The graph has no relation {unknown[0]!r}.")
-    asked = _Asked(names, _checked_k(chosen, k), related)
-    return _worded(graph, chosen, asked, _solved(graph, chosen, asked))
-
-
-class _Asked(NamedTuple):
-    nodes: Sequence[str]
-    k: int | None
-    relations: Sequence[str]
+    query = word(vocabulary_of(graph), chosen, names, _checked_k(chosen, k), related)
+    return _with_truth(query, _solved(graph, chosen, query))
 
 
 def _checked_k(task: Task, k: int | None) -> int | None:
@@ -120,17 +114,13 @@ def _checked_k(task: Task, k: int | None) -> int | None:
     return k
 
 
-def _solved(graph: Graph, task: Task, asked: _Asked) -> Solution:
-    _check_nodes(graph, task, asked.nodes)
-    return task.solve(graph, *asked.nodes, *asked.relations, *([asked.k] if asked.k else []))
-
-
-def _worded(graph: Graph, task: Task, asked: _Asked, solution: Solution) -> Question:
-    query = word(vocabulary_of(graph), task, *asked)
+def _with_truth(query: Query, solution: Solution) -> Question:
     return Question(query, solution.truth, tuple(sorted(set(solution.evidence))), solution.ties)
 
 
-def _check_nodes(graph: Graph, task: Task, nodes: Sequence[str]) -> None:
+def _solved(graph: Graph, task: Task, query: Query) -> Solution:
+    """Raises InputError for nodes that do not suit the task."""
+    nodes = query.nodes
     if not task.takes(len(nodes)):
         needed = NODES_NEEDED.get(task.subject)
         count = {None: "two or more nodes", 0: "no nodes", 1: "one node", 2: "two nodes"}[needed]
@@ -139,12 +129,10 @@ def _check_nodes(graph: Graph, task: Task, nodes: Sequence[str]) -> None:
         if node not in graph.index:
             raise InputError(f"The graph has no node {node!r}.")
     # The two ends of a self-loop are one node.
-    if (
-        len(set(nodes)) < len(nodes)
-        and task.subject != "edge"
-        and task.need not in ("link", "facts")
-    ):
+    may_repeat = task.subject == "edge" or task.need in ("link", "facts")
+    if len(set(nodes)) < len(nodes) and not may_repeat:
         raise InputError(f"The task {task.key} takes different nodes.")
+    return task.solve(graph, *query.arguments)
 
 
 def random_question(graph: Graph, task: str, rng: random.Random, k: int | None = None) -> Question:
@@ -161,16 +149,15 @@ def random_question(graph: Graph, task: str, rng: random.Random, k: int | None =
     )
     for nodes, relations in islice(drawn, _TRIES):
         with suppress(InputError):
-            found = (
-                (asked := _Asked(nodes, k, relations)),
-                (solution := _solved(graph, chosen, asked)),
-            )
+            query = word(vocabulary_of(graph), chosen, nodes, k, relations)
+            solution = _solved(graph, chosen, query)
+            found = query, solution
             edges_tried += len(solution.evidence)
             if solution.truth != unwanted or edges_tried > _MOST_EDGES_TRIED:
                 break
     if found is None:
         raise InputError(f"No nodes were found in this graph that suit the task {task}.")
-    return _worded(graph, chosen, *found)
+    return _with_truth(*found)
 
 
 def _candidates(graph: Graph, task: Task, rng: random.Random) -> Iterator[Sequence[str]]:
