@@ -73,9 +73,9 @@ def _local_names(names: Iterable[str]) -> dict[str, str]:
     local = {name: _NOT_IN_TURTLE_NAME.sub("_", name) or "_" for name in names}
     taken = {name for name, short in local.items() if name == short}
     for name in [name for name in local if name not in taken]:
-        prefill, tries = local[name], 1
+        base, tries = local[name], 1
         while local[name] in taken:
-            local[name], tries = f"{prefill}_{tries + 1}", tries + 1
+            local[name], tries = f"{base}_{tries + 1}", tries + 1
         taken.add(local[name])
     return local
 

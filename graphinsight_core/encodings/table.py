@@ -177,9 +177,7 @@ def find_encoding(key: str) -> Encoding:
     """By its key, or by a fact pattern such as "{source} -> {target}"."""
     if "{" in key:
         return line_by_line(key, key, Pattern(key).write)
-    if (
-        key == OWN_ENCODING
-    ):  # it stands in until a run gives the lines that the user's function wrote
+    if key == OWN_ENCODING:  # a stand-in, until a run gives the lines of the user's function
         return line_by_line(key, "Your own encoding", sentence)
     if key not in ENCODINGS:
         raise InputError(f"No encoding is called {key!r}: {', '.join(ENCODINGS)}.")

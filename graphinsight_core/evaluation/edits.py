@@ -107,12 +107,12 @@ class Draft:
         layout = self.case.layout
         if len(layout.order) == 1:
             raise InputError("A description needs at least one sentence.")
-        graph = replace(layout.graph, edges=_less(layout.graph.edges, edge))
+        graph = replace(layout.graph, edges=_omitting(layout.graph.edges, edge))
         order = layout.order[layout.order != edge]
         fewer = replace(layout, graph=graph, order=order - (order > edge))
         anew = " and chose anew what is kept for retrieval" if layout.base else ""
         draft = self._laid_out(fewer, f"Removed {quoted}{anew}")
-        return replace(draft, numbers=_less(self.numbers, edge))._solved_anew()
+        return replace(draft, numbers=_omitting(self.numbers, edge))._solved_anew()
 
     def _laid_out(self, layout: Layout, change: str) -> "Draft":
         layout = layout.grouped() if layout.method.encoding.groups else layout
@@ -123,7 +123,7 @@ class Draft:
         return replace(self, case=Case(layout, _question_of(layout.graph, self.case.question)))
 
 
-def _less(items: tuple[T, ...], place: int) -> tuple[T, ...]:
+def _omitting(items: tuple[T, ...], place: int) -> tuple[T, ...]:
     return items[:place] + items[place + 1 :]
 
 

@@ -33,14 +33,14 @@ _INVENTED = {
 _TYPES = {name: kind for kind, names in _INVENTED.items() for name in names.split()}
 
 
-def _mixed(*words: object) -> int:
-    """A checksum, which unlike a random generator is the same in every Python."""
+def _checksum(*words: object) -> int:
+    """It takes the place of a random generator, and unlike one is the same in every Python."""
     return int(hashlib.sha256(" ".join(map(str, words)).encode()).hexdigest(), 16)
 
 
 def _roads() -> list[Edge]:
     """Towns on a grid, joined to a few of the nearest. No block is too big for an end."""
-    spots = sorted(product(range(9), range(6)), key=_mixed)
+    spots = sorted(product(range(9), range(6)), key=_checksum)
     near = [
         (u, spots.index(to))
         for u, (x, y) in enumerate(spots)
@@ -48,10 +48,10 @@ def _roads() -> list[Edge]:
         if to in spots
     ]
     roads: list[tuple[int, int]] = []
-    for ends in sorted(near, key=_mixed):
+    for ends in sorted(near, key=_checksum):
         if len(roads) < 90 and all(sum(town in road for road in roads) < 5 for town in ends):
             roads.append(ends)
-    return [Edge(str(u), str(v), 1 + _mixed(u, v) % 9) for u, v in sorted(roads)]
+    return [Edge(str(u), str(v), 1 + _checksum(u, v) % 9) for u, v in sorted(roads)]
 
 
 def _archipelago() -> list[Edge]:
@@ -67,10 +67,10 @@ def _archipelago() -> list[Edge]:
     ):
         for subject in _INVENTED[subjects].split():
             others = [name for name in _INVENTED[objects].split() if name != subject]
-            others.sort(key=partial(_mixed, subject, relation))
-            count = fewest + _mixed(subject, relation) % (most - fewest + 1)
+            others.sort(key=partial(_checksum, subject, relation))
+            count = fewest + _checksum(subject, relation) % (most - fewest + 1)
             facts += [Edge(subject, other, relation=relation) for other in others[:count]]
-    return sorted(facts, key=lambda fact: _mixed(fact.source, fact.relation, fact.target))
+    return sorted(facts, key=lambda fact: _checksum(fact.source, fact.relation, fact.target))
 
 
 @dataclass(frozen=True)
@@ -121,8 +121,8 @@ EXAMPLES = {
 @cache
 def example_graph(name: str) -> Graph:
     if name not in EXAMPLES:
-        raise InputError(f"No sample is called {name!r}: {', '.join(EXAMPLES)}.")
-    sample = EXAMPLES[name]
+        raise InputError(f"No example is called {name!r}: {', '.join(EXAMPLES)}.")
+    example = EXAMPLES[name]
     return Graph.from_edges(
-        sample.edges(), directed=sample.directed, name=sample.label, types=sample.types
+        example.edges(), directed=example.directed, name=example.label, types=example.types
     )

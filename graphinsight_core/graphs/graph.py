@@ -91,7 +91,11 @@ class _Labelled(Edge):
         return Edge(**self._asdict() | changes).described(self.description)
 
 
-_Outlook = tuple[dict[str, list[int]], frozenset[str]]  # a node's edges by far end; its neighbours
+class _Adjacency(NamedTuple):
+    """What can be reached from one node."""
+
+    edges_to: dict[str, list[int]]  # by the node at their other end
+    neighbors: frozenset[str]
 
 
 @dataclass(frozen=True)
@@ -283,23 +287,23 @@ class Graph:
         return [edge for node in nodes for edge in self.leaving(node)]
 
     def between(self, source: str, target: str) -> list[int]:
-        return list(self._outlook(source)[0].get(target, ()))
+        return list(self._adjacency(source).edges_to.get(target, ()))
 
     def neighbors(self, node: str) -> frozenset[str]:
         """Out-neighbours if directed. A node is not its own neighbour."""
-        return self._outlook(node)[1]
+        return self._adjacency(node).neighbors
 
-    def _outlook(self, node: str) -> _Outlook:
+    def _adjacency(self, node: str) -> _Adjacency:
         """Worked out once for each node asked about, since most questions come back to a hub."""
-        if (found := self._outlooks.get(node)) is None:
+        if node not in self._adjacencies:
             edges_to: dict[str, list[int]] = {}
             for number in self.leaving(node):
                 edges_to.setdefault(self.edges[number].other_end(node), []).append(number)
-            found = self._outlooks[node] = edges_to, frozenset(edges_to.keys() - {node})
-        return found
+            self._adjacencies[node] = _Adjacency(edges_to, frozenset(edges_to.keys() - {node}))
+        return self._adjacencies[node]
 
     @cached_property
-    def _outlooks(self) -> dict[str, _Outlook]:
+    def _adjacencies(self) -> dict[str, _Adjacency]:
         return {}
 
 

@@ -148,10 +148,8 @@ def own_lines(write: Callable[[Edge], str], graph: Graph) -> tuple[str, ...]:
 
 def own_encoding(lines: Sequence[str], graph: Graph) -> Encoding:
     """For the one graph that `own_lines` wrote. An edge that an edit made gets a sentence."""
-    line_of, label = (
-        dict(zip(_both_ways(graph), lines, strict=False)),
-        find_encoding(OWN_ENCODING).label,
-    )
+    line_of = dict(zip(_both_ways(graph), lines, strict=False))
+    label = find_encoding(OWN_ENCODING).label
     return line_by_line(OWN_ENCODING, label, lambda edge: line_of.get(edge) or sentence(edge))
 
 

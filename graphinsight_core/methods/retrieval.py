@@ -43,7 +43,7 @@ def compact_base(graph: Graph, settings: MethodSettings) -> RetrievalBase:
 
 
 def _close_knit(graph: Graph, ranking: Numbers, count: int) -> list[int]:
-    """Edges among few and lowly nodes: the group grows by whichever node has most edges into it."""
+    """Edges among a few unimportant nodes. The node with most edges into the group joins next."""
     rank = {graph.nodes[node]: place for place, node in enumerate(ranking.tolist())}
     waiting = sorted((0, -place, node) for node, place in rank.items())
     group, links, edges = set[str](), Counter[str](), list[int]()

@@ -43,13 +43,16 @@ class _Scanning(Steps):
         is_own_count = query.task.kind == "number" and "how many" in query.text.lower()
         if is_own_count and not query.is_known_task:
             return self._added(query)
-        return ways[_way(query.task)](query)
+        return ways[_way_to_join(query.task)](query)
 
     def _again(self, query: Query, places: Sequence[int], size: int) -> Sequence[Reading]:
-        """Dealt like cards, so that sentences which state one answer meet those with another."""
-        hands = math.ceil(len(places) / size)
-        dealt = (tuple(sorted(places[hand::hands])) for hand in range(hands))
-        return self.read([replace(query, picked=each) for each in dealt])
+        """Read these sentences again, in new pieces of at most `size`.
+
+        Neighbours go to different pieces, so that sentences with different answers meet.
+        """
+        pieces = math.ceil(len(places) / size)
+        picks = (tuple(sorted(places[piece::pieces])) for piece in range(pieces))
+        return self.read([replace(query, picked=each) for each in picks])
 
     def _any(self, query: Query) -> bool:
         pieces = self.in_pieces(query)
@@ -70,7 +73,7 @@ class _Scanning(Steps):
         return len(self._all(word(query.vocabulary, neighbors, query.nodes)) - {*query.nodes})
 
     def _one(self, query: Query) -> Answer | None:
-        """A knock-out, in which a piece sends on the sentences that state its answer."""
+        """Read the sentences that state each piece's answer again, until one answer is left."""
         query = query.weighed()
         readings, before = self.read(self.in_pieces(query)), self.sentences + 1
         while True:
@@ -81,12 +84,12 @@ class _Scanning(Steps):
                 backed = backed[: max(_FEWEST, len(readings) // _ONE_IN)]
             places = _stated(sorted(backed, key=lambda each: str(each.answer)))
             if len({each.answer for each in backed}) < 2 or len(places) >= before:
-                return _surest(backed or readings)
+                return _most_confident(backed or readings)
             before = len(places)
             readings = self._again(query, places, PIECE_SENTENCES)
 
     def whole_graph(self) -> Answer | None:
-        """What the lists of edges that the model gave come to."""
+        """Solve the question on the graph of the edges that the model listed."""
         question, vocabulary = self.question, self.vocabulary
         asked = word(vocabulary, edges_listed, ())
         if vocabulary.parallel_edges:  # a list would name them once
@@ -99,18 +102,18 @@ class _Scanning(Steps):
         if not vocabulary.parallel_edges:
             edges = list(dict.fromkeys(edges))
         nodes = in_order(last.answer or frozenset())
-        heard = Graph.from_edges(edges, nodes=nodes, directed=vocabulary.directed)
+        listed = Graph.from_edges(edges, nodes=nodes, directed=vocabulary.directed)
         assert question.task
-        is_enough = len(heard.nodes) >= (question.k or 1)
-        return question.task.solve(heard, *question.arguments).truth if is_enough else None
+        is_enough = len(listed.nodes) >= (question.k or 1)
+        return question.task.solve(listed, *question.arguments).truth if is_enough else None
 
 
 def _stated(readings: Sequence[Reading]) -> list[int]:
     return [at for each in readings for at in each.stated_at]
 
 
-def _surest(readings: Sequence[Reading]) -> Answer | None:
-    """Or, with no probabilities, the commonest."""
+def _most_confident(readings: Sequence[Reading]) -> Answer | None:
+    """The answer with the highest probability; or, where there are none, the commonest answer."""
     given = [each for each in readings if each.answer is not None]
     votes = Counter(each.answer for each in given)
     best = max(given, key=lambda each: (each.confidence, votes[each.answer]), default=Reading(None))
@@ -118,7 +121,7 @@ def _surest(readings: Sequence[Reading]) -> Answer | None:
     return answer
 
 
-def _way(task: Task) -> str:
+def _way_to_join(task: Task) -> str:
     if task.kind == "number" and task.need == "degrees":
         return "degree"
     return {"yes_no": "yes_no", "nodes": "list", "edges": "list"}.get(task.kind, "one")
@@ -142,5 +145,5 @@ def scanning(task: Task) -> Plan:
     elif not task.wording:
         about = _HOW["own"]
     else:
-        about = _HOW["graph" if task.level == "macro" else _way(task)]
+        about = _HOW["graph" if task.level == "macro" else _way_to_join(task)]
     return Plan(follow, about, _MOST_STEPS, may_find_nothing=True)
