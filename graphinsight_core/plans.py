@@ -16,7 +16,7 @@ from graphinsight_core.encodings.patterns import Pattern
 from graphinsight_core.encodings.table import OWN_ENCODING
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.own_functions import OwnFunctions
-from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.graphs.graph import Edge, Graph
 from graphinsight_core.graphs.importance import OWN_MEASURE
 from graphinsight_core.methods.layout import SEES_QUESTION
 from graphinsight_core.methods.own import OrderFunction, check_free_name, sees_question
@@ -68,6 +68,8 @@ def plan_run(**options: Any) -> RunPlan:
     base = PRESETS[preset].settings if preset else RunSettings()
     graphs = () if isinstance(given.get("graphs", 0), Integral) else _own_graphs(given)
     read = _samples(graphs, given) if given.keys() & {"samples", "questions_file"} else None
+    if "directed" in given and not read:
+        raise InputError("directed is for samples. A graph of your own has its own direction.")
     changes, functions = _methods(given)
     if read:
         changes["source"] = source = GivenSamples.of(read.samples)
@@ -76,8 +78,9 @@ def plan_run(**options: Any) -> RunPlan:
     else:
         changes["source"] = _drawn(cast(GraphSQA, base.source), graphs, given)
     if (fact := given.get("fact")) and (graphs or not read):  # no prompt has facts to find by it
-        for graph in graphs:
-            Pattern(fact).write(graph.edges[0])
+        # A slot that cannot be filled is refused now. Generated graphs all have weights.
+        for edge in [graph.edges[0] for graph in graphs] or [Edge("0", "1", 1)]:
+            Pattern(fact).write(edge)
         changes["encodings"] = (*changes.get("encodings", ()), fact)
     material = read.samples if read else graphs
     return RunPlan(replace(base, **changes), material, functions, read, given.keys() <= {"scorer"})

@@ -170,6 +170,8 @@ def test_a_name_is_not_reused_for_another_run(changes, cause):
         ({"sizes": (8, 9)}, "generated graphs"),
         ({"tasks": "colour"}, "No task is called 'colour'"),
         ({"questions": 2.5}, "questions cannot be 2.5"),
+        ({"graphs": 2, "fact": "{source} {colour} {target}"}, "which the graph lacks"),
+        ({"directed": True}, "directed is for samples"),
         ({"delta": 1}, "no setting called 'delta'"),
         ({"model": "gpt"}, "open_model"),
     ],
