@@ -1,5 +1,6 @@
 """What to ask a model about a query, and what its replies come to. Nothing here sees the truth."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -16,7 +17,8 @@ from graphinsight_core.tasks.restating import holds_a_value, read_restatement
 from graphinsight_core.tasks.task import Plan
 
 STOPPED = "Stopped before the answer was complete."
-_NOT_RESTATED = "This model changes answers when it restates them, so it was not asked to."
+_LIST_END = re.compile(r"\](?!\]|,? ?(and )?\[)")
+_NOT_RESTATED = "This model cannot be trusted to restate it, so it was not asked to."
 # Tells whether the model restates faithfully, or gives the failure that kept this from being known.
 Faithfulness = Callable[[], bool | Completion]
 
@@ -87,6 +89,9 @@ def _read(query: Query, completion: Completion) -> tuple[Answer | None, Status, 
     opening = "Answer: [" if query.prefill.endswith("[") and "]" in text else "Answer: "
     is_cut_off = ending == "cut_off"
     answer = read_reply(query, opening + text if prefilled else text, is_cut_off=is_cut_off)
+    if answer is None and prefilled and query.is_of_a_part and (end := _LIST_END.search(text)):
+        # A piece has room for its list alone. Left unread, it would pass for "nothing here".
+        answer = read_reply(query, opening + text[: end.end()])
     if is_cut_off and (answer is None or not prefilled):
         return None, "cut_off", "The reply ran out of tokens before it gave a whole answer."
     if not text.strip():

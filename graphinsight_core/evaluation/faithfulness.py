@@ -12,7 +12,8 @@ from graphinsight_core.tasks.query import Query, Vocabulary
 from graphinsight_core.tasks.restating import read_restatement
 
 # By `python -m benchmarks.restating`. Any other model is given the test below.
-MEASURED: dict[str, bool] = {}
+# The 360M model restates no answer at all, and the 3B model changes some.
+FAILED = ("HuggingFaceTB/SmolLM2-360M-Instruct", "HuggingFaceTB/SmolLM3-3B")
 _TOWNS = Vocabulary(Names(["Ash", "Bray", "Cole", "Dunn", "Eske"]), False, False, False)
 _QUESTIONS: dict[Kind, str] = {
     "yes_no": "Is there a road from Ash to Bray?",
@@ -46,8 +47,8 @@ _testing = Lock()
 
 def is_faithful(model: Model, watch: Watch) -> bool | Completion:
     """Whether it changes none of the hard replies' answers; or the failure that hid this."""
-    if model.info.name in MEASURED:
-        return MEASURED[model.info.name]
+    if model.info.name in FAILED:
+        return False
     with _testing:
         for passed, models in _TESTED.items():
             if id(model) in models:

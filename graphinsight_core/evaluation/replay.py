@@ -92,6 +92,7 @@ class Replay(Model):
         self.replies = {
             step_prompt(entry.description, step): step.completion
             for entry in entries(run)
+            if entry.trial.calls  # `lookup` answers the prompts of `calibrated`, but by code
             for step in entry.trial.steps
         }
 

@@ -106,6 +106,16 @@ def test_a_piece_is_restated_only_if_it_holds_a_value():
     assert trial(restating("Perhaps 1, I think.", "Hm."), "scan").record.calls == 40
 
 
+def test_a_pieces_list_ends_where_it_closes():
+    def reply(prompt):
+        said = "3] and [7], as the direction does not mat"
+        return Completion(said, "cut_off", prompt.prefill)
+
+    question = make_question(KARATE, "neighbors", ["0"])
+    assert trial(ScriptedModel(reply), "scan", question).grade.answer == {"3", "7"}
+    assert trial(ScriptedModel(reply), "raw", question).attempt.status == "cut_off"
+
+
 def test_many_words_are_restated_and_stand_if_that_fails():
     title = "The Long Winter of the Salt Boats of Port Elva"
     question = own_question(KARATE, "Which book?", title)

@@ -63,6 +63,11 @@ def test_the_code_still_builds_the_recorded_prompts(kept, name):
         assert (again.attempt.status, again.grade.score) == (record.status, record.score)
 
 
+def test_no_answer_of_the_code_is_replayed_as_the_models(kept):
+    replies = Replay(open_recording(kept, "recorded-3B-micro")).replies
+    assert all(made.prompt_tokens for made in replies.values())
+
+
 def test_the_digest_says_what_the_recordings_do(kept):
     assert (RECORDINGS / DIGEST).read_text() == digest(kept)
     assert curves_of(kept, SMALL) == tuple(made.curve for made in best_measurements(kept, SMALL))

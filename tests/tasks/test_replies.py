@@ -139,7 +139,7 @@ UNREAD = {
         *("[7, 8], since 8 is not connected", "[7, 8]. However, we exclude 8."),
     ],
     "names": ["POLISH", "C#", "Ann's neighbor", "Ann\nSure Thing", "[Anna, Brandt]", "Ann Anna"],
-    "either": ["7 or 8", "not 7", "more than 7"],
+    "either": ["7 or 8", "9 or 8", "not 7", "more than 7"],
 }
 
 

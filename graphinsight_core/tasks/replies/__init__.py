@@ -17,6 +17,7 @@ from graphinsight_core.tasks.query import Query
 from graphinsight_core.tasks.replies.statements import read_statement, read_words
 from graphinsight_core.tasks.replies.words import UNKNOWN, VALUE, Token, shape_of, tokens_of
 
+# What starts an answer: "Answer:", a conclusion such as "So the", or a sentence with a box in it.
 _MARK = re.compile(
     r"(?:^|(?<=[.!] ))[ \t*_#]*+(?:"
     r"(?P<concludes>(?:therefore|thus|hence|so),? (?=the|node|\W)|(?=(?:the )?final answer))?"
@@ -30,6 +31,7 @@ _REASON = re.compile(
     r"because|since|explanation|as (there|the|per|stated|these)|based on|this is|here s"
     r"|these (are|nodes)|there (is|are) no\b"
 )
+# The shape of a yes or a no that opens a reply, or that follows "is" or a colon.
 _VERDICT = re.compile(r"(?:[w,\[]*|[wqE:,\[]*:[,\[]*)[Yn](?=[.,:>\[\]x]|$)")
 _NEXT_QUESTION = re.compile(r"\n[^\n]*\b(?:Q|Question):.*", re.DOTALL)
 # LaTeX, code fences, and the colon before a name in Turtle.
@@ -110,10 +112,8 @@ def _supports(reasons: Sequence[Token], answer: Answer, query: Query) -> bool:
             own.update(" ".join(re.findall(r"\bweights?((?: +(?:\d+|,|and))+)", said)).split())
         if any(role == VALUE and text not in own for role, text in reasons):
             return False
-    return {read_statement(sentence, query) for sentence in _sentences(reasons, query)} <= {
-        answer,
-        None,
-    }
+    stated = {read_statement(sentence, query) for sentence in _sentences(reasons, query)}
+    return stated <= {answer, None}
 
 
 def _sentences(tokens: Sequence[Token], query: Query) -> list[Sequence[Token]]:

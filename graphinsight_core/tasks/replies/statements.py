@@ -12,6 +12,7 @@ from graphinsight_core.tasks.replies.words import VALUE, Token, shape_of, stem, 
 _RUN = re.compile(r"\[*+[VE](?:[\[\],>]*+[VE])*+(?:,?\])*|\[0?\]|0|n(?=q)")
 _STARTS_A_QUESTION, _CANNOT_END = ("is", "are", "do", "does", "did"), ("is", "are", ":", "and")
 _SOURCE = re.compile(r"\b(given|provided|context|information|facts)\b")
+# The shapes that a run of each kind may have.
 _ITEMS = r"V(?:,?V)*"
 _LISTS = {
     "nodes": re.compile(rf"{_ITEMS}|\[V\](?:,?\[V\])*"),
@@ -28,9 +29,8 @@ def read_statement(tokens: Sequence[Token], query: Query) -> Answer | None:
         return _question_affirmed(tokens, query)
     tokens = _with_unknown_names(_no_nodes_as_none(tokens), query) if query.wants_names else tokens
     shape = shape_of(tokens)
-    if shape.count("[") > shape.count("]") or not re.fullmatch(
-        r"[Vqw:,\[\]]*", _RUN.sub("V", shape)
-    ):
+    is_accounted_for = re.fullmatch(r"[Vqw:,\[\]]*", _RUN.sub("V", shape))
+    if not is_accounted_for or shape.count("[") > shape.count("]"):
         return None
     answers: set[Answer | None] = set()
     for run in _RUN.finditer(shape):
@@ -55,10 +55,8 @@ def _is_given_as_answer(tokens: Sequence[Token], start: int, end: int, query: Qu
     if not tokens[end - 1].text.isdecimal():
         return after.partition(" ")[0] != "s"  # "Ann's friend" is not Ann
     is_a_count = end - start == 1 and re.search(r"\b(has|have|there (is|are))$", before)
-    return not is_a_count and shape_of(tokens[end:])[:1] not in (
-        "q",
-        "w",
-    )  # nor is "3 nodes" a node
+    counts_a_noun = shape_of(tokens[end:]).startswith(("q", "w"))  # as in "3 nodes"
+    return not (is_a_count or counts_a_noun)
 
 
 def _read_run(run: Sequence[Token], query: Query) -> Answer | None:

@@ -2,6 +2,12 @@
 
 Each word or mark becomes a token with a one-character role, so that a sentence has a shape which a
 pattern can match: "The degree of node 3 is 5." is `wqwq:V.` when that was asked of node 3.
+
+    V  a name or a number        q  a word of the question       n  a denial
+    E  one that the question     w  a harmless word              Y  yes, true or false
+       has too: an echo          x  a word fit only for reasons  0  a word for nothing
+    :  "is", or a colon          ,  a mark between items         >  an arrow or a dash
+    .  a sentence's end          [] any brackets                 ?  anything else
 """
 
 import re
@@ -16,7 +22,7 @@ from text_to_num import alpha2digit
 from graphinsight_core.tasks.answers import DASHES, NUMBER, folded
 from graphinsight_core.tasks.query import Query
 
-VALUE, ECHO = "V", "E"  # a name or a number; an echo is one that the question has too
+VALUE, ECHO = "V", "E"
 ASKED, HARMLESS, EXPLAINING, UNKNOWN = "q", "w", "x", "?"
 _WORDS_OF_ROLE = {
     ":": ": = is are was were",
@@ -37,11 +43,10 @@ _ROLES = {word: role for role, words in _WORDS_OF_ROLE.items() for word in words
 # These may stand in the reasons that follow an answer, in any form, and nowhere else.
 _EXPLAINING = (
     "because since as per explanation which about any between node vertex edge weight degree path "
-    "connect link directly "
-    "source target listed mention state stated explicitly specified other another one two each "
-    "both also their respective involve include exist undirected bidirectional mean indicate "
-    "implies present problem statement question description data fact how we can see look arrived "
-    "determine examine breakdown via follow such through input got"
+    "connect link directly source target listed mention state stated explicitly specified other "
+    "another one two each both also their respective involve include exist undirected mean "
+    "bidirectional indicate implies present problem statement question description data fact how "
+    "we can see look arrived determine examine breakdown via follow such through input got"
 )
 # Phrases whose words could change an answer one by one, but together mean no more than these.
 _PHRASES = {
@@ -84,7 +89,7 @@ def tokens_of(text: str, query: Query) -> list[Token]:
         word = written if is_name else folded(written)
         is_asked = stem(word) in asked
         if _QUALIFIER.fullmatch(word):
-            is_asked = (word, folded(following)) in asked_pairs
+            is_asked = word != "or" and (word, folded(following)) in asked_pairs
         role = _role(word, is_name, is_asked, query)
         if (is_name or role in (VALUE, ECHO)) and tokens and tokens[-1].text in _NODE:
             tokens.pop()
