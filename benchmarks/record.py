@@ -56,9 +56,11 @@ from graphinsight_core.store.recordings import (
     recording_file,
     recording_names,
 )
+from graphinsight_core.store.records import StepRecord, TrialRecord, dump, parse
 from graphinsight_core.store.remarks import diagnoses, set_diagnosis
 from graphinsight_core.store.runs import Run, delete_run, find_run
 from graphinsight_core.store.table import trial_table
+from graphinsight_core.store.trials import entries
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.questions import Question, make_question, random_question
 from graphinsight_core.tasks.table import GRAPHSQA, TASKS
@@ -299,7 +301,7 @@ def record(store: Store, name: str) -> None:
         sys.exit(run.problem)
     _diagnose(run, live, planned.diagnosed, earlier)  # an unchanged prompt is really asked again
     RECORDINGS.mkdir(exist_ok=True)
-    _write(run, name, recording_file(name))
+    _write(run, name, recording_file(name), earlier)
     with TemporaryDirectory() as home:  # this store may hold the recording that was replaced
         (RECORDINGS / DIGEST).write_text(digest(open_store(Path(home))))
     part_file(name).unlink()
@@ -317,8 +319,27 @@ def digest(store: Store) -> str:
     return json.dumps(made) + "\n"
 
 
-def _write(run: Run, name: str, file: Path) -> None:
-    file.write_bytes(as_bytes(json_lines(replace(run, name=name)), compressed=True))
+def _write(run: Run, name: str, file: Path, earlier: Run | None = None) -> None:
+    before = {entry.trial.id: entry.trial for entry in entries(earlier)} if earlier else {}
+    header, *lines = json_lines(replace(run, name=name, created=(earlier or run).created))
+    for place, fields in enumerate(map(json.loads, lines)):
+        if old := before.get(fields["record"]["id"]):
+            kept = _as_first_recorded(parse(TrialRecord, fields["record"]), old)
+            lines[place] = dump(fields | {"record": kept}) + "\n"
+    file.write_bytes(as_bytes([header, *lines], compressed=True))
+
+
+def _as_first_recorded(trial: TrialRecord, old: TrialRecord) -> TrialRecord:
+    """A reply that was not asked for again keeps its date, and its cost in this trial."""
+
+    def exchange(step: StepRecord) -> tuple[object, ...]:
+        return step.query, step.facts, step.question, step.completion.text
+
+    made = {exchange(step): step.completion for step in old.steps}
+    steps = tuple(replace(s, completion=made.get(exchange(s), s.completion)) for s in trial.steps)
+    if not all(exchange(step) in made for step in trial.steps[:1]):
+        return trial
+    return replace(trial, steps=steps, model=old.model, recorded=old.recorded, seconds=old.seconds)
 
 
 def _diagnose(run: Run, model: Model, query: str, earlier: Run | None) -> None:
