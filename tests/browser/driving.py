@@ -104,7 +104,7 @@ def start_batch(page, app):
         yield
     finally:
         app.answering.set()
-        expect(button(page, "Stop")).to_have_count(0)
+        expect(button(page, "Stop")).to_have_count(0, timeout=MODEL_PATIENCE)
 
 
 def slide(page, name, share):
