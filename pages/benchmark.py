@@ -34,4 +34,4 @@ with open_page("Benchmark") as workspace:
 
     with heading:
         title(finding(run) or "Which method is better?")
-    results_view(run, workspace)
+    results_view(run)

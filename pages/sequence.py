@@ -58,13 +58,11 @@ with open_page("Sequence", has_sliders=True) as workspace:
         else:
             too_big_to_draw(workspace.source, workspace.chosen)
     with text:
-        st.selectbox(
+        encoding.menu(
             "Encoding",
-            FREE_ENCODINGS,
-            format_func=lambda key: f"Encoding: {ENCODINGS[key].label}",
-            help="How the graph is written down. The Graph page gives each one's tokens.",
+            "How the graph is written down. The Graph page gives each one's tokens.",
+            lambda key: f"Encoding: {ENCODINGS[key].label}",
             label_visibility="collapsed",
-            **encoding.widget(),
         )
         sentences: View | str
         if encoding.get() == SENTENCES.key:

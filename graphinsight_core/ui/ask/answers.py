@@ -129,10 +129,8 @@ def trial_to_draw(answers: Answers) -> Trial | None:
     if not flawed:
         return None
     about = "What this method's answer missed, invented or read instead is drawn above."
-    shown = one_of("mistakes", [*flawed, None], of=(_ANSWERS, "task", "about", "methods"))
-    tied = shown.widget(argument="default")
-    label = st.pills("Mistakes of", flawed, help=about, size="small", **tied)
-    return trials[label] if label else None
+    shown = one_of("mistakes", [*flawed, "None"], of=(_ANSWERS, "task", "about", "methods"))
+    return trials.get(shown.buttons("Mistakes of", about, size="small"))
 
 
 def answers_view(setup: Setup | None, methods: Sequence[Method], chosen: ChosenModel) -> Answers:

@@ -2,8 +2,8 @@
 
 import random
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import streamlit as st
@@ -113,7 +113,6 @@ class Picker:
             of=_OF_GRAPH,
             private=self.private,
             limits=(task.key, hash(self.graph)),
-            argument="default",
         )
 
     def choose(self, task: Task, nodes: Sequence[str], k: int | None = None) -> None:
@@ -167,7 +166,9 @@ def question_picker(picker: Picker) -> Question:
         return question if question.query.task else _unscored(picker, question)
     task, k = _task_controls(picker)
     nodes = [] if task.subject == "graph" else _node_controls(picker, task, k)
-    return _question(graph, task, nodes, k, _relation_controls(picker, task, nodes))
+    with st.container(horizontal=True) if task.relations else nullcontext():
+        relations = _relation_controls(picker, task, nodes)
+    return _question(graph, task, nodes, k, relations)
 
 
 def _unscored(picker: Picker, question: Question) -> Question:
@@ -190,24 +191,22 @@ def _unscored(picker: Picker, question: Question) -> Question:
 
 
 def _task_controls(picker: Picker) -> tuple[Task, int | None]:
-    obstacles = {key: task.obstacle(picker.graph) for key, task in TASKS.items()}
     nodes, k = picker.picked_nodes(), None
     with st.container(horizontal=True):
-        key = st.selectbox(
+        key = picker.task.menu(
             "Task",
-            [key for key, obstacle in obstacles.items() if not obstacle],
-            format_func=lambda key: f"{TASKS[key].label} ({TASKS[key].level})",
-            help="Macro tasks are about the whole graph, micro tasks about a node or two, and "
+            "Macro tasks are about the whole graph, micro tasks about a node or two, and "
             "composite tasks take several steps. Some are offered only on a graph with relations.",
-            **picker.task.widget(then=lambda key: picker.choose(TASKS[key], nodes)),
+            lambda key: f"{TASKS[key].label} ({TASKS[key].level})",
+            then=lambda key: picker.choose(TASKS[key], nodes),
         )
         if (task := TASKS[key]).default_k:
             about = "How many top nodes, or how many steps away."
             k = st.number_input("k", 1, 99, help=about, width=130, **picker.k(task).widget())
     if left_out := [
-        f"{TASKS[n].label} is not offered: {why}."
-        for n, why in obstacles.items()
-        if why and not TASKS[n].relations
+        f"{each.label} is not offered: {why}."
+        for each in TASKS.values()
+        if not each.relations and (why := each.obstacle(picker.graph))
     ]:
         st.caption(" ".join(left_out))
     return task, k
@@ -217,15 +216,13 @@ def _node_controls(picker: Picker, task: Task, k: int | None) -> list[str]:
     graph, field = picker.graph, picker.nodes(task)
     listed = graph.nodes if len(graph.nodes) <= _MAX_LISTED else field.get()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        nodes: list[str] = st.multiselect(
+        nodes = replace(field, options=tuple(sorted(listed, key=name_order))).menu(
             "Nodes",
-            sorted(listed, key=name_order),
+            "Click nodes or an edge in the graph, choose here, or draw at random.",
+            key="asked_nodes",
             max_selections=_most_nodes(task),
             accept_new_options=listed is not graph.nodes,
-            select_all=False,
             placeholder="Click in the graph, or type a name",
-            help="Click nodes or an edge in the graph, choose here, or draw at random.",
-            **field.widget("asked_nodes"),
         )
         st.button(
             "Random",
@@ -239,44 +236,31 @@ def _node_controls(picker: Picker, task: Task, k: int | None) -> list[str]:
 def _relation_controls(picker: Picker, task: Task, nodes: Sequence[str]) -> list[str]:
     """They start on relations that the chosen node has."""
     graph, chosen = picker.graph, []
-    row = st.container(horizontal=True) if task.relations else st
     for place, first in enumerate(relations_for(graph, task, nodes)):
-        options = dict.fromkeys([*graph.relations[:_MAX_LISTED], first])
+        options = [*graph.relations[:_MAX_LISTED], first]
         field = one_of(f"via{place + 1}", options, first, of=("about",), private=picker.private)
-        label = ("Relation", "Then the relation")[place]
-        chosen.append(row.selectbox(label, options, help="Of the edges meant.", **field.widget()))
+        chosen.append(
+            field.menu("Then the relation" if place else "Relation", "Of the edges meant.")
+        )
     return chosen
 
 
 def method_picker(*, offer_agent: bool) -> list[Method]:
-    keys = st.multiselect(
-        "Methods",
-        METHODS,
-        format_func=lambda key: METHODS[key].label,
-        select_all=False,
-        help="\n".join(f"- **{method.label}**: {method.about}" for method in METHODS.values()),
-        **some_of("methods", METHODS, ["raw", "graphinsight"]).widget(),
-    )
+    about = "\n".join(f"- **{method.label}**: {method.about}" for method in METHODS.values())
+    field = some_of("methods", METHODS, ["raw", "graphinsight"])
+    keys = field.menu("Methods", about, lambda key: METHODS[key].label)
     with st.container(horizontal=True):
-        encodings = st.multiselect(
-            "Encodings",
-            FREE_ENCODINGS,
-            format_func=lambda key: ENCODINGS[key].label,
-            placeholder="Sentences",
-            select_all=False,
-            help="How the graph is written down. Each method is asked in each.",
-            **some_of("encodings", FREE_ENCODINGS).widget(),
+        about = "How the graph is written down. Each method is asked in each."
+        encodings = some_of("encodings", FREE_ENCODINGS).menu(
+            "Encodings", about, lambda key: ENCODINGS[key].label, placeholder="Sentences"
         )
         on = None
         if offer_agent:
-            switch = st.selectbox(
-                "Agent",
-                _AGENT,
-                format_func=_AGENT_LABELS.__getitem__,
-                help="The agent breaks a composite task into micro questions. Any method can "
-                "have it.",
-                width=170,
-                **one_of("agent", _AGENT).widget(),
+            about = (
+                "The agent breaks a composite task into micro questions. Any method can have it."
+            )
+            switch = one_of("agent", _AGENT).menu(
+                "Agent", about, _AGENT_LABELS.__getitem__, width=170
             )
             on = _AGENT[switch]
     methods = (METHODS[key] if on is None else with_agent(METHODS[key], on) for key in keys)

@@ -9,53 +9,45 @@ from graphinsight_core.analysis.report import CONSTANT, Report, method_label, wi
 from graphinsight_core.analysis.wording import VALUE_LABELS, difference_table, score_table
 from graphinsight_core.methods.table import LOOKUP, retrieving, steps_that_add
 from graphinsight_core.run_settings import SWEEPS, SWEPT_METHOD
+from graphinsight_core.store.runs import Run
 from graphinsight_core.tasks.table import TASKS
 from graphinsight_core.ui.benchmark.figures import dots, lines, task_grid
-from graphinsight_core.ui.benchmark.scores import MEAN, both, scope_picker, value_picker
+from graphinsight_core.ui.benchmark.scores import MEAN, both, scope_picker
 from graphinsight_core.ui.benchmark.starting import offer_preset
 from graphinsight_core.ui.shared.address import one_of
 from graphinsight_core.ui.shared.charts import draw, draw_tall, show_table
-from graphinsight_core.ui.shared.workspace import Workspace
 
 _PARTS = {"order": "The order", "retrieval": "Retrieval", "agent": "The agent"}
 _PARTS |= {"fit": "The fit", "focus": "Focus", "steps": "Easier steps", "pieces": "Pieces"}
-
-
-def _offer(workspace: Workspace, lack: str, preset: str) -> None:
-    st.info(lack)
-    offer_preset(workspace, preset, f"Run the {preset} preset")
 
 
 def _only(table: pd.DataFrame, steps: Sequence[tuple[str, str]]) -> pd.DataFrame:
     return table[table["method"].isin({CONSTANT, LOOKUP, *(key for step in steps for key in step)})]
 
 
-def ablation(report: Report, workspace: Workspace) -> None:
+def ablation(run: Run, report: Report, value: str) -> None:
     added = [(part, step) for part in _PARTS for step in steps_that_add(report.definitions, part)]
     if not added:
         lack = "No two of this run's methods differ in just one part, such as retrieval."
-        _offer(workspace, f"{lack} The ablation (the paper's Table 2) needs that.", "ablation")
+        offer_preset(f"{lack} The ablation (the paper's Table 2) needs that.", "ablation")
         return
     steps = [step for _, step in added]
     whole = ("raw", "graphinsight")  # Table 2 has both ends, even where no single part links them
-    score, exact = (_only(report.by_scope(value), [*steps, whole]) for value in VALUE_LABELS)
+    score, exact = (_only(report.by_scope(each), [*steps, whole]) for each in VALUE_LABELS)
     draw(dots(both(score, exact), "scope", MEAN), "The methods' parts, alone and together.")
-    with st.container(horizontal=True):
-        about = "Retrieval and the agent cannot change a macro task, which names no node."
-        scope = scope_picker(report, "What each part adds on", about)
-        value = value_picker()
+    about = "Retrieval and the agent cannot change a macro task, which names no node."
+    scope = scope_picker(report, "What each part adds on", about)
     found = report.gains(steps, within(report.compared, scope), value)
     parts, bases = [_PARTS[part] for part, _ in added], [method_label(base) for base, _ in steps]
     show_table(difference_table(found, Adding=parts, To=bases))
 
 
-def agent(report: Report, workspace: Workspace) -> None:
+def agent(run: Run, report: Report, value: str) -> None:
     steps = steps_that_add(report.definitions, "agent")
     if not steps or report.composite.empty:
         lack = "This run has no method both with and without the agent on composite tasks."
-        _offer(workspace, f"{lack} The paper's Figure 5 needs that.", "agent")
+        offer_preset(f"{lack} The paper's Figure 5 needs that.", "agent")
         return
-    value = value_picker()
     found = report.gains(steps, report.composite, value)
     show_table(difference_table(found, **{"Agent added to": [method_label(b) for b, _ in steps]}))
     table = _only(report.by_task(value), steps)
@@ -64,21 +56,14 @@ def agent(report: Report, workspace: Workspace) -> None:
     draw(figure, "The composite tasks, with and without the agent.")
 
 
-def sweeps(report: Report, workspace: Workspace) -> None:
+def sweeps(run: Run, report: Report, value: str) -> None:
     if not (keys := report.run.settings.sweeps):
-        _offer(workspace, "This run has one tuning. The paper's Figures 6 and 7 vary it.", "sweeps")
+        offer_preset("This run has one tuning. The paper's Figures 6 and 7 vary it.", "sweeps")
         return
-    with st.container(horizontal=True):
-        st.segmented_control(
-            "Setting",
-            list(dict.fromkeys(keys)),
-            required=True,
-            format_func=lambda key: SWEEPS[key].label,
-            help="It varies, and the others keep this run's own values.",
-            **(sweep := one_of("sweep", keys, of=("run",))).widget(argument="default"),
-        )
-        key = sweep.get()
-        value = value_picker()
+    about = "It varies, and the others keep this run's own values."
+    key = one_of("sweep", keys, of=("run",)).buttons(
+        "Setting", about, lambda key: SWEEPS[key].label
+    )
     panels = {s: report.sweep(key, s, value).assign(method=SWEPT_METHOD) for s in report.parts}
     figure = lines(panels, "point", SWEEPS[key].axis, VALUE_LABELS[value])
     draw_tall(figure, "GraphInsight's score as one setting varies.")
@@ -88,24 +73,19 @@ def sweeps(report: Report, workspace: Workspace) -> None:
     )
 
 
-def retrieval(report: Report, workspace: Workspace) -> None:
+def retrieval(run: Run, report: Report, value: str) -> None:
     if not (keys := retrieving(report.definitions)):
-        _offer(workspace, "None of this run's methods retrieves anything.", "ablation")
+        offer_preset("None of this run's methods retrieves anything.", "ablation")
         return
-    method = st.selectbox(
-        "Split the questions by the retrieval of",
-        keys[::-1],
-        format_func=method_label,
-        help="Every method is then shown on the same two sets of questions.",
-        width=300,
-        **one_of("split", keys[::-1], of=("run",)).widget(),
-    )
+    about = "Every method is then shown on the same two sets of questions."
+    field = one_of("split", keys[::-1], of=("run",))
+    method = field.menu("Split the questions by the retrieval of", about, method_label, width=300)
     names = {True: "Retrieval stated the answer", False: "It did not"}
     score, exact = (
         table.sort_values("stated", ascending=False, kind="stable").assign(
             stated=lambda rows: rows["stated"].map(names)
         )
-        for table in (report.by_retrieval(method, value) for value in VALUE_LABELS)
+        for table in (report.by_retrieval(method, each) for each in VALUE_LABELS)
     )
     draw(dots(both(score, exact), "stated", MEAN), "Scores by whether retrieval gave the answer.")
     st.caption(

@@ -12,16 +12,13 @@ from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.findings import POSITION, findings_of
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.locations import EXAMPLE_LOG
-from graphinsight_core.store.recordings import open_run
+from graphinsight_core.store.runs import Run
 from graphinsight_core.ui.benchmark.figures import shares_figure
 from graphinsight_core.ui.shared.address import one_of
 from graphinsight_core.ui.shared.answer_html import own_prompt_html
 from graphinsight_core.ui.shared.charts import draw, show_table
 from graphinsight_core.ui.shared.markup import tag
 from graphinsight_core.ui.shared.navigation import page
-from graphinsight_core.ui.shared.runs import chosen_name
-from graphinsight_core.ui.shared.visitor import visitor_store
-from graphinsight_core.ui.shared.workspace import Workspace
 
 _ROWS_SHOWN = 200
 _read = lru_cache(maxsize=2)(read_samples)
@@ -87,9 +84,8 @@ def _preview(samples: tuple[Sample, ...], *, has_prompts: bool) -> None:
         )
 
 
-def findings_view(report: Report, workspace: Workspace) -> None:
-    store = visitor_store()
-    if (found := findings_of(open_run(store, chosen_name(store)))) is None:
+def findings_view(run: Run, report: Report, value: str) -> None:
+    if (found := findings_of(run)) is None:
         return
     words, picture = st.columns(2, gap="medium")
     with words:
@@ -98,10 +94,8 @@ def findings_view(report: Report, workspace: Workspace) -> None:
     if not found.splits:
         return
     with picture:
-        split = one_of("split", found.splits, of=("run",))
         about = "Position, task, length, or a further column of your file."
-        st.selectbox("Exact match by", found.splits, help=about, **split.widget())
-        by = split.get()
+        by = one_of("split", found.splits, of=("run",)).menu("Exact match by", about)
         title = f"{by}, in % of the facts" if by == POSITION else by
         draw(shares_figure(found.splits[by], title), f"Exact match by {by}.")
         show_table(found.table(by))

@@ -16,13 +16,12 @@ from graphinsight_core.analysis.wording import (
 )
 from graphinsight_core.errors import STATUS_LABELS
 from graphinsight_core.methods.table import LOOKUP
+from graphinsight_core.store.runs import Run
 from graphinsight_core.ui.benchmark.figures import cost_figure, dots, lines, task_grid
 from graphinsight_core.ui.shared.address import one_of
 from graphinsight_core.ui.shared.charts import draw, draw_tall, show_table
 from graphinsight_core.ui.shared.markup import tag
-from graphinsight_core.ui.shared.workspace import Workspace
 
-VALUE = one_of("value", VALUE_LABELS)
 MEAN = "Mean, with 95% interval"
 _LEAGUES = (
     "Two leagues, never one ranking. In **reading**, the model has to find the facts itself. In "
@@ -31,39 +30,22 @@ _LEAGUES = (
 )
 
 
-def value_picker() -> str:
-    return st.segmented_control(
-        "Measure",
-        VALUE_LABELS,
-        required=True,
-        format_func=VALUE_LABELS.__getitem__,
-        help="The paper's score gives credit for a near miss. Exact match gives none.",
-        **VALUE.widget("run_value", argument="default"),
-    ) or next(iter(VALUE_LABELS))
-
-
 def scope_picker(report: Report, label: str, about: str) -> str:
     if len(report.scopes) == 1:
         return "Overall"
-    scope = one_of("scope", report.scopes, "Overall", of=("run",))
-    tied = scope.widget(argument="default")
-    st.segmented_control(label, report.scopes, required=True, help=about, **tied)
-    return scope.get()
+    return one_of("scope", report.scopes, "Overall", of=("run",)).buttons(label, about)
 
 
 def both(score: pd.DataFrame, exact: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return {VALUE_LABELS["score"]: score, VALUE_LABELS["exact"]: exact}
 
 
-def overview(report: Report, workspace: Workspace) -> None:
+def overview(run: Run, report: Report, value: str) -> None:
     score, exact = report.by_scope("score"), report.by_scope("exact")
     first = default_baseline(report)
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        remark = st.container()
-        value = value_picker()
     overall = report.versus(first, "Overall", value)
     said = finding(report, exact if value == "exact" else score, overall, first)
-    remark.html(tag("div", "remark text", said))
+    st.html(tag("div", "remark text", said))
     if (grid := encoding_grid(report, value)) is not None:
         show_table(grid)
         st.caption(
@@ -75,17 +57,11 @@ def overview(report: Report, workspace: Workspace) -> None:
     baselines = [*report.methods, LOOKUP] if report.lookups else report.methods
     if len(baselines) > 1:
         with st.container(horizontal=True):
-            baseline = st.selectbox(
-                "Paired against",
-                baselines,
-                format_func=method_label,
-                help="Each other method is compared with this one, question by question.",
-                width=260,
-                **one_of("baseline", baselines, first, of=("run",)).widget(),
-            )
+            about = "Each other method is compared with this one, question by question."
+            field = one_of("baseline", baselines, first, of=("run",))
+            baseline = field.menu("Paired against", about, method_label, width=260)
             scope = scope_picker(report, "On", "As in the paper, micro includes composite tasks.")
-        unchanged = (baseline, scope) == (first, "Overall")
-        found = overall if unchanged else report.versus(baseline, scope, value)
+        found = report.versus(baseline, scope, value)
         show_table(difference_table(found, **named(found["method"])))
     _status_note(report)
     with st.expander("The figures behind the chart (the paper's Table 1)"):
@@ -111,17 +87,15 @@ def _status_note(report: Report) -> None:
             )
 
 
-def by_task(report: Report, workspace: Workspace) -> None:
-    value = value_picker()
+def by_task(run: Run, report: Report, value: str) -> None:
     draw(task_grid(report.by_task(value), VALUE_LABELS[value]), "Each method on each task.")
     st.caption("Point at a cell for its interval.")
 
 
-def by_size(report: Report, workspace: Workspace) -> None:
+def by_size(run: Run, report: Report, value: str) -> None:
     if report.compared["nodes"].nunique() < 2:
         st.info("Scores against size need graphs of several sizes, as the Sizes preset has.")
         return
-    value = value_picker()
     panels = {scope: report.by_size(scope, value) for scope in report.parts}
     figure = lines(panels, "size", "Nodes (mean of a band of graphs)", VALUE_LABELS[value])
     draw_tall(figure, "Each method's score against the size of the graph.")
@@ -130,10 +104,9 @@ def by_size(report: Report, workspace: Workspace) -> None:
     )
 
 
-def cost(report: Report, workspace: Workspace) -> None:
+def cost(run: Run, report: Report, value: str) -> None:
     costs = report.costs()
     if costs["prompt_tokens"].notna().any():
-        value = value_picker()
         scores = report.by_scope(value)
         scores = scores[(scores["scope"] == report.scopes[0]) & (scores["method"] != CONSTANT)]
         tokens = costs.set_index("method")["uncached"]

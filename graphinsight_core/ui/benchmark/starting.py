@@ -16,9 +16,8 @@ from graphinsight_core.datasets.graphsqa import (
 )
 from graphinsight_core.datasets.sample import Sample
 from graphinsight_core.encodings.table import ENCODINGS, FREE_ENCODINGS
-from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.estimates import estimate
-from graphinsight_core.evaluation.runs import Runner, check_turn, create_run
+from graphinsight_core.evaluation.runs import Runner, create_run
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.summary import headline
 from graphinsight_core.methods.table import LOGGED, RUN_METHODS, find_method
@@ -26,45 +25,39 @@ from graphinsight_core.run_settings import PRESETS, SWEEPS, RunSettings
 from graphinsight_core.store.runs import free_name
 from graphinsight_core.tasks.table import GRAPHSQA, KNOWLEDGE, TASKS
 from graphinsight_core.ui.benchmark.own_samples import uploaded_samples
-from graphinsight_core.ui.shared.address import flag
-from graphinsight_core.ui.shared.markup import literal, plain_errors, shortened, tag
-from graphinsight_core.ui.shared.runs import choose_run, visitor_terms
+from graphinsight_core.ui.shared.address import flag, one_of
+from graphinsight_core.ui.shared.markup import plain_errors, shortened, tag
+from graphinsight_core.ui.shared.runs import choose_run, start_button
 from graphinsight_core.ui.shared.sliders import sliders
 from graphinsight_core.ui.shared.visitor import visitor_store
 from graphinsight_core.ui.shared.workspace import Workspace
 
 _OPEN = flag("new_run")  # a run under way redraws the page, which would close a plain dialog
+_PRESET = one_of("preset", PRESETS, "taste", private=True)
 _GENERATED, _OWN, _ASKED = "Generated graphs", "My current graph", "My own questions"
 _SAMPLES = "My prompts or log"
 
 
-def offer_preset(workspace: Workspace, key: str, label: str) -> None:
-    """One click starts the preset, on the sidebar's model and the current settings."""
-    preset = PRESETS[key]
-    name = free_name(visitor_store(), key)
-    st.caption(f"At {workspace.settings}. New run can change that.")
-    _start_row(
-        workspace,
-        name,
-        replace(preset.settings, method_settings=replace(workspace.settings, seed=0)),
-        [],
-        label,
-        preset.about,
-    )
+def offer_preset(lack: str, key: str) -> None:
+    """Says what the run lacks for a view, and offers New run with the preset that has it."""
+    st.info(lack)
+    about = PRESETS[key].about
+    st.button(f"Set up the {key} preset", type="primary", help=about, on_click=_open, args=(key,))
+
+
+def _open(preset: str) -> None:
+    _OPEN.set(True)
+    _PRESET.set(preset)
 
 
 def new_run_button(workspace: Workspace) -> None:
     about = "Choose a preset or your own settings, on generated graphs or on your own."
     st.button("New run", icon=":material/add:", help=about, on_click=_OPEN.set, args=(True,))
     if _OPEN.get():
-        st.dialog("New run", width="large", on_dismiss=_close)(_form)(workspace)
+        st.dialog("New run", width="large", on_dismiss=_OPEN.reset)(_form)(workspace)
 
 
-def _close() -> None:
-    _OPEN.set(False)
-
-
-@plain_errors()
+@plain_errors(st.warning)
 def _form(workspace: Workspace) -> None:
     with st.container(horizontal=True):
         source = st.segmented_control(
@@ -77,7 +70,10 @@ def _form(workspace: Workspace) -> None:
             "with the tasks, or with a table of your own questions. Or a file in which each row "
             "has its own graph or prompt, and perhaps a logged reply.",
         )
-        key = "taste" if source in (_ASKED, _SAMPLES) else _preset_picker()
+        key = "taste"
+        if source in (_GENERATED, _OWN):
+            about = "\n".join(f"- **{each.label}**: {each.about}" for each in PRESETS.values())
+            key = _PRESET.buttons("Preset", about, lambda key: PRESETS[key].label)
         name = st.text_input(
             "Name",
             free_name(visitor_store(), "my-samples" if source in (_ASKED, _SAMPLES) else key),
@@ -92,32 +88,22 @@ def _form(workspace: Workspace) -> None:
         tuned = replace(sliders(workspace.graph), curves=workspace.settings.curves)
     settings = replace(PRESETS[key].settings, method_settings=replace(tuned, seed=0))
     given: Sequence[Graph] | Sequence[Sample] = [graph] if graph else []
-    try:
-        if source in (_ASKED, _SAMPLES):
-            given = uploaded_samples(graph)
-            own = GivenSamples.of(given)
-            settings = RunSettings(own, own.usual_methods, method_settings=settings.method_settings)
-            key = f"{own.prompts}_{own.has_replies}"  # other files allow other methods
-        else:
-            settings = _drawing_inputs(key, settings, graph)
-        settings = _method_inputs(key, settings)
-    except InputError as error:
-        st.warning(literal(str(error)))
-        return
-    about = "The run goes on in the background, even if this tab is closed."
-    _start_row(workspace, name.strip(), settings, given, "Start", about)
-
-
-def _preset_picker() -> str:
-    return st.segmented_control(
-        "Preset",
-        PRESETS,
-        default="taste",
-        required=True,
-        format_func=lambda key: PRESETS[key].label,
-        key="preset",
-        help="\n".join(f"- **{each.label}**: {each.about}" for each in PRESETS.values()),
-    )
+    if source in (_ASKED, _SAMPLES):
+        given = uploaded_samples(graph)
+        own = GivenSamples.of(given)
+        settings = RunSettings(own, own.usual_methods, method_settings=settings.method_settings)
+        key = f"{own.prompts}_{own.has_replies}"  # other files allow other methods
+    else:
+        settings = _drawing_inputs(key, settings, graph)
+    settings, model = _method_inputs(key, settings), workspace.chosen.required()
+    if start_button(estimate(settings, model, given), workspace.chosen):
+        with plain_errors(), st.spinner("Making the graphs and questions"):
+            run = create_run(visitor_store(), name.strip(), settings, model.info, given)
+            if not run.running:
+                Runner(run, model)
+            choose_run(run)
+            _OPEN.reset()
+            st.rerun()
 
 
 def _method_inputs(key: str, preset: RunSettings) -> RunSettings:
@@ -203,37 +189,3 @@ def _drawing_inputs(key: str, settings: RunSettings, graph: Graph | None) -> Run
         sweeps=tuple(sweeps),
         method_settings=replace(settings.method_settings, seed=seed),
     )
-
-
-def _start_row(
-    workspace: Workspace,
-    name: str,
-    settings: RunSettings,
-    given: Sequence[Graph] | Sequence[Sample],
-    label: str,
-    about: str,
-) -> None:
-    store, chosen = visitor_store(), workspace.chosen
-    if chosen.model is None:
-        st.warning(literal(chosen.problem))
-        return
-    cost = estimate(settings, chosen.model, given)
-    on = f"On {shortened(chosen.label, 60)}: " if cost.tokens else ""
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        clicked = st.button(label, type="primary", icon=":material/play_arrow:", help=about)
-        st.html(tag("div", "quiet text", f"{on}{cost.in_words()}"))
-    visitor_terms()
-    if not clicked:
-        return
-    try:
-        with st.spinner("Making the graphs and questions"):
-            check_turn(store)
-            run = create_run(store, name, settings, chosen.model.info, given)
-            if not run.running:
-                Runner(run, chosen.model)
-    except InputError as error:
-        st.error(literal(str(error)))
-        return
-    choose_run(run)
-    _close()
-    st.rerun()

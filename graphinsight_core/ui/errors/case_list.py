@@ -1,9 +1,8 @@
 """The list of cases: filtering it, and stepping through it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
-from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -42,85 +41,74 @@ class Narrowing:
     """The filters, as fields of the address. Each run has its own, since their choices differ."""
 
     def __init__(self, run: Run, table: pd.DataFrame, remarks: Mapping[int, Remark]) -> None:
-        self._remarks, self._span = remarks, (int(table.nodes.min()), int(table.nodes.max()))
-        self._options = {
-            "only_task": [
-                key for key in table.task.cat.categories if key in run.settings.source.tasks
-            ],
-            "only_method": list(dict.fromkeys(run.settings.keys)),
-            "region": list(EVIDENCE_REGIONS),
-            "tag": sorted({remark.tag for remark in remarks.values()} - {""}),
-        }
-        self._fields: dict[str, Field[Any]] = {
-            **{name: some_of(name, each, of=_OF_RUN) for name, each in self._options.items()},
-            "retrieved": one_of("retrieved", _RETRIEVED, of=_OF_RUN),
-            "noted": text("noted", of=_OF_RUN, private=True),
-            "disagree": flag("disagree", of=_OF_RUN),
-            "sizes": span("sizes", *self._span, of=_OF_RUN),
-        }
+        self._remarks = remarks
+        tasks = (key for key in table.task.cat.categories if key in run.settings.source.tasks)
+        tags = sorted({remark.tag for remark in remarks.values()} - {""})
+        self._tasks = some_of("only_task", tasks, of=_OF_RUN)
+        self._methods = some_of("only_method", run.settings.keys, of=_OF_RUN)
+        self._regions = some_of("region", EVIDENCE_REGIONS, of=_OF_RUN)
+        self._retrieved = one_of("retrieved", _RETRIEVED, of=_OF_RUN)
+        self._disagree = flag("disagree", of=_OF_RUN)
+        self._sizes = span("sizes", int(table.nodes.min()), int(table.nodes.max()), of=_OF_RUN)
+        self._tags = some_of("tag", tags, of=_OF_RUN)
+        self._noted = text("noted", of=_OF_RUN, private=True)
 
     @property
     def filters(self) -> Filters:
-        now = {name: field.get() for name, field in self._fields.items()}
-        sought = now["noted"].casefold().split()
+        tags, sought = self._tags.get(), self._noted.get().casefold().split()
         found = [
             case
             for case, remark in self._remarks.items()
-            if (remark.tag in now["tag"] or not now["tag"])
+            if (remark.tag in tags or not tags)
             and all(word in f"{remark.note} {remark.tag}".casefold() for word in sought)
         ]
         return Filters(
-            *(now["only_task"], now["only_method"], now["region"], now["sizes"]),
-            *(
-                _RETRIEVED[now["retrieved"]],
-                now["disagree"],
-                found if now["tag"] or sought else None,
-            ),
+            self._tasks.get(),
+            self._methods.get(),
+            self._regions.get(),
+            self._sizes.get(),
+            _RETRIEVED[self._retrieved.get()],
+            self._disagree.get(),
+            found if tags or sought else None,
         )
 
-    def clear(self) -> None:
-        for field in self._fields.values():
-            field.reset()
-
     def draw(self) -> None:
-        def several(label: str, name: str, namer: Callable[[str], str], about: str) -> None:
-            look: dict[str, Any] = {"placeholder": "All", "select_all": False, "help": about}
-            st.multiselect(label, self._options[name], format_func=namer, **look, **tied(name))
-
-        def tied(name: str) -> dict[str, Any]:
-            return self._fields[name].widget()
-
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            several("Task", "only_task", task_label, "What was asked.")
-            several("Method", "only_method", method_label, "How the graph was put to the model.")
-            about = "The region that holds all of a question's evidence; spread if none does."
-            several("Evidence in", "region", str.capitalize, about)
-            about = "Whether retrieval put all of the evidence before the question."
-            st.selectbox("Retrieved", _RETRIEVED, help=about, width=110, **tied("retrieved"))
-            about = "Graph size, disagreement between methods, and your tags and notes."
-            with st.popover("More", help=about):
-                about = "Questions that one method got right and another did not."
-                st.toggle("Methods disagree", help=about, **tied("disagree"))
-                if self._span[0] < self._span[1]:
-                    st.slider("Graph size", *self._span, help="In nodes.", **tied("sizes"))
-                several("Tag", "tag", str, "The tags that cases have been given.")
-                about = "Cases whose note or tag holds all these words."
-                st.text_input("Search notes", help=about, **tied("noted"))
+        self._tasks.menu("Task", "What was asked.", task_label, placeholder="All")
+        about = "How the graph was put to the model."
+        self._methods.menu("Method", about, method_label, placeholder="All")
+        about = "The region that holds all of a question's evidence; spread if none does."
+        self._regions.menu("Evidence in", about, str.capitalize, placeholder="All")
+        about = "Whether retrieval put all of the evidence before the question."
+        self._retrieved.menu("Retrieved", about, width=110)
+        about = "Graph size, disagreement between methods, and your tags and notes."
+        with st.popover("More", help=about):
+            about = "Questions that one method got right and another did not."
+            st.toggle("Methods disagree", help=about, **self._disagree.widget())
+            smallest, largest = self._sizes.default
+            if smallest < largest:
+                st.slider("Graph size", smallest, largest, help="In nodes.", **self._sizes.widget())
+            self._tags.menu("Tag", "The tags that cases have been given.", placeholder="All")
+            about = "Cases whose note or tag holds all these words."
+            st.text_input("Search notes", help=about, **self._noted.widget())
 
     def say_what_is_hidden(self) -> None:
         """The filters under More would otherwise work unseen."""
-        disagree, sizes, tags = (self._fields[name].get() for name in ("disagree", "sizes", "tag"))
-        noted = self._fields["noted"].get().strip()
+        noted, sizes, tags = self._noted.get().strip(), self._sizes.get(), self._tags.get()
         hidden = {
             f"notes that say “{noted}”": noted,
-            "methods disagree": disagree,
-            "graphs of {} to {} nodes".format(*sizes): sizes != self._span,
+            "methods disagree": self._disagree.get(),
+            "graphs of {} to {} nodes".format(*sizes): sizes != self._sizes.default,
             f"tagged {' or '.join(tags)}": tags,
         }
         if said := "; ".join(words for words, is_on in hidden.items() if is_on):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 st.html(tag("div", "remark text", f"Also filtered, under More: {said}."))
                 st.button("Clear filters", on_click=self.clear, help="All of them.")
+
+    def clear(self) -> None:
+        for field in vars(self).values():
+            if isinstance(field, Field):
+                field.reset()
 
 
 def case_field(run: Run, table: pd.DataFrame) -> Field[int | None]:
@@ -151,16 +139,14 @@ def with_outcome(
     """Draws the choice of outcome, and gives the trials that have it."""
     ended = outcomes(table)
     counts = ended.value_counts()
-    field = replace(_OUTCOME, limits=tuple(counts[key] for key in OUTCOMES))
-    outcome = st.pills(
+    offered = (key for key in OUTCOMES if key != "unscored" or counts[key] or _OUTCOME.get() == key)
+    outcome = replace(_OUTCOME, options=tuple(offered), limits=counts.to_dict()).buttons(
         "Outcome",
-        [key for key in OUTCOMES if key != "unscored" or counts[key] or _OUTCOME.get() == key],
-        required=True,
-        format_func=lambda key: f"{_SYMBOLS.get(key, '')}{OUTCOMES[key]} · {counts[key]:,}",
-        help="A failed, overlong, cut-off or unreadable reply is kept apart from wrong answers.",
+        "A failed, overlong, cut-off or unreadable reply is kept apart from wrong answers.",
+        lambda key: f"{_SYMBOLS.get(key, '')}{OUTCOMES[key]} · {counts[key]:,}",
+        then=lambda _: case.reset(),
         wrap=True,
         label_visibility="collapsed",
-        **field.widget(then=lambda _: case.reset(), argument="default"),
     )
     # Those with a diagnosis lead, but one made today must not move its case. The experiments can
     # say least of a whole-graph question, so those come last.

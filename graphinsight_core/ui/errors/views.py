@@ -54,7 +54,7 @@ def run_view(run: Run, chosen: ChosenModel, bar: DeltaGenerator) -> None:
         bring_into_view(case, table, narrowing)
         # A sweep's trials are not listed, but for one that a link has opened.
         table = table.assign(swept=table.swept & (table.index != case))
-    with bar:
+    with bar, st.container(horizontal=True, vertical_alignment="bottom"):
         narrowing.draw()
     with st.container():
         narrowing.say_what_is_hidden()

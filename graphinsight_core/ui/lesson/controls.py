@@ -50,7 +50,7 @@ def step_controls(key: str) -> None:
             STEPS,
             format_func=lambda each: STEPS[each].title,
             help="Each step has its own address.",
-            **STEP.widget("lesson_step"),
+            **STEP.widget("lesson_step", argument="index"),
         )
     move("Next", _KEYS.index(key) + 1)
     st.download_button(

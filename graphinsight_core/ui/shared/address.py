@@ -19,6 +19,7 @@ from graphinsight_core.ui.shared.markup import shortened
 
 T = TypeVar("T")
 Link = dict[str, list[str]]
+Namer = Callable[[Any], str]
 _STATE = "address"
 
 
@@ -63,8 +64,8 @@ class Field(Generic[T]):
     more_keys: tuple[str, ...] = ()  # of the address, besides its name
     pinned: bool = False  # in the address even at its default, which a later day may change
     private: bool = False  # never in the address
-    limits: Any = None  # whatever its widget is built from; for a menu, its options as text
-    argument: str = "value"  # the one by which its usual widget takes a first value
+    options: tuple[Any, ...] = ()  # what its menu or its buttons offer
+    limits: Any = None  # whatever else its widget is built from
 
     @property
     def is_given(self) -> bool:
@@ -96,7 +97,7 @@ class Field(Generic[T]):
             self._keep(_Kept(given, self.of, is_chosen=True))
 
     def widget(
-        self, key: str = "", then: Callable[[T], None] | None = None, *, argument: str = ""
+        self, key: str = "", then: Callable[[T], None] | None = None, *, argument: str = "value"
     ) -> dict[str, Any]:
         """The arguments that tie a Streamlit widget to it. `then` follows the user's change."""
 
@@ -105,9 +106,27 @@ class Field(Generic[T]):
             if then:
                 then(chosen)
 
-        value, argument = self.get(), argument or self.argument
-        first = self.limits.index(str(value)) if argument == "index" else value
-        return {argument: first, **control(key or self.name, value, take, self.limits)}
+        value, built_from = self.get(), (self.options, self.limits)
+        first = self.options.index(value) if argument == "index" else value
+        return {argument: first, **control(key or self.name, value, take, built_from)}
+
+    def menu(self, label: str, about: str, name_of: Namer = str, **look: Any) -> T:
+        """Draws it as a drop-down list, and gives its value. `key` and `then` are as above."""
+        key, then = look.pop("key", ""), look.pop("then", None)
+        look |= {"help": about, "format_func": name_of}
+        if isinstance(self.default, list):
+            tied = self.widget(key, then, argument="default")
+            st.multiselect(label, self.options, select_all=False, **look, **tied)
+        else:
+            st.selectbox(label, self.options, **look, **self.widget(key, then, argument="index"))
+        return self.get()
+
+    def buttons(self, label: str, about: str, name_of: Namer = str, **look: Any) -> T:
+        """The same as `menu`, with every option in sight."""
+        look |= self.widget(look.pop("key", ""), look.pop("then", None), argument="default")
+        look |= {"help": about, "format_func": name_of}
+        st.segmented_control(label, self.options, required=True, **look)
+        return self.get()
 
     def _given(self, state: _State) -> Link:
         if state.arrived is None or self.name in state.settled or self.private:
@@ -228,8 +247,7 @@ def one_of(name: str, options: Iterable[T], default: T | None = None, **more: An
         next(iter(known.values())) if default is None else default,
         lambda link: _option(name, link[name][-1], known),
         lambda value: {name: [str(value)]},
-        limits=tuple(known),
-        argument="index",
+        options=tuple(known.values()),
         **more,
     )
 
@@ -243,8 +261,7 @@ def some_of(
         list(default),
         lambda link: [*dict.fromkeys(_option(name, each, known) for each in link[name] if each)],
         lambda values: {name: [*map(str, values)] or [""]},
-        limits=tuple(known),
-        argument="default",
+        options=tuple(known.values()),
         **more,
     )
 

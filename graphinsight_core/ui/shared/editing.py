@@ -40,7 +40,7 @@ def edit_view(cases: Mapping[str, Case], chosen: ChosenModel, *, of: str = "meth
     if not cases or not 0 < len(next(iter(cases.values())).layout.order) <= _MOST_SENTENCES:
         return False
     about = "Move, flip or remove a sentence, and the sidebar's model answers again."
-    switch = flag("editing").widget(then=lambda _: _want_answer())
+    switch = flag("editing").widget(then=_want_answer)
     if not st.toggle("**Edit and ask again**", help=about, **switch):
         return False
     if chosen.model is None:
@@ -51,9 +51,9 @@ def edit_view(cases: Mapping[str, Case], chosen: ChosenModel, *, of: str = "meth
         bar = st.container(horizontal=True, vertical_alignment="center")
         label = one_of("edited", cases, of=(of,))
         if len(cases) > 1:
-            tied = label.widget(then=lambda _: _want_answer())
             about = "The method whose description is edited."
-            bar.selectbox("Method", cases, help=about, label_visibility="collapsed", **tied)
+            with bar:
+                label.menu("Method", about, then=_want_answer, label_visibility="collapsed")
         case = cases[label.get()]
         field = _edits_field(case, (of, *(_OF_A_QUESTION if of == "methods" else ())))
         steps = drafts(case, edits := field.get())
@@ -70,7 +70,7 @@ def edit_view(cases: Mapping[str, Case], chosen: ChosenModel, *, of: str = "meth
     return bool(edits)
 
 
-def _want_answer() -> None:
+def _want_answer(choice: object = None) -> None:
     """Only an action asks the model; a link or a reload does not."""
     st.session_state[_WANTED] = True
 

@@ -1,7 +1,7 @@
 """Putting text on a page so that it stays text."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from html import escape
 
@@ -49,12 +49,12 @@ def shortened(text: str, length: int) -> str:
 
 
 @contextmanager
-def plain_errors() -> Iterator[None]:
+def plain_errors(show: Callable[[str], object] = st.error) -> Iterator[None]:
     """Shows an InputError as its message. A callback or a fragment runs outside the page's own."""
     try:
         yield
     except InputError as error:
-        st.error(literal(str(error)), icon=":material/error:")
+        show(literal(str(error)))
 
 
 def file_stem(title: str) -> str:

@@ -36,6 +36,12 @@ class ChosenModel:
     def label(self) -> str:
         return short_name(self.model.info.name) if self.model else "none yet"
 
+    def required(self) -> Model:
+        """Raises InputError, with the reason, if there is no model."""
+        if self.model is None:
+            raise InputError(self.problem)
+        return self.model
+
 
 def model_panel() -> ChosenModel:
     panel = st.popover("Model", icon=":material/smart_toy:", width="stretch", key="model_panel")

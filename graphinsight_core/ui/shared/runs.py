@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
-from typing import cast
 
 import streamlit as st
 
@@ -11,6 +10,8 @@ from graphinsight_core.analysis.curves import Measurement
 from graphinsight_core.datasets.probes import probe_of
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.curves import results
+from graphinsight_core.evaluation.estimates import Estimate
+from graphinsight_core.evaluation.runs import check_turn
 from graphinsight_core.graphs.importance import MEASURE_LABELS
 from graphinsight_core.models.choice import is_locked
 from graphinsight_core.run_settings import SWEEPS
@@ -27,7 +28,8 @@ from graphinsight_core.store.runs import (
     list_runs,
 )
 from graphinsight_core.ui.shared.address import Field, Link, one_of
-from graphinsight_core.ui.shared.markup import facts_html, literal, plain_errors, shortened
+from graphinsight_core.ui.shared.markup import facts_html, literal, plain_errors, shortened, tag
+from graphinsight_core.ui.shared.model_panel import ChosenModel
 from graphinsight_core.ui.shared.navigation import page
 from graphinsight_core.ui.shared.visitor import visitor_store
 
@@ -66,14 +68,10 @@ def _chosen(
     def write(name: str) -> Link:
         return {by_number: [numbers[name]]} if name in numbers else {kind: [name]}
 
-    field = Field(kind, default, read, write, more_keys=(by_number,), limits=names)
+    field = Field(kind, default, read, write, more_keys=(by_number,), options=tuple(names))
     # Any other default only stands in, so it must not be taken for a choice.
     is_meant = field.is_given or default in (*own, fallback)
     return replace(field, pinned=is_meant and not optional)
-
-
-def chosen_name(store: Store) -> str:
-    return _chosen(store, curves=False, fallback=MICRO_RUN).get()
 
 
 def length_field(probe: Run) -> Field[int]:
@@ -103,13 +101,8 @@ def run_picker(width: int = 260, *, curves: bool = False, fallback: str = MICRO_
     chosen = _chosen(store, curves=curves, fallback=fallback)
     with st.spinner("Opening the recording"):  # shown only if it takes a while, as the first time
         run = open_run(store, chosen.get())
-    st.selectbox(
-        chosen.name.capitalize(),
-        cast(list[str], chosen.limits),
-        help=_ABOUT[chosen.name],
-        width=width,
-        **chosen.widget(f"{chosen.name}_picker", argument="index"),
-    )
+    kind = chosen.name
+    chosen.menu(kind.capitalize(), _ABOUT[kind], key=f"{kind}_picker", width=width)
     return run
 
 
@@ -131,6 +124,19 @@ def visitor_terms() -> None:
             f"{VISITOR_RUNS} runs of up to {VISITOR_TRIALS:,} trials, with one going at a time. "
             f"Each is removed after {VISITOR_DAYS} days, so export what you want to keep."
         )
+
+
+def start_button(cost: Estimate, chosen: ChosenModel) -> bool:
+    """Whether it was pressed. Raises InputError if the visitor has to wait for another run."""
+    about = "The run goes on in the background, even if this tab is closed."
+    on_model = f"On {shortened(chosen.label, 60)}: " if cost.tokens else ""
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        is_pressed = st.button("Start", type="primary", icon=":material/play_arrow:", help=about)
+        st.html(tag("div", "quiet text", on_model + cost.in_words()))
+    visitor_terms()
+    if is_pressed:
+        check_turn(visitor_store())
+    return is_pressed
 
 
 def export_button(run: Run) -> None:

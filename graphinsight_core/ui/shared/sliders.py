@@ -62,13 +62,8 @@ def sliders(graph: Graph) -> MethodSettings:
         tied = replace(SETTINGS[name], limits=most).widget()
         st.slider(label, 0.0, most, step=step, format="%g%%", help=about, **tied)
         captions.append(st.container(key=f"{name}_caption"))
-    st.selectbox(
-        "Importance",
-        MEASURES,
-        format_func=MEASURE_LABELS.__getitem__,
-        help="What ranks the nodes, and so the blocks. The paper uses PageRank.",
-        **SETTINGS["measure"].widget(),
-    )
+    about = "What ranks the nodes, and so the blocks. The paper uses PageRank."
+    SETTINGS["measure"].menu("Importance", about, MEASURE_LABELS.__getitem__)
     _write_captions(captions, place(graph, settings), settings)
     st.button(
         "Reset to the paper's values",
