@@ -1,6 +1,5 @@
 """What does the model answer under each method, and what is true?"""
 
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -9,22 +8,19 @@ from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.comparison import Setup
 from graphinsight_core.evaluation.trials import Case
 from graphinsight_core.evaluation.warming import warm_up
+from graphinsight_core.graphs.summary import headline
 from graphinsight_core.methods.layout import lay_out
 from graphinsight_core.methods.table import agent
 from graphinsight_core.ui.ask.answers import (
     answers_view,
     ask_button,
-    comparison_download,
     finding,
     question_view,
     trial_to_draw,
 )
-from graphinsight_core.ui.ask.pickers import (
-    Picker,
-    method_picker,
-    question_picker,
-)
+from graphinsight_core.ui.ask.pickers import Picker, method_picker, question_picker
 from graphinsight_core.ui.shared.answer_cards import attention_view
+from graphinsight_core.ui.shared.components import download_button
 from graphinsight_core.ui.shared.editing import edit_view
 from graphinsight_core.ui.shared.graph_size import (
     overflows,
@@ -34,8 +30,8 @@ from graphinsight_core.ui.shared.graph_size import (
     too_big_to_draw,
 )
 from graphinsight_core.ui.shared.layout_views import strip_of
-from graphinsight_core.ui.shared.markup import literal, shortened, title
-from graphinsight_core.ui.shared.network import Emphasis, can_draw, network_view
+from graphinsight_core.ui.shared.markup import literal, shortened, tag, title
+from graphinsight_core.ui.shared.network import can_draw, network_view
 from graphinsight_core.ui.shared.workspace import open_page
 
 HEIGHT = "clamp(340px, 36vh, 480px)"
@@ -65,34 +61,41 @@ with open_page("Ask", has_sliders=True) as workspace:
         answers = answers_view(setup, methods, chosen)
 
     with drawing:
-        view = st.container()
-        if not can_draw(graph):
+        view, mistaken = st.container(), trial_to_draw(answers) if can_draw(graph) else None
+        with view:
+            network = network_view(
+                graph,
+                settings.measure,
+                HEIGHT,
+                key="asked",
+                lit=setup.question.evidence if setup else (),
+                chosen=setup.question.query.nodes if setup else picker.picked_nodes(),
+                mistakes_of=mistaken,
+                on_click=partial(picker.click, settings.measure),
+            )
+        if not network:
             too_big_to_draw(workspace.source, chosen)
-        else:
-            emphasis = Emphasis(chosen=picker.picked_nodes())
-            if setup:
-                emphasis = Emphasis(setup.question.evidence, setup.question.query.nodes)
-            if trial := trial_to_draw(answers):
-                grade = trial.grade
-                emphasis = replace(emphasis, missed=grade.missed, invented=grade.invented)
-                emphasis = replace(emphasis, misread=trial.read_instead)
-            with view:
-                on_pick = partial(picker.click, settings.measure)
-                network_view(graph, settings.measure, emphasis, on_pick, key="asked", height=HEIGHT)
         if overflows(size := prompt_size(graph, chosen)):
             size_view(size, chosen)
-            if can_draw(graph):
+            if network:
                 part_picker(workspace.source, chosen)
 
     said = finding(answers)
     if setup and methods:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.subheader("Where the evidence stands", anchor=False)
-            comparison_download(answers)
+        bar = st.container(horizontal=True, vertical_alignment="center")
+        bar.subheader("Where the evidence stands", anchor=False)
         rows = {method.label: lay_out(graph, method, settings) for method in methods}
         current = answers.by_label
         misread = [current[label].read_instead if label in current else () for label in rows]
-        strip_of(rows, setup.question.evidence, "Evidence", misread=misread).mount("evidence")
+        strip = strip_of(rows, setup.question.evidence, "Evidence", misread=misread).mount(
+            "evidence"
+        )
+        if answers.trials:
+            about = tag("div", "quiet text", f"{graph.name}: {headline(graph)}. {settings}.")
+            with bar:
+                download_button(
+                    setup.question.text, lambda: [[about], answers.cards(), [strip], [network]]
+                )
         cases = {label: Case(layout, setup.question) for label, layout in rows.items()}
         if edit_view(cases, chosen) and said:
             said = f"Before the edits: {said}"

@@ -6,13 +6,7 @@ from graphinsight_core.ui.benchmark.starting import new_run_button
 from graphinsight_core.ui.benchmark.views import finding, results_view
 from graphinsight_core.ui.shared.markup import tag, title
 from graphinsight_core.ui.shared.progress import progress_view
-from graphinsight_core.ui.shared.runs import (
-    details_button,
-    export_button,
-    import_button,
-    provenance,
-    run_picker,
-)
+from graphinsight_core.ui.shared.runs import file_buttons, provenance, run_picker
 from graphinsight_core.ui.shared.workspace import open_page
 
 with open_page("Benchmark") as workspace:
@@ -21,9 +15,7 @@ with open_page("Benchmark") as workspace:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         run = run_picker(width=260)
         new_run_button(workspace)
-        import_button()
-        export_button(run)
-        details_button(run)
+        file_buttons(run)
 
     # In a container of its own, so that the results keep their place when the progress bar goes.
     with st.container():

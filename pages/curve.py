@@ -6,13 +6,7 @@ from graphinsight_core.store.recordings import CURVE_PREFIX
 from graphinsight_core.ui.curve.views import measure_button, next_try_view, results_view
 from graphinsight_core.ui.shared.markup import tag, title
 from graphinsight_core.ui.shared.progress import progress_view
-from graphinsight_core.ui.shared.runs import (
-    details_button,
-    export_button,
-    import_button,
-    provenance,
-    run_picker,
-)
+from graphinsight_core.ui.shared.runs import file_buttons, provenance, run_picker
 from graphinsight_core.ui.shared.workspace import open_page
 
 with open_page("Curve") as workspace:
@@ -22,9 +16,7 @@ with open_page("Curve") as workspace:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         run = run_picker(width=300, curves=True, fallback=CURVE_PREFIX + chosen.label)
         measure_button(chosen, primary=not is_measured)
-        import_button()
-        export_button(run)
-        details_button(run)
+        file_buttons(run)
 
     # In a container of its own, so that the results keep their place when the progress bar goes.
     with st.container():

@@ -20,8 +20,8 @@ from graphinsight_core.ui.shared.graph_size import (
     too_big_to_draw,
 )
 from graphinsight_core.ui.shared.markup import shortened, title
-from graphinsight_core.ui.shared.network import Emphasis, can_draw, network_view
-from graphinsight_core.ui.shared.selection import Selection
+from graphinsight_core.ui.shared.network import network_view
+from graphinsight_core.ui.shared.selection import current_selection
 from graphinsight_core.ui.shared.workspace import open_page
 
 HEIGHT = "max(260px, 100vh - 340px)"
@@ -53,10 +53,11 @@ with open_page("Graph") as workspace:
             receipt_view(source)
         size = prompt_size(graph, workspace.chosen)
         size_view(size, workspace.chosen)
-        if can_draw(graph):
-            selection = Selection.current(graph, measure)
-            emphasis = Emphasis(selection.edges, selection.nodes)
-            network_view(graph, measure, emphasis, selection.choose, key="preview", height=HEIGHT)
+        selection, on_click = current_selection(graph, measure)
+        lit, nodes = selection.edges, selection.nodes
+        if network_view(
+            graph, measure, HEIGHT, key="preview", lit=lit, chosen=nodes, on_click=on_click
+        ):
             with inputs.expander("Work on a part", expanded=overflows(size) or bool(source.part)):
                 part_picker(source, workspace.chosen)
             with inputs:

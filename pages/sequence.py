@@ -13,11 +13,15 @@ from graphinsight_core.ui.sequence.status_line import prediction_view, status_li
 from graphinsight_core.ui.shared.address import one_of
 from graphinsight_core.ui.shared.components import View, download_button
 from graphinsight_core.ui.shared.graph_size import too_big_to_draw
-from graphinsight_core.ui.shared.layout_views import encoded_html, sentences_view, strip_of
+from graphinsight_core.ui.shared.layout_views import (
+    encoded_html,
+    sentences_of,
+    strip_of,
+)
 from graphinsight_core.ui.shared.markup import tag, title
-from graphinsight_core.ui.shared.network import Emphasis, can_draw, network_view
+from graphinsight_core.ui.shared.network import network_view
 from graphinsight_core.ui.shared.runs import chosen_curve
-from graphinsight_core.ui.shared.selection import Selection
+from graphinsight_core.ui.shared.selection import current_selection
 from graphinsight_core.ui.shared.workspace import open_page
 
 # The network and the text take whatever height the strip leaves them.
@@ -38,7 +42,7 @@ with open_page("Sequence", has_sliders=True) as workspace:
     encoding = one_of("encoding", FREE_ENCODINGS)
     methods = crossed([METHODS["raw"], METHODS["graphinsight"]], [encoding.get()])
     raw, placed = (lay_out(graph, method, settings) for method in methods)
-    selection = Selection.current(graph, settings.measure)
+    selection, on_click = current_selection(graph, settings.measure)
     lit = selection.edges
 
     heading = st.container(horizontal=True, vertical_alignment="center", wrap=False)
@@ -47,15 +51,17 @@ with open_page("Sequence", has_sliders=True) as workspace:
         predicted = prediction_view(raw, placed)
 
     drawing, text = st.columns([3, 2])
-    network = None
     with drawing:
-        if can_draw(graph):
-            block = selection.pick.number if selection.pick.kind == "block" else None
-            emphasis = Emphasis(lit, selection.nodes, block)
-            network = network_view(
-                graph, settings.measure, emphasis, selection.choose, key="network", height=HEIGHT
-            )
-        else:
+        network = network_view(
+            graph,
+            settings.measure,
+            HEIGHT,
+            key="network",
+            lit=lit,
+            chosen=selection.nodes,
+            on_click=on_click,
+        )
+        if not network:
             too_big_to_draw(workspace.source, workspace.chosen)
     with text:
         encoding.menu(
@@ -66,13 +72,13 @@ with open_page("Sequence", has_sliders=True) as workspace:
         )
         sentences: View | str
         if encoding.get() == SENTENCES.key:
-            sentences = sentences_view(placed, lit, selection.choose, live=settings, height=TEXT)
+            sentences = sentences_of(placed, lit, settings, TEXT).mount("sentences", on_click)
         else:
             st.html(sentences := encoded_html(placed, lit, height=TEXT))
 
     rows = {"Raw order": raw, "New order": placed}
-    strip = strip_of(rows, lit, "Selected", live=settings).mount("strip", selection.choose)
-    status_line(workspace.source, selection, raw, placed, settings)
+    strip = strip_of(rows, lit, "Selected", live=settings).mount("strip", on_click)
+    status_line(workspace, selection, lambda: on_click("nothing", 0), raw, placed)
     st.html(tag("div", "quiet text", about_curve))
 
     about = f"{headline(graph)}. {settings}. {predicted}."
@@ -80,5 +86,4 @@ with open_page("Sequence", has_sliders=True) as workspace:
         download_button(
             f"Where each block lands: {graph.name}",
             lambda: [[tag("div", "quiet", about)], [network, sentences], [strip]],
-            key="download_sequence",
         )

@@ -15,7 +15,6 @@ from graphinsight_core.evaluation.diagnosis import answer_of
 from graphinsight_core.evaluation.replay import recorded_trial
 from graphinsight_core.evaluation.trials import Case, Trial, lookup_trial
 from graphinsight_core.graphs.examples import FIRST_EXAMPLE, example_graph
-from graphinsight_core.graphs.summary import headline
 from graphinsight_core.methods.layout import Method, lay_out
 from graphinsight_core.methods.table import need_a_model, retrieving, same_but_for_agent
 from graphinsight_core.store.recordings import FIRST_QUESTIONS_RUN, open_recording
@@ -25,11 +24,9 @@ from graphinsight_core.tasks.questions import best_constant_on
 from graphinsight_core.ui.shared.address import Field, Link, one_of, text
 from graphinsight_core.ui.shared.answer_cards import answer_card, live_card, waiting_card
 from graphinsight_core.ui.shared.answer_html import card_html, truth_in_words
-from graphinsight_core.ui.shared.components import Row, download_button
-from graphinsight_core.ui.shared.layout_views import strip_of
 from graphinsight_core.ui.shared.markup import facts_html, literal, plain_errors, shortened, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel
-from graphinsight_core.ui.shared.network import Emphasis, can_draw, network_of
+from graphinsight_core.ui.shared.network import can_draw
 from graphinsight_core.ui.shared.sources import current_source
 from graphinsight_core.ui.shared.visitor import find_job, start_job, visitor_store
 from graphinsight_core.ui.shared.why_wrong import why_wrong_live
@@ -49,6 +46,9 @@ class Answers:
     @property
     def by_label(self) -> dict[str, Trial]:
         return {trial.layout.method.label: trial for trial in self.trials}
+
+    def cards(self) -> list[str]:
+        return [card_html(trial, self.recorded) for trial in self.trials]
 
 
 def _answers_field() -> Field[str]:
@@ -233,33 +233,3 @@ def _cards(count: int) -> Iterator[DeltaGenerator]:
     per_row = 2 if count == 4 else min(count, _PER_ROW)
     for start in range(0, count, per_row or 1):
         yield from st.columns(per_row, border=True)[: count - start]
-
-
-def comparison_download(answers: Answers) -> None:
-    if not answers.trials:
-        return
-    first = answers.trials[0]
-    graph, question = first.graph, first.question
-
-    def rows() -> list[Row]:
-        emphasis = Emphasis(question.evidence, question.query.nodes)
-        layouts = {trial.layout.method.label: trial.layout for trial in answers.trials}
-        misread = [trial.read_instead for trial in answers.trials]
-        return [
-            [
-                tag(
-                    "div",
-                    "quiet text",
-                    f"{graph.name}: {headline(graph)}. {first.layout.settings}.",
-                )
-            ],
-            [card_html(trial, answers.recorded) for trial in answers.trials],
-            [strip_of(layouts, question.evidence, "Evidence", misread=misread)],
-            [
-                network_of(graph, first.layout.settings.measure, emphasis, "420px")
-                if can_draw(graph)
-                else None
-            ],
-        ]
-
-    download_button(question.text, rows, key="download_answers")

@@ -26,7 +26,7 @@ from graphinsight_core.tasks.task import NODES_NEEDED, Task
 from graphinsight_core.tasks.typed import nearest_question, typed_question
 from graphinsight_core.ui.shared.address import Field, Link, flag, number, one_of, some_of, text
 from graphinsight_core.ui.shared.markup import literal, shortened
-from graphinsight_core.ui.shared.selection import Pick, Selection
+from graphinsight_core.ui.shared.selection import selection_of
 from graphinsight_core.ui.shared.sources import Source
 
 _MAX_LISTED = 5000
@@ -130,13 +130,13 @@ class Picker:
             return []
         return self.nodes(task).get()
 
-    def click(self, measure: str, pick: Pick) -> None:
+    def click(self, measure: str, kind: str, number: int) -> None:
         """A clicked node joins the question in place of the oldest; an edge brings its ends."""
         task, nodes = TASKS[self.task.get()], self.picked_nodes()
-        if not (most := _most_nodes(task)) or self.typing.get() or pick.number < 0:
+        if not (most := _most_nodes(task)) or self.typing.get() or number < 0:
             return
-        clicked = Selection(self.graph, measure, pick).nodes
-        if pick.kind == "edge":
+        clicked = selection_of(self.graph, measure, kind, number).nodes
+        if kind == "edge":
             nodes = list(dict.fromkeys(clicked))[:most]
         elif clicked:
             (name,) = clicked

@@ -17,7 +17,7 @@ from graphinsight_core.ui.benchmark.figures import shares_figure
 from graphinsight_core.ui.shared.address import one_of
 from graphinsight_core.ui.shared.answer_html import own_prompt_html
 from graphinsight_core.ui.shared.charts import draw, show_table
-from graphinsight_core.ui.shared.markup import tag
+from graphinsight_core.ui.shared.markup import save_button, tag
 from graphinsight_core.ui.shared.navigation import page
 
 _ROWS_SHOWN = 200
@@ -38,10 +38,7 @@ def uploaded_samples(graph: Graph | None) -> tuple[Sample, ...]:
         raise InputError("Upload a table with the columns question, answer and perhaps evidence.")
     if file is None:
         about = "A log of an invented pipeline, with a real model's replies. Upload it to try this."
-        example = EXAMPLE_LOG.read_bytes
-        st.download_button(
-            "Get an example log", example, EXAMPLE_LOG.name, help=about, on_click="ignore"
-        )
+        save_button("Get an example log", EXAMPLE_LOG.read_bytes, EXAMPLE_LOG.name, about)
         raise InputError(
             "Upload a file with a row for each sample: its prompt or messages (or a graph and a "
             "question), the true answer, and perhaps the reply that was logged."

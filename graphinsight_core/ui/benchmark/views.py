@@ -73,7 +73,7 @@ def results_view(run: Run) -> None:
             replace(view, options=tuple(offered[question])).buttons(
                 "View",
                 "Ways to look at this question.",
-                lambda name: _LABELS.get(name, name),
+                lambda name: _LABELS.get(name) or name,
                 key=f"view_{question}",
                 label_visibility="collapsed",
             )

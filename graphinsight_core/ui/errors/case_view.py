@@ -21,8 +21,8 @@ from graphinsight_core.ui.shared.editing import edit_view
 from graphinsight_core.ui.shared.layout_views import encoded_html, strip_of
 from graphinsight_core.ui.shared.markup import facts_html, shortened, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel
-from graphinsight_core.ui.shared.network import Emphasis, can_draw, network_view
-from graphinsight_core.ui.shared.selection import NOTHING, Selection
+from graphinsight_core.ui.shared.network import network_view
+from graphinsight_core.ui.shared.selection import NOTHING, current_selection
 from graphinsight_core.ui.shared.why_wrong import (
     diagnosis_html,
     is_busy,
@@ -52,12 +52,10 @@ def case_view(
         return
     same_question = table.index[(table.question == row.question) & ~table.swept]
     others = [load_trial(run, other) for other in same_question if other != case]
-    selection = Selection.current(trial.graph, trial.layout.settings.measure, "lit", ("case",))
-    lit = trial.question.evidence if selection.pick == NOTHING else selection.edges
-
-    recorded, network = f"{row.recorded:%Y-%m-%d}", None
-    verdict = diagnosis_html(diagnosis, trial) if diagnosis else ""
-    misread = trial.read_instead if selection.pick == NOTHING else ()
+    measure = trial.layout.settings.measure
+    selection, on_click = current_selection(trial.graph, measure, "lit", ("case",))
+    lit = trial.question.evidence if selection == NOTHING else selection.edges
+    verdict, misread = diagnosis_html(diagnosis, trial) if diagnosis else "", trial.read_instead
     is_partial = 0 < len(lit) < len(trial.graph.edges)
     text = encoded_html(trial.layout, lit, misread=misread) if is_partial else ""
     about = {"Graph": f"{trial.graph.name}: {headline(trial.graph)}"} | _of(others)
@@ -72,17 +70,21 @@ def case_view(
             start_inquiry(run, [case], chosen)
         _answer_with_remarks(run, trial, row, remark)
     with drawing:
-        if can_draw(trial.graph):
-            nodes, grade = selection.nodes or trial.question.query.nodes, trial.grade
-            emphasis = Emphasis(lit, nodes, None, grade.missed, grade.invented, misread)
-            measure = trial.layout.settings.measure
-            network = network_view(
-                trial.graph, measure, emphasis, selection.choose, key="drawn", height=_HEIGHT
-            )
+        nodes = selection.nodes or trial.question.query.nodes
+        network = network_view(
+            trial.graph,
+            measure,
+            _HEIGHT,
+            key="drawn",
+            lit=lit,
+            chosen=nodes,
+            mistakes_of=trial,
+            on_click=on_click,
+        )
         st.html(text + facts_html(about))
     rows = {each.layout.method.label: each.layout for each in [trial, *others][:_MOST_ROWS]}
-    name = "Evidence" if selection.pick == NOTHING else "Selected"
-    strip = strip_of(rows, lit, name, misread=[misread]).mount("case_strip", selection.choose)
+    name = "Evidence" if selection == NOTHING else "Selected"
+    strip = strip_of(rows, lit, name, misread=[misread]).mount("case_strip", on_click)
     edit_view({trial.layout.method.label: Case(trial.layout, trial.question)}, chosen, of="case")
     attention_view(chosen.model, [trial])
 
@@ -97,12 +99,11 @@ def case_view(
             trial.question.text,
             lambda: [
                 [verdict],
-                [card_html(trial, recorded), network],
+                [card_html(trial, f"{row.recorded:%Y-%m-%d}"), network],
                 [encoded_html(trial.layout, lit, height="13rem", misread=misread)],
                 [strip],
                 [whose()],
             ],
-            key="download_case",
         )
 
 

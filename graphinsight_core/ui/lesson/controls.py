@@ -9,9 +9,9 @@ from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.ui.graph.files import reading_controls, uploader
 from graphinsight_core.ui.lesson.steps import NUMBERED, STEPS, lesson_file
 from graphinsight_core.ui.shared.address import Field, Link, one_of
-from graphinsight_core.ui.shared.markup import shortened, tag
+from graphinsight_core.ui.shared.markup import save_button, shortened, tag
 from graphinsight_core.ui.shared.navigation import page
-from graphinsight_core.ui.shared.network import Emphasis, can_draw, network_view
+from graphinsight_core.ui.shared.network import network_view
 from graphinsight_core.ui.shared.sources import current_source
 
 _KEYS = list(STEPS)
@@ -53,15 +53,8 @@ def step_controls(key: str) -> None:
             **STEP.widget("lesson_step", argument="index"),
         )
     move("Next", _KEYS.index(key) + 1)
-    st.download_button(
-        "One file",
-        lesson_file,
-        "graphinsight-lesson.html",
-        "text/html",
-        icon=":material/download:",
-        help="Saves the whole lesson as one page that needs no Python and no network.",
-        on_click="ignore",
-    )
+    about = "Saves the whole lesson as one page that needs no Python and no network."
+    save_button("One file", lesson_file, "graphinsight-lesson.html", about)
 
 
 def own_graph() -> None:
@@ -75,8 +68,6 @@ def own_graph() -> None:
             st.page_link(page(name), label=f"**{name}**: {label}", icon=":material/arrow_forward:")
     with drawing:
         st.html(tag("div", "text", f"{shortened(source.graph.name, 40)}: {headline(source.graph)}"))
-        if can_draw(source.graph):
-            height, measure = "max(300px, 100vh - 24rem)", MethodSettings.measure
-            network_view(source.graph, measure, Emphasis(), None, key="own", height=height)
-        else:
+        height = "max(300px, 100vh - 24rem)"
+        if not network_view(source.graph, MethodSettings.measure, height, key="own"):
             st.info("This graph is too big to draw. The Graph page offers a part of it.")

@@ -1,9 +1,13 @@
 """The Sequence page in words: its prediction, why a slider changed nothing, what is selected."""
 
+from collections.abc import Callable
+
 import numpy as np
 import streamlit as st
 
+from graphinsight_core.encodings.lines import sentence
 from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.graphs.importance import MEASURE_LABELS, rank_nodes
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.methods.layout import Layout
 from graphinsight_core.methods.placement import End, divergence, expected_recall, place
@@ -12,8 +16,8 @@ from graphinsight_core.ui.ask.pickers import prepare_question
 from graphinsight_core.ui.shared.address import is_entering
 from graphinsight_core.ui.shared.markup import tag
 from graphinsight_core.ui.shared.navigation import page
-from graphinsight_core.ui.shared.selection import NOTHING, Selection
-from graphinsight_core.ui.shared.sources import Source
+from graphinsight_core.ui.shared.selection import NOTHING, Selection, whereabouts
+from graphinsight_core.ui.shared.workspace import Workspace
 
 _LAST_SETTINGS = "last_settings"
 _HINT = (
@@ -44,23 +48,52 @@ def prediction_view(raw: Layout, placed: Layout) -> str:
 
 
 def status_line(
-    source: Source, selection: Selection, raw: Layout, placed: Layout, settings: MethodSettings
+    workspace: Workspace,
+    selection: Selection,
+    clear: Callable[[], None],
+    raw: Layout,
+    placed: Layout,
 ) -> None:
+    settings = workspace.settings
     before = settings if is_entering() else st.session_state.get(_LAST_SETTINGS, settings)
-    why = why_nothing_moved(selection.graph, before, settings)
+    why = why_nothing_moved(workspace.graph, before, settings)
     st.session_state[_LAST_SETTINGS] = settings
     with st.container(horizontal=True, vertical_alignment="center", key="status", wrap=False):
         if why:
             st.html(tag("div", "remark", why))
-        elif selection.pick == NOTHING:
+        elif selection == NOTHING:
             st.html(tag("div", "quiet", _HINT))
         else:
-            st.html(tag("div", "text", selection.in_words(raw, placed)))
-        if selection.pick != NOTHING:
+            st.html(tag("div", "text", _in_words(selection, raw, placed)))
+        if selection != NOTHING:
             if st.button("Ask about it", help="Opens the Ask page on this selection."):
-                prepare_question(source, selection.nodes)
+                prepare_question(workspace.source, selection.nodes)
                 st.switch_page(page("Ask"))
-            st.button("Clear", on_click=selection.choose, args=(NOTHING,), help="Lights all again.")
+            st.button("Clear", on_click=clear, help="Lights all again.")
+
+
+def _in_words(selection: Selection, raw: Layout, placed: Layout) -> str:
+    kind, number, edges, (name, *_) = selection
+    blocks, measure = placed.placement.blocks, placed.settings.measure
+    if kind == "edge":
+        centre = blocks.centres[blocks.of_edge[number]]
+        subject = f"“{sentence(placed.written[number])}” is in the block of {centre}."
+    elif kind == "block":
+        subject = f"The block of {name} has {counted(len(edges), 'edge')}."
+    else:
+        scores, ranking = rank_nodes(placed.graph, measure)
+        subject = (
+            f"Node {name} has {counted(len(edges), 'edge')}; {MEASURE_LABELS[measure]} "
+            f"{scores[number]:.3g}, rank {ranking.tolist().index(number) + 1:,}."
+        )
+    if not edges:
+        return f"{subject} It has no sentence of its own."
+    stored = sum(map(placed.is_stored, edges))
+    kept = f"{stored:,} kept" if len(edges) > 1 else "kept" if stored else "not kept"
+    return (
+        f"{subject} Raw order: {whereabouts(raw, edges)}. "
+        f"New order: {whereabouts(placed, edges)}; {kept} for retrieval."
+    )
 
 
 def why_nothing_moved(graph: Graph, before: MethodSettings, now: MethodSettings) -> str:

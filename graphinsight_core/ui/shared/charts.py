@@ -11,7 +11,7 @@ import streamlit as st
 from graphinsight_core.analysis.latex import as_latex
 from graphinsight_core.palette import BLOCK_COLOURS
 from graphinsight_core.store.exports import csv_line
-from graphinsight_core.ui.shared.markup import file_stem
+from graphinsight_core.ui.shared.markup import file_stem, save_button
 
 Trace = dict[str, Any]
 
@@ -56,8 +56,7 @@ def draw_tall(figure: go.Figure, about: str) -> None:
 
 def _save_button(label: str, content: Callable[[], str], file: str, about: str) -> None:
     with st.container(horizontal_alignment="right", key=f"save_{file}"):
-        look: dict[str, Any] = {"type": "tertiary", "icon": ":material/download:", "help": about}
-        st.download_button(label, content, file, on_click="ignore", key=f"get_{file}", **look)
+        save_button(label, content, file, about, type="tertiary")
 
 
 def figure_csv(figure: go.Figure) -> str:

@@ -8,66 +8,44 @@ from functools import cache
 from html import escape
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import streamlit as st
 from streamlit.components.v1 import declare_component
 from streamlit.components.v2 import component
 
 from graphinsight_core.locations import ASSETS
-from graphinsight_core.ui.shared.markup import file_stem
-from graphinsight_core.ui.shared.selection import Pick
-
-OnPick = Callable[[Pick], None]
+from graphinsight_core.ui.shared.markup import file_stem, save_button
 
 _NOTHING_FETCHED = (
     "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:"
 )
 
 
-class Library(NamedTuple):
+def shipped_script(package: str, path: str) -> Path:
     """A script that an installed package ships, so that no page needs the internet."""
-
-    package: str
-    folder: str
-    script: str
-
-    @property
-    def path(self) -> Path:
-        """Its folder, found without importing the package."""
-        package = find_spec(self.package)
-        assert package and package.origin
-        return Path(package.origin).parent / self.folder
-
-    @property
-    def source(self) -> str:
-        return (self.path / self.script).read_text(encoding="utf-8")
+    found = find_spec(package)  # which does not import it
+    assert found and found.origin
+    return Path(found.origin).parent / path
 
 
 @dataclass(frozen=True)
 class View:
     name: str  # of its style sheet and its script
     data: dict[str, Any]
-    library: Library | None = None
+    library: Path | None = None
     isolated: bool = True  # from the page's styles
 
     def encoded(self, library_address: str) -> bytes:
         data = self.data | {"library": library_address}
         return json.dumps(data, separators=(",", ":")).encode()
 
-    def mount(self, key: str, on_pick: OnPick | None = None) -> "View":
-        def picked(sent: dict[str, Any]) -> None:
-            if on_pick:
-                on_pick(Pick(sent["kind"], sent["number"]))
-
-        return self.mount_for(key, picked)
-
-    def mount_for(self, key: str, take: Callable[[dict[str, Any]], None]) -> "View":
-        """`take` gets whatever the script sends."""
+    def mount(self, key: str, on_send: Callable[..., None] | None = None) -> "View":
+        """Draws it. Whatever its script sends, such as a click, is `on_send`'s arguments."""
 
         def changed() -> None:
-            if sent := st.session_state[key]["picked"]:
-                take(sent)
+            if on_send and (sent := st.session_state[key]["picked"]):
+                on_send(**sent)
 
         # Given anything but bytes, Streamlit imports pandas to look for tables, and encodes twice.
         data = self.encoded(_address(self.library) if self.library else "")
@@ -87,10 +65,10 @@ def style_and_script(name: str) -> tuple[str, str]:
 
 
 @cache
-def _address(library: Library) -> str:
+def _address(library: Path) -> str:
     """Streamlit serves files from outside the app only if their folder is declared a component."""
-    served = declare_component(library.package, path=library.path)
-    return f"component/{served.name}/{library.script}"
+    served = declare_component(library.name.partition(".")[0], path=library.parent)
+    return f"component/{served.name}/{library.name}"
 
 
 @cache
@@ -99,17 +77,9 @@ def _registered(name: str, isolated: bool) -> Callable[..., Any]:
     return component(f"graphinsight_{name}", css=css, js=script, isolate_styles=isolated)
 
 
-def download_button(title: str, rows: Callable[[], Sequence[Row]], *, key: str) -> None:
-    st.download_button(
-        "HTML",
-        lambda: standalone_html(title, rows()),
-        f"{file_stem(title)}.html",
-        "text/html",
-        key=key,
-        icon=":material/download:",
-        help="Saves this view as one file that works offline, for slides and bug reports.",
-        on_click="ignore",
-    )
+def download_button(title: str, rows: Callable[[], Sequence[Row]]) -> None:
+    about = "Saves this view as one file that works offline, for slides and bug reports."
+    save_button("HTML", lambda: standalone_html(title, rows()), f"{file_stem(title)}.html", about)
 
 
 def standalone_html(title: str, rows: Sequence[Row]) -> str:
@@ -128,7 +98,7 @@ def standalone_html(title: str, rows: Sequence[Row]) -> str:
             f"<title>{escape(title)}</title><style>{styles}</style>",
             f"<h1>{escape(title)}</h1>",
             *(f'<div class="gi-row">{row}</div>' for row in cells),
-            *(f"<script>{_inline(library.source)}</script>" for library in libraries),
+            *(f"<script>{_inline(library.read_text('utf-8'))}</script>" for library in libraries),
             f'<script type="module">{(ASSETS / "download.js").read_text("utf-8")}</script>',
             *map(_drawing, dict.fromkeys(view.name for view in views)),
         ]

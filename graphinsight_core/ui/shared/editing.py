@@ -63,7 +63,7 @@ def edit_view(cases: Mapping[str, Case], chosen: ChosenModel, *, of: str = "meth
             _controls(steps[-1], bool(edits), change)
         answered = jobs[-1].results if jobs[-1] else ()
         data = _editor_data(steps[-1], answered[0].read_instead if answered else ())
-        View("editor", data).mount_for("editor", lambda sent: change(str(sent["edit"])))
+        View("editor", data).mount("editor", lambda edit, at: change(str(edit)))
         st.caption(_ABOUT)
     with history:
         _history(steps, jobs, chosen)

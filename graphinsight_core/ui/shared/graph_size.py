@@ -3,7 +3,6 @@
 import streamlit as st
 
 from graphinsight_core.encodings.table import ENCODINGS, FREE_ENCODINGS, SENTENCES, Encoding
-from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.parts import PART_LABELS, Part, comfortable_size
 from graphinsight_core.graphs.summary import headline
@@ -14,7 +13,7 @@ from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import METHODS, with_encoding
 from graphinsight_core.models.protocol import Model, PromptSize, PromptText
 from graphinsight_core.ui.shared.address import flag, scoped
-from graphinsight_core.ui.shared.markup import facts_html, literal
+from graphinsight_core.ui.shared.markup import facts_html, literal, plain_errors
 from graphinsight_core.ui.shared.model_panel import ChosenModel
 from graphinsight_core.ui.shared.network import MAX_EDGES, MAX_NODES
 from graphinsight_core.ui.shared.sources import Source, use_source
@@ -136,10 +135,6 @@ def part_picker(source: Source, chosen: ChosenModel) -> None:
         narrow = st.button("Use this part", type="primary", help="Every page then works on it.")
         widen = source.part and st.button("Use the whole graph", help=headline(whole))
     if narrow or widen:
-        try:
-            with st.spinner("Cutting the graph"):
-                use_source(source.narrowed(Part(kind, size, centre.strip()) if narrow else None))
-        except InputError as error:
-            st.error(literal(str(error)))
-        else:
+        with plain_errors(), st.spinner("Cutting the graph"):
+            use_source(source.narrowed(Part(kind, size, centre.strip()) if narrow else None))
             st.rerun()

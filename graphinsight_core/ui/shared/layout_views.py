@@ -20,7 +20,7 @@ from graphinsight_core.methods.prompts import description
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.models.protocol import short_name
 from graphinsight_core.palette import MISREAD, NEUTRAL, REGION_TINTS, block_colour
-from graphinsight_core.ui.shared.components import Library, OnPick, View
+from graphinsight_core.ui.shared.components import View, shipped_script
 from graphinsight_core.ui.shared.markup import shortened, tag
 
 REGION_LOOKS = [{"name": name, "tint": tint} for name, tint in REGION_TINTS.items()]
@@ -29,7 +29,7 @@ Trace = dict[str, Any]
 MAX_BARS = 3000  # a longer sequence is drawn from evenly spaced sentences
 _CURVE_HEIGHT = 2.4  # in rows; row n from the top stands on y = -n
 _BAR_HEIGHT = 0.68
-_PLOTLY = Library("plotly", "package_data", "plotly.min.js")
+_PLOTLY = shipped_script("plotly", "package_data/plotly.min.js")
 _MARK_COLOUR = "#e5384f"
 _MAX_SHOWN = 3000
 _SHOWN_AT_EACH_END = 100  # of each region, past that
@@ -85,7 +85,6 @@ def strip_of(
         texts = zip(sequence["texts"], shares[positions].tolist(), strict=True)
         sequence["texts"] = [f"{text} {share:.1%}" for text, share in texts]
     curve = layouts[0].curve
-    has_base = any(layout.base for layout in layouts)
     data = {
         "rows": sequences,
         "colours": colours,
@@ -96,7 +95,7 @@ def strip_of(
         "lit": [] if attention else list(lit),  # what is not lit fades
         "traces": [
             _curve(total, curve),
-            *[_BASE_KEY] * has_base,
+            *([_BASE_KEY] if any(layout.base for layout in layouts) else []),
             *_misread_marks(layouts, misread),
         ],
         "marks": [_marks(layout, -row, lit, lit_name) for row, layout in enumerate(layouts, 1)],
@@ -184,19 +183,11 @@ def _misread_marks(layouts: Sequence[Layout], misread: Sequence[Collection[int]]
     return [marks | {"marker": look, "showlegend": marks is rows[0]} for marks in rows]
 
 
-def sentences_view(
-    layout: Layout, lit: Collection[int], on_pick: OnPick, *, live: MethodSettings, height: str
-) -> View:
-    return View("sentences", _text_data(layout, lit, live, height)).mount("sentences", on_pick)
-
-
-def _text_data(
-    layout: Layout, lit: Collection[int], live: MethodSettings | None, height: str
-) -> dict[str, Any]:
+def sentences_of(layout: Layout, lit: Collection[int], live: MethodSettings, height: str) -> View:
     sequence = sequence_data(layout, _shown_positions(layout, lit), live)
     shown = sorted(sequence["edges"])
     extras = extras_of(layout.graph, shown, layout.graph.isolated)
-    return {
+    data = {
         "opening": opening(layout.graph),
         "sequence": sequence,
         "texts": {edge: sentence(layout.written[edge]) for edge in shown},
@@ -209,6 +200,7 @@ def _text_data(
         "lit": sorted(set(lit).intersection(shown)),
         "height": height,
     }
+    return View("sentences", data)
 
 
 def _shown_positions(layout: Layout, lit: Collection[int]) -> Numbers:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from html import escape
+from typing import Any
 
 import streamlit as st
 
@@ -55,6 +56,16 @@ def plain_errors(show: Callable[[str], object] = st.error) -> Iterator[None]:
         yield
     except InputError as error:
         show(literal(str(error)))
+
+
+def save_button(
+    label: str, content: Callable[[], str | bytes], file_name: str, about: str, **look: Any
+) -> None:
+    """The content is made only when the button is pressed."""
+    look |= {"icon": ":material/download:", "help": about, "key": f"get_{file_name}"}
+    st.download_button(
+        label, content, file_name, "application/octet-stream", on_click="ignore", **look
+    )
 
 
 def file_stem(title: str) -> str:

@@ -1,14 +1,14 @@
 """The network view: nodes and edges as plain data, which assets/network.js draws."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from graphinsight_core.encodings.lines import sentence
+from graphinsight_core.evaluation.trials import Trial
 from graphinsight_core.graphs.coordinates import coordinates
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.importance import MEASURE_LABELS, rank_nodes
@@ -23,14 +23,14 @@ from graphinsight_core.palette import (
     block_colour,
     ink_on,
 )
-from graphinsight_core.tasks.answers import in_order, pair
-from graphinsight_core.ui.shared.components import Library, OnPick, View
+from graphinsight_core.tasks.answers import Grade, in_order, pair
+from graphinsight_core.ui.shared.components import View, shipped_script
 from graphinsight_core.ui.shared.markup import shortened
 
 MAX_NODES = 500
 MAX_EDGES = 3000
 # Of pyvis only the drawing library is used: importing it would bring IPython to every start.
-_VIS = Library("pyvis", "lib/vis-9.1.2", "vis-network.min.js")
+_VIS = shipped_script("pyvis", "lib/vis-9.1.2/vis-network.min.js")
 Drawn = dict[str, Any]
 
 _MAX_STRANGERS = 12
@@ -47,53 +47,50 @@ _EVIDENCE_LEGEND = [{"text": "evidence", "symbol": "━"}]
 _INVENTED_EDGE = {"color": INVENTED, "dashes": [9, 7], "marked": True}
 
 
-@dataclass(frozen=True)
-class Emphasis:
-    """What stands out. Whatever is neither lit nor chosen fades, unless nothing is."""
-
-    edges: Collection[int] = ()
-    chosen: Sequence[str] = ()
-    block: int | None = None
-    missed: frozenset[Any] = frozenset()
-    invented: frozenset[Any] = frozenset()
-    misread: Collection[int] = ()  # edges whose sentences state a wrong answer
-
-
 def can_draw(graph: Graph) -> bool:
     return len(graph.nodes) <= MAX_NODES and len(graph.edges) <= MAX_EDGES
 
 
 def network_view(
-    graph: Graph, measure: str, emphasis: Emphasis, on_pick: OnPick | None, *, key: str, height: str
-) -> View:
-    return network_of(graph, measure, emphasis, height).mount(key, on_pick)
+    graph: Graph,
+    measure: str,
+    height: str,
+    *,
+    key: str,
+    lit: Collection[int] = (),
+    chosen: Sequence[str] = (),
+    mistakes_of: Trial | None = None,
+    on_click: Callable[..., None] | None = None,
+) -> View | None:
+    """Draws the graph, unless it is too big. `height` is in CSS.
 
-
-def network_of(graph: Graph, measure: str, emphasis: Emphasis, height: str) -> View:
-    """`height` is in CSS."""
+    All but the `lit` edges and the `chosen` nodes fades, if there are any.
+    """
+    if not can_draw(graph):
+        return None
     nodes, edges, aspect = _drawing(graph, measure)
-    nodes, edges = mark_mistakes(graph, nodes, edges, emphasis.missed, emphasis.invented)
-    misread = set(emphasis.misread)
-    edges = [edge | _MISREAD_EDGE if edge["id"] in misread else edge for edge in edges]
-    chosen = [graph.index[name] for name in emphasis.chosen]
-    lit_ends = {graph.index[end] for n in (*emphasis.edges, *misread) for end in graph.edges[n][:2]}
-    legend = mistake_legend(emphasis.missed, emphasis.invented)
-    if misread:
+    types, legend = _type_legend(graph), []
+    if mistakes_of and (mistakes_of.grade.missed or mistakes_of.grade.invented):
+        nodes, edges = _with_mistakes(graph, nodes, edges, mistakes_of.grade)
+        types, legend = [], _mistake_legend(mistakes_of.grade)
+    if misread := set(mistakes_of.read_instead if mistakes_of else ()):
+        edges = [edge | _MISREAD_EDGE if edge["id"] in misread else edge for edge in edges]
         legend = [*(legend or _EVIDENCE_LEGEND), _MISREAD_KEY]
+    lit_ends = {end for number in (*lit, *misread) for end in graph.edges[number][:2]}
     data = {
         "graph": graph.fingerprint,
         "nodes": nodes,
         "edges": edges,
         "aspect": aspect,
         "inside": _names_fit_inside(graph),
-        "chosen": chosen,
-        "lit_nodes": sorted({*lit_ends, *chosen}),
-        "lit_edges": list(emphasis.edges),
-        "types": [] if emphasis.missed or emphasis.invented else _type_legend(graph),
-        "legend": legend or _block_legend(graph, measure, emphasis.block),
+        "chosen": [graph.index[name] for name in chosen],
+        "lit_nodes": sorted(graph.index[name] for name in {*lit_ends, *chosen}),
+        "lit_edges": list(lit),
+        "types": types,
+        "legend": legend or _block_legend(graph, measure, lit),
         "height": height,
     }
-    return View("network", data, _VIS)
+    return View("network", data, _VIS).mount(key, on_click)
 
 
 def _names_fit_inside(graph: Graph) -> bool:
@@ -185,40 +182,36 @@ def _type_legend(graph: Graph) -> list[Drawn]:
     return [{"text": "Type:"}, *entries, *others] if entries else []
 
 
-def _block_legend(graph: Graph, measure: str, pressed: int | None) -> list[dict[str, Any]]:
+def _block_legend(graph: Graph, measure: str, lit: Collection[int]) -> list[Drawn]:
     blocks = find_blocks(graph, measure)
-    top = [
+    top: list[Drawn] = [
         {
             "text": shortened(centre, 14),
             "symbol": "●",
             "colour": block_colour(number),
             "block": number,
-            "pressed": number == pressed,
+            "pressed": list(lit) == blocks.edges(number),
             "help": f"The block of {centre}: {counted(blocks.sizes[number], 'edge')}",
         }
         for number, centre in enumerate(blocks.centres[: len(BLOCK_COLOURS)])
     ]
-    lesser = {"text": f"{len(blocks) - len(top)} more", "symbol": "●", "colour": block_colour(7)}
+    if lesser := len(blocks) - len(top):
+        top.append({"text": f"{lesser} more", "symbol": "●", "colour": block_colour(len(top))})
     key = {
         "text": f"○ no block of its own · size: {MEASURE_LABELS[measure]}",
         "help": "Drag to pan. Pinch, or hold Ctrl and scroll, to zoom.",
     }
-    return [{"text": "Block of:"}, *top, *[lesser] * (len(blocks) > len(top)), key]
+    return [{"text": "Block of:"}, *top, key]
 
 
-def mark_mistakes(
-    graph: Graph,
-    nodes: list[Drawn],
-    edges: list[Drawn],
-    missed: frozenset[Any],
-    invented: frozenset[Any],
+def _with_mistakes(
+    graph: Graph, nodes: list[Drawn], edges: list[Drawn], grade: Grade
 ) -> tuple[list[Drawn], list[Drawn]]:
     """The drawing with wrong nodes and edges restyled, and those that the graph lacks added.
 
     Shape tells the missed from the invented, as well as colour, and so no longer types.
     """
-    if not missed and not invented:
-        return nodes, edges
+    missed, invented = grade.missed, grade.invented
 
     def restyled(drawn: Drawn, item: Any, if_missed: Drawn, if_invented: Drawn) -> Drawn:
         return drawn | (if_missed if item in missed else if_invented if item in invented else {})
@@ -249,16 +242,12 @@ def mark_mistakes(
     return nodes, edges
 
 
-def mistake_legend(missed: frozenset[Any], invented: frozenset[Any]) -> list[Drawn]:
-    if not missed and not invented:
-        return []
+def _mistake_legend(grade: Grade) -> list[Drawn]:
+    missed, invented = grade.missed, grade.invented
     of_edges = isinstance(next(iter(missed | invented)), tuple)
+    if_missed, if_invented = ("••••", "▬ ▬") if of_edges else ("◆", "■")
     return [
-        {"text": f"{len(missed)} missed", "symbol": "••••" if of_edges else "◆", "colour": MISSED},
-        {
-            "text": f"{len(invented)} invented",
-            "symbol": "▬ ▬" if of_edges else "■",
-            "colour": INVENTED,
-        },
+        {"text": f"{len(missed)} missed", "symbol": if_missed, "colour": MISSED},
+        {"text": f"{len(invented)} invented", "symbol": if_invented, "colour": INVENTED},
         {"text": "no such node", "symbol": "□", "colour": INVENTED},
     ]

@@ -28,7 +28,13 @@ from graphinsight_core.store.runs import (
     list_runs,
 )
 from graphinsight_core.ui.shared.address import Field, Link, one_of
-from graphinsight_core.ui.shared.markup import facts_html, literal, plain_errors, shortened, tag
+from graphinsight_core.ui.shared.markup import (
+    facts_html,
+    plain_errors,
+    save_button,
+    shortened,
+    tag,
+)
 from graphinsight_core.ui.shared.model_panel import ChosenModel
 from graphinsight_core.ui.shared.navigation import page
 from graphinsight_core.ui.shared.visitor import visitor_store
@@ -109,11 +115,8 @@ def run_picker(width: int = 260, *, curves: bool = False, fallback: str = MICRO_
 def provenance(run: Run) -> str:
     """One line of plain text that says whose answers these are, how many, and from when."""
     imported = ", imported from a file" if run.imported and not run.shipped else ""
-    return f"Recorded answers of {run.model}, {date_of(run)}, {run.done:,} trials{imported}"
-
-
-def date_of(run: Run) -> str:
-    return f"{run.created.day} {run.created:%B %Y}"
+    date = f"{run.created.day} {run.created:%B %Y}"
+    return f"Recorded answers of {run.model}, {date}, {run.done:,} trials{imported}"
 
 
 def visitor_terms() -> None:
@@ -139,49 +142,45 @@ def start_button(cost: Estimate, chosen: ChosenModel) -> bool:
     return is_pressed
 
 
-def export_button(run: Run) -> None:
+def file_buttons(run: Run) -> None:
+    _import_button()
+    _export_button(run)
+    _details_button(run)
+
+
+def _export_button(run: Run) -> None:
     file_name, packed = re.sub(r"[^\w.-]+", "_", run.name), run.done > _MOST_UNPACKED
     with st.popover("Export", icon=":material/download:", help="Save this run as a file."):
-        st.download_button(
+        save_button(
             "The whole run (JSON Lines)",
             lambda: as_bytes(json_lines(run), compressed=packed),
-            f"{file_name}.jsonl" + ".gz" * packed,
-            "application/gzip" if packed else "application/jsonl",
-            help="Graphs, prompts, replies and notes. Anyone can import it, with no model.",
-            on_click="ignore",
-            width="stretch",
+            f"{file_name}.jsonl.gz" if packed else f"{file_name}.jsonl",
+            "Graphs, prompts, replies and notes. Anyone can import it, with no model.",
         )
-        st.download_button(
+        save_button(
             "A row a trial (CSV)",
             lambda: as_bytes(["\N{BYTE ORDER MARK}", *csv_lines(run)]),  # Excel's sign of UTF-8
             f"{file_name}.csv",
-            "text/csv",
-            help="Questions, replies and scores for a spreadsheet, without the prompts.",
-            on_click="ignore",
-            width="stretch",
+            "Questions, replies and scores for a spreadsheet, without the prompts.",
         )
 
 
-def import_button() -> None:
+def _import_button() -> None:
     done = st.session_state.get(_IMPORTS, 0)  # in the keys, to empty and close them after an import
     about = "Open a run that was exported elsewhere. No model is needed."
     with st.popover("Import", icon=":material/upload:", help=about, key=f"import_{done}"):
         about = "A .jsonl or .jsonl.gz export. If its name is in use, a number is added."
         visitor_terms()
         if file := st.file_uploader("An exported run", key=f"run_file_{done}", help=about):
-            try:
-                with st.spinner("Checking the file"):
-                    file.seek(0)
-                    run = import_run(visitor_store(), file)
-                    st.session_state[_IMPORTS] = done + 1
-            except InputError as error:
-                st.error(literal(str(error)))
-            else:
+            with plain_errors(), st.spinner("Checking the file"):
+                file.seek(0)
+                run = import_run(visitor_store(), file)
+                st.session_state[_IMPORTS] = done + 1
                 choose_run(run)
                 st.switch_page(page("Curve" if run.settings.source.gives_curve else "Benchmark"))
 
 
-def details_button(run: Run) -> None:
+def _details_button(run: Run) -> None:
     about = "This run's settings, and deleting it."
     with st.popover("Details", icon=":material/info:", help=about, key=f"details_{run.id}"):
         st.html(facts_html(_facts(run)))

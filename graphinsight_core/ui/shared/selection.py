@@ -2,114 +2,58 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass
-from typing import Any, Literal, cast
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
 
-from graphinsight_core.encodings.lines import sentence
 from graphinsight_core.graphs.graph import Graph
-from graphinsight_core.graphs.importance import MEASURE_LABELS, rank_nodes
-from graphinsight_core.graphs.summary import counted
 from graphinsight_core.methods.layout import Layout
 from graphinsight_core.methods.placement import REGIONS, find_blocks
 from graphinsight_core.ui.shared.address import Field, Link, refusal
 
-_SUBJECTS = ("graph", "measure")
 
-
-@dataclass(frozen=True)
-class Pick:
-    """What was clicked: a node, an edge or a block by its number, or the empty background."""
-
-    kind: Literal["node", "edge", "block", "nothing"]
+class Selection(NamedTuple):
+    kind: str = "nothing"  # or "node", "edge" or "block"
     number: int = 0
+    edges: Sequence[int] = ()
+    nodes: Sequence[str] = ()  # the node, the edge's ends, or the block's centre
 
 
-NOTHING = Pick("nothing")
+NOTHING = Selection()
 
 
-@dataclass(frozen=True)
-class Selection:
-    graph: Graph
-    measure: str
-    pick: Pick = NOTHING
-    field: Field[Pick] | None = None
+def selection_of(graph: Graph, measure: str, kind: str, number: int) -> Selection:
+    """What a click selects. That is nothing if the graph has no such thing."""
+    blocks = find_blocks(graph, measure)
+    if kind == "node" and 0 <= number < len(graph.nodes):
+        return Selection(kind, number, graph.incident[graph.nodes[number]], [graph.nodes[number]])
+    if kind == "edge" and 0 <= number < len(graph.edges):
+        return Selection(kind, number, [number], graph.edges[number][:2])
+    if kind == "block" and 0 <= number < len(blocks):
+        return Selection(kind, number, blocks.edges(number), [blocks.centres[number]])
+    return NOTHING
 
-    @classmethod
-    def current(
-        cls, graph: Graph, measure: str, name: str = "pick", of: tuple[str, ...] = _SUBJECTS
-    ) -> "Selection":
-        """Numbers mean nothing on another graph, so a selection does not outlive its own."""
 
-        def read(link: Link) -> Pick:
-            found = re.fullmatch(r"(node|edge|block)-([0-9]{1,9})", text := link[name][-1])
-            pick = Pick(cast(Any, found[1]), int(found[2])) if found else NOTHING
-            if not cls(graph, measure)._has(pick):
-                raise refusal(name, text, "a node, an edge or a block of this graph")
-            return pick
+def current_selection(
+    graph: Graph, measure: str, name: str = "pick", of: tuple[str, ...] = ("graph", "measure")
+) -> tuple[Selection, Callable[..., None]]:
+    """Gives the selection, and the function that takes a click: a second one lets go of it.
 
-        field = Field(name, NOTHING, read, lambda it: {name: [f"{it.kind}-{it.number}"]}, of)
-        return cls(graph, measure, field.get(), field)
+    Numbers mean nothing on another graph, so a selection does not outlive its own.
+    """
 
-    def choose(self, pick: Pick) -> None:
-        """Select what was clicked, or let go of it if it was selected."""
-        assert self.field
-        self.field.set(pick if pick != self.pick and self._has(pick) else NOTHING)
+    def read(link: Link) -> Selection:
+        found = re.fullmatch(r"([a-z]+)-([0-9]{1,9})", text := link[name][-1])
+        selection = selection_of(graph, measure, found[1], int(found[2])) if found else NOTHING
+        if selection == NOTHING:
+            raise refusal(name, text, "a node, an edge or a block of this graph")
+        return selection
 
-    def _has(self, pick: Pick) -> bool:
-        counts = {
-            "node": len(self.graph.nodes),
-            "edge": len(self.graph.edges),
-            "block": len(find_blocks(self.graph, self.measure)),
-        }
-        return 0 <= pick.number < counts.get(pick.kind, 0)
+    def click(kind: str, number: int) -> None:
+        clicked = selection_of(graph, measure, kind, number)
+        field.set(NOTHING if clicked == selection else clicked)
 
-    @property
-    def edges(self) -> list[int]:
-        match self.pick:
-            case Pick("node", number):
-                return self.graph.incident[self.graph.nodes[number]]
-            case Pick("edge", number):
-                return [number]
-            case Pick("block", number):
-                return find_blocks(self.graph, self.measure).edges(number)
-        return []
-
-    @property
-    def nodes(self) -> tuple[str, ...]:
-        """The node, the edge's ends, or the block's centre."""
-        match self.pick:
-            case Pick("node", number):
-                return (self.graph.nodes[number],)
-            case Pick("edge", number):
-                return self.graph.edges[number][:2]
-            case Pick("block", number):
-                return (find_blocks(self.graph, self.measure).centres[number],)
-        return ()
-
-    def in_words(self, raw: Layout, placed: Layout) -> str:
-        edges = self.edges
-        if not edges:
-            return f"{self._subject(placed)} It has no sentence of its own."
-        stored = sum(map(placed.is_stored, edges))
-        kept = f"{stored:,} kept" if len(edges) > 1 else "kept" if stored else "not kept"
-        return (
-            f"{self._subject(placed)} Raw order: {whereabouts(raw, edges)}. "
-            f"New order: {whereabouts(placed, edges)}; {kept} for retrieval."
-        )
-
-    def _subject(self, placed: Layout) -> str:
-        number, name = self.pick.number, self.nodes[0]
-        if self.pick.kind == "edge":
-            centre = placed.placement.blocks.centres[placed.placement.blocks.of_edge[number]]
-            return f"“{sentence(placed.written[number])}” is in the block of {centre}."
-        if self.pick.kind == "block":
-            return f"The block of {name} has {counted(len(self.edges), 'edge')}."
-        scores, ranking = rank_nodes(self.graph, self.measure)
-        return (
-            f"Node {name} has {counted(len(self.edges), 'edge')}; {MEASURE_LABELS[self.measure]} "
-            f"{scores[number]:.3g}, rank {ranking.tolist().index(number) + 1:,}."
-        )
+    field = Field(name, NOTHING, read, lambda it: {name: [f"{it.kind}-{it.number}"]}, of)
+    return (selection := field.get()), click
 
 
 def whereabouts(layout: Layout, edges: Collection[int]) -> str:
