@@ -1,10 +1,13 @@
 """What figures and tables share. Series differ in shape as well as in colour."""
 
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from html import escape
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import plotly.express as px
 import plotly.graph_objects as go
 import streamlit as st
 
@@ -19,6 +22,24 @@ _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "triangle-dow
 _GRID = "rgba(127, 138, 154, 0.22)"
 # It stays pale, so that one colour of text reads on all of it.
 SCORE_SCALE = [[0, "#fdf3e1"], [0.5, "#b9dcf0"], [1, "#4fa3d9"]]
+_AXIS = {
+    "showgrid": True,
+    "gridcolor": _GRID,
+    "zeroline": False,
+    "automargin": True,
+    "fixedrange": True,
+}
+_LEGEND = {"orientation": "h", "yref": "container", "y": 1, "yanchor": "top", "x": 0, "title": None}
+_SERIES: Trace = {"color": "series", "color_discrete_sequence": BLOCK_COLOURS}
+_SERIES |= {"symbol": "series", "symbol_sequence": _SYMBOLS}
+_HOVER = {"mean": ":.2f", "low": ":.2f", "high": ":.2f", "n": ":,"}
+_CELLS: Trace = {"colorscale": SCORE_SCALE, "zmin": 0, "zmax": 1, "xgap": 2, "ygap": 2}
+_CELLS |= {"texttemplate": "%{z:.2f}", "textfont": {"color": "#1b2330", "size": 13}}
+_CELLS |= {
+    "hoverongaps": False,
+    "hovertemplate": "%{y}<br>%{x}<br>%{z:.2f} (%{customdata[0]:.2f} to "
+    "%{customdata[1]:.2f}), of %{customdata[2]:,} asked<extra></extra>",
+}
 _HELP = {
     "Paper's score": "Yes or no: 1 or 0. Number: 1 less the relative error. Set: Jaccard. "
     "In brackets, the 95% interval.",
@@ -85,6 +106,72 @@ def frame(height: int | None = None, **more: Any) -> Trace:
 def axis(title: str, **more: Any) -> Trace:
     grid = {"showgrid": True, "gridcolor": _GRID, "zeroline": False, "automargin": True}
     return {"title": {"text": title, "standoff": 12}, "fixedrange": True} | grid | more
+
+
+def means_figure(
+    table: pd.DataFrame, along: pd.Series, series: pd.Series, titles: tuple[str, str], **how: Any
+) -> go.Figure:
+    """Each row's `mean`, with its interval from `low` to `high`, at its place `along` an axis.
+
+    `titles` are those of that axis and of the means. `how` is for Plotly Express's `scatter`: a
+    panel for each value of `facet_col`, say, or the means on the x axis with `orientation="h"`.
+    """
+    rows = table.reindex(columns=["mean", "low", "high", "n"])
+    rows = rows.assign(along=along, series=series.astype(str).map(escape))
+    rows = rows.assign(above=rows["high"] - rows["mean"], below=rows["mean"] - rows["low"])
+    place, value = ("y", "x") if how.get("orientation") == "h" else ("x", "y")
+    how |= {
+        place: "along",
+        value: "mean",
+        f"error_{value}": "above",
+        f"error_{value}_minus": "below",
+    }
+    labels = {"along": titles[0], "mean": titles[1], "low": "From", "high": "To", "n": "Asked"}
+    figure = px.scatter(rows, **_SERIES, labels=labels, hover_data=_HOVER, **how)
+    figure.update_traces(marker_size=9, **{f"error_{value}": {"width": 0, "thickness": 1.2}})
+    figure.update_layout({f"{value}axis_range": [-0.04, 1.04]})
+    # The panels share one y axis, and each is titled by its value alone.
+    figure.update_traces(yaxis="y").update_xaxes(anchor="y")
+    for extra in list(figure.select_yaxes())[1:]:
+        figure.layout.pop(extra.plotly_name)
+    for title in figure.layout.annotations:
+        title.text = f"<b>{escape(title.text.partition('=')[2])}</b>"
+    return finished(figure, table)
+
+
+def heat_map(
+    table: pd.DataFrame,
+    columns: Mapping[Any, str],
+    rows: Mapping[Any, str],
+    titles: tuple[str, ...],
+) -> go.Figure:
+    """Each cell's `mean`. `titles` are of the columns, the rows and the means.
+
+    The table's first two columns are a cell's row and column, which the mappings order and label.
+    """
+    grid = table.pivot(index=table.columns[0], columns=table.columns[1])
+    means, *details = (grid[name].reindex(rows, columns=columns).to_numpy(float) for name in _HOVER)
+    colorbar = {"title": {"text": titles[2], "side": "right"}, "thickness": 12}
+    cells = go.Heatmap(_CELLS, z=means.tolist(), customdata=np.dstack(details), colorbar=colorbar)
+    figure = go.Figure(cells.update(x=list(columns.values()), y=list(rows.values())))
+    finished(figure, table).update_layout(height=max(230, 150 + 24 * len(rows)), margin_t=8)
+    figure.update_xaxes(title_text=titles[0], type="category", showgrid=False)
+    return figure.update_yaxes(
+        title_text=titles[1], type="category", showgrid=False, autorange="reversed"
+    )
+
+
+def finished(figure: go.Figure, table: pd.DataFrame) -> go.Figure:
+    """Gives a figure the common look, and its numbers for `figure_csv`."""
+    entries = len({trace.name for trace in figure.data})
+    above = (52 if figure.layout.annotations else 36) + 20 * (entries // 7)
+    figure.update_xaxes(_AXIS).update_yaxes(_AXIS)
+    figure.update_layout(
+        legend=_LEGEND,
+        showlegend=len(figure.data) > 1,
+        margin={"l": 8, "r": 12, "t": above, "b": 48},
+    )
+    return figure.update_layout(meta={"rows": table.astype(object).to_dict("records")})
 
 
 def show_table(table: pd.DataFrame, number_format: str = "localized") -> None:
