@@ -11,9 +11,9 @@ from graphinsight_core.analysis.errors import OUTCOMES, Filters, narrowed, outco
 from graphinsight_core.analysis.report import method_label
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.diagnosis import VERDICTS, Diagnosis
-from graphinsight_core.store.remarks import Remark
+from graphinsight_core.store.remarks import Remark, remarks
 from graphinsight_core.store.runs import Run
-from graphinsight_core.store.table import EVIDENCE_REGIONS
+from graphinsight_core.store.table import EVIDENCE_REGIONS, trial_table
 from graphinsight_core.store.trials import ShortTexts, short_texts
 from graphinsight_core.tasks.table import TASKS, task_label
 from graphinsight_core.ui.shared.address import (
@@ -40,10 +40,10 @@ _OUTCOME = one_of("outcome", OUTCOMES, of=_OF_RUN)
 class Narrowing:
     """The filters, as fields of the address. Each run has its own, since their choices differ."""
 
-    def __init__(self, run: Run, table: pd.DataFrame, remarks: Mapping[int, Remark]) -> None:
-        self._remarks = remarks
+    def __init__(self, run: Run, table: pd.DataFrame) -> None:
+        self._remarks = remarks(run)
         tasks = (key for key in table.task.cat.categories if key in run.settings.source.tasks)
-        tags = sorted({remark.tag for remark in remarks.values()} - {""})
+        tags = sorted({remark.tag for remark in self._remarks.values()} - {""})
         self._tasks = some_of("only_task", tasks, of=_OF_RUN)
         self._methods = some_of("only_method", run.settings.keys, of=_OF_RUN)
         self._regions = some_of("region", EVIDENCE_REGIONS, of=_OF_RUN)
@@ -111,10 +111,10 @@ class Narrowing:
                 field.reset()
 
 
-def case_field(run: Run, table: pd.DataFrame) -> Field[int | None]:
+def _case_field(run: Run) -> Field[int | None]:
     def read(link: Link) -> int:
         given = link["case"][-1]
-        if given.isdecimal() and len(given) < 12 and int(given) in table.index:
+        if given.isdecimal() and len(given) < 12 and int(given) in trial_table(run).index:
             return int(given)
         raise InputError(
             f"The run “{run.name}” has no case {shortened(given, 20)}, so its first is shown."
@@ -123,20 +123,45 @@ def case_field(run: Run, table: pd.DataFrame) -> Field[int | None]:
     return Field("case", None, read, lambda case: {"case": [str(case)]}, of=_OF_RUN)
 
 
-def bring_into_view(case: int | None, table: pd.DataFrame, narrowing: Narrowing) -> None:
-    """A case stays open when its outcome changes, and a link opens it whatever its filters."""
-    if case is None:
-        return
+def bring_into_view(run: Run, table: pd.DataFrame, narrowing: Narrowing) -> pd.DataFrame:
+    """A case stays open when its outcome changes, and a link opens it whatever its filters.
+
+    A sweep's trials are not listed, so the table is given back with the open one unmarked.
+    """
+    if (case := _case_field(run).get()) is None:
+        return table
+    table = table.assign(swept=table.swept & (table.index != case))
     _OUTCOME.set(outcomes(table.loc[[case]]).iloc[0])
-    if is_arriving() and case not in narrowed(table.assign(swept=False), narrowing.filters).index:
+    if is_arriving() and case not in narrowed(table, narrowing.filters).index:
         narrowing.clear()
         say(f"This link's filters would have hidden its case, {case}, so they were cleared.")
+    return table
 
 
-def with_outcome(
+def case_list(run: Run, table: pd.DataFrame, diagnoses: Mapping[int, Diagnosis]) -> int | None:
+    """Draws the choice of outcome and the cases that have it, and gives the open case."""
+    field = _case_field(run)
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        cases = _with_outcome(table, diagnoses, field)
+        listed: list[int] = cases.index.tolist()
+        if listed:
+            # The first is opened if the open one has left the list.
+            place = listed.index(case) if (case := field.get()) in listed else 0
+            field.set(listed[place])
+            st.html(tag("div", "quiet", f"Case {place + 1:,} of {len(listed):,}"), width="content")
+            field.step_button("Previous", listed, -1, "The previous case in the list.")
+            field.step_button("Next", listed, 1, "The next case in the list.")
+    if not listed:
+        field.reset()
+        st.info("No case has this outcome and passes the filters.")
+        return None
+    _case_table(run, field, cases, place, diagnoses)
+    return listed[place]
+
+
+def _with_outcome(
     table: pd.DataFrame, diagnoses: Mapping[int, Diagnosis], case: Field[int | None]
 ) -> pd.DataFrame:
-    """Draws the choice of outcome, and gives the trials that have it."""
     ended = outcomes(table)
     counts = ended.value_counts()
     offered = (key for key in OUTCOMES if key != "unscored" or counts[key] or _OUTCOME.get() == key)
@@ -155,22 +180,6 @@ def with_outcome(
     return cases.sort_values(["later", "whole_graph"], kind="stable")
 
 
-def stepper(field: Field[int | None], cases: pd.Index) -> int:
-    """Draws Previous and Next, and gives the open case's place: the first, if it left the list."""
-    place: int = cases.get_loc(case) if (case := field.get()) in cases else 0
-    field.set(int(cases[place]))
-    st.html(tag("div", "quiet", f"Case {place + 1:,} of {len(cases):,}"), width="content")
-    for label, to in (("Previous", place - 1), ("Next", place + 1)):
-        st.button(
-            label,
-            on_click=field.set,
-            args=(int(cases[to % len(cases)]),),
-            disabled=not 0 <= to < len(cases),
-            help=f"The {label.lower()} case in the list.",
-        )
-    return place
-
-
 def _in_brief(task: str, texts: ShortTexts) -> str:
     """A built-in question by its task and nodes; a user's in their own words."""
     if task not in TASKS:
@@ -179,12 +188,11 @@ def _in_brief(task: str, texts: ShortTexts) -> str:
     return task_label(task) + nodes
 
 
-def case_table(
+def _case_table(
     run: Run,
     field: Field[int | None],
     cases: pd.DataFrame,
     place: int,
-    remarks: Mapping[int, Remark],
     diagnoses: Mapping[int, Diagnosis],
 ) -> None:
     """A hundred cases. A table cannot be told to scroll, so it starts near the open one."""
@@ -193,7 +201,7 @@ def case_table(
         first, replaced = place - place % _IN_SIGHT, replaced + 1
         st.session_state[_TABLE] = (run.id, place), first, replaced
     shown, key = cases.iloc[first : first + _PAGE], f"cases_{replaced}"
-    texts = short_texts(run, shown.index)
+    texts, notes = short_texts(run, shown.index), remarks(run)
     verdicts = {case: VERDICTS[d.verdict][0] for case, d in diagnoses.items() if d.verdict}
     regions = shown.region.astype(object).fillna("")
     rows = [
@@ -205,7 +213,7 @@ def case_table(
             "Nodes": row.nodes,
             "Evidence": "whole graph" if row.whole_graph else regions[row.trial],
             "Verdict": verdicts.get(row.trial, ""),
-            "Tag": remarks.get(row.trial, Remark()).tag,
+            "Tag": notes.get(row.trial, Remark()).tag,
         }
         for row in shown.itertuples()
     ]

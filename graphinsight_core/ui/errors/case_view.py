@@ -38,17 +38,12 @@ _LONGEST_FOR_VISITORS = 2000
 
 
 def case_view(
-    run: Run,
-    table: pd.DataFrame,
-    case: int,
-    remark: Remark,
-    diagnosis: Diagnosis | None,
-    chosen: ChosenModel,
+    run: Run, table: pd.DataFrame, case: int, diagnosis: Diagnosis | None, chosen: ChosenModel
 ) -> None:
     trial, row = load_trial(run, case), table.loc[case]
     if not trial.graph.edges:  # a prompt with no facts has nothing to draw
         st.html(tag("div", "question text", trial.question.text))
-        _answer_with_remarks(run, trial, row, remark)
+        _answer_with_remarks(run, trial, row)
         return
     same_question = table.index[(table.question == row.question) & ~table.swept]
     others = [load_trial(run, other) for other in same_question if other != case]
@@ -58,7 +53,8 @@ def case_view(
     verdict, misread = diagnosis_html(diagnosis, trial) if diagnosis else "", trial.read_instead
     is_partial = 0 < len(lit) < len(trial.graph.edges)
     text = encoded_html(trial.layout, lit, misread=misread) if is_partial else ""
-    about = {"Graph": f"{trial.graph.name}: {headline(trial.graph)}"} | _of(others)
+    about = {"Graph": f"{trial.graph.name}: {headline(trial.graph)}"}
+    about |= {other.layout.method.label: _result(other) for other in others}
 
     heading = st.container(horizontal=True, vertical_alignment="center", wrap=False)
     heading.html(tag("div", "question text", trial.question.text))
@@ -68,7 +64,7 @@ def case_view(
             st.html(verdict)
         elif can_explain(trial) and why_wrong_button("why_case", disabled=is_busy(run)):
             start_inquiry(run, [case], chosen)
-        _answer_with_remarks(run, trial, row, remark)
+        _answer_with_remarks(run, trial, row)
     with drawing:
         nodes = selection.nodes or trial.question.query.nodes
         network = network_view(
@@ -107,24 +103,18 @@ def case_view(
         )
 
 
-def _answer_with_remarks(run: Run, trial: Trial, row: pd.Series, remark: Remark) -> None:
+def _answer_with_remarks(run: Run, trial: Trial, row: pd.Series) -> None:
     with st.container(border=True):
         answer_card(trial, recorded=f"{row.recorded:%Y-%m-%d}")
     if trial.attempt.status not in UNSCORED:
         _grade_control(run, int(row.trial), row.overruled)
-    _remark_controls(run, int(row.trial), remark)
+    _remark_controls(run, int(row.trial))
 
 
-def _of(others: list[Trial]) -> dict[str, str]:
-    """How the other methods did on the same question."""
-
-    def result(trial: Trial) -> str:
-        answer = trial.grade.answer
-        return trial.verdict + (
-            "" if answer is None else f": {shortened(write_answer(answer), 60)}"
-        )
-
-    return {trial.layout.method.label: result(trial) for trial in others}
+def _result(trial: Trial) -> str:
+    if trial.grade.answer is None:
+        return trial.verdict
+    return f"{trial.verdict}: {shortened(write_answer(trial.grade.answer), 60)}"
 
 
 def _grade_control(run: Run, case: int, ruling: str) -> None:
@@ -145,8 +135,9 @@ def _grade_control(run: Run, case: int, ruling: str) -> None:
     )
 
 
-def _remark_controls(run: Run, case: int, remark: Remark) -> None:
+def _remark_controls(run: Run, case: int) -> None:
     """Another tab may have the same case open, so a text is saved against the one on show."""
+    remark = remarks(run).get(case, Remark())
 
     def field(name: str, about: str, width: int | None) -> None:
         stored = getattr(remark, name)

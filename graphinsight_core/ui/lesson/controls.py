@@ -32,18 +32,7 @@ STEP: Field[str] = replace(_NAMED, read=_read)
 
 
 def step_controls(key: str) -> None:
-    def move(label: str, to: int) -> None:
-        exists = 0 <= to < len(STEPS)
-        st.button(
-            label,
-            type="primary" if label == "Next" else "secondary",
-            on_click=STEP.set,
-            args=(_KEYS[to % len(STEPS)],),
-            disabled=not exists,
-            help=STEPS[_KEYS[to]].title if exists else "There is no such step.",
-        )
-
-    move("Back", _KEYS.index(key) - 1)
+    STEP.step_button("Back", _KEYS, -1, "The step before this one.")
     with st.popover(f"{_KEYS.index(key) + 1} of {len(STEPS)}", help="Go to any step."):
         st.radio(
             "Step",
@@ -52,7 +41,7 @@ def step_controls(key: str) -> None:
             help="Each step has its own address.",
             **STEP.widget("lesson_step", argument="index"),
         )
-    move("Next", _KEYS.index(key) + 1)
+    STEP.step_button("Next", _KEYS, 1, "The step after this one.", type="primary")
     about = "Saves the whole lesson as one page that needs no Python and no network."
     save_button("One file", lesson_file, "graphinsight-lesson.html", about)
 

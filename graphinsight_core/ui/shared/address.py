@@ -128,6 +128,17 @@ class Field(Generic[T]):
         st.segmented_control(label, self.options, required=True, **look)
         return self.get()
 
+    def step_button(
+        self, label: str, values: Sequence[T], by: int, about: str, **look: Any
+    ) -> None:
+        """A button that moves it one place through these values, backwards if `by` is -1."""
+        to = values.index(self.get()) + by
+        look |= {
+            "disabled": not 0 <= to < len(values),
+            "help": about,
+        }
+        st.button(label, on_click=self.set, args=(values[to % len(values)],), **look)
+
     def _given(self, state: _State) -> Link:
         if state.arrived is None or self.name in state.settled or self.private:
             kept = state.kept.get(self.name)
