@@ -52,7 +52,7 @@ def own_graph() -> None:
     with inputs:
         uploader()
         with st.container():
-            reading_controls(source)
+            reading_controls(source, drawing.container())
         for name, label in _NEXT.items():
             st.page_link(page(name), label=f"**{name}**: {label}", icon=":material/arrow_forward:")
     with drawing:
