@@ -9,10 +9,12 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from graphinsight_core.errors import InputError
+from graphinsight_core.graphs.readers.grid import Grid
 from graphinsight_core.graphs.readers.text import decode
+from graphinsight_core.graphs.readers.workbook import read_sheets
 
 _DEEPEST_HEADER = 30
-_Cells = tuple[str, Sequence[Any]]  # a row of a table, after its place
+_Cells = tuple[str, Sequence[str]]  # a row of a table, after its place
 
 
 class Row(NamedTuple):
@@ -32,10 +34,10 @@ def read_rows(data: bytes, columns: Sequence[str]) -> list[Row]:
     """The format is told by the content. Raises InputError.
 
     A table's header is its first row with one of `columns` in it, so a title may stand above it.
-    The cells of a CSV or TSV file stay text. In an object keyed by id, the key is the row's `id`.
+    Cells are text, except in Parquet. In an object keyed by id, the key is the row's `id`.
     """
     if data.startswith(b"PK\x03\x04"):
-        return _table_rows(_sheets(data), columns)
+        return _table_rows(map(_sheet_cells, read_sheets(data).values()), columns)
     if data.startswith(b"PAR1"):
         return _parquet_rows(data)
     text = decode(data)
@@ -92,19 +94,8 @@ def _text_cells(text: str, separator: str) -> Iterator[_Cells]:
         raise InputError(f"The file's line {line} has a quotation mark out of place.") from None
 
 
-def _sheets(data: bytes) -> list[list[_Cells]]:
-    from openpyxl import load_workbook
-
-    try:
-        book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-        for sheet in book:
-            sheet.reset_dimensions()  # some programs write wrong ones
-        return [
-            [(f"row {number}", cells) for number, cells in enumerate(sheet.values, 1)]
-            for sheet in book
-        ]
-    except Exception as error:  # the library raises whatever its parsers do
-        raise InputError(f"The file is not an xlsx workbook that can be read: {error}") from None
+def _sheet_cells(sheet: Grid) -> Iterator[_Cells]:
+    return ((f"row {line}", cells) for line, cells in zip(sheet.lines, sheet.rows, strict=True))
 
 
 def _parquet_rows(data: bytes) -> list[Row]:
@@ -125,7 +116,7 @@ def _table_rows(tables: Iterable[Iterable[_Cells]], columns: Sequence[str]) -> l
             header = next(c for _, c in top if any(column_name(each) in columns for each in c))
         except (StopIteration, InputError):
             continue
-        titles = [str(title or "").strip() or f"column {n}" for n, title in enumerate(header, 1)]
+        titles = [title.strip() or f"column {n}" for n, title in enumerate(header, 1)]
         if twice := [title for title in titles if titles.count(title) > 1]:
             raise InputError(f"Two columns are both called “{twice[0]:.40}”. Rename one of them.")
         rows = (_named(place, cells, titles) for place, cells in table if cells != header)
@@ -133,10 +124,10 @@ def _table_rows(tables: Iterable[Iterable[_Cells]], columns: Sequence[str]) -> l
     raise InputError(f"The table needs a header that names its columns, such as “{columns[0]}”.")
 
 
-def _named(place: str, cells: Sequence[Any], titles: Sequence[str]) -> Row:
-    cells = [None if isinstance(cell, str) and not cell.strip() else cell for cell in cells]
-    if any(cell is not None for cell in cells[len(titles) :]):
+def _named(place: str, cells: Sequence[str], titles: Sequence[str]) -> Row:
+    if any(cell.strip() for cell in cells[len(titles) :]):
         raise InputError(
             f"The file's {place} has a cell too many: put quotation marks around each list."
         )
-    return _row(place, dict(zip(titles, cells, strict=False)))
+    named = zip(titles, cells, strict=False)
+    return Row(place, {title: cell for title, cell in named if cell.strip()})
