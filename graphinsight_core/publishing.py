@@ -76,10 +76,8 @@ def _tables(run: Run, report: Report) -> Iterator[tuple[str, pd.DataFrame]]:
         yield "positions", points.round(3)
     # The figures behind the words, for whoever draws their own.
     both = (report.by_scope(value).assign(measure=value) for value in ("score", "exact"))
-    yield (
-        "figures",
-        pd.concat(both)[["scope", "method", "measure", "mean", "low", "high", "n"]].round(4),
-    )
+    columns = ["scope", "method", "measure", "mean", "low", "high", "n"]
+    yield "figures", pd.concat(both)[columns].round(4)
 
 
 def _by_position(run: Run) -> pd.DataFrame:
@@ -101,16 +99,13 @@ def _by_position(run: Run) -> pd.DataFrame:
     return table[["series", "position", "n", "mean", "low", "high", "chance"]]
 
 
-def _write_figures(runs: Sequence[Run], folder: Path) -> list[Path]:
-    files = []
+def _write_figures(runs: Sequence[Run], folder: Path) -> Iterator[Path]:
     with rc_context(_STYLE):
-        figures = {"scores": _scores_figure(runs), "positions": _positions_figure(runs)}
-        for name, figure in figures.items():
-            for file in (folder / f"{name}.{kind}" for kind in ("svg", "pdf") if figure):
-                assert figure
-                figure.savefig(file)
-                files.append(file)
-    return files
+        for name, draw in (("scores", _scores_figure), ("positions", _positions_figure)):
+            if figure := draw(runs):
+                for file in (folder / f"{name}.svg", folder / f"{name}.pdf"):
+                    figure.savefig(file)
+                    yield file
 
 
 def _title(run: Run) -> str:
