@@ -57,7 +57,7 @@ class RunPlan:
 
 
 def plan_run(**options: Any) -> RunPlan:
-    """An option of None is one that was not given."""
+    """Check the options of a run, and read its samples. An option of None was not given."""
     if unknown := options.keys() - RUN_OPTIONS:
         raise InputError(f"A run has no setting called {min(unknown)!r}.")
     given = numbers(**{key: value for key, value in options.items() if value is not None})
@@ -169,7 +169,7 @@ def key_of(method: object) -> str:
 
 
 def key_or_function(given: Any, own_key: str) -> tuple[str, Callable[[Any], Any] | None]:
-    """A function goes by `own_key` in a run's settings."""
+    """A built-in name with None; or a user's function with `own_key`, its name in settings."""
     if callable(given):
         return own_key, given
     if not isinstance(given, str) or given == own_key:
@@ -178,13 +178,13 @@ def key_or_function(given: Any, own_key: str) -> tuple[str, Callable[[Any], Any]
 
 
 def several(given: Any) -> tuple[Any, ...]:
-    """One alone counts as a list of one."""
+    """The items of an option that may be one value or a list of them."""
     is_one = isinstance(given, str | nx.Graph) or not isinstance(given, Iterable)
     return (given,) if is_one else tuple(given)
 
 
 def numbers(**options: Any) -> dict[str, Any]:
-    """The numbers among them as Python's own, since NumPy's cannot be stored."""
+    """The options with their numbers as Python's own types, since NumPy's cannot be stored."""
     kinds: dict[str, Callable[[Any], Any]] = dict.fromkeys(("alpha", "beta", "gamma"), float)
     kinds |= {"seed": operator.index, "questions": operator.index, "sizes": _range_of_sizes}
     for key in kinds.keys() & options.keys():

@@ -36,7 +36,7 @@ _STYLE: Any = {"text.parse_math": False, "svg.fonttype": "none", "pdf.fonttype":
 
 
 def write_report(runs: Sequence[Run], folder: Path) -> list[Path]:
-    """Gives the files that it wrote."""
+    """Write the runs' tables, figures and settings into a folder, and list those files."""
     if empty := [run.name for run in runs if report_of(run).compared.empty]:
         raise InputError(f"The run {empty[0]!r} has no scored answers to report.")
     tables: dict[str, list[pd.DataFrame]] = {}
@@ -113,7 +113,7 @@ def _title(run: Run) -> str:
 
 
 def _scores_figure(runs: Sequence[Run]) -> Figure:
-    """A panel a run, since runs may have other questions."""
+    """Each method's exact match, in a panel for each run, since their questions may differ."""
     reports = [*map(report_of, runs)]
     tables = [each.by_scope("exact").query(f"scope == '{each.scopes[0]}'") for each in reports]
     heights = [len(table) + 1.5 for table in tables]

@@ -18,7 +18,7 @@ _ESCAPES = str.maketrans(
 
 
 def as_latex(table: "DataFrame") -> str:
-    """It needs no package."""
+    """A plain tabular environment, which needs no LaTeX package."""
     head, *rows = (
         " & ".join(str(cell).translate(_ESCAPES) for cell in row) + r" \\"
         for row in (table.columns, *table.astype(object).fillna("").itertuples(index=False))

@@ -18,7 +18,7 @@ _END = 0.1
 
 @dataclass(frozen=True)
 class Origin:
-    """Of one wrong answer. Each share is for one of ORIGINS, which may overlap."""
+    """Where one wrong answer is stated. There is a share for each of ORIGINS; they may overlap."""
 
     sentences: int  # that it was likeliest read from
     shares: tuple[float, ...] = ()  # of all that state it; none for a yes
@@ -53,7 +53,7 @@ def origin_of(
 
 
 def origins_against_chance(origins: Sequence[Origin]) -> dict[str, tuple[Interval, float]]:
-    """Where several sentences state an answer, each gets an equal part of it."""
+    """For each of ORIGINS, the share of wrong answers stated there, and the share by chance."""
     stated = [each for each in origins if each.shares]
     if not stated:
         return {}

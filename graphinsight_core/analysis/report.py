@@ -39,7 +39,7 @@ def league_of(key: str) -> str:
 
 
 def by_league(keys: Iterable[str]) -> list[str]:
-    """Reading, then retrieval with its own floor last, then the constant."""
+    """The keys in the tables' order: the reading league, retrieval, lookup, the constant."""
     leagues = ["Reading", "Retrieval", "Floor"]
     return sorted(
         dict.fromkeys(keys), key=lambda key: (leagues.index(league_of(key)), key == LOOKUP)
@@ -108,7 +108,7 @@ class Report:
 
     @property
     def scopes(self) -> list[str]:
-        """The widest first. Macro or micro tasks alone make no "Overall"."""
+        """The groups of tasks that the run has, widest first. "Overall" needs both kinds."""
         return ["Overall", *self.parts] if len(self.parts) > 1 else self.parts
 
     @cached_property
@@ -120,7 +120,7 @@ class Report:
         return means(table, [*by, "method"], value, unit=self.unit)
 
     def by_scope(self, value: str) -> pd.DataFrame:
-        """Table 1."""
+        """Each method's mean on macro, micro and all tasks, as in the paper's Table 1."""
         table = self._with_floors[["method", "level", self.unit, value]]
         parts = (self._means(within(table, s), [], value).assign(scope=s) for s in self.scopes)
         return pd.concat(parts, ignore_index=True)

@@ -69,7 +69,7 @@ def difference_table(found: pd.DataFrame, **leading: Sequence[str]) -> pd.DataFr
 
 
 def headline(report: Report, value: str) -> str:
-    """In each league, which method beats the baseline by more than noise. Empty with no rival."""
+    """Say which method clearly beats the baseline in each league; empty if it stands alone."""
     baseline = default_baseline(report)
     winners = []
     for league, rows in _by_league(report.versus(baseline, "Overall", value)).items():

@@ -49,7 +49,7 @@ def located(
 
 
 def _is_one_fact(evidence: Any, graph: Graph) -> bool:
-    """As ["Ann", "knows", "Bob"] is, while ["Ann knows Bob", "Bob knows Cy"] is two."""
+    """The evidence ["Ann", "knows", "Bob"] is one fact, and ["Ann knows Bob", "Cy …"] two."""
     if not isinstance(evidence, list):
         return True
     is_flat = len(evidence) in (2, 3) and all(isinstance(each, str | int) for each in evidence)

@@ -164,7 +164,7 @@ def recipes(source: GraphSQA) -> list[Recipe]:
 
 
 def _graph(recipe: Recipe, number: int) -> Graph:
-    """With the same range of weights on every graph, the maximum weight could be guessed."""
+    """Generate a graph with its own range of weights, so that no maximum can be guessed."""
     graph, rng = generate(recipe), random.Random(recipe.seed)
     heaviest = rng.randint(4, 9)
     edges = tuple(edge._replace(weight=rng.randint(1, heaviest)) for edge in graph.edges)

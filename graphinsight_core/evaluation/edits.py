@@ -39,7 +39,7 @@ class Edit(NamedTuple):
 
     @classmethod
     def read(cls, text: str) -> "Edit":
-        """As an address has it.
+        """Read an edit as a page's address writes it.
 
         >>> Edit.read("move-12-0")
         Edit(kind='move', edge=12, to=0, encoding='')
@@ -60,7 +60,7 @@ class Draft:
 
     @classmethod
     def of(cls, case: Case) -> "Draft":
-        """Its edges are turned as the text has them, so that the order no longer decides that."""
+        """The unedited draft. Its graph's edges name their ends in the order that the text does."""
         layout, question = case.layout, case.question
         graph = replace(layout.graph, edges=tuple(layout.written))
         method = replace(layout.method, order=replace(layout.method.order, orient=SOURCE.orient))
@@ -96,7 +96,7 @@ class Draft:
         return replace(draft, change=f"Moved {quoted} from {before:,} to {after:,}")
 
     def _flipped(self, edge: int, quoted: str) -> "Draft":
-        """In a directed graph that makes it another fact."""
+        """Swap an edge's ends. In a directed graph that may change the truth."""
         layout, edges = self.case.layout, list(self.case.layout.graph.edges)
         edges[edge] = edges[edge]._replace(source=edges[edge].target, target=edges[edge].source)
         graph = replace(layout.graph, edges=tuple(edges))
@@ -128,7 +128,7 @@ def _omitting(items: tuple[T, ...], place: int) -> tuple[T, ...]:
 
 
 def _question_of(graph: Graph, question: Question) -> Question:
-    """Unscored if its truth was only given, or if it asks about what is gone."""
+    """The question solved on an edited graph; unscored if code cannot solve it there."""
     query = question.query
     if query.task and query.is_known_task:
         with suppress(InputError):
@@ -138,7 +138,7 @@ def _question_of(graph: Graph, question: Question) -> Question:
 
 
 def drafts(case: Case, edits: Sequence[Edit]) -> list[Draft]:
-    """The unedited one, and one after each edit."""
+    """The unedited draft, and then the draft after each edit."""
     return list(accumulate(edits, Draft.after, initial=Draft.of(case)))
 
 

@@ -35,7 +35,7 @@ class Estimate:
 
 
 def estimate(settings: RunSettings, model: Model, given: Sequence[Any] = ()) -> Estimate:
-    """Quick at any size, since it writes the prompts of only a few of the first samples."""
+    """Count a run's trials, and scale its tokens up from the prompts of a few samples."""
     samples, is_all = _first_samples(settings.source, tuple(given))
     questions, variants = (
         len(samples) if is_all else settings.source.most_samples,
@@ -68,7 +68,7 @@ def estimate(settings: RunSettings, model: Model, given: Sequence[Any] = ()) -> 
 
 @lru_cache(maxsize=4)  # so that a slider's move draws nothing anew
 def _first_samples(source: Source, given: tuple[Any, ...]) -> tuple[list[Sample], bool]:
-    """As many as are quickly drawn, and whether that is all of them."""
+    """As many of a source's samples as are quickly made, and whether that is all of them."""
     samples, edges = list[Sample](), 0
     for sample in source.samples(given):
         if edges > _QUICKLY_DRAWN:

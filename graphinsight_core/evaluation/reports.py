@@ -83,7 +83,7 @@ class SweepResults:
 
 @cached_by_run(4)
 def sweep_results(run: Run) -> SweepResults | None:
-    """On the questions that every variant has scored."""
+    """Exact match at each point of a run's sweeps, on the questions that all have scored."""
     table = trial_table(run)
     scored = table[~table["question"].isin(table.loc[table["exact"].isna(), "question"])]
     if not (exact := scored.groupby("variant")["exact"].mean().to_dict()):

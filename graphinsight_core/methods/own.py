@@ -119,7 +119,7 @@ def _take(graph: Graph, left: deque[int] | None, relation: str | None) -> int | 
 
 
 def own_method(key: str, order: OwnOrder | None = None) -> Method:
-    """For the one graph that `order` is of. With none, it stands in with the source's order."""
+    """A user's method, for the one graph that `order` is of; with none, in source order."""
 
     def arrange(graph: Graph, _: MethodSettings) -> Sequence[int]:
         return range(len(graph.edges)) if order is None else [max(n, ~n) for n in order]
@@ -135,7 +135,7 @@ def own_method(key: str, order: OwnOrder | None = None) -> Method:
 
 
 def _both_ways(graph: Graph) -> list[Edge]:
-    """Each edge, and then each as an order may turn it."""
+    """The graph's edges, and then, if it is undirected, each with its ends swapped."""
     return [*graph.edges, *([] if graph.directed else turned(graph, [True] * len(graph.edges)))]
 
 
@@ -147,7 +147,7 @@ def own_lines(write: Callable[[Edge], str], graph: Graph) -> tuple[str, ...]:
 
 
 def own_encoding(lines: Sequence[str], graph: Graph) -> Encoding:
-    """For the one graph that `own_lines` wrote. An edge that an edit made gets a sentence."""
+    """The encoding that uses a graph's `own_lines`. An edited edge gets the usual sentence."""
     line_of = dict(zip(_both_ways(graph), lines, strict=False))
     label = find_encoding(OWN_ENCODING).label
     return line_by_line(OWN_ENCODING, label, lambda edge: line_of.get(edge) or sentence(edge))

@@ -49,14 +49,14 @@ class Store:
 
     @contextmanager
     def kept_open(self) -> Iterator[None]:
-        """Meanwhile, closing a connection does not copy the log into the file."""
+        """While this is held, closing other connections is quick: SQLite keeps its log."""
         with self.connect() as connection:
             connection.execute("PRAGMA schema_version")
             yield
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
-        """One unchanging view, whatever is written meanwhile."""
+        """A connection that sees the store as it is now, whatever is written meanwhile."""
         with self.connect() as connection:
             connection.execute("BEGIN")
             yield connection
@@ -67,7 +67,7 @@ class Store:
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
-        """All of it is stored, or none."""
+        """A transaction: all that is written in the block is stored, or none of it."""
         with self.connect() as connection:
             connection.execute("BEGIN IMMEDIATE")
             yield connection
@@ -143,7 +143,7 @@ def claim_file(store: Store, run_id: int) -> Path:
 
 
 def claim(store: Store, run_id: int) -> sqlite3.Connection | None:
-    """One runner to a run. None if someone else has it; closing what is returned gives it up.
+    """Lock a run for one runner, until the result is closed. None if another holds the lock.
 
     It is SQLite's lock on an empty file, which holds between threads and between processes, and
     which the system frees when its holder dies.

@@ -173,7 +173,7 @@ def flat_rows(run: Run) -> Iterator[dict[str, Any]]:
 
 
 def _verdict(diagnosis: Any) -> str:
-    """An imported file may hold anything in a diagnosis's place."""
+    """A diagnosis's verdict, or nothing: an imported file may hold any JSON in its place."""
     return str(diagnosis.get("verdict") or "") if isinstance(diagnosis, dict) else ""
 
 

@@ -18,7 +18,7 @@ class Misreading(NamedTuple):
 def misreading(
     sample: Sample, trial: TrialRecord, layout: Callable[[], Layout]
 ) -> Misreading | None:
-    """None unless a model gave a wrong answer that a sentence could state.
+    """The sentences that state a trial's wrong answer; None if no sentence could state it.
 
     `layout` is called only if some sentence does, since laying a graph out takes time.
     """

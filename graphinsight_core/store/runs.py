@@ -166,7 +166,7 @@ def find_run(store: Store, name: str) -> Run | None:
 
 
 def get_run(store: Store, name: str, *, suggested: Sequence[str] = ()) -> Run:
-    """Raises InputError, which names the newest runs and those `suggested`."""
+    """The run of this name. If there is none, the error lists the newest and `suggested`."""
     if run := find_run(store, name):
         return run
     names = ", ".join([*(run.name for run in list_runs(store)[:12]), *suggested])
@@ -235,7 +235,7 @@ def check_room(store: Store, trials: int, most: int) -> None:
 
 
 def add_run(store: Store, heading: Heading, dataset: Dataset) -> None:
-    """Does nothing if the name is taken: someone else may have been quicker."""
+    """Store a new run, unless someone else has taken its name in the meantime."""
     rows = dataset_rows(dataset)
     with store.writing() as connection:
         if unused_name(connection, store, heading.name) == heading.name:

@@ -66,14 +66,14 @@ def evidence_place(
 
 
 def save_trials(run: Run, trials: Sequence[TrialRows], seconds_left: float | None) -> None:
-    """Stores them all or none."""
+    """Store all of these trials or none, with the time that the run still needs."""
     with run.store.writing() as connection:
         insert_trials(connection, run.id, trials)
         connection.execute("UPDATE runs SET seconds_left = ? WHERE id = ?", (seconds_left, run.id))
 
 
 def insert_trials(connection: Connection, run_id: int, trials: Sequence[TrialRows]) -> None:
-    """An unanswered trial gives way to its retry. Writing an answered one again raises an error."""
+    """A retry replaces a trial that had no answer. Storing an answered one again is an error."""
     remove = "DELETE FROM trials WHERE run = ? AND id = ? AND status = ?"
     connection.executemany(remove, ((run_id, trial.id, "error") for trial in trials))
     retried = connection.executemany(remove, ((run_id, trial.id, "too_long") for trial in trials))
@@ -119,7 +119,7 @@ def short_texts(run: Run, trial_ids: Iterable[int]) -> dict[int, ShortTexts]:
 
 
 def load_entry(run: Run, trial_id: int) -> tuple[GraphRecord, SampleRecord, Entry]:
-    """Raises InputError for a bad id."""
+    """A stored trial, with its sample and its graph. Raises InputError for a bad id."""
     if not (found := list(entries(run, [trial_id]))):
         raise InputError(f"The run {run.name!r} has no trial {trial_id}.")
     (sample,) = _records(run, "samples", SampleRecord, [found[0].sample]).values()

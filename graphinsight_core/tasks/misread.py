@@ -62,7 +62,7 @@ def read_instead(
 
 
 def stating_anywhere(graph: Graph, query: Query, wrong: Answer) -> set[int]:
-    """With no preference for the question's nodes, so that it can be set against chance."""
+    """Every edge that states a wrong answer, near the question's nodes or not."""
     return {edge for edges in _by_item(graph, query, wrong) for edge in edges}
 
 

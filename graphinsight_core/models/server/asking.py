@@ -18,7 +18,7 @@ _SHORTEST_HIDDEN = 12  # a key such as "1" or "none" could be the model's answer
 
 
 class Asker:
-    """Tells `on_learned` what is known of the model, before each answer is given."""
+    """Sends prompts to one model, and tells `on_learned` what its replies show about it."""
 
     def __init__(
         self,
@@ -79,7 +79,7 @@ class Asker:
         self._served = replace(self._served, replies_as=name)
 
     def _blamed(self, error: faults.ServerError) -> faults.ServerError:
-        """On the model's name, if that was only tried and the server does not know it."""
+        """The error to report: an unknown model, if the server never listed the name it refuses."""
         name, others = self._served.name, tuple(self._served.others)
         if others and not self._served.listed and (error.status == 404 or name in error.message):
             return faults.unknown_model(self._connection.address, name, others)

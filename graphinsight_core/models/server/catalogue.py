@@ -70,7 +70,7 @@ async def list_models(connection: Connection, name: str | None) -> dict[str, Ser
 
 
 def choose(models: dict[str, Served], name: str | None) -> Served | None:
-    """None where no name was given, and there is not just one model."""
+    """The model of this name, or else the server's only one; None if that is not clear."""
     first = next(iter(models.values()), None)
     if name is None:
         return first if len(models) == 1 else None

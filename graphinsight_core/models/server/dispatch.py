@@ -78,7 +78,7 @@ class Dispatcher:
         self._traffic.on_reply(number, replace(completion, seconds=perf_counter() - started))
 
     async def _answer(self, number: int, prompt: PromptText) -> Completion | None:
-        """None if it was one too many for the server. That uses up none of its retries."""
+        """Ask, with retries. None if the server is overloaded, which uses up no retry."""
         on_text = partial(self._traffic.on_reply, number)
         earlier = list(takewhile(lambda task: task is not asyncio.current_task(), self._running))
         for failures in count():
@@ -94,7 +94,7 @@ class Dispatcher:
 
 
 async def cancel(tasks: Collection[asyncio.Task[None]]) -> None:
-    """Insists, since a cancellation can be lost if it comes just as a connection is made."""
+    """Cancel tasks until they end: a cancellation is lost if it comes as a connection is made."""
     while pending := [task for task in tasks if not task.done()]:
         for task in pending:
             task.cancel()

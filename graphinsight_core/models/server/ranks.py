@@ -14,7 +14,7 @@ _REMEMBERED_DESCRIPTIONS = 4096
 
 
 async def count_ranks(connection: Connection) -> int:
-    """0 where the server shows no metrics."""
+    """How many ranks the server's metrics show; 0 where it has no metrics."""
     return len(set(_RANK_IN_METRICS.findall(str(await connection.look_up("/metrics")))))
 
 
