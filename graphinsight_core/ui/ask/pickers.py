@@ -245,15 +245,18 @@ def _relation_controls(picker: Picker, task: Task, nodes: Sequence[str]) -> list
     return chosen
 
 
+def encodings_menu(field: Field[list[str]], *, disabled: bool = False) -> list[str]:
+    about = "How the graph is written down. Each method is asked in each."
+    look = {"placeholder": "Sentences", "disabled": disabled}
+    return field.menu("Encodings", about, lambda key: ENCODINGS[key].label, **look)
+
+
 def method_picker(*, offer_agent: bool) -> list[Method]:
     about = "\n".join(f"- **{method.label}**: {method.about}" for method in METHODS.values())
     field = some_of("methods", METHODS, ["raw", "graphinsight"])
     keys = field.menu("Methods", about, lambda key: METHODS[key].label)
     with st.container(horizontal=True):
-        about = "How the graph is written down. Each method is asked in each."
-        encodings = some_of("encodings", FREE_ENCODINGS).menu(
-            "Encodings", about, lambda key: ENCODINGS[key].label, placeholder="Sentences"
-        )
+        encodings = encodings_menu(some_of("encodings", FREE_ENCODINGS))
         on = None
         if offer_agent:
             about = (

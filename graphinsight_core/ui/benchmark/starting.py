@@ -15,7 +15,7 @@ from graphinsight_core.datasets.graphsqa import (
     GraphSQA,
 )
 from graphinsight_core.datasets.sample import Sample
-from graphinsight_core.encodings.table import ENCODINGS, FREE_ENCODINGS
+from graphinsight_core.encodings.table import FREE_ENCODINGS
 from graphinsight_core.evaluation.estimates import estimate
 from graphinsight_core.evaluation.runs import Runner, create_run
 from graphinsight_core.graphs.graph import Graph
@@ -24,8 +24,9 @@ from graphinsight_core.methods.table import LOGGED, RUN_METHODS, find_method
 from graphinsight_core.run_settings import PRESETS, SWEEPS, RunSettings
 from graphinsight_core.store.runs import free_name
 from graphinsight_core.tasks.table import GRAPHSQA, KNOWLEDGE, TASKS
+from graphinsight_core.ui.ask.pickers import encodings_menu
 from graphinsight_core.ui.benchmark.own_samples import uploaded_samples
-from graphinsight_core.ui.shared.address import flag, one_of
+from graphinsight_core.ui.shared.address import flag, one_of, some_of
 from graphinsight_core.ui.shared.markup import plain_errors, shortened, tag
 from graphinsight_core.ui.shared.runs import choose_run, start_button
 from graphinsight_core.ui.shared.sliders import sliders
@@ -107,28 +108,16 @@ def _form(workspace: Workspace) -> None:
 
 
 def _method_inputs(key: str, preset: RunSettings) -> RunSettings:
-    """Each preset has widgets of its own, so that choosing it brings back its values."""
+    """Each preset has fields of its own, so that choosing it brings back its values."""
     every = {LOGGED.key: LOGGED} | RUN_METHODS
+    offered = (name for name, method in every.items() if not preset.source.obstacle(method))
     with st.container(horizontal=True):
-        methods = st.multiselect(
-            "Methods",
-            [name for name, method in every.items() if not preset.source.obstacle(method)],
-            preset.methods,
-            format_func=lambda method: every[method].label,
-            select_all=False,
-            key=f"run_methods_{key}",
-            help="Every method gets the same questions, at the sidebar's α, β and γ.",
-        )
-        encodings = st.multiselect(
-            "Encodings",
-            FREE_ENCODINGS,
-            preset.encodings,
-            disabled=bool(preset.source.obstacle(find_method("raw@json"))),
-            format_func=lambda encoding: ENCODINGS[encoding].label,
-            placeholder="Sentences",
-            key=f"run_encodings_{key}",
-            help="How the graph is written down. Each method is asked in each.",
-        )
+        about = "Every method gets the same questions, at the same α, β and γ."
+        field = some_of(f"run_methods_{key}", offered, preset.methods, private=True)
+        methods = field.menu("Methods", about, lambda name: every[name].label)
+        field = some_of(f"run_encodings_{key}", FREE_ENCODINGS, preset.encodings, private=True)
+        is_fixed = bool(preset.source.obstacle(find_method("raw@json")))
+        encodings = encodings_menu(field, disabled=is_fixed)
     return replace(preset, methods=tuple(methods), encodings=tuple(encodings))
 
 

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from graphinsight_core.encodings.lines import sentence
-from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.examples import EXAMPLES, example_graph
 from graphinsight_core.graphs.generators import (
     FAMILIES,
@@ -15,7 +14,7 @@ from graphinsight_core.graphs.generators import (
 from graphinsight_core.graphs.readers.reading import EDGE_ROLES, NODE_ROLES, Receipt
 from graphinsight_core.graphs.summary import headline, summarise
 from graphinsight_core.ui.shared.address import scoped
-from graphinsight_core.ui.shared.markup import facts_html, literal, shortened
+from graphinsight_core.ui.shared.markup import facts_html, literal, plain_errors, shortened
 from graphinsight_core.ui.shared.sources import Source, use_source
 
 
@@ -68,11 +67,8 @@ def generator_form(source: Source) -> None:
             "Generate", type="primary", help="Replaces the current graph.", width="stretch"
         )
     if wanted:
-        try:
+        with plain_errors():
             recipe = Recipe(family, nodes, degree, seed, weighted, directed, loops, parallel, parts)
-        except InputError as error:
-            st.error(literal(str(error)))
-        else:
             use_source(Source.of(recipe))
             st.rerun()
 

@@ -31,7 +31,7 @@ _AXIS = {
 }
 _LEGEND = {"orientation": "h", "yref": "container", "y": 1, "yanchor": "top", "x": 0, "title": None}
 _SERIES: Trace = {"color": "series", "color_discrete_sequence": BLOCK_COLOURS}
-_SERIES |= {"symbol": "series", "symbol_sequence": _SYMBOLS}
+_SERIES |= {"symbol": "series", "symbol_sequence": _SYMBOLS, "facet_col_spacing": 0.035}
 _HOVER = {"mean": ":.2f", "low": ":.2f", "high": ":.2f", "n": ":,"}
 _CELLS: Trace = {"colorscale": SCORE_SCALE, "zmin": 0, "zmax": 1, "xgap": 2, "ygap": 2}
 _CELLS |= {"texttemplate": "%{z:.2f}", "textfont": {"color": "#1b2330", "size": 13}}
@@ -168,7 +168,7 @@ def finished(figure: go.Figure, table: pd.DataFrame) -> go.Figure:
     figure.update_xaxes(_AXIS).update_yaxes(_AXIS)
     figure.update_layout(
         legend=_LEGEND,
-        showlegend=len(figure.data) > 1,
+        showlegend=True,
         margin={"l": 8, "r": 12, "t": above, "b": 48},
     )
     return figure.update_layout(meta={"rows": table.astype(object).to_dict("records")})

@@ -12,7 +12,7 @@ from graphinsight_core.methods.prompts import description
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import METHODS, with_encoding
 from graphinsight_core.models.protocol import Model, PromptSize, PromptText
-from graphinsight_core.ui.shared.address import flag, scoped
+from graphinsight_core.ui.shared.address import flag, one_of, scoped
 from graphinsight_core.ui.shared.markup import facts_html, literal, plain_errors
 from graphinsight_core.ui.shared.model_panel import ChosenModel
 from graphinsight_core.ui.shared.network import MAX_EDGES, MAX_NODES
@@ -104,16 +104,14 @@ def part_picker(source: Source, chosen: ChosenModel) -> None:
     """It starts on the part in use."""
     whole, part = source.whole, source.part
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        kind = st.selectbox(
-            "Part",
-            PART_LABELS,
-            index=list(PART_LABELS).index(part.kind) if part else 0,
-            format_func=PART_LABELS.__getitem__,
-            key=scoped("part_kind", "graph"),
-            help="Nodes that hang together, grown from the top one; the top nodes by PageRank; all "
+        about = (
+            "Nodes that hang together, grown from the top one; the top nodes by PageRank; all "
             "within some steps of one node; or the largest part in which every node has k "
-            "neighbours or more.",
+            "neighbours or more."
         )
+        in_use = part.kind if part else None
+        kinds = one_of("part_kind", PART_LABELS, in_use, of=("graph",), private=True)
+        kind = kinds.menu("Part", about, PART_LABELS.__getitem__)
         centre = ""
         if kind == "ego":
             hub = (part and part.centre) or find_blocks(whole, "pagerank").centres[0]

@@ -54,15 +54,12 @@ def progress_view(run: Run, chosen: ChosenModel) -> None:
         about = "Asks the sidebar's model all that is missing, has failed or was too long."
         icon = ":material/play_arrow:"
         resume = run.is_own and st.button("Resume", type="primary", icon=icon, help=about)
-    problem = run.problem
-    if resume and chosen.model:
-        try:
-            Runner(run, chosen.model)
+    with plain_errors():
+        if resume:
+            Runner(run, chosen.required())
             st.rerun()
-        except InputError as error:
-            problem = str(error)
-    if problem := problem or chosen.problem:
-        st.error(literal(problem), icon=":material/error:")
+        if problem := run.problem or chosen.problem:
+            raise InputError(problem)
 
 
 @st.fragment(run_every=_REFRESH_SECONDS)

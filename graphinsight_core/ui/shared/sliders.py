@@ -93,7 +93,7 @@ def _write_captions(
 
 def end_summary(placement: Placement, end: End) -> str:
     room, sent = getattr(placement.regions, end), placement.sent_to(end)
-    spill = f", {sent - room:,} spill{'s' * (sent - room == 1)} over" if sent > room else ""
+    spill = f", {sent - room:,} spill{'s' if sent - room == 1 else ''} over" if sent > room else ""
     return f"{counted(room, 'sentence')}; {counted(len(getattr(placement, end)), 'block')}{spill}"
 
 
