@@ -11,15 +11,10 @@ from graphinsight_core.evaluation.warming import warm_up
 from graphinsight_core.graphs.summary import headline
 from graphinsight_core.methods.layout import lay_out
 from graphinsight_core.methods.table import agent
-from graphinsight_core.ui.ask.answers import (
-    answers_view,
-    ask_button,
-    finding,
-    question_view,
-    trial_to_draw,
-)
+from graphinsight_core.ui.ask.answers import answers_view, ask_button, question_view, trial_to_draw
 from graphinsight_core.ui.ask.pickers import Picker, method_picker, question_picker
 from graphinsight_core.ui.shared.answer_cards import attention_view
+from graphinsight_core.ui.shared.answer_html import card_html
 from graphinsight_core.ui.shared.components import download_button
 from graphinsight_core.ui.shared.editing import edit_view
 from graphinsight_core.ui.shared.graph_size import (
@@ -58,10 +53,10 @@ with open_page("Ask", has_sliders=True) as workspace:
         ask_button(setup, methods, chosen)
 
     with st.container():
-        answers = answers_view(setup, methods, chosen)
+        trials, recorded = answers_view(setup, methods, chosen)
 
     with drawing:
-        view, mistaken = st.container(), trial_to_draw(answers) if can_draw(graph) else None
+        view, mistaken = st.container(), trial_to_draw(trials) if can_draw(graph) else None
         with view:
             network = network_view(
                 graph,
@@ -74,27 +69,27 @@ with open_page("Ask", has_sliders=True) as workspace:
                 on_click=partial(picker.click, settings.measure),
             )
         if not network:
-            too_big_to_draw(workspace.source, chosen)
+            too_big_to_draw(workspace)
         if overflows(size := prompt_size(graph, chosen)):
             size_view(size, chosen)
             if network:
-                part_picker(workspace.source, chosen)
+                part_picker(workspace)
 
-    said = finding(answers)
+    said = " ".join(f"{label}: {trial.verdict.lower()}." for label, trial in trials.items())
     if setup and methods:
         bar = st.container(horizontal=True, vertical_alignment="center")
         bar.subheader("Where the evidence stands", anchor=False)
         rows = {method.label: lay_out(graph, method, settings) for method in methods}
-        current = answers.by_label
-        misread = [current[label].read_instead if label in current else () for label in rows]
-        strip = strip_of(rows, setup.question.evidence, "Evidence", misread=misread).mount(
-            "evidence"
-        )
-        if answers.trials:
+        misread = [trials[label].read_instead if label in trials else () for label in rows]
+        strip = strip_of(rows, setup.question.evidence, "Evidence", misread=misread)
+        strip.mount("evidence")
+        if trials:
             about = tag("div", "quiet text", f"{graph.name}: {headline(graph)}. {settings}.")
+            card = partial(card_html, recorded=recorded)
             with bar:
                 download_button(
-                    setup.question.text, lambda: [[about], answers.cards(), [strip], [network]]
+                    setup.question.text,
+                    lambda: [[about], [*map(card, trials.values())], [strip], [network]],
                 )
         cases = {label: Case(layout, setup.question) for label, layout in rows.items()}
         if edit_view(cases, chosen) and said:
@@ -104,4 +99,4 @@ with open_page("Ask", has_sliders=True) as workspace:
     with heading:
         title(shortened(setup.question.text, 300) if setup else "Choose a question", said)
 
-    attention_view(chosen.model, answers.trials)
+    attention_view(chosen.model, list(trials.values()))

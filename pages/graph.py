@@ -59,8 +59,8 @@ with open_page("Graph") as workspace:
             graph, measure, HEIGHT, key="preview", lit=lit, chosen=nodes, on_click=on_click
         ):
             with inputs.expander("Work on a part", expanded=overflows(size) or bool(source.part)):
-                part_picker(source, workspace.chosen)
+                part_picker(workspace)
             with inputs:
                 encoding_costs(graph, workspace.chosen)
         else:
-            too_big_to_draw(source, workspace.chosen)
+            too_big_to_draw(workspace)

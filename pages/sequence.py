@@ -62,7 +62,7 @@ with open_page("Sequence", has_sliders=True) as workspace:
             on_click=on_click,
         )
         if not network:
-            too_big_to_draw(workspace.source, workspace.chosen)
+            too_big_to_draw(workspace)
     with text:
         encoding.menu(
             "Encoding",

@@ -1,10 +1,11 @@
 """Starting, following, showing and saving a comparison of methods."""
 
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -16,14 +17,14 @@ from graphinsight_core.evaluation.replay import recorded_trial
 from graphinsight_core.evaluation.trials import Case, Trial, lookup_trial
 from graphinsight_core.graphs.examples import FIRST_EXAMPLE, example_graph
 from graphinsight_core.methods.layout import Method, lay_out
-from graphinsight_core.methods.table import need_a_model, retrieving, same_but_for_agent
+from graphinsight_core.methods.table import retrieving, same_but_for_agent
 from graphinsight_core.store.recordings import FIRST_QUESTIONS_RUN, open_recording
 from graphinsight_core.store.runs import Run
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.tasks.questions import best_constant_on
 from graphinsight_core.ui.shared.address import Field, Link, one_of, text
 from graphinsight_core.ui.shared.answer_cards import answer_card, live_card, waiting_card
-from graphinsight_core.ui.shared.answer_html import card_html, truth_in_words
+from graphinsight_core.ui.shared.answer_html import truth_in_words
 from graphinsight_core.ui.shared.markup import facts_html, literal, plain_errors, shortened, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel
 from graphinsight_core.ui.shared.network import can_draw
@@ -36,19 +37,11 @@ _PER_ROW = 3
 _REFRESH_SECONDS = 0.3
 
 
-@dataclass(frozen=True)
-class Answers:
+class Answers(NamedTuple):
     """Those that hold for the question, settings and methods as they are now."""
 
-    trials: tuple[Trial, ...] = ()
+    trials: Mapping[str, Trial] = {}  # by their methods' labels
     recorded: str = ""  # their date, unless they were given live
-
-    @property
-    def by_label(self) -> dict[str, Trial]:
-        return {trial.layout.method.label: trial for trial in self.trials}
-
-    def cards(self) -> list[str]:
-        return [card_html(trial, self.recorded) for trial in self.trials]
 
 
 def _answers_field() -> Field[str]:
@@ -85,13 +78,6 @@ def question_view(setup: Setup, methods: Sequence[Method]) -> None:
     st.html(facts_html(facts))
 
 
-def finding(answers: Answers) -> str:
-    """How each method did, in a line."""
-    return " ".join(
-        f"{label}: {trial.verdict.lower()}." for label, trial in answers.by_label.items()
-    )
-
-
 def ask_button(setup: Setup | None, methods: Sequence[Method], chosen: ChosenModel) -> None:
     """Asks; or, while a model is answering, stops it."""
     if (running := latest_comparison()) and running.running:
@@ -118,9 +104,8 @@ def ask_button(setup: Setup | None, methods: Sequence[Method], chosen: ChosenMod
             st.rerun()
 
 
-def trial_to_draw(answers: Answers) -> Trial | None:
+def trial_to_draw(trials: Mapping[str, Trial]) -> Trial | None:
     """Of the current question's answers that have mistakes to draw, the one that the user picks."""
-    trials = answers.by_label
     flawed = [
         label
         for label, trial in trials.items()
@@ -137,7 +122,8 @@ def answers_view(setup: Setup | None, methods: Sequence[Method], chosen: ChosenM
     """Shows the live answers, or until there are any the recorded ones."""
     comparison = latest_comparison()
     if comparison is None:
-        return _recorded_cards(setup, methods, chosen) if setup else Answers()
+        cards = _cards(len(methods))
+        return _unasked(setup, methods, cards, _recording(setup, chosen)) if setup else Answers()
     was_running, token = comparison.running, _answers_field().get()
 
     @st.fragment(run_every=_REFRESH_SECONDS if was_running else None)
@@ -147,34 +133,35 @@ def answers_view(setup: Setup | None, methods: Sequence[Method], chosen: ChosenM
         _comparison_cards(comparison, token, setup, methods)
 
     follow()
-    current = (
-        trial
+    current = {
+        trial.layout.method.label: trial
         for trial in ([] if was_running else comparison.results)
         if any(same_but_for_agent(trial.layout.method, each) for each in methods)
         and not _changes(comparison.setup, trial.layout.method, setup, methods)
-    )
-    return Answers(tuple(current))
+    }
+    return Answers(current)
 
 
-def _recorded_cards(setup: Setup, methods: Sequence[Method], chosen: ChosenModel) -> Answers:
-    run, trials = _recording(setup, chosen), []
-    date = f"{run.created:%Y-%m-%d}" if run else ""
-    for method, card in zip(methods, _cards(len(methods)), strict=True):
-        case = Case(lay_out(setup.graph, method, setup.settings), setup.question)
+def _unasked(
+    setup: Setup, methods: Sequence[Method], cards: Iterator[DeltaGenerator], run: Run | None
+) -> Answers:
+    """The cards of methods that have no live answer, with any that `run` has recorded."""
+    trials, date = {}, f"{run.created:%Y-%m-%d}" if run else ""
+    for method, card in zip(methods, cards, strict=True):
+        layout = lay_out(setup.graph, method, setup.settings)
+        if method.needs_model:
+            trial = recorded_trial(run, Case(layout, setup.question)) if run else None
+        else:
+            trial = lookup_trial(setup.graph, setup.question, setup.settings)
         with card:
-            if not need_a_model([method]):
-                trials.append(lookup_trial(setup.graph, setup.question, setup.settings))
-                answer_card(trials[-1])
-            elif run and (trial := recorded_trial(run, case)):
-                trials.append(trial)
+            if trial:
+                trials[method.label] = trial
                 answer_card(trial, recorded=date)
             else:
-                waiting_card(
-                    case.layout, setup.question, "Not recorded" if run else "Not asked yet"
-                )
+                waiting_card(layout, setup.question, "Not recorded" if run else "Not asked yet")
                 if run:
                     st.caption("No answer was recorded for this setting. Press Ask for a live one.")
-    return Answers(tuple(trials), date)
+    return Answers(trials, date)
 
 
 def _recording(setup: Setup, chosen: ChosenModel) -> Run | None:
@@ -205,13 +192,10 @@ def _comparison_cards(
                 live_card(method, comparison.activity, comparison.replies)
             else:
                 layout = lay_out(asked.graph, method, asked.settings)
-                waiting_card(
-                    layout, asked.question, "Waiting" if comparison.running else "Not asked"
-                )
-    for method, card in zip(added, cards, strict=False):
-        with card:
-            assert now
-            waiting_card(lay_out(now.graph, method, now.settings), now.question, "Not asked yet")
+                status = "Waiting" if comparison.running else "Not asked"
+                waiting_card(layout, asked.question, status)
+    if now:
+        _unasked(now, added, cards, None)
     if comparison.problem:
         st.error(literal(comparison.problem), icon=":material/error:")
 

@@ -165,12 +165,9 @@ def finished(figure: go.Figure, table: pd.DataFrame) -> go.Figure:
     """Gives a figure the common look, and its numbers for `figure_csv`."""
     entries = len({trace.name for trace in figure.data})
     above = (52 if figure.layout.annotations else 36) + 20 * (entries // 7)
+    margin = {"l": 8, "r": 12, "t": above, "b": 48}
     figure.update_xaxes(_AXIS).update_yaxes(_AXIS)
-    figure.update_layout(
-        legend=_LEGEND,
-        showlegend=True,
-        margin={"l": 8, "r": 12, "t": above, "b": 48},
-    )
+    figure.update_layout(legend=_LEGEND, showlegend=True, margin=margin)
     return figure.update_layout(meta={"rows": table.astype(object).to_dict("records")})
 
 

@@ -62,8 +62,8 @@ def edit_view(cases: Mapping[str, Case], chosen: ChosenModel, *, of: str = "meth
         with bar:
             _controls(steps[-1], bool(edits), change)
         answered = jobs[-1].results if jobs[-1] else ()
-        data = _editor_data(steps[-1], answered[0].read_instead if answered else ())
-        View("editor", data).mount("editor", lambda edit, at: change(str(edit)))
+        rows = _editor_rows(steps[-1], answered[0].read_instead if answered else ())
+        View("editor", {"rows": rows}).mount("editor", lambda edit, at: change(str(edit)))
         st.caption(_ABOUT)
     with history:
         _history(steps, jobs, chosen)
@@ -122,15 +122,13 @@ def _controls(draft: Draft, can_undo: bool, change: Callable[[str], None]) -> No
     st.button("Undo", on_click=change, args=("undo",), disabled=not can_undo, help=about, icon=icon)
 
 
-def _editor_data(draft: Draft, misread: Sequence[int]) -> dict[str, object]:
+def _editor_rows(draft: Draft, misread: Sequence[int]) -> list[tuple[int, str, str]]:
     layout = draft.case.layout
     notes = dict.fromkeys(misread, "misread") | dict.fromkeys(draft.case.question.evidence, "lit")
-    return {
-        "rows": [
-            [draft.numbers[edge], sentence(layout.graph.edges[edge]), notes.get(edge, "")]
-            for edge in layout.order.tolist()
-        ]
-    }
+    return [
+        (draft.numbers[edge], sentence(layout.graph.edges[edge]), notes.get(edge, ""))
+        for edge in layout.order.tolist()
+    ]
 
 
 def _answers(

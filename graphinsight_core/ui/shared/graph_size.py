@@ -16,7 +16,8 @@ from graphinsight_core.ui.shared.address import flag, one_of, scoped
 from graphinsight_core.ui.shared.markup import facts_html, literal, plain_errors
 from graphinsight_core.ui.shared.model_panel import ChosenModel
 from graphinsight_core.ui.shared.network import MAX_EDGES, MAX_NODES
-from graphinsight_core.ui.shared.sources import Source, use_source
+from graphinsight_core.ui.shared.sources import use_source
+from graphinsight_core.ui.shared.workspace import Workspace
 
 _SIZE, _FITTING = "prompt_size", "fitting_size"
 _PART_SHARE = 0.75  # of the context; the rest is for retrieved facts, the question and the reply
@@ -90,18 +91,19 @@ def encoding_costs(graph: Graph, chosen: ChosenModel) -> None:
         panel.html(facts_html(costs))
 
 
-def too_big_to_draw(source: Source, chosen: ChosenModel) -> None:
+def too_big_to_draw(workspace: Workspace) -> None:
     """Stands in for the network view."""
     with st.container(border=True):
         st.markdown(
             f"**This graph is too big to draw**: the view takes {MAX_NODES:,} nodes and "
             f"{MAX_EDGES:,} edges. Work on a part of it, which gets its own truth."
         )
-        part_picker(source, chosen)
+        part_picker(workspace)
 
 
-def part_picker(source: Source, chosen: ChosenModel) -> None:
+def part_picker(workspace: Workspace) -> None:
     """It starts on the part in use."""
+    source = workspace.source
     whole, part = source.whole, source.part
     with st.container(horizontal=True, vertical_alignment="bottom"):
         about = (
@@ -126,7 +128,7 @@ def part_picker(source: Source, chosen: ChosenModel) -> None:
         if part and part.kind == kind:
             first = max(1, part.size)
         else:
-            first = {"ego": 1, "core": 2}.get(kind) or _fitting_size(whole, chosen)
+            first = {"ego": 1, "core": 2}.get(kind) or _fitting_size(whole, workspace.chosen)
         key = scoped(f"{kind}_size_{first}", "graph")
         size = st.number_input(label, 1, value=first, key=key, help=about, width=130)
     with st.container(horizontal=True):

@@ -47,7 +47,7 @@ def model_panel() -> ChosenModel:
     panel = st.popover("Model", icon=":material/smart_toy:", width="stretch", key="model_panel")
     try:
         with panel:
-            choice = _locked_choice() if is_locked() else _free_choice()
+            choice = _choice()
         chosen: ChosenModel | None = st.session_state.get(_CHOSEN)
         if chosen is None or chosen.choice != choice:
             model = model_for(choice, _VISITOR_REQUESTS) if is_locked() else model_for(choice)
@@ -63,12 +63,10 @@ def model_panel() -> ChosenModel:
     return chosen
 
 
-def _locked_choice() -> ModelChoice:
-    st.markdown("Whoever runs this app has fixed its model.")
-    return configured_choice()
-
-
-def _free_choice() -> ModelChoice:
+def _choice() -> ModelChoice:
+    if is_locked():
+        st.markdown("Whoever runs this app has fixed its model.")
+        return configured_choice()
     if _OPENING not in st.session_state:
         st.session_state[_OPENING] = opening_choice()
     opening: ModelChoice = st.session_state[_OPENING]
