@@ -74,6 +74,8 @@ class Question:
         given, true = (
             {*plain_words(write_answer(it)).split()} for it in (grade.answer, self.truth or "")
         )
+        if given == true and task.kind != "text":
+            return False  # the same names, in another order or in other pairs
         return given <= true or true <= given or is_wordy(self.query.kind, grade.answer)
 
 

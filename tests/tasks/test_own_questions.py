@@ -151,6 +151,7 @@ def test_an_answer_that_the_graph_contradicts_is_pointed_out():
         ("Where is it?", "St. Elva", "", "text", "It is in st elva.", "Gull Rock"),
         ("Rank the three leaders.", [33, 0, 32], "", "sequence", "33 > 0 > 32", "0, 33, 32"),
         ("Who comes when?", "5, 6", "sequence", "sequence", "1. Node 5\n2. Node 6", "[6, 5]"),
+        ("Rank the genres.", "War, Farce", "", "sequence", "war > farce", "Farce, War"),
         ("Which node leads?", 33, "", "node", "Node 33.", "33, 0"),
         (
             "Which genres?",
