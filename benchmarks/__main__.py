@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 NAMES = ("pipeline", "pages", "crowd", "starting", "server_client", "full_server", "big_run")
-NAMES += ("embedded_speed", "embedded_live", "embedded_fidelity")
+NAMES += ("embedded_speed", "embedded_live", "embedded_fidelity", "embedded_devices")
 
 
 def main(names: list[str]) -> None:

@@ -5,7 +5,6 @@ import sys
 from dataclasses import dataclass, replace
 
 from benchmarks.embedded_workload import (
-    PLAIN,
     PlainReply,
     PlainTransformers,
     in_fresh_process,
@@ -14,9 +13,15 @@ from benchmarks.embedded_workload import (
     weight_prompt,
 )
 from benchmarks.harness import Result
+from graphinsight_core.datasets.probes import Probe
+from graphinsight_core.errors import UNSCORED
+from graphinsight_core.evaluation.trials import run_trial
 from graphinsight_core.graphs.graph import format_number
+from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.methods.table import METHODS
 from graphinsight_core.models.embedded import DEFAULT_MODEL, EmbeddedModel
 
+PLAIN = "plain transformers in float32"
 SEEDS = range(201, 206)
 CONFIDENT = 0.6
 KEPT = 0.97
@@ -26,6 +31,7 @@ GIGABYTES_ALLOWED = {
     "HuggingFaceTB/SmolLM2-1.7B-Instruct": 9,
 }
 DESCRIPTIONS = 6  # more than either model keeps
+LONG_EDGES = 475  # some 8,000 tokens
 
 
 @dataclass(frozen=True)
@@ -37,11 +43,11 @@ class Pair:
 
 
 def measure() -> list[Result]:
-    return [*map(memory, GIGABYTES_ALLOWED), *agreement()]
+    return [*map(memory, GIGABYTES_ALLOWED), rereading_memory(), *agreement()]
 
 
 def agreement() -> list[Result]:
-    ours, plain = EmbeddedModel(), PlainTransformers(DEFAULT_MODEL)
+    ours, plain = EmbeddedModel(), PlainTransformers(DEFAULT_MODEL, "float32")
     pairs = [pair for seed in SEEDS for pair in ask_both(ours, plain, seed)]
     confident = [pair for pair in pairs if pair.plain.confidence > CONFIDENT]
     return [
@@ -90,6 +96,24 @@ def peak_gigabytes(name: str) -> float:
     for completion in EmbeddedModel(name).complete(prompts):
         if completion.ending not in ("done", "cut_off"):
             raise RuntimeError(f"A question went unanswered: {completion.note}")
+    return peak_so_far()
+
+
+def rereading_memory() -> Result:
+    ours, peer = (in_fresh_process(peak_on_a_long_text, method) for method in ("reread", "raw"))
+    work = "Peak memory under reread at 8,000 tokens"
+    return Result(work, ours, peer, "GB", "an answer from the whole text", 1, "slowdown")
+
+
+def peak_on_a_long_text(method: str) -> float:
+    (sample,) = Probe((LONG_EDGES,), 1, 1, seed=SEEDS[0]).samples()
+    asked = sample.graph, sample.question, METHODS[method], MethodSettings()
+    if (attempt := run_trial(EmbeddedModel(), *asked).attempt).status in UNSCORED:
+        raise RuntimeError(f"A question went unanswered: {attempt.note}")
+    return peak_so_far()
+
+
+def peak_so_far() -> float:
     bytes_per_unit = 1 if sys.platform == "darwin" else 1024
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * bytes_per_unit / 1e9
 

@@ -29,12 +29,26 @@ from graphinsight_core.models.server import ServerModel
 QUESTIONS = 48
 FURTHER_QUESTIONS = 9
 SHORT_SEED, LONG_SEED, FURTHER_SEED = 101, 102, 103
+NEW_SEEDS = (105, 106, 107)
 
 
 def measure() -> list[Result]:
     ours = EmbeddedModel()
     ask(ours, warm_up_prompts())
-    return [*short_questions(ours), long_replies(ours), further_question(ours)]
+    return [
+        new_description(ours),
+        *short_questions(ours),
+        long_replies(ours),
+        further_question(ours),
+    ]
+
+
+def new_description(ours: Model) -> Result:
+    prompts = [questions(weight_prompt, seed)[:1] for seed in NEW_SEEDS]
+    seconds = median(timed(partial(ask, ours), each) for each in prompts)
+    peer = median(in_fresh_process(time_plain, each) for each in prompts)
+    work = f"A new 100-edge description read and answered, in {ours.info.precision}"
+    return Result(work, seconds, peer, "s", PLAIN, 1.1, "speedup")
 
 
 def short_questions(ours: Model) -> list[Result]:

@@ -5,6 +5,8 @@ import random
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
+from timeit import repeat
 from typing import Any, TypeVar
 
 from graphinsight_core.encodings.lines import opening, sentence
@@ -12,7 +14,7 @@ from graphinsight_core.graphs.generators import Recipe, generate
 from graphinsight_core.graphs.graph import Edge
 from graphinsight_core.models.protocol import PromptText
 
-PLAIN = "plain float32 transformers with a prefix cache"
+PLAIN = "plain transformers with a prefix cache, in its faster precision"
 
 Outcome = TypeVar("Outcome")
 
@@ -55,15 +57,27 @@ class PlainReply:
     confidence: float  # the probability of its first token
 
 
+def faster_precision() -> str:
+    """By timing a product of the size that the 360M model's layers work out."""
+    import torch
+
+    def seconds(precision: str) -> float:
+        rows, weights = (torch.randn(n, 960).to(getattr(torch, precision)) for n in (512, 2560))
+        return min(repeat(partial(torch.nn.functional.linear, rows, weights), number=1, repeat=5))
+
+    return min(("float32", "bfloat16"), key=seconds)
+
+
 class PlainTransformers:
     """What one would write from transformers' guide: read once, then one question at a time."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, precision: str = "") -> None:
         import torch
         from transformers import AutoModelForCausalLM, AutoTokenizer
 
         self._tokenizer: Any = AutoTokenizer.from_pretrained(name)
-        self._model: Any = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)
+        dtype = getattr(torch, precision or faster_precision())
+        self._model: Any = AutoModelForCausalLM.from_pretrained(name, dtype=dtype)
 
     def answer(self, prompts: Sequence[PromptText]) -> list[PlainReply]:
         """The prompts share a description."""

@@ -177,6 +177,9 @@ PLAN = {
     f"{CURVE_PREFIX}SmolLM2-360M-Instruct-scan": Recording(
         SMALL, probe_settings(Probe((100,), 50, 2, seed=110), "scan")
     ),
+    f"{CURVE_PREFIX}SmolLM2-360M-Instruct-reread": Recording(
+        SMALL, probe_settings(Probe((100,), 250, 5, seed=100), "reread")
+    ),
     MICRO_RUN: Recording(
         SMALL,
         generated(
@@ -253,6 +256,7 @@ PLAN = {
 class Reusing(Model):
     """Asks a model only the prompts that neither this recording nor its earlier one holds."""
 
+    abilities = frozenset({"attention"})
     model: Model
     earlier: ModelInfo | None  # the model itself is not loaded if every prompt is known
     replies: dict[PromptText, Completion]
@@ -279,7 +283,7 @@ def part_file(name: str) -> Path:
 
 def record(store: Store, name: str) -> None:
     planned = PLAN[name]
-    live, settings = model_for(ModelChoice(planned.model)), planned.settings
+    live, settings = model_for(ModelChoice(planned.model)).in_precision("float32"), planned.settings
     earlier = open_recording(store, name)
     known = dict(Replay(earlier).replies) if earlier else {}
     model = Reusing(live, earlier.model if earlier else None, known)

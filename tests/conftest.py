@@ -21,6 +21,7 @@ def no_personal_settings(tmp_path_factory):
                 patch.delenv(name)
         patch.setenv("GRAPHINSIGHT_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("GRAPHINSIGHT_WARM_UP", "0")
+        patch.setenv("GRAPHINSIGHT_PRECISION", "float32")  # that of the references and recordings
         yield
 
 

@@ -127,6 +127,12 @@ class Measurement:
         return wilson([each.exact for each in self.observations])
 
     @property
+    def middle(self) -> Interval | None:
+        """Accuracy away from the first and the last fifth."""
+        inside = [each.exact for each in self.observations if _END <= each.position < 1 - _END]
+        return wilson(inside) if inside else None
+
+    @property
     def limit(self) -> Limit | None:
         """Whether the probe was too easy or too hard to show what position does."""
         mean = self.accuracy.mean

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from graphinsight_core.commands.output import say, say_json
 from graphinsight_core.errors import InputError
-from graphinsight_core.evaluation.curves import probe_in_words, results
+from graphinsight_core.evaluation.curves import compared_in_words, probe_in_words, results
 from graphinsight_core.evaluation.estimates import progress_in_words
 from graphinsight_core.evaluation.runs import ask_to_stop
 from graphinsight_core.store.database import open_store
@@ -122,6 +122,8 @@ def show_curves(run: Run) -> None:
             figures = "  ".join(map(str, filter(None, (each.accuracy, each.probability))))
             say(f"{span:>9} {each.n:>5}  {figures}  {'█' * round(_BAR * each.recall.mean)}")
         say(made.finding)
+        if compared := found.compared.get(made.edges):
+            say(compared_in_words(compared))
         if any(made.ends):
             say("Suggested: --alpha {:g} --beta {:g}".format(*made.ends))
         say("")

@@ -49,7 +49,6 @@ _PLACEHOLDERS = re.compile(
 )
 _LETTERS = {("i", "j"), ("u", "v"), ("h", "t"), ("s", "o"), ("s", "t"), ("x", "y")}
 _WORKED_EXAMPLE = re.compile(r"^(A|Answer): *\S", re.MULTILINE)
-_QUESTION = re.compile(r"(?i)^\W*(Q|Question|Query)\s*:\s*\S|\?")
 _NODE_LIST = re.compile(r"among (?:the )?nodes ([^.\n]+)\.")
 
 
@@ -142,10 +141,3 @@ def _names_by_id(text: str, header: str) -> dict[str, str]:
     tables = _tables(text, header) if header else []
     rows = (row.partition(",") for start, end in tables for row in text[start:end].splitlines())
     return {number: unquoted(name.strip()) for number, _, name in rows if name.strip()}
-
-
-def question_in(prompt: OwnPrompt) -> str:
-    """The last line of the user's that looks like a question; or else their last line."""
-    said = [content for role, content in prompt.in_order([]) if role == "user"]
-    lines = [line for line in "".join(said[-1:]).splitlines() if re.search(r"\w\w", line)]
-    return next(filter(_QUESTION.search, reversed(lines)), "".join(lines[-1:])).strip()

@@ -15,16 +15,24 @@ from graphinsight_core.datasets.sample import Sample, Source, check_range, check
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Edge, Graph
 from graphinsight_core.methods.curve import bin_of
+from graphinsight_core.tasks.micro import edge_weight
+from graphinsight_core.tasks.query import word
 from graphinsight_core.tasks.questions import Question, make_question
 
 SHORTEST, LONGEST = 10, 5000  # edges
 MAX_PROBE_QUESTIONS, MAX_PROBE_GRAPHS, MAX_LENGTHS = 20_000, 500, 8
-# What a probe may ask for, from the easiest.
 PROBE_QUESTIONS = {
     "weight": "a weight, as its sentence is written",
     "swapped": "a weight, with its two nodes swapped",
     "neighbors": "a node's neighbours",
+    "paraphrased": "a weight, with its nodes' numbers in words",
 }
+_UNITS = (
+    *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),
+    *("eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen"),
+    "nineteen",
+)
+_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
 MOST_TRIES = 4
 WEIGHTS = (1, 2, 3, 4, 5)
 CHANCE = 1 / len(WEIGHTS)
@@ -98,6 +106,8 @@ class Probe(Source):
         own = given[0] if given else None
         if own and own.directed and self.asks == "swapped":
             raise InputError("The ends of a directed edge cannot be swapped.")
+        if own and self.asks == "paraphrased":
+            raise InputError("Only the numbered nodes of random graphs can be paraphrased.")
         rng = random.Random(f"probe {self.seed}")
         # Each bin gets each weight equally often, so that a favourite digit scores chance in all.
         weights: dict[tuple[int, int], Iterator[int]] = defaultdict(lambda: _in_turns(rng))
@@ -128,7 +138,8 @@ class Probe(Source):
         edges = [edge for edge in asked if len(graph.between(edge.source, edge.target)) == 1]
         if self.asks == "swapped":
             edges = [Edge(edge.target, edge.source) for edge in edges]
-        return [weight_question(graph, edge) for edge in edges]
+        questions = [weight_question(graph, edge) for edge in edges]
+        return [*map(_paraphrased, questions)] if self.asks == "paraphrased" else questions
 
 
 def probe_of(source: Source) -> Probe:
@@ -142,6 +153,25 @@ def weight_question(graph: Graph, edge: Edge) -> Question:
     """It also asks for the probabilities of each weight, where every one is a single digit."""
     question = make_question(graph, "edge_weight", edge[:2])
     return replace(question, query=replace(question.query, options=_digits_of(graph)))
+
+
+def _paraphrased(question: Question) -> Question:
+    """No name in it is written as the description writes it, so matching names cannot help."""
+    query = question.query
+    worded = word(query.vocabulary, edge_weight, [_in_words(int(node)) for node in query.nodes])
+    return replace(question, query=replace(query, text=worded.text, prefill=worded.prefill))
+
+
+def _in_words(number: int) -> str:
+    """
+    >>> _in_words(37), _in_words(1200)
+    ('thirty-seven', 'twelve hundred')
+    """
+    if number < len(_UNITS):
+        return _UNITS[number]
+    if number < 100:
+        return f"{_TENS[number // 10 - 2]}-{_UNITS[number % 10]}".removesuffix("-zero")
+    return f"{_in_words(number // 100)} hundred {_in_words(number % 100)}".removesuffix(" zero")
 
 
 @lru_cache(maxsize=1)

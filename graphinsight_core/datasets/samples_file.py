@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from graphinsight_core.datasets.evidence import located
-from graphinsight_core.datasets.facts import find_facts, question_in
+from graphinsight_core.datasets.facts import find_facts
 from graphinsight_core.datasets.rows import Row, column_name, read_rows
 from graphinsight_core.datasets.sample import MAX_EDGES, Sample, check_size
 from graphinsight_core.encodings.patterns import Pattern
@@ -247,7 +247,7 @@ class _RowReader:
         is_asked = text and (
             not prompt or any(text.strip() in each.content for each in prompt.messages)
         )
-        asked = text if is_asked or not prompt else question_in(prompt)
+        asked = text if is_asked or not prompt else prompt.question()
         try:
             question = own_question(graph, asked, truth, "", kind, may_lack_facts=True)
         except InputError:

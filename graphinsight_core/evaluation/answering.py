@@ -3,15 +3,22 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from graphinsight_core.errors import UNSCORED, InputError, Status
 from graphinsight_core.methods.layout import Layout
-from graphinsight_core.methods.prompts import Prompt, build_prompt, reading_of, second_turn
+from graphinsight_core.methods.prompts import (
+    Prompt,
+    attention_by_position,
+    build_prompt,
+    reading_of,
+    second_turn,
+)
 from graphinsight_core.methods.retrieval import guess
 from graphinsight_core.models.protocol import Completion
 from graphinsight_core.reasoning import split_reasoning
 from graphinsight_core.tasks.answers import Answer, is_wordy, write_answer
-from graphinsight_core.tasks.query import Query, follow
+from graphinsight_core.tasks.query import Query, Reading, follow
 from graphinsight_core.tasks.replies import read_reply
 from graphinsight_core.tasks.restating import holds_a_value, read_restatement
 from graphinsight_core.tasks.task import Plan
@@ -84,6 +91,8 @@ def _read(query: Query, completion: Completion) -> tuple[Answer | None, Status, 
         return None, "error", STOPPED
     if ending == "error" or ending == "too_long":
         return None, ending, completion.note
+    if query.points:
+        return None, "ok", completion.note
     # The task's own prefill marks the answer, as "Answer:" does in a reply that had none.
     prefilled = _continues_prefill(query, completion)
     opening = "Answer: [" if query.prefill.endswith("[") and "]" in text else "Answer: "
@@ -177,6 +186,13 @@ def next_move(
         return Attempt(None, "too_long", str(too_big))
 
 
+def _reading(layout: Layout, step: Exchange) -> Reading:
+    if not step.prompt.query.points:
+        return reading_of(layout, step.prompt.query, step.answer, step.confidence)
+    levels = attention_by_position(layout, step.completion.attention)
+    return Reading(None, attention=tuple(levels.items()))
+
+
 def _advance(
     plan: Plan, layout: Layout, query: Query, steps: tuple[Exchange, ...]
 ) -> Attempt | list[Query]:
@@ -188,8 +204,10 @@ def _advance(
         if step.status in UNSCORED or not (step.status == "ok" or may_lack):
             where = "" if step.status == "error" else f"Step {steps.index(step) + 1}: "
             return Attempt(None, step.status, where + step.note, steps, plan)
-    known = {q: reading_of(layout, q, step.answer, step.confidence) for q, step in final.items()}
-    answer = follow(plan, query, known, len(layout.order))
+    known = {asked: _reading(layout, step) for asked, step in final.items()}
+    matcher = layout.method.matcher
+    match_names = partial(matcher, layout) if matcher else None
+    answer = follow(plan, query, known, len(layout.order), match_names)
     if isinstance(answer, list):
         if (needed := len(final) + len(answer)) <= plan.most_steps:
             return answer

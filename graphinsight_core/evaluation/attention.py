@@ -1,62 +1,73 @@
-"""The attention that an answer paid to each sentence. It is a clue, and no proof."""
+"""Where the model's retrieval heads pointed for a question. It is a pointer, and no proof."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from graphinsight_core.encodings.lines import Line
-from graphinsight_core.evaluation.answering import Exchange
+from graphinsight_core.errors import InputError
+from graphinsight_core.evaluation.answering import Exchange, exchange
 from graphinsight_core.evaluation.job import Job
 from graphinsight_core.evaluation.trials import Trial
 from graphinsight_core.methods.curve import Floats
+from graphinsight_core.methods.prompts import attention_by_position, build_prompt, description
+from graphinsight_core.methods.reread import picked_by
 from graphinsight_core.models.protocol import Model, Watch
 
 
 @dataclass(frozen=True, eq=False)
 class Attention:
-    """Shares of all that went to the description's sentences and to the retrieved facts."""
-
     trial: Trial
-    step: int  # which of its exchanges, from 1
-    sentences: Floats  # by position in the layout; 0 for one that the prompt left out
-    facts: float
+    shares: Floats  # by position in the layout
+    picked: frozenset[int]  # edges
+
+    @classmethod
+    def of(cls, trial: Trial, looks: Sequence[Exchange]) -> "Attention":
+        """An answer in steps has a look at the whole description for each."""
+        layout = trial.layout
+        shares, picked = np.zeros(len(layout.order)), list[int]()
+        for look in looks:
+            levels = attention_by_position(layout, look.completion.attention)
+            shares[list(levels)] += np.exp(list(levels.values())) / len(looks)
+            picked += picked_by(levels, look.prompt.query)
+        return cls(trial, shares, frozenset(layout.order[picked].tolist()))
 
     @property
-    def on_evidence(self) -> float:
-        positions = self.trial.layout.positions[list(self.trial.question.evidence)]
-        return float(self.sentences[positions].sum())
+    def finding(self) -> str:
+        evidence, is_right = self.trial.question.evidence, self.trial.grade.exact
+        found = len(self.picked.intersection(evidence))
+        if not evidence or is_right is None:
+            return "It is not known which sentences decide this answer, or whether it is right."
+        if found == len(evidence):
+            ending = "and answered rightly" if is_right else "and said something else"
+            return f"It found the {'facts' if evidence[1:] else 'fact'}, {ending}."
+        said = (
+            f"It found {found} of the {len(evidence)} facts" if found else "It never found the fact"
+        )
+        return f"{said}, though its answer is right." if is_right else f"{said}."
 
 
-def described_step(trial: Trial) -> Exchange | None:
-    """The first reply that was given with edge sentences to look at."""
-    if trial.layout.method.encoding.fixed_places:
-        return None
+def recorded_attention(trial: Trial) -> Attention | None:
+    """For a method that asked the heads itself."""
     steps = trial.attempt.exchanges
-    return next((step for step in steps if step.prompt.description and step.completion.text), None)
+    looks = [step for step in steps if step.completion.attention]
+    return Attention.of(trial, looks) if looks else None
+
+
+def can_point(trial: Trial) -> bool:
+    """Whether the question was put directly, and of the whole description."""
+    steps, layout = trial.attempt.exchanges, trial.layout
+    is_direct = bool(steps and len(layout.order)) and not trial.attempt.plan
+    return is_direct and description(layout).text in steps[0].prompt.description.text
 
 
 def attention_of(model: Model, trial: Trial, watch: Watch) -> Attention | None:
-    """None if there is no such reply, or the work was stopped. Raises InputError."""
-    step = described_step(trial)
-    found = model.attention(step.prompt.as_text(), step.completion.text, watch) if step else None
-    if step is None or found is None:
-        return None
-    shares, sentences = iter(found), np.zeros(len(trial.layout.order))
-
-    def share_on(line: Line) -> float:
-        return sum(islice(shares, 1 + line.text.count("\n")))  # a name may hold a line break
-
-    for line in step.prompt.description.lines():
-        sentences[trial.layout.positions[list(line.edges)]] += share_on(line) / (
-            len(line.edges) or 1
-        )
-    share_on(Line(""))  # between the sections
-    facts = sum(map(share_on, step.prompt.facts.section.lines()))
-    total = float(sentences.sum() + facts) or 1.0
-    number = trial.attempt.exchanges.index(step) + 1
-    return Attention(trial, number, sentences / total, facts / total)
+    """None if the work was stopped. Raises InputError."""
+    prompt = build_prompt(trial.layout, replace(trial.question.query, points=True, options=()))
+    (made,) = model.in_precision(trial.model.precision).complete([prompt.as_text()], watch)
+    if made.ending in ("error", "too_long"):
+        raise InputError(made.note)
+    return Attention.of(trial, [exchange(prompt, made)]) if made.attention else None
 
 
 class AttentionJob(Job[Attention]):

@@ -1,7 +1,9 @@
 """Recall by position, as a run's answers show it, and the curves that a store holds."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from operator import attrgetter
 
@@ -9,6 +11,9 @@ from graphinsight_core.analysis.curves import FEWEST_QUESTIONS, Limit, Measureme
 from graphinsight_core.datasets.probes import CHANCE, PROBE_QUESTIONS, probe_of
 from graphinsight_core.methods.curve import Curve, nearest_curve
 from graphinsight_core.methods.layout import Layout
+from graphinsight_core.methods.prompts import attention_by_position
+from graphinsight_core.methods.reread import picked_by
+from graphinsight_core.methods.table import REREAD
 from graphinsight_core.models.protocol import Model, option_share, short_name, without_folders
 from graphinsight_core.store.database import Store
 from graphinsight_core.store.recordings import (
@@ -21,6 +26,8 @@ from graphinsight_core.store.records import Entry, TrialRecord, restore_answer
 from graphinsight_core.store.runs import Run, cached_by_run, find_run, list_runs
 from graphinsight_core.store.trials import entries, load_dataset
 from graphinsight_core.tasks.questions import Question
+
+FOUND = "Found by the heads"
 
 
 def model_name(model: Model) -> str:
@@ -35,6 +42,8 @@ class Results:
     measurements: tuple[Measurement, ...]  # by rising length
     too_long: int  # prompts that did not fit, which say nothing about position
     unread: int  # replies that gave no answer, which flatten the curve
+    # By length, where the heads were asked: what they found, and each method's answers, by label.
+    compared: Mapping[int, Mapping[str, Measurement]]
 
     @property
     def caveats(self) -> tuple[str, ...]:
@@ -48,41 +57,76 @@ class Results:
 @cached_by_run(32)
 def results(run: Run) -> Results:
     probe, dataset = probe_of(run.settings.source), load_dataset(run)
-    seen, statuses = defaultdict[int, list[Observation]](list), Counter[str]()
-    # By length: the nodes that are no neighbour, and how many of those were listed all the same.
-    others, listed = Counter[int](), Counter[int]()
+    labels, statuses = [variant.definition().label for variant in run.variants], Counter[str]()
+    # All three are by length and label. The last two are for chance: what was listed or picked
+    # whatever the truth, and of how many.
+    seen = defaultdict[tuple[int, str], list[Observation]](list)
+    lucky, possible = Counter[tuple[int, str]](), Counter[tuple[int, str]]()
     for entry in entries(run, with_descriptions=False):
-        statuses[entry.trial.status] += 1
+        statuses[entry.trial.status] += entry.variant == 0
         sample, edges = dataset.sample(entry.sample), len(entry.order)
-        question = sample.question
+        question, key = sample.question, (edges, labels[entry.variant])
         if entry.exact is None or not question.evidence:
             continue
+        layout = partial(dataset.layout, entry.sample, run.variants[entry.variant])
         if isinstance(question.truth, frozenset):
-            layout = dataset.layout(entry.sample, run.variants[entry.variant])
-            seen[edges] += neighbours_listed(question, entry, layout)
+            observed = neighbours_listed(question, entry, layout())
             nodes = set(sample.graph.nodes) - set(question.query.nodes)
-            others[edges] += len(nodes - question.truth)
-            listed[edges] += len(nodes.intersection(entry.trial.invented))
+            possible[key] += len(nodes - question.truth)
+            lucky[key] += len(nodes.intersection(entry.trial.invented))
         else:
-            position = _position(question.evidence[0], entry)
             share = probability_of_truth(question, entry.trial)
-            seen[edges].append(Observation(position, entry.exact, share))
+            observed = [Observation(_position(question.evidence[0], entry), entry.exact, share)]
+        seen[key] += observed
+        if entry.variant == 0 and (picked := _picked(question, entry, layout)):
+            seen[edges, FOUND] += (
+                each._replace(exact=int(each.position * edges) in picked) for each in observed
+            )
+            lucky[edges, FOUND] += len(picked)
+            possible[edges, FOUND] += edges
     truths = Counter(sample.truth for sample in dataset.samples)
     constant = max(truths.values()) / truths.total() if probe.own_graph else CHANCE
-    made = (
-        Measurement(
+    made = {
+        key: Measurement(
             run.model.name,
-            edges,
-            tuple(seen[edges]),
-            chance=listed[edges] / (others[edges] or 1) if edges in others else constant,
+            key[0],
+            tuple(seen[key]),
+            chance=lucky[key] / (possible[key] or 1) if key in possible else constant,
             tries=probe.earlier_tries + 1,
-            unit="neighbours" if edges in others else "questions",
+            unit="neighbours" if probe.asks == "neighbors" else "questions",
             is_remedied=run.variants[0].name != "raw",
         )
-        for edges in sorted(seen)
-        if seen[edges]
+        for key in sorted(seen)
+        if seen[key]
+    }
+    compared = {
+        edges: {each: made[edges, each] for each in (FOUND, *labels) if (edges, each) in made}
+        for edges, label in made
+        if label == FOUND
+    }
+    own = tuple(each for (_, label), each in made.items() if label == labels[0])
+    unread = statuses["unreadable"] + statuses["cut_off"]
+    return Results(own, statuses["too_long"], unread, compared)
+
+
+def _picked(question: Question, entry: Entry, layout: Callable[[], Layout]) -> tuple[int, ...]:
+    """The positions that the heads kept of the whole description, if they were asked."""
+    attention = entry.trial.steps[0].completion.attention if entry.trial.steps else ()
+    return (
+        picked_by(attention_by_position(layout(), attention), question.query) if attention else ()
     )
-    return Results(tuple(made), statuses["too_long"], statuses["unreadable"] + statuses["cut_off"])
+
+
+def compared_in_words(compared: Mapping[str, Measurement]) -> str:
+    found, answered, *_ = compared.values()
+    if found.middle is None:
+        return "No fact in the middle has been asked for."
+    middles = {label: made.middle for label, made in compared.items() if label != FOUND}
+    figures = ", ".join(f"{label} {share.mean:.2f}" for label, share in middles.items() if share)
+    return (
+        f"In the middle, the heads find {found.middle} of the facts; chance is {found.chance:.2f}. "
+        f"The answers there get: {figures}; chance is {answered.chance:.2f}."
+    )
 
 
 def _position(edge: int, entry: Entry) -> float:
@@ -193,6 +237,14 @@ def curve_in_use(store: Store, model: str, edges: int) -> str:
         f"that of “{used.probe}”, with {used.answers:,} answers at {curve.edges:,} edges: "
         f"{name}'s most telling, at the nearest length"
     )
+
+
+def probe_with_heads(store: Store, model: str) -> Run | None:
+    """The newest that shows what this model's heads found; or else its recording."""
+    recorded = open_recording(store, f"{CURVE_PREFIX}{short_name(model)}-{REREAD}")
+    probes = filter(None, [*list_runs(store, curves=True), recorded])
+    alike = (run for run in probes if run.model.name == model and run.variants[0].name == REREAD)
+    return next((run for run in alike if results(run).compared), None)
 
 
 def measured_models(store: Store) -> list[str]:

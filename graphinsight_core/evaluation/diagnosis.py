@@ -4,13 +4,14 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from itertools import chain, starmap
+from itertools import chain, islice, starmap
 from typing import Any, Literal
 
 import numpy as np
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.job import Job
+from graphinsight_core.evaluation.proof import Reweighing, reweighings, unused_weight
 from graphinsight_core.evaluation.trials import Case, Trial, run_trials
 from graphinsight_core.methods.layout import Layout
 from graphinsight_core.models.protocol import Model, ModelInfo, Watch, public_model, rough_tokens
@@ -159,6 +160,9 @@ class Diagnosis(Record):
     outcomes: tuple[Outcome, ...]
     model: ModelInfo
     date: str
+    # Where one sentence states a wrong weight: whether the answer followed a new weight there,
+    # and whether it followed that weight in another sentence.
+    followed: tuple[bool, bool] | None = None
 
     def outcome(self, experiment: Experiment) -> Outcome | None:
         """The first of this experiment's; None if it did not apply."""
@@ -234,22 +238,36 @@ class _Examined:
     case: int
     trial: Trial
     outcomes: list[Outcome] = field(default_factory=list)
+    followed: dict[Reweighing, bool] = field(default_factory=dict)
     awaited: int = 0
 
-    def next_cases(self) -> list[tuple[tuple["_Examined", Experiment, int], Case]]:
-        experiments = _next_experiments(self.trial, self.outcomes)
-        self.awaited = len(experiments)
-        return [
-            ((self, experiment, number), Case(layout, self.trial.question))
-            for number, (experiment, layout) in enumerate(experiments)
+    def next_cases(self) -> list[tuple[tuple["_Examined", Any, int], Case]]:
+        cases: list[tuple[Experiment | Reweighing, Case]] = [
+            (experiment, Case(layout, self.trial.question))
+            for experiment, layout in _next_experiments(self.trial, self.outcomes)
         ]
+        if not self.outcomes:
+            cases += reweighings(self.trial).items()
+        self.awaited = len(cases)
+        return [((self, name, number), case) for number, (name, case) in enumerate(cases)]
+
+    def add(self, name: Experiment | Reweighing, answered: Trial) -> None:
+        if answered.attempt.status == "error":
+            raise NoReplyError(answered.attempt.note)
+        if name == "suspect" or name == "bystander":
+            self.followed[name] = answered.grade.answer == unused_weight(self.trial.graph)
+        else:
+            self.outcomes.append(_outcome(name, answered))
+        self.awaited -= 1
 
     def diagnosis(self, model: ModelInfo) -> Diagnosis:
         skipped = (Outcome(each, obstacle=obstacle(self.trial, each)) for each in EXPERIMENTS)
         outcomes = [*self.outcomes, *(outcome for outcome in skipped if outcome.obstacle)]
         outcomes.sort(key=lambda each: list(EXPERIMENTS).index(each.experiment))
         verdict = None if self.trial.grade.exact else verdict_of(self.trial, outcomes)
-        return Diagnosis(verdict, tuple(outcomes), public_model(model), date.today().isoformat())
+        followed = (self.followed["suspect"], self.followed["bystander"]) if self.followed else None
+        today = date.today().isoformat()
+        return Diagnosis(verdict, tuple(outcomes), public_model(model), today, followed)
 
 
 def diagnose_all(
@@ -257,9 +275,12 @@ def diagnose_all(
 ) -> Iterator[tuple[int, Diagnosis]]:
     """Gives each diagnosis as it ends. All the experiments share the model's one queue."""
     settled, follow_ups = deque[_Examined](), deque[Any]()
+    first = list(islice(trials := iter(trials), 1))
+    if first:  # another precision may round a near tie the other way
+        model = model.in_precision(first[0][1].model.precision)
 
     def first_cases() -> Iterator[Any]:
-        for examined in starmap(_Examined, trials):
+        for examined in starmap(_Examined, chain(first, trials)):
             if not (cases := examined.next_cases()):
                 settled.append(examined)
             yield from cases
@@ -267,8 +288,7 @@ def diagnose_all(
     # The last, empty round hands on the trials that needed no experiment.
     for ended in chain(run_trials(model, first_cases(), watch, follow_ups=follow_ups), [{}]):
         for (examined, experiment, _), answered in ended.items():
-            examined.outcomes.append(_outcome(experiment, answered))
-            examined.awaited -= 1
+            examined.add(experiment, answered)
             if not examined.awaited:
                 follow_ups.extend(examined.next_cases())
             if not examined.awaited:
@@ -296,8 +316,6 @@ def answer_of(trial: Trial) -> str:
 
 
 def _outcome(experiment: Experiment, trial: Trial) -> Outcome:
-    if trial.attempt.status == "error":
-        raise NoReplyError(trial.attempt.note)
     if trial.attempt.status == "too_long":
         return Outcome(experiment, obstacle="the prompt would not fit the model's context")
     prompts = (step.prompt.text for step in trial.attempt.exchanges)

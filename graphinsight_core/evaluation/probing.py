@@ -19,8 +19,9 @@ from graphinsight_core.datasets.probes import (
 from graphinsight_core.encodings.table import SENTENCES
 from graphinsight_core.evaluation.curves import model_name, results
 from graphinsight_core.evaluation.job import Job
-from graphinsight_core.evaluation.runs import Runner, create_run
+from graphinsight_core.evaluation.runs import Runner, check_abilities, create_run
 from graphinsight_core.graphs.graph import Graph
+from graphinsight_core.methods.table import NAME_MATCH, REREAD
 from graphinsight_core.models.protocol import Model, short_name
 from graphinsight_core.run_settings import MAX_NAME, RunSettings
 from graphinsight_core.store.database import Store
@@ -28,17 +29,21 @@ from graphinsight_core.store.runs import Run, find_run, list_runs
 
 Changeable = Collection[Literal["question", "length"]]  # what the user left open for the next try
 ANYTHING: Sequence[Literal["question", "length"]] = ("question", "length")
+_STEPS = ("weight", "swapped", "neighbors")  # from the easiest
 _LONGER, _SHORTER = 3, 4  # times
 
 
 def probe_settings(probe: Probe, method: str = "raw", encoding: str = SENTENCES.key) -> RunSettings:
-    return RunSettings(probe, (method,), encodings=() if encoding == SENTENCES.key else (encoding,))
+    """`reread` is measured beside the answers from the whole text, and beside its control."""
+    methods = (method, "raw", NAME_MATCH) if method == REREAD else (method,)
+    return RunSettings(probe, methods, encodings=() if encoding == SENTENCES.key else (encoding,))
 
 
 def open_probe(
     store: Store, settings: RunSettings, model: Model, name: str = "", own: Sequence[Graph] = ()
 ) -> Run:
     """The probe called `name`. With no name, an unfinished one like this, or else a new one."""
+    check_abilities(settings, model)
     whose, runs = model_name(model), list_runs(store)
 
     def tries(first: str) -> list[Run]:
@@ -67,8 +72,8 @@ def next_probe(run: Run, may_change: Changeable, own: Sequence[Graph] = ()) -> P
     if earlier and earlier.settings.source.gives_curve and limits != _limits(earlier):
         return None
     again = replace(probe, earlier_tries=probe.earlier_tries + 1)
-    asks = [each for each in PROBE_QUESTIONS if not (each == "swapped" and own and own[0].directed)]
-    harder = asks[asks.index(probe.asks) + 1 :]
+    asks = [each for each in _STEPS if not (each == "swapped" and own and own[0].directed)]
+    harder = asks[asks.index(probe.asks) + 1 :] if probe.asks in asks else []
     if limits == {"ceiling"} and "question" in may_change and harder:
         # A node's neighbours are some five facts, and take longer to write.
         fewer = max(1, probe.questions // 2) if harder[0] == "neighbors" else probe.questions

@@ -87,6 +87,8 @@ def _plain(text: str) -> Section:
 class Replay(Model):
     """Stands in a model's place, and says nothing that the model did not say."""
 
+    abilities = frozenset({"attention"})
+
     def __init__(self, run: Run) -> None:
         self._info = run.model
         self.replies = {

@@ -18,6 +18,7 @@ from graphinsight_core.evaluation.job import Job
 from graphinsight_core.evaluation.own_functions import OwnFunctions, Scorer, check_scorer, scored_by
 from graphinsight_core.evaluation.reports import lookup_grades
 from graphinsight_core.evaluation.trials import Case, Trial, run_trials
+from graphinsight_core.methods.reread import NO_ATTENTION
 from graphinsight_core.methods.table import need_a_model
 from graphinsight_core.models.protocol import (
     FROM_A_LOG,
@@ -129,6 +130,12 @@ def check_turn(store: Store) -> None:
         )
 
 
+def check_abilities(settings: RunSettings, model: Model) -> None:
+    needs_heads = any(each.definition().uses_heads for each in settings.variants)
+    if needs_heads and "attention" not in model.abilities:
+        raise InputError(f"{NO_ATTENTION} Choose it, or another method.")
+
+
 def check_model(run: Run, model: Model) -> None:
     """Raises InputError if this model is known not to be the run's own."""
     # A server that is down cannot say, but then the first prompts will fail.
@@ -197,6 +204,7 @@ class Runner(Job[None]):
     def __init__(self, run: Run, model: Model, scorer: Scorer | None = None) -> None:
         check_own(run)
         check_scorer(run, scorer)
+        check_abilities(run.settings, model)
         check_turn(run.store)
         if run.private and (left := run.unanswered) > VISITOR_TRIALS:  # as an import may
             raise InputError(
@@ -208,6 +216,8 @@ class Runner(Job[None]):
             raise InputError(f"The run {run.name!r} is already running.")
         self._held, self._run, self._model = held, refreshed(run), model
         self._answered_by = self._run.model if has_model_answers(run) else None
+        if self._answered_by:
+            self._model = model.in_precision(self._answered_by.precision)
         self._scorer = scorer
         self._failure = ""  # the latest message
         self._started, self._ended_trials = time.monotonic(), 0

@@ -171,7 +171,7 @@ def _graded(case: Case, model: ModelInfo, made: Attempt, seconds: float) -> Tria
         Grade(None, None, None) if made.status in UNSCORED else question.grade_answer(made.answer)
     )
     if question.scorer and made.status not in UNSCORED:
-        replies = (step.reply for step in made.exchanges)
+        replies = (step.reply for step in made.exchanges if not step.prompt.query.points)
         combined = made.plan and made.answer is not None and write_answer(made.answer)
         score = question.scorer(combined or next(replies, ""))
         grade, made = Grade(made.answer, score, score == 1), replace(made, status="ok", note="")

@@ -83,14 +83,14 @@ class Method:
     # Code that reads the retrieved facts in the model's place.
     reader: Callable[["Layout", Query, Facts], Answer | None] | None = None
     is_logged: bool = False  # the sample's logged reply takes the model's place
+    uses_heads: bool = False  # its plans ask where the model's attention goes
+    # Code that ranks the sentences for its plans, by the names in a query.
+    matcher: Callable[["Layout", Query], Sequence[int]] | None = None
 
     @property
     def league(self) -> League:
-        return (
-            "retrieval"
-            if self.retriever or SEES_QUESTION in self.key.partition(WITH)[0]
-            else "reading"
-        )
+        sees_question = self.matcher or SEES_QUESTION in self.key.partition(WITH)[0]
+        return "retrieval" if self.retriever or sees_question else "reading"
 
     @property
     def name(self) -> str:
@@ -106,7 +106,7 @@ class Method:
         """What it does besides ordering the facts, in words; empty if that is all."""
         does = {
             "looks facts up and repeats them": self.retriever,
-            "asks questions of its own": self.planners,
+            "asks questions of its own": self.planners and not self.uses_heads,
             "adds words of its own": self.style != Style(),
             "writes the facts in another way": self.encoding is not SENTENCES,
         }
@@ -114,7 +114,7 @@ class Method:
 
     @property
     def parts(self) -> tuple[object, ...]:
-        planners = frozenset(self.planners)
+        planners = frozenset(self.planners), self.matcher
         return self.order, self.encoding, self.retriever, planners, self.style, self.needs_model
 
     @property

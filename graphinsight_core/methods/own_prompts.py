@@ -1,5 +1,6 @@
 """A user's own prompt: fixed text, with slots that its facts can be moved between."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from graphinsight_core.encodings.lines import Line, Section
 from graphinsight_core.models.protocol import Message
 
 BETWEEN_MESSAGES = "\n\n"  # where a chat is shown or stored as one text
+_QUESTION = re.compile(r"(?i)^\W*(Q|Question|Query)\s*:\s*\S|\?")
 
 
 class Slot(NamedTuple):
@@ -33,6 +35,14 @@ class OwnPrompt:
     def fact(self, edge: int) -> str:
         message, start, end = self.slots[edge]
         return self.messages[message].content[start:end]
+
+    def question(self, label: str = "") -> str:
+        """`label`, if the prompt holds it; or else the user's last line that looks like one."""
+        if label and any(label in content for _, content in self.messages):
+            return label
+        said = [content for role, content in self.in_order([]) if role == "user"]
+        lines = [line for line in "".join(said[-1:]).splitlines() if re.search(r"\w\w", line)]
+        return next(filter(_QUESTION.search, reversed(lines)), "".join(lines[-1:])).strip()
 
     def in_order(self, order: Sequence[int]) -> tuple[Message, ...]:
         """The messages with these facts in the slots, and every other character as it was.

@@ -1,7 +1,7 @@
 """From a layout and a query to a prompt: description, retrieved facts, question."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -52,7 +52,8 @@ class Prompt:
         """All that a model gets."""
         parts = self.description.text, (self.piece or self.facts.section).text, self.question
         options = () if self.form else self.query.options
-        return PromptText(*parts, *self.reply, options, self.chat, self.form)
+        spans = _spans(self.description) if self.query.points else ()
+        return PromptText(*parts, *self.reply, options, self.chat, self.form, spans)
 
     @property
     def text(self) -> str:
@@ -70,14 +71,14 @@ class Prompt:
 
 def build_prompt(layout: Layout, query: Query) -> Prompt:
     """Raises InputError for a description too big even to be written."""
-    if layout.prompt and not query.is_of_a_part:
-        chat, room = (
-            layout.prompt.in_order(layout.order.tolist()),
-            _answer_tokens(query, layout.graph),
-        )
-        return Prompt(
-            query, description(layout), Facts(), Section(), "", ReplyRules("", room), chat=chat
-        )
+    if query.points:
+        return _pointing(layout, query)
+    if layout.prompt:
+        edges = layout.order[list(query.positions(len(layout.order)))].tolist()
+        shown, chat = layout.prompt.as_section(edges), layout.prompt.in_order(edges)
+        whole, part = (Section(), shown) if query.is_of_a_part else (shown, Section())
+        rules = ReplyRules("", _answer_tokens(replace(query, picked=()), layout.graph))
+        return Prompt(query, whole, Facts(), part, "", rules, chat=chat)
     facts, opener = retrieve(layout, query), layout.method.style.opener
     question = f"Q: {query.text} {opener} {_ASK_FOR_FINAL_ANSWER}" if opener else f"Q: {query.text}"
     reply = reply_rules(query, layout.graph, opener)
@@ -88,6 +89,32 @@ def build_prompt(layout: Layout, query: Query) -> Prompt:
     if layout.method.style.question_first:
         described = Section.written_by(lambda: chain([Line(question), Line("")], body.lines()))
     return Prompt(query, described, facts, Section(), question, reply)
+
+
+def _pointing(layout: Layout, query: Query) -> Prompt:
+    """Asks for no reply. The heads look from the question, so it follows even a user's prompt."""
+    asked, prefill = query.text, reply_rules(query, layout.graph, "").prefill
+    if layout.prompt:
+        asked, prefill = layout.prompt.question(asked), ""
+    rules = ReplyRules(prefill, 0)
+    return Prompt(query, description(layout), Facts(), Section(), f"Q: {asked}", rules)
+
+
+def _spans(section: Section) -> tuple[tuple[int, int], ...]:
+    """Where each line that states an edge starts and ends."""
+    spans, start = [], 0
+    for line in section.lines():
+        spans += [(start, start + len(line.text))] if line.edges else []
+        start += len(line.text) + len(section.between)
+    return tuple(spans)
+
+
+def attention_by_position(layout: Layout, attention: Sequence[float]) -> dict[int, float]:
+    """From a figure for each of the description's spans. An edge in two lines gets the higher."""
+    position_of = {edge: at for at, edge in enumerate(layout.order.tolist())}
+    stating = (line.edges for line in description(layout).lines() if line.edges)
+    rising = sorted(zip(attention, stating, strict=False))
+    return {position_of[edge]: level for level, edges in rising for edge in edges}
 
 
 def second_turn(query: Query, reply: str) -> Prompt:
@@ -125,7 +152,8 @@ def _answer_tokens(query: Query, graph: Graph) -> int:
     if query.is_known_task and query.kind == "node":
         return max(_SHORT_TOKENS, lengths[0])
     if query.is_of_a_part:
-        named = sum(lengths[: 2 * PIECE_SENTENCES + len(graph.isolated)])
+        sentences = max(PIECE_SENTENCES, len(query.picked))
+        named = sum(lengths[: 2 * sentences + len(graph.isolated)])
         return min(_USUAL_LIST_TOKENS, named if query.is_known_task else named + _SHORT_TOKENS)
     busiest = max(map(len, graph.incident.values()), default=0)
     most = min(_MOST_LIST_TOKENS, max(_USUAL_LIST_TOKENS, sum(lengths[:busiest])))
@@ -172,7 +200,7 @@ def reading_of(
 def edges_shown(layout: Layout, queries: Iterable[Query]) -> set[int]:
     """The edges that any of these queries' prompts states."""
     shown: set[int] = set()
-    for query in queries:
+    for query in (each for each in queries if not each.points):
         if query.is_of_a_part:
             shown.update(layout.order[list(query.positions(len(layout.order)))].tolist())
             continue
@@ -209,6 +237,9 @@ def _encoded(layout: Layout, order: Numbers, isolated: Sequence[str]) -> Section
 
 def extent_in_words(layout: Layout, prompts: Sequence[Prompt]) -> str:
     """How much of the description these prompts held; empty for a method that never cuts it."""
+    if any(prompt.query.points for prompt in prompts):
+        picked = {at for prompt in prompts if not prompt.query.points for at in prompt.query.picked}
+        return f"read whole, and then {counted(len(picked), 'sentence')} again"
     if pieces := sum(bool(prompt.piece) for prompt in prompts):
         return f"read in {counted(pieces, 'piece')}"
     if prompts and scanning in layout.method.planners:

@@ -16,6 +16,7 @@ from graphinsight_core.methods.orders import (
     SOURCE,
 )
 from graphinsight_core.methods.prompts import worked_examples
+from graphinsight_core.methods.reread import by_names, rereading
 from graphinsight_core.methods.retrieval import (
     by_nodes,
     compact_base,
@@ -77,6 +78,7 @@ def _by_key(methods: Iterable[Method]) -> dict[str, Method]:
 
 
 LOOKUP = "lookup"
+REREAD, NAME_MATCH = "reread", "name_match"
 _PAPERS_RETRIEVER = Retriever(papers_base, by_nodes)
 # fmt: off
 _METHODS = (
@@ -100,6 +102,15 @@ _METHODS = (
     Method(
         "scan", "Scan", "The model reads every sentence in short pieces; code joins its answers.",
         SOURCE, planners=(scanning,),
+    ),
+    Method(
+        REREAD, "Reread", "The model's own attention picks a few sentences; it answers from those.",
+        SOURCE, planners=(rereading,), uses_heads=True,
+    ),
+    Method(
+        NAME_MATCH, "Name match",
+        "A control: as many sentences as Reread takes, but picked by code that matches names.",
+        SOURCE, planners=(rereading,), uses_heads=True, matcher=by_names,
     ),
     Method("reorder_only", "Reorder only", "GraphInsight's order alone.", PLACED),
     Method(
@@ -164,7 +175,8 @@ ABLATIONS = _by_key(map(_ablation, _ABLATED, _ABLATED.values()))
 
 
 def with_agent(method: Method, on: bool) -> Method:
-    if on == (agent in method.planners) or scanning in method.planners:  # it has plans of its own
+    has_own_plans = scanning in method.planners or method.uses_heads
+    if on == (agent in method.planners) or has_own_plans:
         return method
     suffix, words = ("+agent", "with") if on else ("-agent", "without")
     switched = (

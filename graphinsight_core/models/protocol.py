@@ -33,6 +33,9 @@ class PromptText:
     options: tuple[str, ...] = ()  # words or digits whose probabilities of coming first are wanted
     messages: tuple[Message, ...] = ()  # a user's own chat, in the place of the three parts
     form: str = ""  # a JSON Schema that the reply is held to, by a model that can do so
+    # With no tokens to write, a model with the ability `attention` says which of these its heads
+    # point at. Each is where a sentence starts and ends in `text`, so it follows from the text.
+    spans: tuple[tuple[int, int], ...] = field(default=(), compare=False)
 
     @property
     def text(self) -> str:
@@ -67,6 +70,8 @@ class Completion:
     # Of each of the options; empty where the model gives none.
     probabilities: tuple[float, ...] = field(default=(), metadata={"alias": "odds"})
     reasoning: str = field(default="", metadata={"optional": True})  # shown apart, and never graded
+    # For each of the prompt's spans, the logarithm of its share of the heads' attention.
+    attention: tuple[float, ...] = field(default=(), metadata={"optional": True})
 
 
 @dataclass(frozen=True)
@@ -177,9 +182,9 @@ class Model(Protocol):
         """With the ability `prepare`: read these descriptions before their questions come."""
         return
 
-    def attention(self, prompt: PromptText, reply: str, watch: Watch) -> list[float] | None:
-        """With the ability `attention`: a reply's attention on each line of its prompt."""
-        return None
+    def in_precision(self, precision: str | None) -> "Model":
+        """This model, computing as it did for earlier answers, if it has the choice."""
+        return self
 
 
 class _QueueOfBatches:

@@ -71,6 +71,7 @@ class QueryRecord(Record):
     piece: int | None = None
     relations: tuple[str, ...] = field(default=(), metadata=OPTIONAL)
     picked: tuple[int, ...] = field(default=(), metadata=OPTIONAL)
+    points: bool = field(default=False, metadata=OPTIONAL)
 
 
 @dataclass(frozen=True)
@@ -342,7 +343,7 @@ def record_query(query: Query) -> QueryRecord:
     task = query.task.key if query.task else ""  # only Ask has questions with no task
     return QueryRecord(
         *(task, query.nodes, query.k, query.text, query.prefill, query.options),
-        *(query.piece, query.relations, query.picked),
+        *(query.piece, query.relations, query.picked, query.points),
     )
 
 
@@ -359,6 +360,7 @@ def restore_query(graph: Graph, record: QueryRecord) -> Query:
         record.piece,
         record.relations,
         record.picked,
+        record.points,
     )
 
 
@@ -367,7 +369,7 @@ def step_prompt(description: str, step: StepRecord) -> PromptText:
     options = () if step.form else step.query.options
     messages, start = [], 0
     for role, length in step.messages:
-        messages.append(Message(role, description[start : start + length]))
+        messages.append(Message(role, (parts[0] or step.facts)[start : start + length]))
         start += length + len(BETWEEN_MESSAGES)
     rules = step.prefill, step.max_tokens, step.stop
     return PromptText(*parts, *rules, options, tuple(messages), step.form)

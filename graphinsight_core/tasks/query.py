@@ -45,6 +45,7 @@ class Query:
     piece: int | None = None  # where it is asked of one piece of the description, which
     relations: tuple[str, ...] = ()
     picked: tuple[int, ...] = ()  # where it is asked of some sentences again, their positions
+    points: bool = False  # it asks where the model's retrieval heads look, and for no answer
 
     @property
     def is_of_a_part(self) -> bool:
@@ -135,9 +136,8 @@ class Reading(NamedTuple):
 
     answer: Any  # None where none could be read
     confidence: float = 0.0  # the probability of its first token, where the model gives one
-    stated_at: tuple[
-        int, ...
-    ] = ()  # the positions, in the step's piece, of sentences that state it
+    stated_at: tuple[int, ...] = ()  # the positions, in its piece, of sentences that state it
+    attention: tuple[tuple[int, float], ...] = ()  # positions, each with the log of its share
 
 
 @dataclass(frozen=True)
@@ -147,6 +147,8 @@ class Steps:
     question: Query
     read: Callable[[Sequence[Query]], Sequence[Reading]]  # puts a round of queries to the model
     sentences: int  # how many the description has
+    # Only in the retrieval league: the positions, by how well their names match a query's.
+    match_names: Callable[[Query], Sequence[int]] | None = None
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -196,7 +198,11 @@ def side_by_side(work: Callable[[Query], Any], queries: Sequence[Query]) -> list
 
 
 def follow(
-    plan: Plan, query: Query, known: Mapping[Query, Reading], sentences: int
+    plan: Plan,
+    query: Query,
+    known: Mapping[Query, Reading],
+    sentences: int,
+    match_names: Callable[[Query], Sequence[int]] | None = None,
 ) -> Answer | list[Query] | None:
     """The plan's answer, or the queries that it needs answered next.
 
@@ -209,6 +215,6 @@ def follow(
         return [known[each] for each in queries]
 
     try:
-        return plan.follow(Steps(query, recall, sentences), *query.arguments)
+        return plan.follow(Steps(query, recall, sentences, match_names), *query.arguments)
     except _UnansweredError as missing:
         return missing.queries

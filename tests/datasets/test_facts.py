@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graphinsight_core import InputError
-from graphinsight_core.datasets.facts import find_facts, question_in
+from graphinsight_core.datasets.facts import find_facts
 from graphinsight_core.encodings.patterns import Pattern
 from graphinsight_core.models.protocol import Message
 from tests.datasets import pipelines
@@ -73,7 +73,7 @@ def test_the_opening_words_give_the_direction_and_the_nodes_without_edges():
     "pipeline", [pipelines.graphrag, pipelines.subgraphrag, pipelines.g_retriever]
 )
 def test_the_question_is_found_in_a_prompt(pipeline):
-    assert question_in(found_in(pipeline).prompt).removeprefix("Question: ") == QUESTION
+    assert found_in(pipeline).prompt.question().removeprefix("Question: ") == QUESTION
 
 
 @pytest.mark.parametrize(

@@ -157,8 +157,6 @@ def test_a_users_own_chat_is_sent_to_the_letter_and_stays_text(chat_folder):
     assert [token for token in tokens.own if token in (START, END)] == [START, END] * 4 + [START]
     sent = "".join(f"{role}\n{content}\n" for role, content in CHAT)
     assert chat.tokenizer.decode(list(tokens.own)) == f"{sent}assistant\n"
-    marked = [float(chat.tokenizer.decode([token]) == "?") for token in tokens.own]
-    assert chat.by_line(prompt, marked).index(1) == prompt.text.split("\n").index("e?")
 
 
 @pytest.mark.model

@@ -1,8 +1,17 @@
-"""The smallest published model of the default's family."""
+"""The smallest published model of the default's family, and the default's retrieval heads."""
 
+import random
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
-from graphinsight_core.models.embedded import EmbeddedModel
+from graphinsight_core.datasets.probes import Probe
+from graphinsight_core.methods.layout import lay_out
+from graphinsight_core.methods.prompts import build_prompt
+from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.methods.table import METHODS
+from graphinsight_core.models.embedded import DEFAULT_MODEL, EmbeddedModel, heads
 from graphinsight_core.models.embedded.folder import find_folder
 from graphinsight_core.models.protocol import PromptText
 from tests.embedded.tiny_models import replies_by_transformers
@@ -57,3 +66,29 @@ def test_it_counts_tokens_as_transformers_does(smol):
     tokens = tokenizer.apply_chat_template(messages, add_generation_prompt=True)["input_ids"]
     size = EmbeddedModel(NAME).measure(prompt)
     assert (size.tokens, size.context, size.estimated) == (len(tokens), 8192, False)
+
+
+def test_the_shipped_heads_find_the_fact_and_random_ones_fall_toward_chance():
+    samples = list(Probe((30,), 10, 1, seed=114).samples())
+    layout = lay_out(samples[0].graph, METHODS["reread"], MethodSettings())
+    queries = (replace(each.question.query, points=True) for each in samples)
+    prompts = [build_prompt(layout, query).as_text() for query in queries]
+    model, shipped = EmbeddedModel(), heads.stored_heads(DEFAULT_MODEL)
+
+    def found(chosen):
+        """How often the top sentence is the fact's. Chance is 1 in 30."""
+        model._heads = chosen
+        made = model.complete(prompts)
+        if "could not be downloaded" in made[0].note or "HF_HUB_OFFLINE" in made[0].note:
+            missing(made[0].note)
+        tops = (np.argmax(each.attention) for each in made)
+        return np.mean([top in s.question.evidence for top, s in zip(tops, samples, strict=True)])
+
+    rng, layers = random.Random(0), 1 + max(head.layer for head in shipped)
+    drawn = [
+        [heads.Head(rng.randrange(layers), rng.randrange(15), head.weight) for head in shipped]
+        for _ in range(3)
+    ]
+    ours, by_chance = found(shipped), np.mean([*map(found, drawn)])
+    print(f"found {ours:.2f} with the shipped heads, and {by_chance:.2f} with random ones")
+    assert ours >= 0.8 and by_chance <= 0.25

@@ -67,7 +67,7 @@ def assert_same_as_transformers(folder, prompts=PROMPTS):
 @pytest.mark.parametrize("architecture", PACKED_ARCHITECTURES)
 def test_packed_architectures(tmp_path, architecture):
     save_model(tmp_path, architecture, sliding_window=None)
-    assert load_network(tmp_path, Watch()).packed
+    assert load_network(tmp_path, Watch(), "cpu", "float32").packed
     assert_same_as_transformers(tmp_path)
 
 
@@ -75,7 +75,7 @@ def test_packed_architectures(tmp_path, architecture):
 def test_architectures_that_cannot_be_packed(tmp_path, kind):
     architecture, settings = PLAIN[kind]
     save_model(tmp_path, architecture, **settings)
-    assert not load_network(tmp_path, Watch()).packed
+    assert not load_network(tmp_path, Watch(), "cpu", "float32").packed
     assert_same_as_transformers(tmp_path)
 
 

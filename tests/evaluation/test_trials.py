@@ -56,7 +56,8 @@ def test_the_whole_graphinsight_prompt():
 
 
 def test_direct_methods_share_a_prefill_and_reasoning_methods_do_not():
-    prefills = {key: trial("3", method=key).attempt.exchanges[0].prompt.stem for key in METHODS}
+    keys = [key for key, method in METHODS.items() if not method.uses_heads]
+    prefills = {key: trial("3", method=key).attempt.exchanges[0].prompt.stem for key in keys}
     assert {prefills[key] for key in prefills.keys() - {"cot", "bag", "scan"}} == {
         "The degree of node 2 is "
     }

@@ -38,7 +38,9 @@ def test_every_task_comes_with_a_question_ready(open_app, link):
 def test_every_method_can_be_compared_at_once(open_app):
     app = open_app("ask", graph="karate")
     app.multiselect(key="methods").set_value(list(METHODS)).run()
-    assert ask(app).count("✓ Right") == len(METHODS)
+    shown = ask(app)
+    assert shown.count("✓ Right") == sum(not method.uses_heads for method in METHODS.values())
+    assert "a server gives no attention" in shown
 
 
 def test_the_agents_steps_are_shown(open_app, mock):

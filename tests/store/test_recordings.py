@@ -15,6 +15,7 @@ from graphinsight_core.evaluation.replay import Replay, recorded_trial
 from graphinsight_core.evaluation.trials import Case
 from graphinsight_core.locations import RECORDINGS
 from graphinsight_core.models.choice import ModelChoice, model_for
+from graphinsight_core.models.embedded.heads import HEADS_FILE
 from graphinsight_core.store import recordings
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.recordings import (
@@ -42,7 +43,7 @@ def kept(tmp_path_factory):
 
 def test_the_files_are_those_of_the_plan_and_are_small():
     files = list(RECORDINGS.iterdir())
-    assert {file.name for file in files} == {DIGEST, *(name + SUFFIX for name in PLAN)}
+    assert {file.name for file in files} == {DIGEST, HEADS_FILE, *(name + SUFFIX for name in PLAN)}
     assert sum(file.stat().st_size for file in files) < 10_000_000
 
 

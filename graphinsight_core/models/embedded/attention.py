@@ -1,5 +1,6 @@
 """Attention over a cache that is written in place and shared by many questions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,22 +8,32 @@ import torch
 from torch import Tensor
 from transformers import AttentionInterface
 
-ROWS_PER_PASS = 16  # scores are held for this many of a reply's tokens at a time, a layer at a time
 NAME = "graphinsight_shared_cache"
 
 
-class AttentionTotals:
-    """Adds up the attention of some slots' queries, over all layers and heads."""
+class LastLayerError(Exception):
+    """Ends a pass that has been through every layer that it needs."""
 
-    def __init__(self, slots: int) -> None:
-        self._total = torch.zeros(slots)
 
-    def add(self, queries: Tensor, keys: Tensor, mask: Tensor, scaling: float) -> None:
-        weights = (queries @ keys.transpose(2, 3) * scaling + mask).softmax(-1)
-        self._total[: keys.shape[2]] += weights.sum((0, 1, 2)).cpu()
+class QuestionAttention:
+    """Notes some heads' attention from the question's slots alone, as [head, from, to]."""
 
-    def shares(self) -> list[float]:
-        return (self._total / self._total.sum()).tolist()
+    def __init__(self, heads: Sequence[tuple[int, int]], question: range) -> None:
+        self.weights = torch.zeros(len(heads), len(question), question.stop)
+        self.layers = 1 + max(layer for layer, _ in heads)
+        self._heads, self._question = heads, question
+
+    def add(self, layer: int, query: Tensor, keys: Tensor, now: "Pass", scaling: float) -> None:
+        """A head at a time, so that only its rows for the question are ever held."""
+        offset = now.slots.start - self._question.start
+        rows = range(max(0, -offset), len(now.slots))  # those of this pass that are the question's
+        sharing_keys = query.shape[1] // keys.shape[1]
+        for number, (its_layer, head) in enumerate(self._heads):
+            if its_layer == layer and rows:
+                asking, mask = query[0, head, rows.start :], now.mask[rows.start : rows.stop]
+                scores = asking.float() @ keys[0, head // sharing_keys].float().T * scaling + mask
+                noted = self.weights[number, offset + rows.start : offset + rows.stop]
+                noted[:, : now.slots.stop] = scores.softmax(-1).cpu()
 
 
 class KeyValues:
@@ -45,8 +56,8 @@ class KeyValues:
                 self._layers[index][:, :, :kept] = old[:, :, :kept]
         self.capacity = capacity
 
-    def copy_from(self, other: "KeyValues", slots: int) -> None:
-        for index, layer in other._layers.items():
+    def copy_from(self, other: "KeyValues", slots: int, layers: int) -> None:
+        for index, layer in list(other._layers.items())[:layers]:
             self.write(index, range(slots), layer[:1, :, :slots], layer[1:, :, :slots])
 
     def write(self, layer: int, slots: range, keys: Tensor, values: Tensor) -> Tensor:
@@ -66,7 +77,8 @@ class Pass:
     cache: KeyValues
     slots: range
     mask: Tensor  # additive, with the slots' rows repeated for each head that shares its keys
-    totals: AttentionTotals | None = None  # takes note of where these slots attend
+    layers: int | None = None  # where no token is to be predicted, how many layers are needed
+    noted: QuestionAttention | None = None
 
 
 def attend(
@@ -81,10 +93,12 @@ def attend(
     **_: Any,
 ) -> tuple[Tensor, None]:
     cache = shared_pass.cache.write(module.layer_idx, shared_pass.slots, key, value)
+    if shared_pass.noted:
+        shared_pass.noted.add(module.layer_idx, query, cache[:1], shared_pass, scaling)
+    if module.layer_idx + 1 == shared_pass.layers:
+        raise LastLayerError
     # Heads that share keys go through as one long head, so that the keys are fetched once.
     stacked = query.reshape(1, key.shape[1], -1, query.shape[3])
-    if shared_pass.totals:
-        shared_pass.totals.add(stacked, cache[:1], shared_pass.mask, scaling)
     output = torch.nn.functional.scaled_dot_product_attention(
         stacked, cache[:1], cache[1:], shared_pass.mask, scale=scaling
     )

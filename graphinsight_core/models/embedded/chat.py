@@ -2,6 +2,7 @@
 
 import json
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -65,33 +66,28 @@ class ChatFormat:
         lead = list(before[-8:])
         return str(self.tokenizer.decode(lead + tokens)[len(self.tokenizer.decode(lead)) :])
 
-    def reply_tokens(self, reply: str) -> tuple[int, ...]:
-        return _ids(self.literal_tokenizer, reply)
-
-    def by_line(self, prompt: PromptText, shares: Sequence[float]) -> list[float]:
-        """The tokens' shares, added up for each line of the message and what follows it."""
-        singles = [[token] for token in self._encode(prompt.chat, prompt.prefill)]
-        texts = self.tokenizer.decode_batch(singles, skip_special_tokens=False)
-        lines = [0.0]
-        for text, share in zip(texts, shares, strict=True):
-            lines[-1] += share
-            lines += [0.0] * text.count("\n")
-        # The lines are those of `prompt.text`, which has an empty one between two messages.
-        frame, kept = self.frame(tuple(role for role, _ in prompt.chat)), list[float]()
-        for before, (_, content) in zip(frame, prompt.chat, strict=False):
-            lines = lines[before.count("\n") :]
-            kept += [*lines[: content.count("\n") + 1], 0.0]
-            lines = lines[content.count("\n") :]
-        return kept[:-1] + lines[1:]
+    def tokens_of(self, prompt: PromptText, spans: Sequence[tuple[int, int]]) -> list[slice]:
+        """The tokens of each span of a one-message prompt's text, with the mark that follows it."""
+        starts, ends, shift = list[int](), list[int](), -len(self.frame(("user",))[0])
+        for tokenizer, text in self._parts(prompt.chat, prompt.prefill):
+            for start, end in tokenizer.encode(text, add_special_tokens=False).offsets:
+                starts.append(shift + start)
+                ends.append(shift + end)
+            shift += len(text)
+        return [slice(bisect_right(ends, a), bisect_left(starts, b + 1)) for a, b in spans]
 
     def _encode(self, chat: Sequence[Message], prefill: str | None) -> tuple[int, ...]:
         """With None for the prefill, it ends where the last message does."""
+        return tuple(chain.from_iterable(_ids(*part) for part in self._parts(chat, prefill)))
+
+    def _parts(self, chat: Sequence[Message], prefill: str | None) -> list[tuple[Tokenizer, str]]:
+        """The whole text in order, each part with the tokenizer that it needs."""
         texts = [content for _, content in chat] + ([] if prefill is None else [prefill])
-        parts = [*zip(self.frame(tuple(role for role, _ in chat)), texts, strict=False)]
+        framed = [*zip(self.frame(tuple(role for role, _ in chat)), texts, strict=False)]
         if not any(token in text for token in self.special_tokens for text in texts):
-            return _ids(self.tokenizer, "".join(before + text for before, text in parts))
-        encoded = (_ids(self.tokenizer, b) + _ids(self.literal_tokenizer, t) for b, t in parts)
-        return tuple(chain.from_iterable(encoded))
+            return [(self.tokenizer, "".join(before + text for before, text in framed))]
+        tokenizers = self.tokenizer, self.literal_tokenizer
+        return [part for pair in framed for part in zip(tokenizers, pair, strict=True)]
 
     def matcher(self, form: str) -> Any:
         """Follows a reply, and tells which tokens keep it within a JSON Schema."""

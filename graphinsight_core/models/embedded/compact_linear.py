@@ -1,8 +1,4 @@
-"""Float32 matrix products whose weights are held in 16 bits, with nothing rounded.
-
-Publishers ship 16-bit weights, so widening them in memory only doubles what each pass must fetch.
-FBGEMM's kernel widens them in its registers instead.
-"""
+"""Matrix products whose weights are held in 16 bits, laid out once for the processor's kernel."""
 
 import math
 
@@ -14,7 +10,23 @@ from torch import Tensor, nn
 LARGEST_EXPONENT = 15
 
 
+class Bfloat16Linear(nn.Module):
+    """Torch would otherwise rearrange the weights for oneDNN's kernel at every pass."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        self._packed = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), 256)
+        self._bias = None if linear.bias is None else linear.bias.detach()
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        product = torch.ops.mkldnn._linear_pointwise
+        outputs: Tensor = product(inputs, self._packed, self._bias, "none", [], "")
+        return outputs
+
+
 class CompactLinear(nn.Module):
+    """Float32 arithmetic with nothing rounded: FBGEMM widens the weights in its registers."""
+
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
         weight = linear.weight.detach().to(torch.float32, copy=True)
@@ -28,6 +40,10 @@ class CompactLinear(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         outputs: Tensor = torch.ops.quantized.linear_dynamic_fp16(inputs, self._packed)
         return outputs.mul_(self._scale)
+
+
+def has_bfloat16() -> bool:
+    return bool(torch.backends.mkldnn.is_available() and torch.cpu._is_avx512_bf16_supported())
 
 
 def is_available() -> bool:

@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import product
 from pathlib import Path
+from typing import Any
 
 import torch
+from numpy.typing import NDArray
 from transformers import GradientCheckpointingLayer
 
+from graphinsight_core.models.embedded.attention import QuestionAttention
 from graphinsight_core.models.embedded.chat import PromptTokens, common_length
 from graphinsight_core.models.embedded.interruptions import (
     StoppedError,
@@ -29,8 +33,8 @@ MOST_CACHE_BYTES = 3_000_000_000
 class Engine:
     """For one thread at a time."""
 
-    def __init__(self, folder: Path, watch: Watch, device: str) -> None:
-        self._network = load_network(folder, watch, device)
+    def __init__(self, folder: Path, watch: Watch, device: str, precision: str) -> None:
+        self._network = load_network(folder, watch, device, precision)
         self.device = str(self._network.module.device.type)
         saved = 2 * self._network.parameters if self._network.compact else 0
         self._cache_bytes = min(max(saved, LEAST_CACHE_BYTES), MOST_CACHE_BYTES)
@@ -56,29 +60,44 @@ class Engine:
             with torch.inference_mode(), self._stoppable(watch):
                 self._read(self._begun(prompt.shared), prompt.shared, watch)
 
-    def attention(self, prompt: PromptTokens, reply: Sequence[int], watch: Watch) -> list[float]:
-        """A share for each token of the prompt."""
+    def every_head(self) -> list[tuple[int, int]]:
+        """Each as its layer and its number there."""
         if not self._network.packed:
-            raise UnusableModelError("Attention cannot be shown for this model's architecture.")
-        with torch.inference_mode(), self._stoppable(watch):
-            self._read(cache := self._begun(prompt.shared), prompt.shared, watch)
-            assert isinstance(cache, BatchedPrefixCache)
-            watch.on_progress("Following the reply", None)
-            return cache.attention(prompt.own, reply)[: len(prompt)]
+            raise UnusableModelError(
+                "The attention of this model's architecture cannot be read. Choose another model."
+            )
+        config = self._network.module.config
+        return list(product(range(config.num_hidden_layers), range(config.num_attention_heads)))
 
-    def _begun(self, tokens: tuple[int, ...]) -> PrefixCache:
+    def attention(
+        self, prompt: PromptTokens, heads: Sequence[tuple[int, int]], rows: int, watch: Watch
+    ) -> tuple[NDArray[Any], int]:
+        """The heads' attention from the last `rows` tokens, and how many tokens were cached."""
+        noted = QuestionAttention(heads, range(len(prompt))[-min(rows, len(prompt.own)) :])
+        with torch.inference_mode(), self._stoppable(watch):
+            cache = self._begun(prompt.shared, noted.layers)
+            assert isinstance(cache, BatchedPrefixCache)
+            cached = cache.length
+            self._read(cache, prompt.shared, watch)
+            cache.attend(prompt.own, noted)
+        return noted.weights.numpy(), cached
+
+    def _begun(self, tokens: tuple[int, ...], layers: int | None = None) -> PrefixCache:
         """A cache of as many of these tokens as have been read, here or in another description."""
-        if cache := self._caches.pop(tokens, None):
-            return cache
+        module, known = self._network.module, self._caches.pop(tokens, None)
         if not self._network.packed:
-            return PlainPrefixCache(self._network.module)
-        cache = BatchedPrefixCache(self._network.module, len(tokens))
+            return known or PlainPrefixCache(module)
+        layers = layers or module.config.num_hidden_layers
+        if isinstance(known, BatchedPrefixCache) and known.layers >= layers:
+            return known
+        cache = BatchedPrefixCache(module, len(tokens), layers)
         shared = {
             min(common_length(tokens, read), other.length): other
             for read, other in self._caches.items()
+            if isinstance(other, BatchedPrefixCache) and other.layers >= layers
         }
-        if isinstance(nearest := shared.get(max(shared, default=0)), BatchedPrefixCache):
-            cache.start_like(nearest, max(shared))
+        if shared:
+            cache.start_like(shared[max(shared)], max(shared))
         return cache
 
     def _read(self, cache: PrefixCache, tokens: tuple[int, ...], watch: Watch) -> None:

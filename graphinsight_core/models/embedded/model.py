@@ -1,17 +1,21 @@
 """The embedded model as the rest of the program sees it."""
 
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from threading import Lock
+from time import perf_counter
 from typing import TYPE_CHECKING, TypeVar
 
 from graphinsight_core.errors import InputError
+from graphinsight_core.models.embedded import heads
 from graphinsight_core.models.embedded.chat import ChatFormat, read_chat_format
 from graphinsight_core.models.embedded.folder import find_folder, is_complete, own_folder
 from graphinsight_core.models.embedded.interruptions import (
@@ -47,7 +51,7 @@ SUGGESTED_MODELS = {
 SUGGESTED_CONTEXTS = dict(zip(SUGGESTED_MODELS, (8192, 8192, 65_536), strict=True))
 
 REPLIES_PER_TURN = 48
-ATTENDING_TOKENS = 64
+PRECISIONS = ("float32", "bfloat16")
 _DEVICE = re.compile(r"|cpu|mps|(cuda|xpu)(:\d{1,2})?")
 OUT_OF_MEMORY = re.compile("out of memory|not enough memory|can(?:'t|not) allocate memory", re.I)
 
@@ -61,16 +65,34 @@ class EmbeddedModel(Model):
         if not _DEVICE.fullmatch(device):
             raise InputError(f"No device is called {device[:40]!r}: cpu, cuda, cuda:1, mps or xpu.")
         self._name, self._device = name, device
+        self._fixed_precision = os.environ.get("GRAPHINSIGHT_PRECISION", "").strip()
+        if self._fixed_precision not in ("", *PRECISIONS):
+            raise InputError(f"GRAPHINSIGHT_PRECISION is {' or '.join(PRECISIONS)}, or is not set.")
+        self._precision = self._fixed_precision  # if empty, it is chosen when the model is loaded
         self.fallback = ""  # why it runs on the processor after all, if it does
         self._turns = Turns()
         self._reading_chat = Lock()
         self._chat: ChatFormat | None = None
-        self._engine: Engine | None = None
+        # At most one, by its device and precision. The copies of `in_precision` share it.
+        self._engines: dict[tuple[str, str], Engine] = {}
+        self._heads: list[heads.Head] = []
+
+    @property
+    def _engine(self) -> "Engine | None":
+        return self._engines.get((self._device, self._precision))
 
     @property
     def info(self) -> ModelInfo:
-        device = "" if self._engine is None else f" on {self._engine.device}"
-        return ModelInfo(self._name, f"transformers{device}", "float32")
+        engine = self._engine
+        device = "" if engine is None else f" on {engine.device}"
+        return ModelInfo(self._name, f"transformers{device}", self._precision or None)
+
+    def in_precision(self, precision: str | None) -> Model:
+        if precision not in PRECISIONS or precision == self._precision:
+            return self
+        fixed = copy(self)
+        fixed._precision = fixed._fixed_precision = precision
+        return fixed
 
     def measure(self, prompt: PromptText) -> PromptSize:
         # Whatever is wrong with the model's files, `complete` is the one to report it.
@@ -115,29 +137,43 @@ class EmbeddedModel(Model):
                     with self._turns.take(watch, gives_way=True):
                         engine.read_ahead(chat.encode(prompt), watch)
 
-    def attention(self, prompt: PromptText, reply: str, watch: Watch) -> list[float] | None:
-        """The share of a reply's attention on each line of its prompt; None if it was stopped.
+    def find_heads(self, watch: Watch) -> list[heads.Head]:
+        """Calibrate anew. It takes about as long as one description and 20 answers."""
+        chat, engine = self._load(watch)
+        every = engine.every_head()
+        candidates = [head for head in every if head[0] <= heads.DEPTH * every[-1][0]]
+        cases, measured = list(heads.calibration_cases()), []
+        for done, (prompt, evidence) in enumerate(cases):
+            watch.on_progress("Finding the model's retrieval heads, once", done / len(cases))
+            attention, _ = _attention(chat, engine, prompt, candidates, Watch(stop=watch.stop))
+            measured.append((attention, evidence))
+        return heads.fit_heads(candidates, measured)
 
-        It is the mean over layers, heads and the reply's first tokens. Raises InputError.
-        """
-
-        def follow() -> list[float]:
-            chat, engine = self._load(watch)
-            tokens, written = chat.encode(prompt), chat.reply_tokens(reply)[:ATTENDING_TOKENS]
-            return chat.by_line(prompt, engine.attention(tokens, written, watch))
-
-        try:
-            with self._turns.take(watch):
-                return self._on_any_device(follow)
-        except StoppedError:
-            return None
-        except Exception as error:
-            raise InputError(_explain(self._name, error)) from error
+    def _point(self, prompt: PromptText, watch: Watch) -> Completion:
+        """Say how strongly the retrieval heads point at each of the prompt's spans."""
+        chat, engine = self._load(watch)
+        self._heads = self._heads or heads.stored_heads(self._name)
+        if not (self._heads and {head[:2] for head in self._heads} <= {*engine.every_head()}):
+            self._heads = self.find_heads(watch)
+            heads.store_heads(self._name, self._heads)
+        started, which = perf_counter(), [head[:2] for head in self._heads]
+        attention, cached = _attention(chat, engine, prompt, which, watch)
+        shares = heads.log_shares(attention @ [head.weight for head in self._heads])
+        return Completion(
+            "",
+            "done",
+            note=self.fallback,
+            prompt_tokens=chat.measure(prompt).tokens,
+            cached_tokens=cached,
+            reply_tokens=0,
+            seconds=perf_counter() - started,
+            attention=tuple(shares.round(3).tolist()),
+        )
 
     def _complete_batch(
         self, prompts: dict[int, PromptText], watch: Watch
     ) -> dict[int, Completion]:
-        refused: dict[int, Completion] = {}
+        settled: dict[int, Completion] = {}  # those for which nothing is written
         replies: dict[int, Reply] = {}
         ending: Ending = "stopped"
         note = ""
@@ -148,11 +184,13 @@ class EmbeddedModel(Model):
                 check_stop(watch)
                 try:
                     if (refusal := _too_long(prompt, chat.measure(prompt))) is not None:
-                        refused[index] = refusal
+                        settled[index] = refusal
+                    elif prompt.spans:
+                        settled[index] = self._point(prompt, watch)
                     else:
                         replies[index] = Reply(prompt, chat, partial(watch.on_text, index))
                 except UnusableModelError as error:  # its messages or its form; the others go on
-                    refused[index] = Completion("", "error", prompt.prefill, str(error))
+                    settled[index] = Completion("", "error", prompt.prefill, str(error))
             engine.answer(list(replies.values()), watch)
 
         try:
@@ -166,7 +204,7 @@ class EmbeddedModel(Model):
         answered = {
             i: replace(made, note=made.note or self.fallback) for i, made in answered.items()
         }
-        return _unanswered(prompts, ending, note) | refused | answered
+        return _unanswered(prompts, ending, note) | settled | answered
 
     def _on_any_device(self, work: Callable[[], T]) -> T:
         """Call it while holding the turn. If it fails on a GPU, the processor takes over."""
@@ -177,7 +215,7 @@ class EmbeddedModel(Model):
                 raise
             cause = first_line(error)
         self.fallback = f"The GPU ({self._device}) failed, so the processor answers: {cause}."
-        self._device, self._engine = "cpu", None
+        self._device, self._precision = "cpu", self._fixed_precision
         return work()
 
     def _load(self, watch: Watch) -> tuple[ChatFormat, "Engine"]:
@@ -189,11 +227,14 @@ class EmbeddedModel(Model):
             self._chat = _inspect(folder)
             check_stop(watch)
             from graphinsight_core.models.embedded.engine import Engine
-            from graphinsight_core.models.embedded.network import best_device
+            from graphinsight_core.models.embedded.network import best_device, best_precision
 
             self._device = self._device or best_device()
-            self._engine = Engine(folder, watch, self._device)
-        return self._chat, self._engine
+            self._precision = self._precision or best_precision(folder, self._device)
+            if (how := (self._device, self._precision)) not in self._engines:
+                self._engines.clear()
+                self._engines[how] = Engine(folder, watch, *how)
+        return self._chat, self._engines[self._device, self._precision]
 
     def _fetch(self, watch: Watch) -> Path:
         folder = find_folder(self._name)
@@ -227,6 +268,22 @@ def _inspect(folder: Path) -> ChatFormat:
     read_config(folder)
     is_older = not (folder / "tokenizer.json").is_file()
     return read_chat_format(folder, convert_tokenizer(folder) if is_older else None)
+
+
+def _attention(
+    chat: ChatFormat,
+    engine: "Engine",
+    prompt: PromptText,
+    which: Sequence[tuple[int, int]],
+    watch: Watch,
+) -> tuple[heads.Array, int]:
+    """How strongly each of these heads points at each span, and how many tokens were cached."""
+    start = len(prompt.text) - len(prompt.question)
+    *sentences, question = chat.tokens_of(prompt, [*prompt.spans, (start, start)])
+    tokens = chat.encode(prompt)
+    rows = min(heads.QUESTION_TOKENS, len(tokens) - question.start)
+    by_token, cached = engine.attention(tokens, which, rows, watch)
+    return heads.pointing(by_token, sentences), cached
 
 
 def _batches(prompts: Sequence[PromptText]) -> Iterator[list[int]]:

@@ -70,18 +70,34 @@ def best_device() -> str:
     return str(torch.accelerator.current_accelerator(check_available=True) or "cpu")
 
 
-def load_network(folder: Path, watch: Watch, device: str = "cpu") -> Network:
+def best_precision(folder: Path, device: str) -> str:
+    """Bfloat16 where the hardware multiplies it itself and the weights ship in it."""
+    if device == "cpu":
+        is_native = compact_linear.has_bfloat16()
+    else:
+        is_native = device.startswith("cuda") and torch.cuda.is_bf16_supported(False)
+    suits = _survey(folder)[1] == torch.bfloat16 and _can_pack(read_config(folder))
+    return "bfloat16" if is_native and suits else "float32"
+
+
+def load_network(folder: Path, watch: Watch, device: str, precision: str) -> Network:
     config, on_cpu = read_config(folder), device == "cpu"
     torch.zeros(1, device=device)  # fails before the weights are read, if it is going to
     parameters, stored = _survey(folder)
     packed = _can_pack(config)
-    compact = packed and on_cpu and stored != torch.float32 and compact_linear.is_available()
+    dtype = getattr(torch, precision)
+    can_widen = packed and on_cpu and stored != torch.float32 and compact_linear.is_available()
+    widens = can_widen and dtype == torch.float32
+    compact = widens or dtype == torch.bfloat16
     if on_cpu and parameters * (2 if compact else 4) > psutil.virtual_memory().total:
         raise MemoryError
-    module = _read_weights(folder, config, stored if compact else torch.float32, packed)
-    if compact:
-        _compact(module, watch)
-    module.to(device, torch.float32)
+    module = _read_weights(folder, config, stored if widens else dtype, packed)
+    if widens:
+        _compact(module, compact_linear.CompactLinear, watch)
+        module.float()
+    elif compact and packed and on_cpu and compact_linear.has_bfloat16():
+        _compact(module.model, compact_linear.Bfloat16Linear, watch)
+    module.to(device)  # not to bfloat16 as well, which would round the positions' frequencies
     reusable = packed or (not _positions_depend_on_length(config) and continues_from_cache(module))
     return Network(module, parameters, packed, compact, reusable)
 
@@ -142,10 +158,10 @@ def _read_weights(folder: Path, config: Any, dtype: torch.dtype, packed: bool) -
     return module
 
 
-def _compact(module: torch.nn.Module, watch: Watch) -> None:
+def _compact(module: torch.nn.Module, kind: type[torch.nn.Module], watch: Watch) -> None:
     names = [name for name, part in module.named_modules() if isinstance(part, torch.nn.Linear)]
     for done, name in enumerate(names):
         check_stop(watch)
         watch.on_progress("Preparing the model's weights", done / len(names))
         linear: Any = module.get_submodule(name)
-        module.set_submodule(name, compact_linear.CompactLinear(linear))
+        module.set_submodule(name, kind(linear))

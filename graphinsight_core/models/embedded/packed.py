@@ -1,16 +1,17 @@
 """Answers many questions together, over one copy of their description's cache."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from graphinsight_core.models.embedded.attention import (
-    ROWS_PER_PASS,
-    AttentionTotals,
     KeyValues,
+    LastLayerError,
     Pass,
+    QuestionAttention,
 )
 from graphinsight_core.models.embedded.chat import common_length
 from graphinsight_core.models.embedded.reply import Reply
@@ -30,8 +31,9 @@ LONGEST_GUESS = 10
 class BatchedPrefixCache:
     """A description's keys and values, followed by those of the last question asked of it."""
 
-    def __init__(self, module: Any, final_length: int) -> None:
+    def __init__(self, module: Any, final_length: int, layers: int) -> None:
         self.length = 0
+        self.layers = layers  # how many of the network's it fills; an answer needs them all
         self._module = module
         self._cache = KeyValues(final_length + SPARE_SLOTS)
         self._last_question: tuple[int, ...] = ()
@@ -43,13 +45,14 @@ class BatchedPrefixCache:
 
     def start_like(self, other: "BatchedPrefixCache", length: int) -> None:
         """Take over the reading of the tokens with which both descriptions begin."""
-        self._cache.copy_from(other._cache, length)
+        self._cache.copy_from(other._cache, length, self.layers)
         self.length = length
 
     def read(self, tokens: Sequence[int]) -> None:
         tree = TokenTree(self.length)
         tree.add_prompt(tokens)
-        self._predict(tree, range(self.length, len(tree)))
+        with suppress(LastLayerError):
+            self._predict(tree, range(self.length, len(tree)), self.layers)
         self.length = len(tree)
 
     def answer(self, replies: Sequence[Reply]) -> None:
@@ -59,20 +62,18 @@ class BatchedPrefixCache:
         finally:
             self._cache.resize(self.length + SPARE_SLOTS)
 
-    def attention(self, own: Sequence[int], reply: Sequence[int]) -> list[float]:
-        """The share of attention that each token got, while the reply's tokens were chosen."""
+    def attend(self, own: Sequence[int], noted: QuestionAttention) -> None:
+        """Read the rest of a prompt, as far up the network as the heads that are noted."""
         self._last_question = ()
         tree = TokenTree(self.length)
-        tree.add_prompt([*own, *reply[:-1]])
-        totals, first = AttentionTotals(len(tree)), self.length + len(own) - 1
+        tree.add_prompt(own)
         try:
-            for start in range(self.length, first, TOKENS_PER_PASS):
-                self._predict(tree, range(start, min(first, start + TOKENS_PER_PASS)))
-            for start in range(first, len(tree), ROWS_PER_PASS):
-                self._predict(tree, range(start, min(len(tree), start + ROWS_PER_PASS)), totals)
+            for start in range(self.length, len(tree), TOKENS_PER_PASS):
+                slots = range(start, min(len(tree), start + TOKENS_PER_PASS))
+                with suppress(LastLayerError):
+                    self._predict(tree, slots, noted.layers, noted)
         finally:
             self._cache.resize(self.length + SPARE_SLOTS)
-        return totals.shares()
 
     def _answer_together(self, replies: Sequence[Reply]) -> None:
         # The first question's slots follow the description's directly, as the last one's did.
@@ -105,13 +106,17 @@ class BatchedPrefixCache:
         return echo([*reply.prompt_tokens.own, *reply.tokens], count) if count > 0 else ()
 
     def _predict(
-        self, tree: TokenTree, slots: range, totals: AttentionTotals | None = None
+        self,
+        tree: TokenTree,
+        slots: range,
+        layers: int | None = None,
+        noted: QuestionAttention | None = None,
     ) -> dict[int, Tensor]:
         """Fill these slots of the cache, and score the tokens that may follow each open end."""
         if slots.stop > self._cache.capacity:
             self._cache.resize(len(tree) + SPARE_SLOTS)
         config, device = self._module.config, self._module.device
-        mask = torch.zeros(len(slots), slots.stop, dtype=torch.float32)
+        mask = torch.zeros(len(slots), slots.stop, dtype=self._module.dtype)
         mask.masked_fill_(torch.from_numpy(~tree.visibility(slots)), -torch.inf)
         mask = mask.to(device).repeat(config.num_attention_heads // config.num_key_value_heads, 1)
         wanted = [slot for slot in slots if slot in tree.open_ends]
@@ -121,9 +126,9 @@ class BatchedPrefixCache:
             position_ids=torch.tensor([[tree.position(slot) for slot in slots]], device=device),
             use_cache=False,
             logits_to_keep=torch.tensor(rows, dtype=torch.long, device=device),
-            shared_pass=Pass(self._cache, slots, mask, totals),
+            shared_pass=Pass(self._cache, slots, mask, layers, noted),
         )
-        return dict(zip(wanted, output.logits[0], strict=True))
+        return dict(zip(wanted, output.logits[0].float(), strict=True))
 
 
 def _advance(reply: Reply, tip: int, tree: TokenTree, logits: dict[int, Tensor]) -> int:

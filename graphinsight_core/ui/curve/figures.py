@@ -1,6 +1,6 @@
 """Measured curves as figures."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from html import escape
 
@@ -82,6 +82,21 @@ def models_figure(measurements: Sequence[Measurement]) -> go.Figure:
         for number, made in enumerate(measurements)
     ]
     return with_data(_over_references(traces, "Accuracy, with 95% interval"), _table(measurements))
+
+
+def found_figure(compared: Mapping[str, Measurement]) -> go.Figure:
+    """What the heads found comes first, and has a chance line of its own."""
+    found, answered, *_ = compared.values()
+    traces = [
+        _series(label, made.bins, [each.accuracy for each in made.bins], number)
+        for number, (label, made) in enumerate(compared.items())
+    ]
+    figure = _over_references(traces, "Found, or answered rightly", answered.chance)
+    line = {"color": series_look(0)["color"], "dash": "dot"}
+    name = f"Found by chance ({found.chance:.2f})"
+    figure.add_scatter(x=[0, 1], y=[found.chance] * 2, name=name, mode="lines", line=line)
+    parts = (_table([made]).assign(line=label) for label, made in compared.items())
+    return with_data(figure, pd.concat(parts))
 
 
 def lengths_figure(measurements: Sequence[Measurement]) -> go.Figure:

@@ -12,9 +12,12 @@ from graphinsight_core.datasets.probes import (
 )
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.curves import (
+    FOUND,
     best_measurements,
+    compared_in_words,
     measured_models,
     probe_in_words,
+    probe_with_heads,
     results,
     under_method,
 )
@@ -31,10 +34,16 @@ from graphinsight_core.evaluation.probing import (
 )
 from graphinsight_core.evaluation.runs import Runner, check_model, check_turn
 from graphinsight_core.methods.curve import length_gap
+from graphinsight_core.methods.reread import NO_ATTENTION
 from graphinsight_core.methods.table import METHODS
 from graphinsight_core.models.protocol import short_name
 from graphinsight_core.store.runs import Run
-from graphinsight_core.ui.curve.figures import curve_figure, lengths_figure, models_figure
+from graphinsight_core.ui.curve.figures import (
+    curve_figure,
+    found_figure,
+    lengths_figure,
+    models_figure,
+)
 from graphinsight_core.ui.shared.address import open_tab
 from graphinsight_core.ui.shared.charts import draw, draw_tall
 from graphinsight_core.ui.shared.markup import literal, shortened, tag
@@ -167,12 +176,15 @@ def results_view(run: Run, workspace: Workspace) -> str:
         remark = st.container()
         _apply_button(made, workspace)
     headline, finding = made.headline, made.finding
-    plot, tab = open_tab("plot", ["Curve", "By length", "Models"])
+    plots = ["Curve", "By length", "Models"]
+    plot, tab = open_tab("plot", ["Found", *plots] if found.compared else [*plots, "Found"])
     with tab:
         if plot == "By length":
             if len(rows := _by_length(run, made)) > 1:
                 headline = _lengths_headline(rows)
                 finding = " ".join(f"{row.edges:,} edges: {_in_brief(row)}." for row in rows)
+        elif plot == "Found":
+            headline, finding = _found(run, made) or (headline, finding)
         elif plot == "Models":
             lines = _by_model(run, made)
             finding = " ".join(f"{short_name(each.model)}: {_in_brief(each)}." for each in lines)
@@ -183,7 +195,7 @@ def results_view(run: Run, workspace: Workspace) -> str:
     remark.html(tag("div", "remark text", finding if run.finished else f"So far: {finding}"))
     if not run.finished or len(made.observations) < FEWEST_QUESTIONS:
         return ""
-    return headline + under_method(run)
+    return headline if plot == "Found" else headline + under_method(run)
 
 
 def _in_brief(made: Measurement) -> str:
@@ -237,6 +249,29 @@ def _by_length(run: Run, made: Measurement) -> list[Measurement]:
     more = " Measure other lengths to add rows." if len(rows) == 1 else ""
     st.caption(f"Recall is {value}, and chance is {made.chance:.2f}.{more}")
     return rows
+
+
+def _found(run: Run, made: Measurement) -> tuple[str, str] | None:
+    """Draws what the heads found against what was answered. Gives a headline and a finding."""
+    probe = run if results(run).compared else probe_with_heads(run.store, made.model)
+    if probe is None:
+        advice = "To see what this model's heads find, measure it with the method Reread."
+        st.info(advice if run.model.engine.startswith("transformers") else NO_ATTENTION)
+        return None
+    by_length = results(probe).compared
+    compared = by_length[min(by_length, key=lambda edges: length_gap(edges, made.edges))]
+    draw_tall(found_figure(compared), "What the heads found, against what was answered.")
+    st.caption(
+        literal(
+            f"From “{probe.name}”. A fact is found if the model's retrieval heads pick its "
+            "sentence; that is a pointer, and no proof that it was used. Raw order answers from "
+            "the whole text, Reread from the picks, and Name match from as many picked by code."
+        )
+    )
+    found, whole = compared[FOUND], compared.get(METHODS["raw"].label)
+    is_ahead = whole and found.accuracy.low > whole.accuracy.high
+    does = "finds facts that it fails to say" if is_ahead else "finds no more facts than it says"
+    return f"{short_name(made.model)} {does}", compared_in_words(compared)
 
 
 def _by_model(run: Run, made: Measurement) -> list[Measurement]:

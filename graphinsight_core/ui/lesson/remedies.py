@@ -5,28 +5,30 @@ from collections.abc import Sequence
 import networkx as nx
 import numpy as np
 
-from graphinsight_core.analysis.curves import wilson
+from graphinsight_core.encodings.lines import sentence
 from graphinsight_core.encodings.table import ENCODINGS
+from graphinsight_core.evaluation.attention import recorded_attention
+from graphinsight_core.evaluation.curves import FOUND, results
 from graphinsight_core.evaluation.replay import load_trial, recorded_trial
-from graphinsight_core.evaluation.trials import Case, Trial
+from graphinsight_core.evaluation.trials import Case
 from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.graphs.graph import Edge, Graph
 from graphinsight_core.graphs.importance import rank_nodes
 from graphinsight_core.methods.layout import lay_out
 from graphinsight_core.methods.prompts import description
 from graphinsight_core.methods.settings import MethodSettings
-from graphinsight_core.methods.table import LOOKUP, METHODS, with_encoding
+from graphinsight_core.methods.table import LOOKUP, METHODS, REREAD, with_encoding
 from graphinsight_core.run_settings import SWEEPS
 from graphinsight_core.store.recordings import COMPOSITE_RUN, MICRO_RUN, RETRIEVAL_RUN
 from graphinsight_core.store.table import trial_table
 from graphinsight_core.tasks.answers import write_answer
-from graphinsight_core.tasks.query import PIECE_SENTENCES
 from graphinsight_core.ui.lesson.material import (
     CAPABLE,
     CAPABLE_CURVE,
     SMALL,
     SMALL_CURVE,
     Contest,
+    accuracy,
     cost_in_words,
     credit,
     curve_of,
@@ -163,60 +165,49 @@ def encoding() -> Scene:
     )
 
 
-def _whole_and_in_pieces(probe: str, among: str) -> list[Score]:
-    def score(name: str, label: str) -> Score:
-        table = trial_table(recording(name)).query(f"edges == edges.max() and {among}")
-        cost = cost_in_words(table.steps.mean(), (table.prompt_tokens + table.reply_tokens).mean())
-        return Score(f"{label} ({len(table)} asked)", wilson(list(table.exact == 1)), cost)
-
-    return [score(probe, "All at once"), score(f"{probe}-scan", "In pieces")]
-
-
-def pieces() -> Scene:
-    whole, scanned = small = _whole_and_in_pieces(SMALL_CURVE, "0.2 <= position < 0.8")
-    lists, scanned_lists = capable = _whole_and_in_pieces(CAPABLE_CURVE, "steps > 0")
-    groups = {
-        f"{SMALL}, on weights in the middle": small,
-        f"{CAPABLE}, on lists of neighbours": capable,
-    }
-    run = recording(f"{SMALL_CURVE}-scan")
-    table = trial_table(run).query("exact == 1 and 0.4 < position < 0.6")
+def reread() -> Scene:
+    run = recording(f"{SMALL_CURVE}-{REREAD}")
+    (compared,) = results(run).compared.values()
+    found, again, whole, control = (accuracy(made) for made in compared.values())
+    table = trial_table(run).query("0.2 <= position < 0.8")
+    ours = table.query(f"method == '{REREAD}'")
+    missed = table.query("method == 'raw' and exact == 0").question
+    trial = load_trial(run, ours[ours.question.isin(missed)].query("exact == 1").index[0])
+    attention = recorded_attention(trial)
+    assert attention, "its heads were asked"
+    cost = cost_in_words(ours.steps.mean(), (ours.prompt_tokens + ours.reply_tokens).mean())
+    shown = [
+        Score("From the whole text", whole),
+        Score("From its heads' picks", again, cost),
+        Score("From picks by name", control),
+    ]
     return Scene(
-        f"A short text has no middle to lose. So we cut the text into pieces of {PIECE_SENTENCES} "
-        "sentences, and put the question to every piece. The sentences that state one of its "
-        "answers are read again, until one answer is left.",
+        "A model has hundreds of attention heads, which each look back over the text in their own "
+        "way. A few point at the sentence that a question needs. We let those pick a few "
+        "sentences, and ask again with only these.",
         nearest_share(
-            f"The small model got {whole.right.mean:.0%} of the middle. And in pieces?",
-            (0.3, 0.6, 0.9),
-            scanned.right.mean,
+            f"The small model gets {whole.mean:.0%} of the middle right. How often do its heads "
+            "pick the right sentence there?",
+            (0.2, 0.5, 0.9),
+            found.mean,
         ),
-        seen=_knock_out(load_trial(run, table.index[0])) + scores(groups),
-        explained=paragraphs(
-            f"It gets {scanned.right.mean:.0%}. This is real reading: no code looks for the asked "
-            "nodes, and the model sees every sentence. The capable model's lists go from "
-            f"{lists.right.mean:.0%} to {scanned_lists.right.mean:.0%}.",
-            f"It is the most expensive remedy: {scanned.cost} for one question, against "
-            f"{whole.cost}.",
-        ),
-        credit=credit(SMALL_CURVE, CAPABLE_CURVE),
-    )
-
-
-def _knock_out(trial: Trial) -> str:
-    """Each piece's answer, with the one that holds the fact lit."""
-    rounds: dict[str, list[str]] = {"Each piece's answer": [], "Read again": []}
-    for step in trial.attempt.exchanges:
-        holds_it = any(
-            set(line.edges) & {*trial.question.evidence} for line in step.prompt.piece.lines()
+        seen=scores({f"{SMALL}, on {len(ours)} weights in the middle": shown})
+        + tag("div", "quiet", "One picked case. Of the whole text, the heads chose:")
+        + box(
+            "sheet",
+            *(tag("div", "lit", sentence(trial.graph.edges[n])) for n in sorted(attention.picked)),
         )
-        said = "?" if step.answer is None else write_answer(step.answer)
-        chips = rounds["Read again" if step.prompt.query.picked else "Each piece's answer"]
-        chips.append(tag("span", "chip lit" if holds_it else "chip", said))
-    rows = (tag("div", "quiet", name) + box("chips", *chips) for name, chips in rounds.items())
-    label = (
-        f"A picked case. The shaded piece holds the fact, whose weight is {trial.question.truth}."
+        + reply(trial, "Its answer from the picks"),
+        explained=paragraphs(
+            f"They pick it {found.mean:.0%} of the time (95% interval {found.low:.0%} to "
+            f"{found.high:.0%}), where chance is {compared[FOUND].chance:.0%}. So the model finds "
+            f"the fact, and then fails to say it. From the picks it gets {again.mean:.0%} right, "
+            "and no code looks for the asked nodes.",
+            f"The heads may only be matching names: if code does that instead, it gets "
+            f"{control.mean:.0%}. And only a model that we run ourselves shows its attention.",
+        ),
+        credit=credit(run.name),
     )
-    return heading_html(label, trial.verdict) + "".join(rows)
 
 
 def retrieval() -> Scene:

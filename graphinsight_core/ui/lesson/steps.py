@@ -20,7 +20,7 @@ _RECAP = {
     "Reorder": "Free, but some facts must stand in the middle, and here it gave no gain.",
     "Rewrite": "Puts what belongs together in one place. It changes the length, and needs a model "
     "that can use it.",
-    "Read in pieces": "Wins the middle back, for many more calls.",
+    "Reread": "The model's own attention finds the fact, for one more call.",
     "Retrieve": "Cheap and strong, but code does the finding. It is no better reading.",
 }
 _QUIZ = (
@@ -37,11 +37,11 @@ _QUIZ = (
         "If the search alone scores as much, the model has only copied.",
     ),
     (
-        "Any fact may be asked for, no code can tell which, and cost is no object. What helps?",
-        ("Reading in pieces", "Reordering", "Retrieval"),
+        "Any fact may be asked for, and no code can tell which sentence holds it. What helps?",
+        ("Rereading", "Reordering", "Retrieval"),
         0,
         "Reordering always leaves some facts in the middle, and retrieval needs code that can find "
-        "them. In pieces, every fact is near an end.",
+        "them. In rereading, the model itself picks the sentences.",
     ),
 )
 
@@ -78,7 +78,7 @@ STEPS = {
     "pagerank": Step("Which nodes matter: PageRank", remedies.pagerank),
     "order": Step("Remedy 1: reorder", remedies.order),
     "encoding": Step("Remedy 2: rewrite", remedies.encoding),
-    "pieces": Step("Remedy 3: read in pieces", remedies.pieces),
+    "pieces": Step("Remedy 3: reread a piece", remedies.reread),
     "retrieval": Step("Remedy 4: retrieve", remedies.retrieval),
     "lookup": Step("Looking up is not reading", remedies.lookup),
     "agent": Step("Hard questions, in easy steps", remedies.agent),

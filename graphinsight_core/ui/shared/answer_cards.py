@@ -4,10 +4,16 @@ from collections.abc import Collection, Mapping, Sequence
 
 import streamlit as st
 
-from graphinsight_core.evaluation.attention import Attention, AttentionJob, described_step
+from graphinsight_core.evaluation.attention import (
+    Attention,
+    AttentionJob,
+    can_point,
+    recorded_attention,
+)
 from graphinsight_core.evaluation.trials import Trial
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.methods.layout import Layout, Method
+from graphinsight_core.methods.reread import NO_ATTENTION
 from graphinsight_core.models.protocol import Model, without_folders
 from graphinsight_core.tasks.questions import Question
 from graphinsight_core.ui.shared.answer_html import (
@@ -21,15 +27,15 @@ from graphinsight_core.ui.shared.answer_html import (
     steps_html,
     trial_facts_html,
 )
-from graphinsight_core.ui.shared.layout_views import strip_of
-from graphinsight_core.ui.shared.markup import facts_html, literal, plain_errors, tag
+from graphinsight_core.ui.shared.layout_views import encoded_html, strip_of
+from graphinsight_core.ui.shared.markup import facts_html, literal, plain_errors
 from graphinsight_core.ui.shared.progress import follow_job
 from graphinsight_core.ui.shared.visitor import find_job, start_job
 
 _JOB = "attention_job"
 _CAUTION = (
-    "Attention is a clue, and no proof: a model can attend to a sentence and still misread it, or "
-    "use one that it barely attends to. It is averaged over layers, heads and the reply's tokens."
+    "A bar's height is its sentence's share of the retrieval heads' attention. Attention is a "
+    "pointer, and no proof: a model can use a sentence that these heads pass over."
 )
 
 
@@ -101,13 +107,21 @@ def _prompt_panel(trial: Trial, key: str) -> None:
 
 
 def attention_view(model: Model | None, trials: Sequence[Trial]) -> None:
-    """For answers to one question. Only the embedded model that gave them can show it."""
-    if model is None or "attention" not in model.abilities:
-        return
+    """For answers to one question. Unless it was recorded, their own model has to show it."""
+    found = [each for each in map(recorded_attention, trials) if each]
+    if model is not None:
+        found += _asked_for(model, [trial for trial in trials if can_point(trial)])
+    if found:
+        _draw_attention(found)
+
+
+def _asked_for(model: Model, trials: Sequence[Trial]) -> Sequence[Attention]:
     name = without_folders(model.info.name)
-    trials = [t for t in trials if described_step(t) and without_folders(t.model.name) == name]
-    if not trials:
-        return
+    if trials and "attention" not in model.abilities:
+        st.caption(NO_ATTENTION)
+        return []
+    if not (trials := [each for each in trials if without_folders(each.model.name) == name]):
+        return []
     subject = (name, *_replies(trials))
     job = find_job(AttentionJob, subject)
     if (earlier := st.session_state.get(_JOB)) and earlier is not job:
@@ -116,15 +130,16 @@ def attention_view(model: Model | None, trials: Sequence[Trial]) -> None:
     if job and job.running:
         follow_job(job, lambda: (job.activity[1] or 0.0, job.activity[0]), key="attention")
     elif job and job.results:
-        _draw_attention(job.results)
+        return job.results
     else:
-        about = "Has the model read each prompt and reply again, and shows where it looked."
+        about = "Shows which sentences the model's retrieval heads pick for this question."
         if st.button("Show attention", icon=":material/visibility:", help=about):
             with plain_errors():
                 start_job(AttentionJob, subject, lambda: AttentionJob(model, trials))
                 st.rerun()
         if job and job.problem:
             st.error(literal(job.problem))
+    return []
 
 
 def _replies(trials: Sequence[Trial]) -> list[tuple[str, str]]:
@@ -133,22 +148,16 @@ def _replies(trials: Sequence[Trial]) -> list[tuple[str, str]]:
 
 
 def _draw_attention(found: Sequence[Attention]) -> None:
-    st.subheader("Where the model's attention went", anchor=False)
-    st.html(tag("div", "quiet", "Here a bar's height is its sentence's share of the attention."))
+    st.subheader("Did the model find the fact?", anchor=False)
     by_label = {each.trial.layout.method.label: each for each in found}
+    for column, (label, each) in zip(st.columns(len(by_label)), by_label.items(), strict=True):
+        picked = f"Its heads picked {len(each.picked):,} of {len(each.shares):,} sentences:"
+        said = facts_html({label: f"{each.finding} {picked}"})
+        column.html(said + encoded_html(each.trial.layout, each.picked))
     strip_of(
         {label: each.trial.layout for label, each in by_label.items()},
         found[0].trial.question.evidence,
         "Evidence",
-        attention=[each.sentences for each in by_label.values()],
+        attention=[each.shares for each in by_label.values()],
     ).mount("attention_strip")
-    st.html(facts_html({label: _in_words(each) for label, each in by_label.items()}))
     st.caption(_CAUTION)
-
-
-def _in_words(attention: Attention) -> str:
-    trial = attention.trial
-    share = len(trial.question.evidence) / len(attention.sentences)
-    parts = [f"{attention.on_evidence:.1%} on the evidence, which is {share:.1%} of the sentences"]
-    parts += [f"{attention.facts:.1%} on the retrieved facts"] * bool(attention.facts)
-    return "; ".join(parts) + f" (in step {attention.step})" * bool(trial.attempt.plan)

@@ -183,10 +183,14 @@ def step_question(step: Exchange) -> str:
     if query.picked:
         numbers = ", ".join(str(at + 1) for at in query.picked)
         text = f"Of sentence{'s' if query.picked[1:] else ''} {numbers}: {text}"
+    if query.points:
+        return f"Where do the heads point? {text}"
     return f"Second turn: {text}" if step.prompt.is_second_turn else text
 
 
 def _step(number: int, step: Exchange) -> str:
+    if step.prompt.query.points:
+        return tag("div", "text", f"{number}. {step_question(step)}")
     read = "nothing" if step.answer is None else write_answer(step.answer)
     retrieved = (
         f"; {counted(len(step.prompt.facts.edges), 'edge')} retrieved"

@@ -87,6 +87,10 @@ def diagnosis_html(diagnosis: Diagnosis, trial: Trial) -> str:
     ):
         meaning += " A yes or a no can flip by luck, so trust a tally more than one case."
     rows = "".join(_row(*counted) for counted in Counter(diagnosis.outcomes).items())
+    changes = "New weight in the sentence read instead", "Control: new weight in another sentence"
+    for change, followed in zip(changes, diagnosis.followed or (), strict=False):
+        result = "The answer follows it" if followed else "The answer does not follow it"
+        rows += f"<tr><td>{change}</td><td>{result}</td></tr>"
     return (
         f'<div class="gi-diagnosis">{tag("div", "question", label)}{tag("div", "text", meaning)}'
         f'<table class="gi-table">{rows}</table>'
