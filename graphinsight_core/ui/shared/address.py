@@ -179,7 +179,13 @@ def control(name: str, value: T, take: Callable[[T], None], limits: Any = None) 
         replaced += 1
         key = f"{name}_{replaced}"
     controls[name] = replaced, limits
-    return {"key": key, "on_change": lambda: take(st.session_state[key])}
+
+    def changed() -> None:
+        # A request that was already on its way may still bring a replaced widget's old value.
+        if controls[name][0] == replaced or st.session_state[key] != value:
+            take(st.session_state[key])
+
+    return {"key": key, "on_change": changed}
 
 
 def scoped(key: str, subject: str) -> str:
