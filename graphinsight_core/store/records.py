@@ -58,6 +58,8 @@ class GraphRecord(Record):
     importance: tuple[float, ...] = field(default=(), metadata=OPTIONAL)  # by the user's measure
     relations: tuple[str | None, ...] = field(default=(), metadata=OPTIONAL)  # of each edge
     types: tuple[str, ...] = field(default=(), metadata=OPTIONAL)  # of each node
+    descriptions: tuple[str, ...] = field(default=(), metadata=OPTIONAL)  # of each node
+    edge_descriptions: tuple[str, ...] = field(default=(), metadata=OPTIONAL)
 
 
 @dataclass(frozen=True)
@@ -267,22 +269,32 @@ def _adapter(kind: Any) -> Any:
 
 def record_graph(graph: Graph, recipe: Recipe | None = None) -> GraphRecord:
     relations = tuple(edge.relation for edge in graph.edges) if graph.relations else ()
-    edges = tuple(edge[:] for edge in graph.edges) if relations else graph.edges
+    has_words = relations or graph.edge_descriptions
+    edges = tuple(edge[:] for edge in graph.edges) if has_words else graph.edges
     plain = (without_folders(graph.name), graph.directed, graph.nodes, edges)
     return GraphRecord(
-        *plain, recipe, relations=relations, types=graph.types, importance=graph.importance
+        *plain,
+        recipe,
+        relations=relations,
+        types=graph.types,
+        importance=graph.importance,
+        descriptions=graph.descriptions,
+        edge_descriptions=graph.edge_descriptions,
     )
 
 
 def restore_graph(record: GraphRecord) -> Graph:
     related = zip(record.edges, record.relations or repeat(None), strict=False)
     edges = tuple(Edge(*edge, relation) for edge, relation in related)
+    if record.edge_descriptions:
+        edges = tuple(map(Edge.described, edges, record.edge_descriptions))
     return Graph(
         record.nodes,
         edges,
         record.directed,
         record.name,
         record.types,
+        record.descriptions,
         importance=record.importance,
     )
 

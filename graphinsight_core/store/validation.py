@@ -79,6 +79,8 @@ def _check_graph(graph: GraphRecord) -> None:
     )
     require(len(graph.relations) in (0, len(graph.edges)), "a graph lacks some of its relations")
     require(len(graph.types) in (0, len(graph.nodes)), "a graph lacks some of its nodes' types")
+    for texts, parts in ((graph.descriptions, graph.nodes), (graph.edge_descriptions, graph.edges)):
+        require(len(texts) in (0, len(parts)), "a graph lacks some of its descriptions")
 
 
 def _check_query(query: QueryRecord, tasks: Mapping[str, Task]) -> Task:

@@ -15,6 +15,7 @@ from graphinsight_core.store.imports import import_run
 from graphinsight_core.store.runs import get_run
 from tests.fakes import ScriptedModel
 from tests.mock_server import MockServer
+from tests.readers.helpers import graphrag_index
 
 TESTS = Path(__file__).parent.parent
 LABELLED = TESTS / "fixtures" / "labelled"
@@ -102,3 +103,30 @@ def test_an_export_of_version_2_still_opens(store):
         trial = load_trial(import_run(store, file), 0)
     assert (trial.graph.edges[0].relation, trial.graph.types) == ("eats", ("mammal", ""))
     assert (trial.layout.method.key, trial.question.truth) == ("raw@turtle", "perch")
+
+
+def test_a_graphrag_folders_descriptions_reach_the_store_an_export_and_an_import(
+    command, store, tmp_path
+):
+    (folder := tmp_path / "output").mkdir()
+    for name, content in graphrag_index().items():
+        (folder / name).write_bytes(content)
+    assert "Node description: description" in command("inspect", str(folder))
+    assert "Skelda" not in command("describe", str(folder), "--no-description")
+    asked = ("--tasks", "degree", "--questions", "1", "--methods", "graphinsight")
+    command("bench", "index", "--file", str(folder), *asked)
+    exported = command("export", "index")
+    for run in (get_run(store, "index"), import_run(store, io.BytesIO(exported.encode()))):
+        graph = load_trial(run, 0).graph
+        assert graph.description_of("IRA VOSS") == "A ferry captain, born in Skelda."
+        assert graph.edges[3].description == "Ira Voss lives in Port Elva."
+    header, _, trials = exported.partition("\n")
+    damaged = header.replace('"A market in January."', '"A market", "in January."', 1)
+    with pytest.raises(gi.InputError, match="lacks some of its descriptions"):
+        import_run(store, io.BytesIO(f"{damaged}\n{trials}".encode()))
+
+
+def test_a_question_about_a_file_names_its_flags(command):
+    file = str(TESTS / "fixtures" / "pipelines" / "first_row.csv")
+    assert "--header or --no-header" in command("inspect", file, status=2)
+    assert "6 edges" in command("inspect", file, "--no-header")
