@@ -41,6 +41,7 @@ def test_triples_ten_questions_two_encodings_and_a_wrong_answers_facts(visit, ap
     upload(page, "river.csv", (LABELLED / "head_tail.csv").read_text())
     expect(page.get_by_text("eats, lives_in, nests_in, shades")).to_be_visible()
     start_run(page, my_questions_in_two_encodings)
+    page.get_by_role("tab", name="Which is better?").click()
     expect(page.get_by_text("for each order in each encoding")).to_be_visible()
     go(page, "Errors")
     (card,) = cards(page)

@@ -193,7 +193,7 @@ def test_names_and_replies_made_of_markup_stay_text_on_every_page(visit, app, mo
 
     start_run(page, on_my_graph)
     button(page, "Details").click()
-    assert_plain(page, "One given graph")
+    assert_plain(page, "Own graphs")
     page.keyboard.press("Escape")
     go(page, "Errors")
     choose(page, "Task", "Neighbours")

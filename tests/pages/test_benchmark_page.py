@@ -44,6 +44,11 @@ def text(app):
     return " ".join(element.proto.body for element in app.get("html"))
 
 
+def is_drawn(app, view):
+    """Two runs are compared in tables, and every other view has a figure."""
+    return bool(app.dataframe if view == "Another run" else app.get("plotly_chart"))
+
+
 def wait_for_runs(app, store):
     deadline = time.monotonic() + 60
     while any(run.running for run in list_runs(store)):
@@ -71,7 +76,7 @@ def test_it_opens_on_a_recording_and_two_clicks_give_ones_own_results(store):
         ({"methods": ABLATION_METHODS, "sweeps": ("ratio",)}, set()),
         (
             {"methods": ("al",), "tasks": ("node_count",), "graph": example_graph("paper")},
-            {"Graph size", "Ablation", "Agent", "Sweeps", "Retrieval"},
+            {"Graph size", "Ablation", "Agent", "Sweeps", "Retrieval", "Another run"},
         ),
     ],
 )
@@ -80,7 +85,7 @@ def test_every_view_draws_or_says_what_it_needs(store, changes, undrawn):
     finished_run(store, **changes)
     for view in VIEWS:
         app = visit(view=view)
-        assert bool(app.info) == (view in undrawn) != bool(app.get("plotly_chart")), view
+        assert bool(app.info) == (view in undrawn) != is_drawn(app, view), view
 
 
 def test_until_there_is_an_answer_it_shows_the_paper(store):
@@ -98,7 +103,7 @@ def test_every_view_copes_with_a_run_that_has_barely_begun(store):
     assert answer_run(create_run(store, "a", settings, whole.model), model).done > 0
     for view in VIEWS:
         app = visit(view=view)
-        assert app.info or app.get("plotly_chart"), view
+        assert app.info or is_drawn(app, view), view
 
 
 def test_the_link_and_the_picker_choose_the_run(store):
