@@ -132,8 +132,9 @@ def means_figure(
     figure.update_layout({f"{value}axis_range": [-0.04, 1.04]})
     # The panels share one y axis, and each is titled by its value alone.
     figure.update_traces(yaxis="y").update_xaxes(anchor="y")
-    for extra in list(figure.select_yaxes())[1:]:
-        figure.layout.pop(extra.plotly_name)
+    layout = figure.to_dict()["layout"]
+    extra_axes = {key for key in layout if key.startswith("yaxis")} - {"yaxis"}
+    figure = go.Figure(figure.data, {key: layout[key] for key in layout.keys() - extra_axes})
     for title in figure.layout.annotations:
         title.text = f"<b>{escape(title.text.partition('=')[2])}</b>"
     return finished(figure, table)
