@@ -38,7 +38,6 @@ Item = str | float | tuple[str, str]
 PlainAnswer = bool | int | float | str | tuple[str, ...] | tuple[tuple[str, str], ...]
 Ruling = Literal["", "right", "wrong", "unscored"]
 RULINGS: dict[Ruling, bool | None] = {"right": True, "wrong": False, "unscored": None}
-_GIVEN_FIELDS = ("id", "task", "prompt", "logged", "written_truth", "columns")  # of a sample
 T = TypeVar("T")
 
 
@@ -267,19 +266,22 @@ def _adapter(kind: Any) -> Any:
     return TypeAdapter(kind)
 
 
+def _converted(source: object, kind: type[T], **given: Any) -> T:
+    """A record from its live form, or the reverse. Fields not `given` are copied by name."""
+    values, names = vars(source), cast(Any, kind).__dataclass_fields__
+    return kind(**{name: values[name] for name in names if name in values} | given)
+
+
 def record_graph(graph: Graph, recipe: Recipe | None = None) -> GraphRecord:
-    relations = tuple(edge.relation for edge in graph.edges) if graph.relations else ()
-    has_words = relations or graph.edge_descriptions
-    edges = tuple(edge[:] for edge in graph.edges) if has_words else graph.edges
-    plain = (without_folders(graph.name), graph.directed, graph.nodes, edges)
-    return GraphRecord(
-        *plain,
-        recipe,
-        relations=relations,
-        types=graph.types,
-        importance=graph.importance,
-        descriptions=graph.descriptions,
+    is_labelled = graph.relations or graph.edge_descriptions
+    return _converted(
+        graph,
+        GraphRecord,
+        name=without_folders(graph.name),
+        edges=tuple(edge[:] for edge in graph.edges) if is_labelled else graph.edges,
+        relations=tuple(edge.relation for edge in graph.edges) if graph.relations else (),
         edge_descriptions=graph.edge_descriptions,
+        recipe=recipe,
     )
 
 
@@ -288,15 +290,7 @@ def restore_graph(record: GraphRecord) -> Graph:
     edges = tuple(Edge(*edge, relation) for edge, relation in related)
     if record.edge_descriptions:
         edges = tuple(map(Edge.described, edges, record.edge_descriptions))
-    return Graph(
-        record.nodes,
-        edges,
-        record.directed,
-        record.name,
-        record.types,
-        record.descriptions,
-        importance=record.importance,
-    )
+    return _converted(record, Graph, edges=edges)
 
 
 def restore_layout(
@@ -322,7 +316,9 @@ def _laid_out(
 
 def record_sample(graph: int, sample: Sample) -> SampleRecord:
     question = sample.question
-    return SampleRecord(
+    return _converted(
+        sample,
+        SampleRecord,
         graph=graph,
         query=record_query(question.query),
         truth=record_answer(question.truth),
@@ -330,17 +326,14 @@ def record_sample(graph: int, sample: Sample) -> SampleRecord:
         evidence=question.evidence,
         evidence_suggested=question.is_evidence_suggested,
         lacks_evidence=question.lacks_evidence,
-        **{name: getattr(sample, name) for name in _GIVEN_FIELDS},
     )
 
 
 def restore_sample(graph: Graph, record: SampleRecord) -> Sample:
     query, truth = restore_query(graph, record.query), restore_answer(record.truth)
-    evidence, ties = record.evidence, frozenset(record.ties)
-    question = Question(
-        query, truth, evidence, ties, record.evidence_suggested, record.lacks_evidence
-    )
-    return Sample(graph, question, **{name: getattr(record, name) for name in _GIVEN_FIELDS})
+    given = {"ties": frozenset(record.ties), "is_evidence_suggested": record.evidence_suggested}
+    question = _converted(record, Question, query=query, truth=truth, **given)
+    return _converted(record, Sample, graph=graph, question=question)
 
 
 def record_answer(answer: Any) -> Any:
@@ -353,27 +346,11 @@ def restore_answer(answer: PlainAnswer | tuple[Item, ...] | None) -> Any:
 
 def record_query(query: Query) -> QueryRecord:
     task = query.task.key if query.task else ""  # only Ask has questions with no task
-    return QueryRecord(
-        *(task, query.nodes, query.k, query.text, query.prefill, query.options),
-        *(query.piece, query.relations, query.picked, query.points),
-    )
+    return _converted(query, QueryRecord, task=task)
 
 
 def restore_query(graph: Graph, record: QueryRecord) -> Query:
-    task = STEP_TASKS[record.task]
-    return Query(
-        vocabulary_of(graph),
-        record.text,
-        record.nodes,
-        task,
-        record.k,
-        record.prefill,
-        record.options,
-        record.piece,
-        record.relations,
-        record.picked,
-        record.points,
-    )
+    return _converted(record, Query, vocabulary=vocabulary_of(graph), task=STEP_TASKS[record.task])
 
 
 def step_prompt(description: str, step: StepRecord) -> PromptText:

@@ -74,6 +74,16 @@ def test_each_graph_is_asked_in_its_own_order():
         assert rows.prompt.str.startswith(gi.describe(graph, BACKWARDS).text).tolist() == [True] * 5
 
 
+def test_a_run_keeps_the_descriptions_of_nodes_and_edges(store):
+    network = nx.Graph([("otter", "perch", {"description": "It hunts them."}), ("perch", "fly")])
+    network.nodes["otter"]["description"] = "A mammal."
+    graph = gi.Graph.from_networkx(network)
+    prompt = run(graphs=[graph], methods=["raw"])["prompt"][0]
+    assert "It hunts them." in prompt and "A mammal." in prompt
+    assert prompt.startswith(gi.describe(graph, "raw").text)
+    assert load_trial(import_run(store, exported(get_run(store, "mine"))), 0).graph == graph
+
+
 def test_generated_graphs_are_those_of_the_command(store):
     with MockServer() as server:
         flags = "--graphs 2 --sizes 8 12 --tasks degree connected --seed 3 --alpha 10"
