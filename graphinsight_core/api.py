@@ -12,7 +12,7 @@ from graphinsight_core.encodings.table import OWN_ENCODING, SENTENCES, find_enco
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.curves import curves_of, model_name, results
 from graphinsight_core.evaluation.decision import decision, diagnoses_of
-from graphinsight_core.evaluation.diagnosis import EXPERIMENTS, Inquiry, logged_models
+from graphinsight_core.evaluation.diagnosis import EXPERIMENTS, Inquiry
 from graphinsight_core.evaluation.job import Job
 from graphinsight_core.evaluation.own_functions import Scorer, check_scorer
 from graphinsight_core.evaluation.probing import (
@@ -285,7 +285,7 @@ def diagnose(
         outcomes = (found[case].outcome(experiment) for case in table["trial"])
         table[experiment] = [each and each.exact for each in outcomes]
     table = table.astype(dict.fromkeys(EXPERIMENTS, "boolean"))
-    table.attrs = {"decision": " ".join(decision(found.values(), logged_models(stored)))}
+    table.attrs = {"decision": " ".join(decision(found.values(), stored))}
     return table
 
 

@@ -13,7 +13,6 @@ from graphinsight_core.evaluation.decision import (
     effects_table,
     verdict_tally,
 )
-from graphinsight_core.evaluation.diagnosis import logged_models
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.recordings import open_run
 
@@ -48,7 +47,7 @@ def diagnose_command(arguments: Namespace) -> int:
     say("\n".join(f"{count:>5,}  {label}" for label, count in tally if count))
     if len(effects := effects_table(found)):
         say(f"\n{effects.to_string(index=False)}")
-    say("\n" + "\n".join(decision(found, logged_models(run))))
+    say("\n" + "\n".join(decision(found, run)))
     if problem:
         complain(f"{problem} The same command goes on from here.")
     return 1 if problem else 0

@@ -1,7 +1,7 @@
 """From a run's diagnoses to a decision: what each change fixed, what it broke, and its cost."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from statistics import fmean
 from typing import TYPE_CHECKING
@@ -11,12 +11,14 @@ from graphinsight_core.evaluation.diagnosis import (
     VERDICTS,
     Diagnosis,
     Experiment,
+    logged_models,
     stored_diagnosis,
 )
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.models.protocol import short_name
 from graphinsight_core.store.remarks import diagnoses
 from graphinsight_core.store.runs import Run
+from graphinsight_core.store.table import trial_table
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -52,9 +54,10 @@ class Effect:
     right: int
     tokens: float | None  # of a question's prompts, on average
 
-    @property
-    def net(self) -> float:
-        return self.fixed / (self.wrong or 1) - self.broke / (self.right or 1)
+    def gain(self, share_wrong: float) -> float:
+        """The change in exact match, in a run with this share of wrong answers."""
+        fixed, broke = self.fixed / (self.wrong or 1), self.broke / (self.right or 1)
+        return share_wrong * fixed - (1 - share_wrong) * broke
 
 
 def effect_of(experiment: Experiment, found: Collection[Diagnosis]) -> Effect:
@@ -94,12 +97,14 @@ def _beats_the_control(experiment: Experiment, found: Collection[Diagnosis]) -> 
     return sum(gaps) > 0 and wilcoxon_p(gaps) < _SIGNIFICANT
 
 
-def decision(found: Collection[Diagnosis], logged_by: Collection[str] = ()) -> list[str]:
-    """In sentences. `logged_by` are the models that wrote any logged replies among the answers."""
+def decision(found: Collection[Diagnosis], run: Run | None = None) -> list[str]:
+    """In sentences. `found` are a sample of the run's answers; with no run, they are all."""
     wrong = [each for each in found if each.verdict]
     if not wrong:
         return ["No wrong answer has been examined."]
-    said = [_advice(found)]
+    # Fewer right answers are examined than wrong ones, so only the run tells which are commoner.
+    share_wrong = 1 - trial_table(run)["exact"].mean() if run else len(wrong) / len(found)
+    said = [_advice(found, share_wrong)]
     verdicts = Counter(each.verdict for each in wrong)
     if lacking := verdicts["not_in_prompt"]:
         said.append(
@@ -114,6 +119,7 @@ def decision(found: Collection[Diagnosis], logged_by: Collection[str] = ()) -> l
             "evidence could be picked out in their prompts."
         )
     asked = dict.fromkeys(short_name(each.model.name) for each in found)
+    logged_by = logged_models(run) if run else []
     if others := [name for name in logged_by if short_name(name) not in asked]:
         said.append(
             f"The experiments were run on {' and '.join(asked)}, which is not the model that wrote "
@@ -123,16 +129,11 @@ def decision(found: Collection[Diagnosis], logged_by: Collection[str] = ()) -> l
     return said
 
 
-def _advice(found: Collection[Diagnosis]) -> str:
-    effects: Mapping[Experiment, Effect] = {key: effect_of(key, found) for key in EXPERIMENTS}
-    tried_first: Sequence[Experiment] = (
-        ["tail"] if effects["tail"].net > effects["head"].net else []
-    )
-    helping = (
-        key
-        for key in (*tried_first, *_ADVICE)
-        if effects[key].net > 0 and _beats_the_control(key, found)
-    )
+def _advice(found: Collection[Diagnosis], share_wrong: float) -> str:
+    effects = {key: effect_of(key, found) for key in EXPERIMENTS}
+    gains = {key: effect.gain(share_wrong) for key, effect in effects.items()}
+    first: Experiment = "tail" if gains["tail"] > gains["head"] else "head"
+    helping = (k for k in (first, *_ADVICE) if gains[k] > 0 and _beats_the_control(k, found))
     if (best := next(helping, None)) is None:
         if (tried := effects["alone"].wrong) < _FEWEST_ANSWERS:
             return (
@@ -140,8 +141,8 @@ def _advice(found: Collection[Diagnosis]) -> str:
                 f"they have been run on {tried}."
             )
         return (
-            "Decision: leave the order as it is. No change does clearly better than moving facts "
-            "that do not matter, so try another model or other wording."
+            "Decision: leave the order as it is. No change both gains more answers than it loses "
+            "and clearly beats moving facts that do not matter. Try another model or other wording."
         )
     effect, control, usual = effects[best], effects["control"], effects["unchanged"].tokens
     share = effect.tokens / usual if effect.tokens and usual else 1.0

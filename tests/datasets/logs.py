@@ -42,6 +42,10 @@ def reads_all(messages):
     return _answer(messages, lambda facts: facts)
 
 
+def reads_nothing(messages):
+    return _answer(messages, lambda facts: [])
+
+
 def flat(messages):
     """It is right on three prompts in five, wherever the fact stands."""
     is_right = zlib.crc32(json.dumps(messages).encode()) % 5 < 3

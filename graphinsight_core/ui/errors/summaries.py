@@ -11,7 +11,7 @@ from graphinsight_core.analysis.errors import accuracy_by_position, sample_cases
 from graphinsight_core.analysis.origins import origins_against_chance
 from graphinsight_core.analysis.report import method_label
 from graphinsight_core.evaluation.decision import decision, effects_table, verdict_tally
-from graphinsight_core.evaluation.diagnosis import VERDICTS, Diagnosis, logged_models
+from graphinsight_core.evaluation.diagnosis import VERDICTS, Diagnosis
 from graphinsight_core.evaluation.reports import MOST_TRACED, origins_of
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.palette import BLOCK_COLOURS
@@ -124,7 +124,7 @@ def tally_view(
         start_inquiry(run, [*wrong, *right], chosen)
     found = [diagnosis for case, diagnosis in diagnoses.items() if case in table.index]
     if found:
-        st.html(tag("div", "remark text", "\n".join(decision(found, logged_models(run)))))
+        st.html(tag("div", "remark text", "\n".join(decision(found, run))))
         _results(found)
     verdict_key()
 
