@@ -311,7 +311,7 @@ def strong_ends(positions: Floats, values: Floats) -> tuple[float, float]:
     def cost(ends: tuple[float, float]) -> float:
         head, tail = positions < ends[0], positions >= ends[1]
         middle = values[~head & ~tail]
-        steps = [values[head]] * (ends[0] > 0) + [values[tail]] * (ends[1] < 1)
+        steps = ([values[head]] if ends[0] > 0 else []) + ([values[tail]] if ends[1] < 1 else [])
         if not len(middle) or any(not len(s) or s.mean() <= middle.mean() for s in steps):
             return math.inf
         error = sum(float(step.var()) * len(step) for step in (middle, *steps))

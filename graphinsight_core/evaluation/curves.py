@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from operator import attrgetter
 
 from graphinsight_core.analysis.curves import FEWEST_QUESTIONS, Limit, Measurement, Observation
 from graphinsight_core.datasets.probes import CHANCE, PROBE_QUESTIONS, probe_of
@@ -134,7 +133,7 @@ def _position(edge: int, entry: Entry) -> float:
 
 
 def neighbours_listed(question: Question, entry: Entry, layout: Layout) -> list[Observation]:
-    """One for each neighbour that a single sentence names."""
+    """Whether the answer listed each neighbour that just one sentence names."""
     (node,), listed, graph = question.query.nodes, restore_answer(entry.trial.answer), layout.graph
     has_sides = not (graph.directed or layout.method.encoding.groups)
     return [
@@ -157,12 +156,12 @@ def probability_of_truth(question: Question, trial: TrialRecord) -> float | None
 
 
 def under_method(probe: Run) -> str:
-    """The end of a sentence about it; empty for sentences in raw order."""
+    """Words such as ", under Scan" to end a sentence; empty for a probe in raw order."""
     return "" if _is_plain(probe) else f", under {probe.variants[0].definition().label}"
 
 
 def probe_in_words(run: Run) -> str:
-    """How it measures."""
+    """Say what a probe asks, and of which graphs."""
     probe = probe_of(run.settings.source)
     graph = "the given graph" if probe.own_graph else "a random graph"
     asked = PROBE_QUESTIONS[probe.asks]
@@ -180,13 +179,9 @@ class FoundCurve:
     probe: str  # its name
     is_recorded: bool
 
-    @property
-    def worth(self) -> tuple[bool, int]:
-        return self.limit is None, self.answers
-
 
 def curves_found(probe: Run) -> list[FoundCurve]:
-    """Those that can stand for its model."""
+    """A probe's curves, if it is finished, is in raw order, and has enough answers."""
     return [
         FoundCurve(made.curve, len(made.observations), made.limit, probe.name, probe.shipped)
         for made in (results(probe).measurements if probe.finished and _is_plain(probe) else ())
@@ -195,7 +190,7 @@ def curves_found(probe: Run) -> list[FoundCurve]:
 
 
 def _best(store: Store, model: str) -> dict[int, FoundCurve]:
-    """By rising length, the one that tells most; of equals, the newest, and a recording last."""
+    """A model's best curve at each length: not at a limit, then the largest, then the newest."""
     name = without_folders(model)
     own = (run for run in list_runs(store, curves=True) if run.model.name == name)
     found = [each for run in own for each in curves_found(run)]
@@ -204,10 +199,10 @@ def _best(store: Store, model: str) -> dict[int, FoundCurve]:
         whose, edges, positions, recall = each["curve"].values()
         curve = Curve(whose, edges, tuple(positions), tuple(recall))
         found += [FoundCurve(**each | {"curve": curve})] if whose == name else []
-    return {
-        edges: max((each for each in found if each.curve.edges == edges), key=attrgetter("worth"))
-        for edges in sorted({each.curve.edges for each in found})
-    }
+    # The sort is stable, and the last curve of each length is the one that is kept.
+    found.reverse()
+    found.sort(key=lambda each: (each.curve.edges, each.limit is None, each.answers))
+    return {each.curve.edges: each for each in found}
 
 
 def _is_plain(probe: Run) -> bool:
@@ -215,7 +210,7 @@ def _is_plain(probe: Run) -> bool:
 
 
 def best_measurements(store: Store, model: str) -> list[Measurement]:
-    """A model's, by rising length."""
+    """The measurements behind a model's curves, by rising length."""
     return [
         made
         for edges, best in _best(store, model).items()

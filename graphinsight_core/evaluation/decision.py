@@ -98,7 +98,7 @@ def _beats_the_control(experiment: Experiment, found: Collection[Diagnosis]) -> 
 
 
 def decision(found: Collection[Diagnosis], run: Run | None = None) -> list[str]:
-    """In sentences. `found` are a sample of the run's answers; with no run, they are all."""
+    """Advice, in sentences. `found` are a sample of the run's answers; with no run, all."""
     wrong = [each for each in found if each.verdict]
     if not wrong:
         return ["No wrong answer has been examined."]

@@ -129,7 +129,7 @@ def changed(trial: Trial, experiment: Experiment, control_to_tail: bool = False)
 
 
 def _decoys(order: list[int], evidence: set[int]) -> list[int]:
-    """As many other sentences, taken from just before the evidence so that it keeps its place."""
+    """Other sentences for a control to move, taken from just before the evidence."""
     last = max(place for place, edge in enumerate(order) if edge in evidence)
     nearest_first = [*reversed(order[:last]), *order[last:]]
     return [edge for edge in nearest_first if edge not in evidence][: len(evidence)]
@@ -165,7 +165,7 @@ class Diagnosis(Record):
     followed: tuple[bool, bool] | None = None
 
     def outcome(self, experiment: Experiment) -> Outcome | None:
-        """The first of this experiment's; None if it did not apply."""
+        """The first outcome of this experiment; None if it did not apply."""
         tried = (each for each in self.outcomes if each.exact is not None)
         return next((each for each in tried if each.experiment == experiment), None)
 

@@ -116,7 +116,7 @@ def _logged_model(dataset: Dataset) -> ModelInfo | None:
 
 
 def ask_to_stop(run: Run) -> None:
-    """Reaches the run's runner in any process."""
+    """Ask the run's runner to stop, whichever process it is in."""
     check_own(run)
     set_progress(run, stop_asked=True)
 
@@ -145,7 +145,7 @@ def check_model(run: Run, model: Model) -> None:
 
 
 def _has_its_model(run: Run) -> bool:
-    """Any may answer a run that none has yet, unless it measures one or is fitted to one."""
+    """Whether a run is tied to a model: by its answers, or by measuring or using its curve."""
     is_fitted = run.settings.need_curves and run.settings.method_settings.curves
     is_named = run.model.name not in (UNNAMED, NO_MODEL.name)
     return bool((run.settings.source.gives_curve or is_fitted) and is_named) or has_model_answers(

@@ -158,7 +158,7 @@ def run_trials(
 
 
 def lookup_trial(graph: Graph, question: Question, settings: MethodSettings) -> Trial:
-    """The floor of the retrieval league, on one question."""
+    """Answer a question by code, from the retrieved facts: the retrieval league's floor."""
     case = Case(lay_out(graph, METHODS[LOOKUP], settings), question)
     made = attempt_by_code(case.layout, question.query)
     assert made

@@ -130,7 +130,7 @@ def second_turn(query: Query, reply: str) -> Prompt:
 
 
 def reply_rules(query: Query, graph: Graph, opener: str) -> ReplyRules:
-    """They cannot see the method, but for the opener of one that reasons first."""
+    """A reply's prefill, length and stops: the same for all methods that do not reason first."""
     room = _answer_tokens(query, graph)
     if opener:
         return ReplyRules(opener, _REASONING_TOKENS + room)

@@ -94,6 +94,7 @@ def word(
 ) -> Query:
     """Put a task's question into words."""
     directed = vocabulary.directed
+    out = "out-" if directed else ""
     u, v, *_ = (*nodes, "", "")
     r, r2, *_ = (*relations, "", "")
     terms = {
@@ -104,7 +105,7 @@ def word(
         "k": k,
         "nodes": ", ".join(nodes),
         "between": f"from node {u} to node {v}" if directed else f"between node {u} and node {v}",
-        **{term: "out-" * directed + term for term in ("degree", "neighbor", "neighbors")},
+        **{term: out + term for term in ("degree", "neighbor", "neighbors")},
     }
     wording = (directed and task.directed_wording) or task.wording
     text = " ".join([wording.format(**terms), *conventions(vocabulary, task)])

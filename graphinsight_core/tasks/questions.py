@@ -180,7 +180,7 @@ def _candidates(graph: Graph, task: Task, rng: random.Random) -> Iterator[Sequen
 def _fact_candidates(
     graph: Graph, task: Task, rng: random.Random
 ) -> Iterator[tuple[Sequence[str], Sequence[str]]]:
-    """About a fact that holds; of a pair, half the time about one that only sounds as likely."""
+    """Nodes and relations from the graph's facts. Half of the pairs get another fact's end."""
     facts = [edge for edge in graph.edges if edge.relation]
     while True:
         fact = rng.choice(facts)
@@ -195,7 +195,7 @@ def _fact_candidates(
 
 
 def relations_for(graph: Graph, task: Task, nodes: Sequence[str]) -> list[str]:
-    """The first that lead on from the first of these nodes, for a question that names none."""
+    """Relations for a question that names none: those of a path from its first node."""
     node, found = next(iter(nodes), ""), []
     for _ in range(task.relations):
         onward = [graph.edges[n] for n in graph.leaving(node)] if node in graph.index else []
