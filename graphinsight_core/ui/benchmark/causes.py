@@ -15,7 +15,7 @@ from graphinsight_core.ui.benchmark.figures import dots, lines, task_grid
 from graphinsight_core.ui.benchmark.scores import MEAN, both, scope_picker
 from graphinsight_core.ui.benchmark.starting import offer_preset
 from graphinsight_core.ui.shared.address import one_of
-from graphinsight_core.ui.shared.charts import draw, draw_tall, show_table
+from graphinsight_core.ui.shared.charts import draw, show_table
 
 _PARTS = {"order": "The order", "retrieval": "Retrieval", "agent": "The agent"}
 _PARTS |= {"fit": "The fit", "focus": "Focus", "steps": "Easier steps", "pieces": "Pieces"}
@@ -66,7 +66,7 @@ def sweeps(run: Run, report: Report, value: str) -> None:
     )
     panels = {s: report.sweep(key, s, value).assign(method=SWEPT_METHOD) for s in report.parts}
     figure = lines(panels, "point", SWEEPS[key].axis, VALUE_LABELS[value])
-    draw_tall(figure, "GraphInsight's score as one setting varies.")
+    draw(figure, "GraphInsight's score as one setting varies.")
     st.caption(
         "The paper's Figures 6 and 7, with 95% intervals. Blocks stay whole, so on small graphs "
         "nearby values often give the same prompts."

@@ -13,7 +13,7 @@ from graphinsight_core.analysis.report import CONSTANT, by_league, league_of, me
 from graphinsight_core.methods.table import LOOKUP
 from graphinsight_core.palette import NEUTRAL
 from graphinsight_core.tasks.table import RUN_TASKS, task_label
-from graphinsight_core.ui.shared.charts import heat_map, means_figure
+from graphinsight_core.ui.shared.charts import heat_map, joined, means_figure
 
 _FLOORS = (LOOKUP, CONSTANT)
 _MOST_LINES = 4
@@ -34,11 +34,6 @@ def _label(method: str) -> str:
     return escape(method_label(method))
 
 
-def _joined(tables: Mapping[str, pd.DataFrame], column: str) -> pd.DataFrame:
-    parts = (table.assign(**{column: name}) for name, table in tables.items())
-    return pd.concat(parts, ignore_index=True)
-
-
 def _by_method(
     table: pd.DataFrame, x: str, titles: tuple[str, str], name_of: Callable[[str], str], **how: Any
 ) -> go.Figure:
@@ -54,7 +49,7 @@ def _by_method(
 
 def dots(series: Mapping[str, pd.DataFrame], panel: str, axis_title: str) -> go.Figure:
     """A row a method, by league, and a panel for each value of `panel`, with 95% intervals."""
-    table, rows = _joined(series, "series"), list[str]()
+    table, rows = joined(series, "series"), list[str]()
     along, titles = table["method"].map(_label), ("Method", axis_title)
     figure = means_figure(
         table, along, table["series"], titles, facet_col=table[panel], orientation="h"
@@ -71,7 +66,7 @@ def dots(series: Mapping[str, pd.DataFrame], panel: str, axis_title: str) -> go.
 
 def lines(panels: Mapping[str, pd.DataFrame], x: str, x_title: str, y_title: str) -> go.Figure:
     """A line for each method along the column `x`, with 95% intervals."""
-    table = _joined(panels, "panel")
+    table = joined(panels, "panel")
     figure = _by_method(table, x, (x_title, y_title), method_label, facet_col=table["panel"])
     methods = [key for key in table["method"].unique() if key not in _FLOORS]
     for key in set(methods) - set(leading_methods(methods)):
@@ -94,7 +89,7 @@ def cost_figure(table: pd.DataFrame, y_title: str) -> go.Figure:
 def shares_figure(table: pd.DataFrame, title: str) -> go.Figure:
     """Each group's exact match, beside what the best constant answer gets in it."""
     chance = pd.DataFrame({"group": table["group"], "mean": table["chance"]})
-    both = _joined({"Exact match": table.drop(columns="chance"), "Best constant": chance}, "series")
+    both = joined({"Exact match": table.drop(columns="chance"), "Best constant": chance}, "series")
     figure = means_figure(
         both, both["group"].astype(str).map(escape), both["series"], (escape(title), "Share")
     )

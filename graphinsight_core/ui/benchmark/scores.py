@@ -19,7 +19,7 @@ from graphinsight_core.methods.table import LOOKUP
 from graphinsight_core.store.runs import Run
 from graphinsight_core.ui.benchmark.figures import cost_figure, dots, lines, task_grid
 from graphinsight_core.ui.shared.address import one_of
-from graphinsight_core.ui.shared.charts import draw, draw_tall, show_table
+from graphinsight_core.ui.shared.charts import draw, show_table
 from graphinsight_core.ui.shared.markup import tag
 
 MEAN = "Mean, with 95% interval"
@@ -98,7 +98,7 @@ def by_size(run: Run, report: Report, value: str) -> None:
         return
     panels = {scope: report.by_size(scope, value) for scope in report.parts}
     figure = lines(panels, "size", "Nodes (mean of a band of graphs)", VALUE_LABELS[value])
-    draw_tall(figure, "Each method's score against the size of the graph.")
+    draw(figure, "Each method's score against the size of the graph.")
     st.caption(
         "The paper's Figure 4, with 95% intervals. Click the legend to show or hide a method."
     )

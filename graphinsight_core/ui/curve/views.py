@@ -45,7 +45,7 @@ from graphinsight_core.ui.curve.figures import (
     models_figure,
 )
 from graphinsight_core.ui.shared.address import open_tab
-from graphinsight_core.ui.shared.charts import draw, draw_tall
+from graphinsight_core.ui.shared.charts import draw
 from graphinsight_core.ui.shared.markup import literal, shortened, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel
 from graphinsight_core.ui.shared.runs import choose_run, length_field, visitor_terms
@@ -168,7 +168,7 @@ def results_view(run: Run, workspace: Workspace) -> str:
     if found.caveats:
         st.warning(" ".join(found.caveats))
     if not found.measurements:
-        draw_tall(curve_figure(None), "The paper's assumed U-curve, and the chance line.")
+        draw(curve_figure(None), "The paper's assumed U-curve, and the chance line.")
         st.caption(probe_in_words(run))
         return ""
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -189,7 +189,7 @@ def results_view(run: Run, workspace: Workspace) -> str:
             lines = _by_model(run, made)
             finding = " ".join(f"{short_name(each.model)}: {_in_brief(each)}." for each in lines)
         else:
-            draw_tall(curve_figure(made), "Measured recall by position, beside the assumed U.")
+            draw(curve_figure(made), "Measured recall by position, beside the assumed U.")
             shares = " The probability is the right weight's share among all the weights."
             st.caption(probe_in_words(run) + (shares if made.has_probabilities else ""))
     remark.html(tag("div", "remark text", finding if run.finished else f"So far: {finding}"))
@@ -260,7 +260,7 @@ def _found(run: Run, made: Measurement) -> tuple[str, str] | None:
         return None
     by_length = results(probe).compared
     compared = by_length[min(by_length, key=lambda edges: length_gap(edges, made.edges))]
-    draw_tall(found_figure(compared), "What the heads found, against what was answered.")
+    draw(found_figure(compared), "What the heads found, against what was answered.")
     st.caption(
         literal(
             f"From “{probe.name}”. A fact is found if the model's retrieval heads pick its "
@@ -278,7 +278,7 @@ def _by_model(run: Run, made: Measurement) -> list[Measurement]:
     names = (name for name in measured_models(run.store) if name != made.model)
     others = filter(None, (best_measurements(run.store, name) for name in names))
     shown = [made, *(min(each, key=lambda m: length_gap(m.edges, made.edges)) for each in others)]
-    draw_tall(models_figure(shown), "Several models' measured curves.")
-    more = " Choose another model in the sidebar and measure it to add a line." * (len(shown) == 1)
+    draw(models_figure(shown), "Several models' measured curves.")
+    more = "" if shown[1:] else " Choose another model in the sidebar and measure it to add a line."
     st.caption(f"Each model at its length nearest to {made.edges:,} edges.{more}")
     return shown

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import pandas as pd
+import plotly.express as px
 import plotly.graph_objects as go
 import streamlit as st
 
@@ -19,7 +20,7 @@ from graphinsight_core.store.runs import Run
 from graphinsight_core.tasks.table import task_label
 from graphinsight_core.ui.benchmark.figures import leading_methods, lines
 from graphinsight_core.ui.shared.address import number
-from graphinsight_core.ui.shared.charts import draw, draw_tall, show_table, with_data
+from graphinsight_core.ui.shared.charts import draw, finished, show_table
 from graphinsight_core.ui.shared.markup import facts_html, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel
 from graphinsight_core.ui.shared.why_wrong import is_busy, start_inquiry, why_wrong_button
@@ -46,13 +47,12 @@ def patterns_view(table: pd.DataFrame) -> None:
             points = points[points.method.isin(drawn := leading_methods(methods))]
             figure = lines({"": points}, "place", position, "Exact match")
             figure.update_xaxes(range=[0, 100])
-            draw_tall(figure, "Accuracy against the evidence's position")
+            draw(figure, "Accuracy against the evidence's position")
+            more = " Filter by method to draw the others." if len(drawn) < len(methods) else ""
             st.caption(
                 f"{points.n.sum():,} answers whose evidence lies in one region, with 95% "
                 "intervals where two graphs or more have some. "
-                "Tasks differ by position too, so filter to one task to compare fairly."
-                + " Filter by method to draw the others."
-                * (len(drawn) < len(methods))
+                f"Tasks differ by position too, so filter to one task to compare fairly.{more}"
             )
     with slices:
         st.subheader("Worst slices", anchor=False)
@@ -134,11 +134,7 @@ def _results(found: list[Diagnosis]) -> None:
     tally = verdict_tally(found)
     with verdicts:
         st.subheader(f"Verdicts on {counted(sum(tally.values()), 'answer')}", anchor=False)
-        table = pd.DataFrame(tally.items(), columns=["verdict", "answers"])
-        draw(
-            with_data(_bars({name: n for name, n in tally.items() if n} or tally), table),
-            "How many wrong answers got each verdict",
-        )
+        draw(_bars(tally), "How many wrong answers got each verdict")
     with flips:
         st.subheader("What each experiment did", anchor=False)
         show_table(effects_table(found))
@@ -146,16 +142,8 @@ def _results(found: list[Diagnosis]) -> None:
 
 
 def _bars(tally: Mapping[str, int]) -> go.Figure:
-    counts = list(tally.values())
-    bars = {"type": "bar", "orientation": "h", "x": counts, "y": list(tally), "text": counts}
-    look = {"marker": {"color": BLOCK_COLOURS[0]}, "textposition": "outside", "hoverinfo": "skip"}
-    across: dict[str, object] = {
-        "title": {"text": "Wrong answers"},
-        "range": [0, 1.15 * max(1, *counts)],
-    }
-    across |= {"dtick": 1 + max(counts) // 6, "fixedrange": True}
-    down = {"title": {"text": "Verdict"}, "autorange": "reversed", "fixedrange": True}
-    margin = {"l": 8, "r": 8, "t": 4, "b": 40}
-    return go.Figure(
-        [bars | look], {"height": 240, "margin": margin, "xaxis": across, "yaxis": down}
-    )
+    table = pd.DataFrame(tally.items(), columns=["Verdict", "Wrong answers"])
+    given = table[table["Wrong answers"] > 0]
+    figure = px.bar(given, x="Wrong answers", y="Verdict", text_auto=True, height=240)
+    figure.update_traces(marker_color=BLOCK_COLOURS[0]).update_yaxes(autorange="reversed")
+    return finished(figure, table).update_xaxes(dtick=1 + max(tally.values()) // 6)

@@ -21,7 +21,7 @@ Trace = dict[str, Any]
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "triangle-down", "star", "x")
 _GRID = "rgba(127, 138, 154, 0.22)"
 # It stays pale, so that one colour of text reads on all of it.
-SCORE_SCALE = [[0, "#fdf3e1"], [0.5, "#b9dcf0"], [1, "#4fa3d9"]]
+_SCORE_SCALE = [[0, "#fdf3e1"], [0.5, "#b9dcf0"], [1, "#4fa3d9"]]
 _AXIS = {
     "showgrid": True,
     "gridcolor": _GRID,
@@ -33,7 +33,7 @@ _LEGEND = {"orientation": "h", "yref": "container", "y": 1, "yanchor": "top", "x
 _SERIES: Trace = {"color": "series", "color_discrete_sequence": BLOCK_COLOURS}
 _SERIES |= {"symbol": "series", "symbol_sequence": _SYMBOLS, "facet_col_spacing": 0.035}
 _HOVER = {"mean": ":.2f", "low": ":.2f", "high": ":.2f", "n": ":,"}
-_CELLS: Trace = {"colorscale": SCORE_SCALE, "zmin": 0, "zmax": 1, "xgap": 2, "ygap": 2}
+_CELLS: Trace = {"colorscale": _SCORE_SCALE, "zmin": 0, "zmax": 1, "xgap": 2, "ygap": 2}
 _CELLS |= {"texttemplate": "%{z:.2f}", "textfont": {"color": "#1b2330", "size": 13}}
 _CELLS |= {
     "hoverongaps": False,
@@ -58,8 +58,12 @@ _HELP = {
 }
 
 
-def draw(figure: go.Figure, about: str, *, tall: bool = False) -> None:
-    """Its corner has a button that saves it as SVG, and under it is one for its data."""
+def draw(figure: go.Figure, about: str) -> None:
+    """Its corner has a button that saves it as SVG, and under it is one for its data.
+
+    A figure that has no height of its own is made as tall as the window allows.
+    """
+    tall = figure.layout.height is None
     as_svg = {"format": "svg", "filename": (name := file_stem(about))}
     config = {"modeBarButtons": [["toImage"]], "toImageButtonOptions": as_svg, "displaylogo": False}
     with st.container(key=f"tall_{about}" if tall else None):
@@ -68,11 +72,6 @@ def draw(figure: go.Figure, about: str, *, tall: bool = False) -> None:
         )
     about = "Saves the figure's numbers. The camera in its corner saves the figure as SVG."
     _save_button("Data (CSV)", lambda: figure_csv(figure), f"{name}.csv", about)
-
-
-def draw_tall(figure: go.Figure, about: str) -> None:
-    """For a page's one figure, which the style sheets make as tall as the window allows."""
-    draw(figure, about, tall=True)
 
 
 def _save_button(label: str, content: Callable[[], str], file: str, about: str) -> None:
@@ -87,25 +86,10 @@ def figure_csv(figure: go.Figure) -> str:
     return "\N{BYTE ORDER MARK}" + "".join(map(csv_line, rows))
 
 
-def with_data(figure: go.Figure, table: pd.DataFrame) -> go.Figure:
-    """Gives a figure its numbers, unshifted, for `figure_csv`."""
-    return figure.update_layout(meta={"rows": table.astype(object).to_dict("records")})
-
-
-def series_look(number: int) -> Trace:
-    colour, symbol = BLOCK_COLOURS[number % len(BLOCK_COLOURS)], _SYMBOLS[number % len(_SYMBOLS)]
-    return {"color": colour, "symbol": symbol, "size": 9}
-
-
-def frame(height: int | None = None, **more: Any) -> Trace:
-    legend = {"orientation": "h", "yref": "container", "y": 1, "yanchor": "top", "x": 0}
-    margin = {"l": 8, "r": 12, "t": 52, "b": 48}
-    return {"height": height, "margin": margin, "legend": legend, "showlegend": True} | more
-
-
-def axis(title: str, **more: Any) -> Trace:
-    grid = {"showgrid": True, "gridcolor": _GRID, "zeroline": False, "automargin": True}
-    return {"title": {"text": title, "standoff": 12}, "fixedrange": True} | grid | more
+def joined(tables: Mapping[str, pd.DataFrame], column: str) -> pd.DataFrame:
+    """The tables one under the other, with each one's name in a new column."""
+    parts = (table.assign(**{column: name}) for name, table in tables.items())
+    return pd.concat(parts, ignore_index=True)
 
 
 def means_figure(
