@@ -46,9 +46,9 @@ from graphinsight_core.ui.curve.figures import (
 )
 from graphinsight_core.ui.shared.address import open_tab
 from graphinsight_core.ui.shared.charts import draw
-from graphinsight_core.ui.shared.markup import literal, shortened, tag
+from graphinsight_core.ui.shared.markup import literal, plain_errors, shortened, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel
-from graphinsight_core.ui.shared.runs import choose_run, length_field, visitor_terms
+from graphinsight_core.ui.shared.runs import choose_run, length_field, start_button
 from graphinsight_core.ui.shared.sliders import set_ends
 from graphinsight_core.ui.shared.visitor import visitor_store
 from graphinsight_core.ui.shared.workspace import Workspace
@@ -69,13 +69,10 @@ def measure_button(chosen: ChosenModel, *, primary: bool) -> None:
         help="Asks the sidebar's model for facts at known positions.",
         key=f"measure_{started}",
     )
-    with form:
-        try:
-            if _form(chosen):
-                st.session_state[_STARTED] = started + 1
-                st.rerun()
-        except InputError as error:
-            st.warning(literal(str(error)))
+    with form, plain_errors(st.warning):
+        if _form(chosen):
+            st.session_state[_STARTED] = started + 1
+            st.rerun()
 
 
 def _form(chosen: ChosenModel) -> bool:
@@ -107,26 +104,16 @@ def _form(chosen: ChosenModel) -> bool:
         format_func=lambda key: METHODS[key].label,
         help="Raw order gives the model's own curve. Another shows what that method does to it.",
     )
-    if chosen.model is None:
-        raise InputError(chosen.problem)
     if not lengths:
         raise InputError("Choose at least one length.")
-    store = visitor_store()
     is_free = kind == _AUTOMATIC
     probe = Probe(tuple(lengths), questions, graphs, "weight" if is_free else kind, seed=seed)
-    settings = probe_settings(probe, method)
-    st.html(tag("div", "quiet text", estimate(settings, chosen.model).in_words()))
-    about = "The curve is drawn as answers arrive. It goes on even if this tab is closed."
-    visitor_terms()
-    if not st.button("Start", type="primary", icon=":material/play_arrow:", help=about):
+    settings, model = probe_settings(probe, method), chosen.required()
+    if not start_button(estimate(settings, model), chosen):
         return False
-    check_turn(store)
-    run = open_probe(store, settings, chosen.model)
+    run = open_probe(visitor_store(), settings, model)
     if not run.running:
-        st.session_state[_FOLLOWED] = (
-            run.id,
-            ProbeSeries(run, chosen.model, ANYTHING if is_free else ()),
-        )
+        st.session_state[_FOLLOWED] = run.id, ProbeSeries(run, model, ANYTHING if is_free else ())
     choose_run(run)
     return True
 
@@ -214,8 +201,7 @@ def _lengths_headline(rows: list[Measurement]) -> str:
 def _length_picker(run: Run, measurements: tuple[Measurement, ...]) -> Measurement:
     by_length, length = {made.edges: made for made in measurements}, length_field(run)
     if len(by_length) > 1:
-        about, tied = "How many edges the description had.", length.widget(argument="default")
-        st.segmented_control("Edges", by_length, required=True, help=about, **tied)
+        length.buttons("Edges", "How many edges the description had.")
     return by_length[length.get()]
 
 

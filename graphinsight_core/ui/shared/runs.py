@@ -119,7 +119,7 @@ def provenance(run: Run) -> str:
     return f"Recorded answers of {run.model}, {date}, {run.done:,} trials{imported}"
 
 
-def visitor_terms() -> None:
+def _visitor_terms() -> None:
     """What a visitor to a locked app may do, said where they start a run."""
     if is_locked():
         st.caption(
@@ -136,7 +136,7 @@ def start_button(cost: Estimate, chosen: ChosenModel) -> bool:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         is_pressed = st.button("Start", type="primary", icon=":material/play_arrow:", help=about)
         st.html(tag("div", "quiet text", on_model + cost.in_words()))
-    visitor_terms()
+    _visitor_terms()
     if is_pressed:
         check_turn(visitor_store())
     return is_pressed
@@ -170,7 +170,7 @@ def _import_button() -> None:
     about = "Open a run that was exported elsewhere. No model is needed."
     with st.popover("Import", icon=":material/upload:", help=about, key=f"import_{done}"):
         about = "A .jsonl or .jsonl.gz export. If its name is in use, a number is added."
-        visitor_terms()
+        _visitor_terms()
         if file := st.file_uploader("An exported run", key=f"run_file_{done}", help=about):
             with plain_errors(), st.spinner("Checking the file"):
                 file.seek(0)
