@@ -18,7 +18,7 @@ from graphinsight_core.ui.shared.markup import title
 from graphinsight_core.ui.shared.model_panel import model_panel
 from graphinsight_core.ui.shared.progress import progress_view
 from graphinsight_core.ui.shared.runs import provenance, run_picker
-from graphinsight_core.ui.shared.why_wrong import current_inquiry, inquiry_progress
+from graphinsight_core.ui.shared.why_wrong import inquiry_progress
 from graphinsight_core.ui.shared.workspace import open_frame
 
 LOOKS = ("Cases", "Patterns", "Verdicts")
@@ -53,7 +53,7 @@ with open_frame("Errors"):
             narrowing.draw()
         with st.container():
             narrowing.say_what_is_hidden()
-            inquiry_progress(current_inquiry(run), "run")
+            inquiry_progress(run)
         selected = narrowed(table, narrowing.filters)
         look, tab = open_tab("look", LOOKS)
         with tab:

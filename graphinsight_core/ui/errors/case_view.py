@@ -23,12 +23,7 @@ from graphinsight_core.ui.shared.markup import facts_html, shortened, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel
 from graphinsight_core.ui.shared.network import network_view
 from graphinsight_core.ui.shared.selection import NOTHING, current_selection
-from graphinsight_core.ui.shared.why_wrong import (
-    diagnosis_html,
-    is_busy,
-    start_inquiry,
-    why_wrong_button,
-)
+from graphinsight_core.ui.shared.why_wrong import diagnosis_html, why_wrong_button
 
 _HEIGHT = "clamp(300px, 36vh, 480px)"
 _GRADES = {"As graded": "", "Right": "right", "Wrong": "wrong", "Unscored": "unscored"}
@@ -62,8 +57,8 @@ def case_view(
     with answer:
         if diagnosis:
             st.html(verdict)
-        elif can_explain(trial) and why_wrong_button("why_case", disabled=is_busy(run)):
-            start_inquiry(run, [case], chosen)
+        elif can_explain(trial):
+            why_wrong_button(run, [case], chosen, "why_case")
         _answer_with_remarks(run, trial, row)
     with drawing:
         nodes = selection.nodes or trial.question.query.nodes

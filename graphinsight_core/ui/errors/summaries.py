@@ -23,7 +23,7 @@ from graphinsight_core.ui.shared.address import number
 from graphinsight_core.ui.shared.charts import draw, finished, show_table
 from graphinsight_core.ui.shared.markup import facts_html, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel
-from graphinsight_core.ui.shared.why_wrong import is_busy, start_inquiry, why_wrong_button
+from graphinsight_core.ui.shared.why_wrong import why_wrong_button
 
 _MOST_FOR_VISITORS = 20
 _NAMERS: dict[str, Callable[[str], str]] = {
@@ -114,14 +114,12 @@ def tally_view(
         tied = number("examine", 10, 1, most).widget()
         count = st.number_input("Wrong answers", 1, most, help=about, width=150, **tied)
         wrong, right = sample_cases(table, count, diagnoses)
-        wanted = why_wrong_button("why_selection", disabled=is_busy(run) or not wrong)
+        why_wrong_button(run, [*wrong, *right] if wrong else [], chosen, "why_selection")
         plan = (
             f"Next: {len(wrong)} wrong, and {len(right)} right as a control. "
             "Each makes the model read about four descriptions."
         )
         st.html(tag("div", "quiet", plan if wrong else "No wrong answer here is left to examine."))
-    if wanted:
-        start_inquiry(run, [*wrong, *right], chosen)
     found = [diagnosis for case, diagnosis in diagnoses.items() if case in table.index]
     if found:
         st.html(tag("div", "remark text", "\n".join(decision(found, run))))

@@ -28,9 +28,9 @@ from graphinsight_core.ui.shared.answer_html import (
     trial_facts_html,
 )
 from graphinsight_core.ui.shared.layout_views import encoded_html, strip_of
-from graphinsight_core.ui.shared.markup import facts_html, literal, plain_errors
-from graphinsight_core.ui.shared.progress import follow_job
-from graphinsight_core.ui.shared.visitor import find_job, start_job
+from graphinsight_core.ui.shared.markup import facts_html, literal
+from graphinsight_core.ui.shared.progress import on_request
+from graphinsight_core.ui.shared.visitor import find_job
 
 _JOB = "attention_job"
 _CAUTION = (
@@ -127,19 +127,15 @@ def _asked_for(model: Model, trials: Sequence[Trial]) -> Sequence[Attention]:
     if (earlier := st.session_state.get(_JOB)) and earlier is not job:
         earlier.stop()
     st.session_state[_JOB] = job
-    if job and job.running:
-        follow_job(job, lambda: (job.activity[1] or 0.0, job.activity[0]), key="attention")
-    elif job and job.results:
-        return job.results
-    else:
-        about = "Shows which sentences the model's retrieval heads pick for this question."
-        if st.button("Show attention", icon=":material/visibility:", help=about):
-            with plain_errors():
-                start_job(AttentionJob, subject, lambda: AttentionJob(model, trials))
-                st.rerun()
-        if job and job.problem:
-            st.error(literal(job.problem))
-    return []
+    return on_request(
+        AttentionJob,
+        subject,
+        lambda: AttentionJob(model, trials),
+        label="Show attention",
+        key="attention",
+        icon=":material/visibility:",
+        help="Shows which sentences the model's retrieval heads pick for this question.",
+    )
 
 
 def _replies(trials: Sequence[Trial]) -> list[tuple[str, str]]:

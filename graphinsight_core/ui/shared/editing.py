@@ -18,7 +18,7 @@ from graphinsight_core.ui.shared.answer_html import heading_html, misreading_in_
 from graphinsight_core.ui.shared.components import View
 from graphinsight_core.ui.shared.markup import literal, plain_errors, shortened, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel
-from graphinsight_core.ui.shared.progress import follow_job
+from graphinsight_core.ui.shared.progress import job_progress
 from graphinsight_core.ui.shared.visitor import find_job, start_job, visitor
 
 _MOST_SENTENCES, _MOST_EDITS = 3000, 100
@@ -156,9 +156,7 @@ def _is_open(job: Retrial | None) -> bool:
 
 def _history(steps: Sequence[Draft], jobs: Sequence[Retrial | None], chosen: ChosenModel) -> None:
     running = next((job for job in jobs if job and job.running), None)
-    if running:
-        follow_job(running, lambda: (running.activity[1] or 0.0, running.activity[0]), key="edit")
-    elif _is_open(jobs[-1]):
+    if not job_progress(running, "edit") and _is_open(jobs[-1]):
         about = "Puts the description, as it now stands, to the model."
         st.button("Ask", key="ask_edited", type="primary", on_click=_want_answer, help=about)
     trials = [job.results[0] if job and job.results else None for job in jobs]

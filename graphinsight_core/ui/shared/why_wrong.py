@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import asdict
 from functools import partial
 from html import escape
+from typing import Any
 
 import streamlit as st
 
@@ -23,56 +24,25 @@ from graphinsight_core.evaluation.trials import Trial
 from graphinsight_core.models.protocol import Model
 from graphinsight_core.store.remarks import set_diagnosis
 from graphinsight_core.store.runs import Run
-from graphinsight_core.ui.shared.markup import literal, plain_errors, shortened, tag
+from graphinsight_core.ui.shared.markup import plain_errors, shortened, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel
-from graphinsight_core.ui.shared.progress import follow_job
+from graphinsight_core.ui.shared.progress import job_progress, on_request
 from graphinsight_core.ui.shared.visitor import find_job, start_job
 
-ABOUT = (
-    "Asks the same model again: unchanged, with the evidence moved to each end, retrieved and "
-    "alone, and with other sentences moved as a control."
-)
-
-
-def why_wrong_button(key: str, *, disabled: bool = False) -> bool:
-    icon = ":material/troubleshoot:"
-    return st.button("Why wrong?", key=key, icon=icon, help=ABOUT, disabled=disabled)
+_BUTTON: dict[str, Any] = {
+    "label": "Why wrong?",
+    "icon": ":material/troubleshoot:",
+    "help": "Asks the same model again: unchanged, with the evidence moved to each end, retrieved "
+    "and alone, and with other sentences moved as a control.",
+}
 
 
 def why_wrong_live(model: Model, trial: Trial, subject: Hashable) -> None:
     """For an answer on the Ask page, which `subject` names."""
-    if not can_explain(trial):
-        return
-    key, inquiry = trial.layout.method.key, find_job(Inquiry, subject)
-    if inquiry and inquiry.results:
-        st.html(diagnosis_html(inquiry.results[0], trial))
-    elif not inquiry_progress(inquiry, key) and why_wrong_button(f"why_{key}"):
-        with plain_errors():
-            start_job(Inquiry, subject, lambda: Inquiry(model, [0], lambda _: trial))
-            st.rerun()
-
-
-def inquiry_progress(inquiry: Inquiry | None, key: str) -> bool:
-    """Follows an inquiry, or says why it ended early. True while it is under way."""
-    if inquiry and inquiry.running:
-        drawn = len(inquiry.results)
-        follow_job(
-            inquiry,
-            lambda: _progress(inquiry),
-            key=key,
-            has_news=lambda: len(inquiry.results) != drawn,
-        )
-        return True
-    if inquiry and inquiry.problem:
-        st.error(literal(inquiry.problem), icon=":material/error:")
-    return False
-
-
-def _progress(inquiry: Inquiry) -> tuple[float, str]:
-    (doing, share), done, total = inquiry.activity, len(inquiry.results), len(inquiry.cases)
-    if total == 1:
-        return share or 0.0, f"Experimenting: {doing}"
-    return done / total, f"Case {min(done + 1, total)} of {total}: {doing}"
+    if can_explain(trial):
+        start, key = partial(Inquiry, model, [0], lambda _: trial), trial.layout.method.key
+        for diagnosis in on_request(Inquiry, subject, start, key=f"why_{key}", **_BUTTON):
+            st.html(diagnosis_html(diagnosis, trial))
 
 
 def diagnosis_html(diagnosis: Diagnosis, trial: Trial) -> str:
@@ -99,7 +69,7 @@ def diagnosis_html(diagnosis: Diagnosis, trial: Trial) -> str:
 
 
 def _row(outcome: Outcome, times: int) -> str:
-    name = EXPERIMENTS[outcome.experiment] + f", {times} times" * (times > 1)
+    name = EXPERIMENTS[outcome.experiment] + (f", {times} times" if times > 1 else "")
     if outcome.exact is None:
         result = tag("span", "quiet", f"Does not apply: {outcome.obstacle}.")
     else:
@@ -109,30 +79,26 @@ def _row(outcome: Outcome, times: int) -> str:
     return f"<tr><td>{name}</td><td>{result}</td></tr>"
 
 
-def current_inquiry(run: Run) -> Inquiry | None:
-    return find_job(Inquiry, (run.store.home, run.id))
+def inquiry_progress(run: Run) -> None:
+    if inquiry := find_job(Inquiry, (run.store.home, run.id)):
+        job_progress(inquiry, "run", len(inquiry.cases))
 
 
-def is_busy(run: Run) -> bool:
-    return bool((inquiry := current_inquiry(run)) and inquiry.running)
-
-
-def start_inquiry(run: Run, cases: Sequence[int], chosen: ChosenModel) -> None:
+def why_wrong_button(run: Run, cases: Sequence[int], chosen: ChosenModel, key: str) -> None:
     """Only the model that gave an answer can explain it, unless the answer came from a log."""
 
     def keep(case: int, diagnosis: Diagnosis) -> None:
         set_diagnosis(run, case, asdict(diagnosis))
 
-    if chosen.model is None:
-        st.error(literal(chosen.problem))
-        return
-    try:
-        check_model(run, chosen.model)
-    except InputError:
-        advice = "Choose that model in the sidebar: no other can explain them."
-        st.error(literal(f"These answers came from {run.model.name}. {advice}"))
+    earlier = find_job(Inquiry, subject := (run.store.home, run.id))
+    if not st.button(key=key, disabled=not cases or bool(earlier and earlier.running), **_BUTTON):
         return
     with plain_errors():
-        start = partial(Inquiry, chosen.model, cases, partial(load_trial, run), keep)
-        start_job(Inquiry, (run.store.home, run.id), start)
+        model = chosen.required()
+        try:
+            check_model(run, model)
+        except InputError as error:
+            advice = "Choose that model in the sidebar: no other can explain them."
+            raise InputError(f"These answers came from {run.model.name}. {advice}") from error
+        start_job(Inquiry, subject, partial(Inquiry, model, cases, partial(load_trial, run), keep))
         st.rerun()
