@@ -85,7 +85,7 @@ with open_page("Ask", has_sliders=True) as workspace:
         strip.mount("evidence")
         if trials:
             about = tag("div", "quiet text", f"{graph.name}: {headline(graph)}. {settings}.")
-            card = partial(card_html, recorded=recorded)
+            card = partial(card_html, recorded=recorded, with_prompts=True)
             with bar:
                 download_button(
                     setup.question.text,

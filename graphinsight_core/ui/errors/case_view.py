@@ -90,7 +90,7 @@ def case_view(
             trial.question.text,
             lambda: [
                 [verdict],
-                [card_html(trial, f"{row.recorded:%Y-%m-%d}"), network],
+                [card_html(trial, f"{row.recorded:%Y-%m-%d}", with_prompts=True), network],
                 [encoded_html(trial.layout, lit, height="13rem", misread=misread)],
                 [strip],
                 [whose()],

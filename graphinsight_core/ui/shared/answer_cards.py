@@ -11,21 +11,18 @@ from graphinsight_core.evaluation.attention import (
     recorded_attention,
 )
 from graphinsight_core.evaluation.trials import Trial
-from graphinsight_core.graphs.summary import counted
 from graphinsight_core.methods.layout import Layout, Method
 from graphinsight_core.methods.reread import NO_ATTENTION
 from graphinsight_core.models.protocol import Model, without_folders
 from graphinsight_core.tasks.questions import Question
 from graphinsight_core.ui.shared.answer_html import (
+    card_html,
     evidence_in_words,
     heading_html,
     league_in_words,
     prompt_html,
     quote_html,
-    reply_html,
     step_question,
-    steps_html,
-    trial_facts_html,
 )
 from graphinsight_core.ui.shared.layout_views import encoded_html, strip_of
 from graphinsight_core.ui.shared.markup import facts_html, literal
@@ -63,21 +60,11 @@ def live_card(
 
 def answer_card(trial: Trial, changes: Collection[str] = (), recorded: str = "") -> None:
     """`changes` make it stale. `recorded` is the date of an answer that was not given live."""
-    attempt, key = trial.attempt, trial.layout.method.key
-    st.html(heading_html(trial.layout.method.label, trial.verdict))
     if changes:
         st.warning(f"**Stale**: {', '.join(changes)} changed.", icon=":material/history:")
-    if attempt.note:
-        show = st.error if trial.verdict == "Model failed" else st.info
-        show(literal(attempt.note))
-    if not attempt.plan and (replies := "".join(map(reply_html, attempt.exchanges))):
-        st.html(replies)
-    st.html(trial_facts_html(trial, recorded))
-    if attempt.plan and attempt.exchanges:
-        with st.expander(f"The agent's {counted(len(attempt.exchanges), 'step')}", expanded=True):
-            st.caption(attempt.plan.about)
-            st.html(steps_html(trial))
-    if attempt.exchanges:
+    st.html(card_html(trial, recorded))
+    key = trial.layout.method.key
+    if trial.attempt.exchanges:  # a prompt may be long, so it is sent only when it is opened
         panel = st.expander("The exact prompt", key=f"prompt_{key}", on_change="rerun")
         if panel.open:
             with panel:
@@ -96,9 +83,8 @@ def _prompt_panel(trial: Trial, key: str) -> None:
         )
     step = exchanges[number]
     st.html(prompt_html(trial, step))
-    prefill = " The reply was started for the model with its grey words." * bool(
-        step.completion.prefill
-    )
+    started = " The reply was started for the model with its grey words."
+    prefill = started if step.completion.prefill else ""
     wavy = " A wavy line marks what states the wrong answer." if trial.read_instead else ""
     st.html(
         '<div class="gi-quiet gi-key"><mark>Retrieved facts</mark> are marked, and '

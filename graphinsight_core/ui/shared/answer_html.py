@@ -92,30 +92,26 @@ def league_in_words(method: Method) -> str:
     return f"{method.league.capitalize()}: {how[method.league]}"
 
 
-def card_html(trial: Trial, recorded: str = "") -> str:
-    """All of an answer's card, with every prompt."""
+def card_html(trial: Trial, recorded: str = "", *, with_prompts: bool = False) -> str:
+    """`recorded` is the date of an answer that was not given live."""
     attempt, steps = trial.attempt, trial.attempt.exchanges
-    parts = [
-        heading_html(trial.layout.method.label, trial.verdict),
-        tag("div", "text", attempt.note),
-    ]
+    parts = [heading_html(trial.layout.method.label, trial.verdict)]
+    if attempt.note:
+        parts.append(tag("div", "remark text", attempt.note))
     if not attempt.plan:
         parts += map(reply_html, steps)
-    parts.append(trial_facts_html(trial, recorded))
-    if attempt.plan:
-        parts += [tag("div", "quiet", attempt.plan.about), steps_html(trial)]
-    prompts = "<br>".join(prompt_html(trial, step) for step in steps[-_MOST_STEPS:])
-    parts.append(
-        f"<details><summary>{counted(len(steps), 'exact prompt')}</summary>{prompts}</details>"
-    )
+    parts.append(facts_html(_facts(trial) | {"Model": _provenance(trial, recorded)}))
+    if attempt.plan and steps:
+        about = f"The agent's {counted(len(steps), 'step')}. {attempt.plan.about}"
+        parts += [tag("div", "quiet", about), _steps_html(trial)]
+    if with_prompts:
+        prompts = "<br>".join(prompt_html(trial, step) for step in steps[-_MOST_STEPS:])
+        summary = counted(len(steps), "exact prompt")
+        parts.append(f"<details><summary>{summary}</summary>{prompts}</details>")
     return f'<div class="gi-card">{"".join(parts)}</div>'
 
 
-def trial_facts_html(trial: Trial, recorded: str) -> str:
-    return facts_html(_facts(trial) | {"Model": _provenance(trial, recorded)})
-
-
-def steps_html(trial: Trial) -> str:
+def _steps_html(trial: Trial) -> str:
     numbered = list(enumerate(trial.attempt.exchanges, 1))
     steps = "".join(_step(*each) for each in numbered[-_MOST_STEPS:])
     if left_out := len(numbered[:-_MOST_STEPS]):
