@@ -1,23 +1,22 @@
-"""A description as HTML for a notebook: its strip and its text, with no script and no library."""
+"""A description as HTML that needs no script and no style sheet, for a notebook or the lesson."""
 
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import astuple
 from html import escape
 from itertools import islice
 
 import numpy as np
 
-from graphinsight_core.encodings.lines import Line
+from graphinsight_core.encodings.lines import Line, sentence
 from graphinsight_core.graphs.summary import counted, headline
 from graphinsight_core.methods.curve import recall_at
 from graphinsight_core.methods.layout import Layout
-from graphinsight_core.methods.placement import REGIONS
 from graphinsight_core.methods.prompts import description
 from graphinsight_core.palette import NEUTRAL, REGION_TINTS, block_colour
 
-_WIDTH, _CURVE, _BARS, _TOP = 1000, 45, 60, 18  # in the drawing's own units
 _MOST_BARS, _MOST_LINES = 1000, 400
+# A name that is wider than its region spills towards the middle.
+_ALIGNED = {"head": "", "middle": "text-align:center", "tail": "direction:rtl"}
 
 
 def description_html(layout: Layout) -> str:
@@ -27,52 +26,43 @@ def description_html(layout: Layout) -> str:
     key = "A bar is an edge, with its block's colour and importance."
     key += f" The line is the model's {recall} recall."
     key += " ◆ and a grey foot mark what the retrieval base holds." if layout.base else ""
+    strip = _curve(layout) + strip_html(layout) if graph.edges else ""
     return (
-        f'<div style="max-width:60em"><b>{escape(about)}</b>{_strip(layout) if graph.edges else ""}'
+        f'<div style="max-width:60em"><b>{escape(about)}</b>{strip}'
         f'<div style="opacity:.7;margin-bottom:.5em">{key}</div>'
         f'<div style="max-height:22em;overflow:auto">{"".join(_text(layout))}</div></div>'
     )
 
 
-def _strip(layout: Layout) -> str:
-    total, blocks = len(layout.order), layout.placement.blocks
-    floor, shapes, start = _TOP + _CURVE + _BARS, [], 0.0
-    for name, size in zip(REGIONS, astuple(layout.placement.regions), strict=True):
-        width = _WIDTH * size / total
-        shapes.append(_rect(start, _TOP, width, floor - _TOP, REGION_TINTS[name]))
-        x, anchor = {"head": (0, "start"), "tail": (_WIDTH, "end")}.get(
-            name, (start + width / 2, "middle")
-        )
-        if size:
-            shapes.append(f'<text x="{x:.0f}" y="13" text-anchor="{anchor}">{name}</text>')
-        start += width
+def strip_html(layout: Layout) -> str:
+    """A bar for each edge, or for an even sample of them, above the head, middle and tail."""
+    total, blocks, bars = len(layout.order), layout.placement.blocks, []
+    heights = 25 + 75 * blocks.importance / (blocks.importance.max() or 1)
     count = min(total, _MOST_BARS)
-    width, heights = (
-        _WIDTH / count,
-        0.25 + 0.75 * blocks.importance / (blocks.importance.max() or 1),
+    for edge in layout.order[np.arange(count) * total // count].tolist():
+        block, about = blocks.of_edge[edge], escape(sentence(layout.written[edge])[:200])
+        look = f"flex:1;height:{heights[block]:.0f}%;background:{block_colour(block)}"
+        look += f";box-shadow:0 5px {NEUTRAL}" if layout.is_stored(edge) else ""
+        bars.append(f'<i data-key="{edge}" title="{about}" style="{look}"></i>')
+    regions = (
+        f'<span style="flex:{size};min-width:0;background:{tint};{_ALIGNED[name]}">{name}</span>'
+        for name, tint in REGION_TINTS.items()
+        if (size := getattr(layout.placement.regions, name))
     )
-    for bar, edge in enumerate(layout.order[np.arange(count) * total // count].tolist()):
-        block = blocks.of_edge[edge]
-        height = _BARS * heights[block]
-        shapes.append(_rect(bar * width, floor - height, 0.9 * width, height, block_colour(block)))
-        if layout.is_stored(edge):
-            shapes.append(_rect(bar * width, floor + 3, width, 5, NEUTRAL))
-    along = np.linspace(0, 1, 81)
-    curve = zip(
-        _WIDTH * along, _TOP + 2 + _CURVE * (1 - recall_at(along, layout.curve)), strict=True
-    )
-    points = " ".join(f"{x:.0f},{y:.1f}" for x, y in curve)
+    row = f"display:flex;align-items:end;height:5em;gap:{10 / count:.3f}%"
     return (
-        f'<svg viewBox="0 0 {_WIDTH} {floor + 10}" role="img" aria-label="Where each edge stands" '
-        f'font-size="14" fill="currentColor" style="display:block;width:100%;margin:.4em 0">'
-        f"{''.join(shapes)}"
-        f'<polyline points="{points}" fill="none" stroke="{NEUTRAL}" stroke-width="2"/></svg>'
+        f'<div style="{row}">{"".join(bars)}</div>'
+        f'<div style="display:flex;margin-top:6px;font-size:.8em">{"".join(regions)}</div>'
     )
 
 
-def _rect(x: float, y: float, width: float, height: float, fill: str) -> str:
+def _curve(layout: Layout) -> str:
+    recall = recall_at(np.linspace(0, 1, 101), layout.curve)
+    points = " ".join(f"{x},{100 * (1 - y):.0f}" for x, y in enumerate(recall))
     return (
-        f'<rect x="{x:.1f}" y="{y:.1f}" width="{width:.2f}" height="{height:.1f}" fill="{fill}"/>'
+        '<svg viewBox="0 -3 100 106" preserveAspectRatio="none" style="width:100%;height:3em">'
+        f'<polyline points="{points}" fill="none" stroke="{NEUTRAL}" stroke-width="2" '
+        'vector-effect="non-scaling-stroke"/></svg>'
     )
 
 

@@ -16,8 +16,7 @@ from graphinsight_core.encodings.lines import sentence
 from graphinsight_core.evaluation.trials import Trial
 from graphinsight_core.graphs.coordinates import coordinates
 from graphinsight_core.graphs.graph import Graph
-from graphinsight_core.methods.layout import Layout
-from graphinsight_core.palette import BLOCK_COLOURS, NEUTRAL, REGION_TINTS, block_colour
+from graphinsight_core.palette import BLOCK_COLOURS, NEUTRAL
 from graphinsight_core.ui.shared.answer_html import heading_html, quote_html
 from graphinsight_core.ui.shared.markup import tag
 
@@ -122,22 +121,6 @@ def sentences(graph: Graph, styles: Mapping[int, str] | None = None, size: str =
         for number, text in enumerate(map(sentence, graph.edges))
     )
     return box(f"sentences gi-{size}", *lines)
-
-
-def strip(layout: Layout) -> str:
-    """A bar a sentence, in its block's colour and as tall as that is important."""
-    blocks, regions = layout.placement.blocks, layout.placement.regions
-    heights = 100 * blocks.importance / blocks.importance.max()
-    bars = (
-        f'<i data-key="{edge}" title="{escape(sentence(layout.written[edge]))}" style="height: '
-        f'{heights[block]:.0f}%; background: {block_colour(block)}"></i>'
-        for edge, block in zip(layout.order.tolist(), blocks.of_edge[layout.order], strict=True)
-    )
-    names = (
-        f'<span style="flex: {getattr(regions, name)}; background: {tint}">{name}</span>'
-        for name, tint in REGION_TINTS.items()
-    )
-    return box("bars", *bars) + box("regions", *names)
 
 
 def reply(trial: Trial, label: str) -> str:

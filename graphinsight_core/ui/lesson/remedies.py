@@ -18,6 +18,7 @@ from graphinsight_core.methods.layout import lay_out
 from graphinsight_core.methods.prompts import description
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import LOOKUP, METHODS, REREAD, with_encoding
+from graphinsight_core.notebook import strip_html
 from graphinsight_core.run_settings import SWEEPS
 from graphinsight_core.store.recordings import COMPOSITE_RUN, MICRO_RUN, RETRIEVAL_RUN
 from graphinsight_core.store.table import trial_table
@@ -48,7 +49,6 @@ from graphinsight_core.ui.lesson.pictures import (
     paragraphs,
     reply,
     scores,
-    strip,
 )
 from graphinsight_core.ui.shared.answer_html import heading_html, quote_html
 from graphinsight_core.ui.shared.markup import tag
@@ -117,7 +117,7 @@ def order() -> Scene:
         "with most PageRank to the head, the first α% of the text, and the tail, its last β%. We "
         "try it on the small model and on the capable one.",
         _helps_whom("Which model is clearly helped, over many questions?", contests),
-        shown=frames("Drag to reorder:", {name: strip(each) for name, each in orders.items()})
+        shown=frames("Drag to reorder:", {name: strip_html(each) for name, each in orders.items()})
         + tag("div", "quiet", about),
         seen=scores(standings(contests)),
         explained=paragraphs(
