@@ -85,6 +85,8 @@ def with_planted_curve(shape):
 
 def reader_of(text, recalled=lambda place, edge: True):
     """The right reply to a step's question, if the recalled sentences are all there is."""
+    if "Q: " not in text:  # it is asked to restate a reply
+        return '{"answer": null}'
     told, question = text.rsplit("Q: ", 1)
     found = [Edge(u, v, int(weight)) for u, v, weight in stated_edges(told)]
     edges = [e for n, e in enumerate(found) if recalled((n + 0.5) / len(found), e)]
