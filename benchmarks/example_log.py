@@ -2,7 +2,7 @@
 
     python -m benchmarks.example_log
 
-The pipeline answers questions about the invented `archipelago` graph from 30 retrieved facts. Its
+The pipeline answers questions about the invented `archipelago` graph from 24 retrieved facts. Its
 retriever ranks them at random, and one time in six it misses the fact that is needed.
 """
 
@@ -16,7 +16,7 @@ from graphinsight_core.graphs.examples import example_graph
 from graphinsight_core.locations import EXAMPLE_LOG
 from graphinsight_core.models.protocol import Message, PromptText
 
-ROWS, FACTS, SEED = 48, 30, 115
+ROWS, FACTS, SEED = 48, 24, 115
 QUESTIONS = {
     "built_in": ("ship", "Where was {} built?"),
     "lies_on": ("town", "Which island does {} lie on?"),
