@@ -8,6 +8,7 @@ import sys
 
 NAMES = ("pipeline", "pages", "crowd", "starting", "server_client", "full_server", "big_run")
 NAMES += ("embedded_speed", "embedded_live", "embedded_fidelity", "embedded_devices")
+NAMES += ("long_log",)
 
 
 def main(names: list[str]) -> None:

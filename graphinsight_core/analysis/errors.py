@@ -88,9 +88,12 @@ def worst_slices(table: pd.DataFrame, most: int = 8) -> pd.DataFrame:
 
 
 def sample_cases(table: pd.DataFrame, count: int, done: Collection[int]) -> tuple[list[int], ...]:
-    """Wrong answers to examine next, and a third as many right ones as a control."""
-    asked = outcomes(table[table.steps > 0]).sample(frac=1, random_state=0)
-    wrong, right = (asked.index[asked == outcome] for outcome in ("wrong", "right"))
+    """Wrong answers to examine next, and a third as many right ones as a control.
+
+    A reply with no readable answer counts as wrong here, since "I don't know" needs a cause too.
+    """
+    exact = table.loc[table.steps > 0, "exact"].sample(frac=1, random_state=0)
+    wrong, right = exact.index[exact == 0], exact.index[exact == 1]
     fresh = wrong[~wrong.isin(done)][:count].tolist()
     controls = right[: math.ceil((wrong.isin(done).sum() + len(fresh)) / 3)]
     return sorted(fresh), sorted(controls[~controls.isin(done)].tolist())

@@ -140,8 +140,12 @@ def _of_the_rest(table: pd.DataFrame) -> Iterator[str]:
         if statuses[key]
     ]
     yield f"{right:,} were exact ({share})" + (f", and {', '.join(unread)}." if unread else ".")
-    if lacking := int(table.loc[table["status"] != "ok", "lacking"].sum()):
-        yield f"In {lacking:,} of those with no answer, too, the evidence was not in the prompt."
+    if len(silent := table[(table["status"] != "ok") & (table["exact"] == 0)]):
+        lacking, present = silent["lacking"].sum(), (silent["evidence"] > 0).sum()
+        yield (
+            f"Of the replies from which no answer was read, {present:,} had the evidence in their "
+            f"prompts and {lacking:,} did not."
+        )
     if bare := int((table["edges"] == 0).sum()):
         yield f"No facts were found in {counted(bare, 'prompt')}, which cannot be diagnosed."
 

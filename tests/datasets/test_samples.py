@@ -17,6 +17,7 @@ from graphinsight_core.datasets.samples_file import SampleOptions, read_samples
 from graphinsight_core.store.runs import list_runs
 from tests.datasets import logs, pipelines
 from tests.evaluation.test_big_inputs import calls
+from tests.fakes import ScriptedModel
 from tests.mock_server import MockServer
 
 PUBLISHED = Path(__file__).parents[3] / "shared" / "published"
@@ -296,3 +297,13 @@ def test_graphqas_published_replies_are_graded_with_no_model(store):
     assert (listing["exact"].sum(), len(listing), "58 of 150" in out) == (58, 150, True)
     assert "listed 0.99 of the time when the asked node is written first" in out
     assert ("and 0.52 when second" in out, "Order is confounded" in out) == (True, True)
+
+
+def test_a_reply_that_gives_no_answer_is_diagnosed_too(store):
+    def modest(messages):
+        reply = logs.reads_the_ends(messages)
+        return reply if reply == logs.reads_all(messages) else "Sorry, I cannot tell from that."
+
+    gi.run("a", samples=[row | {"reply": modest(row["messages"])} for row in logs.rows(20)])
+    model = ScriptedModel(lambda p: modest(p.as_dicts()) if p.messages else "I cannot.")
+    assert Counter(gi.diagnose("a", model=model)["verdict"]) == {"position": 14}
