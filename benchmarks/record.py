@@ -160,6 +160,12 @@ def _neighbours_in_long_texts() -> Recording:
     return _on_graphs(CAPABLE, settings, graphs)
 
 
+def _question_twice() -> Recording:
+    methods = ("raw", "question_twice")
+    settings = generated(tasks=("edge_weight",), questions=10, methods=methods, seed=116)
+    return _on_graphs(SMALL, settings, _shuffled_graphs(40, 8, 116))
+
+
 def _on_the_archipelago() -> Recording:
     graphs, tasks = [example_graph("archipelago")], ("has_fact", "objects", "relation_count")
     settings = generated(tasks=tasks, questions=18, methods=ORDERS, seed=108, encodings=ON_FACTS)
@@ -232,6 +238,7 @@ PLAN = {
         SMALL, NEIGHBOURS.changed(methods=("raw",), encodings=BY_LINE)
     ),
     "recorded-3B-encodings-100-edges": _neighbours_in_long_texts(),
+    "recorded-360M-question-twice": _question_twice(),
     "recorded-3B-knowledge": _on_the_archipelago(),
     f"{_3B_CURVE}-weight": Recording(CAPABLE, probe_settings(Probe((100,), 100, 2, seed=111))),
     f"{_3B_CURVE}-swapped": Recording(

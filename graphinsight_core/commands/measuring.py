@@ -34,7 +34,7 @@ def bench_flags(parser: ArgumentParser) -> None:
     add("--preset", help="taste, ablation, agent, sizes, sweeps, encodings or paper")
     add("--graphs", type=int, metavar="N", help="how many to generate (default 10)")
     add("--sizes", type=int, nargs=2, metavar=("LEAST", "MOST"), help="nodes (default 15 200)")
-    add("--file", help="ask about this graph file or sample, rather than generated graphs")
+    add("--file", help="ask about this graph file or example, rather than generated graphs")
     add("--tasks", nargs="+", metavar="TASK", help=f"default: all of {', '.join(GRAPHSQA)}")
     add("--questions", type=int, metavar="N", help="micro ones on a graph (default: one a task)")
     add(
@@ -112,7 +112,7 @@ def probe_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument
     about = "the description's length; several give a curve each (default 100, then as needed)"
     add("--edges", type=int, nargs="+", metavar="N", help=about)
-    add("--file", help="measure on this graph file or sample, told in random orders")
+    add("--file", help="measure on this graph file or example, told in random orders")
     add("--questions", type=int, default=400, metavar="N", help="at each length (default 400)")
     add("--graphs", type=int, default=8, metavar="N", help="at each length (default 8)")
     about = "what to ask for (default: the weight, and then harder ones while all is answered)"

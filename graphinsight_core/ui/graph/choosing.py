@@ -1,4 +1,4 @@
-"""Choosing a sample or generating a graph, and saying what the graph now is."""
+"""Choosing an example or generating a graph, and saying what the graph now is."""
 
 import streamlit as st
 

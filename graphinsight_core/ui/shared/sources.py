@@ -21,7 +21,7 @@ _RECENT, _MOST_RECENT = "recent_sources", 3  # so that Back can return to a file
 
 @dataclass(frozen=True)
 class Source:
-    """`origin` is a sample's name, a generator's recipe, or the receipt for a visitor's file."""
+    """`origin` is an example's name, a generator's recipe, or the receipt for a visitor's file."""
 
     origin: str | Recipe | Receipt
     whole: Graph
@@ -91,7 +91,7 @@ def _read(given: Link) -> Source:
     try:
         return next((each for each in _recent() if to_link(each) == link), None) or from_link(link)
     except InputError as error:
-        problem = f"This link's graph could not be opened, so a sample is shown. {error}"
+        problem = f"This link's graph could not be opened, so an example is shown. {error}"
         raise InputError(problem) from error
 
 
