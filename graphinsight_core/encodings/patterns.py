@@ -135,12 +135,11 @@ class Pattern:
 
 
 def _literal(text: str) -> str:
-    """A space matches any number of them, and JSON may have none beside its quotation marks."""
+    """A space matches any spaces of any width, and JSON may have none before a quotation mark."""
     pieces = re.split(r'( +(?=")| +)', text)
-    return "".join(
-        re.escape(piece) if number % 2 == 0 else r"\s*" if pieces[number + 1][:1] == '"' else " +"
-        for number, piece in enumerate(pieces)
-    )
+    spaces = (r"\s*" if following[:1] == '"' else r"[^\S\r\n]+" for following in pieces[2::2])
+    pairs = zip(map(re.escape, pieces[::2]), [*spaces, ""], strict=True)
+    return "".join(map("".join, pairs))
 
 
 def _edge_of(match: re.Match[str]) -> Edge:

@@ -118,3 +118,8 @@ def test_a_long_line_of_near_facts_is_searched_in_step_with_its_length(piece):
     """If that were quadratic, it would take hours."""
     header = "id|source|target|description|weight\n"
     assert len(ends_in(header + piece * 100_000)) <= 1
+
+
+def test_facts_are_found_whatever_spaces_stand_around_their_marks():
+    text = "Ann\xa0 ->\xa0knows\t-> Bob Lee\nBob Lee -> owns  -> Cy"
+    assert ends_in(text) == [("Ann", "Bob Lee"), ("Bob Lee", "Cy")]
