@@ -69,8 +69,9 @@ def test_a_selection_gets_a_tally_with_right_answers_as_a_control(run, open_app)
     app = open_app("errors", look="Verdicts")
     app.button(key="why_selection").click().run()
     after_jobs(app)
-    flips = app.dataframe[0].value.set_index("Experiment")
-    assert flips.loc["Evidence alone"].tolist() == ["6 of 6", "0 of 2"]
+    flips = app.dataframe[0].value.set_index("Change")
+    # Two of the ten that are drawn ask about the whole graph, so nothing can be taken away.
+    assert flips.loc["Evidence alone"].tolist()[:2] == ["8 of 8", "0 of 4"]
 
 
 @pytest.mark.parametrize("look", ["Cases", "Patterns", "Verdicts"])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from graphinsight_core import InputError
+from graphinsight_core import InputError, load_run
 from graphinsight_core.cli import main
 from graphinsight_core.encodings.lines import Section
 from graphinsight_core.evaluation import replay
@@ -236,3 +236,22 @@ def test_every_kind_of_run_in_a_store_of_format_3_is_resumed_by_its_own_command(
     Path("asked.csv").write_text("question,answer\nHow many friends has Bob?,1\nIs Cy here?,yes\n")
     assert main(commands[2].split()) == 2
     assert "other graphs, questions or truths" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("stored_as", ["store", "export"])
+def test_a_diagnosed_log_of_format_4_opens_whole(stored_as, tmp_path, monkeypatch):
+    """Two rows have their own messages, and the third has a graph with a described edge."""
+    monkeypatch.setenv("GRAPHINSIGHT_HOME", str(tmp_path))
+    if stored_as == "store":
+        shutil.copy(FIXTURES / "store_4.sqlite", tmp_path / "runs.sqlite")
+    else:
+        assert main(["import", str(FIXTURES / "export_4.jsonl")]) == 0
+    trials, run = load_run("log").set_index(["sample", "method"]), find_run(open_store(), "log")
+    noted, overruled = trials.loc["a", "logged"], trials.loc["b", "logged"]
+    assert (len(trials), noted.topic, noted.position) == (9, "boats", 0.5)
+    assert (noted.note, noted.tag, noted.verdict) == ("seen twice", "middle", "position")
+    assert (overruled.exact, overruled.machine_exact) == (True, False)
+    backwards, described = (trials.loc[key].trial for key in [("a", "backwards"), ("c", "raw")])
+    system, _ = load_trial(run, backwards).attempt.exchanges[0].prompt.messages
+    assert system["content"] == "Bob -> likes -> Dee\nCy -> owns -> Ark\nAnn -> knows -> Bob"
+    assert load_trial(run, described).graph.edges[0].description == "They met at sea."
