@@ -44,7 +44,7 @@ def rows(seed: int = SEED) -> Iterator[dict[str, Any]]:
             facts[rng.randrange(FACTS)] = fact
         topic, question = QUESTIONS[fact.relation]
         system = "Answer the question from these facts.\n\n" + "\n".join(map(written, facts))
-        user = f"{question.format(fact.source)} Reply with the name only."
+        user = question.format(fact.source)
         yield {
             "id": f"request-{number + 1:02}",
             "messages": [{"role": "system", "content": system}, {"role": "user", "content": user}],
