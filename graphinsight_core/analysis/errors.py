@@ -83,8 +83,8 @@ def worst_slices(table: pd.DataFrame, most: int = 8) -> pd.DataFrame:
     slices["wrong"] = (slices.n - slices.right).astype(int)
     slices = slices[(slices.n >= _SMALLEST_SLICE) & (slices.wrong > 0)]
     # The lower end of Clopper and Pearson's 95% interval.
-    surely = betaincinv(slices.wrong, slices.right + 1, 0.025)
-    return slices.assign(surely=surely).nlargest(most, "surely").reset_index(drop=True)
+    least_rate = betaincinv(slices.wrong, slices.right + 1, 0.025)
+    return slices.assign(least_rate=least_rate).nlargest(most, "least_rate").reset_index(drop=True)
 
 
 def sample_cases(table: pd.DataFrame, count: int, done: Collection[int]) -> tuple[list[int], ...]:

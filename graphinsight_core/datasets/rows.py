@@ -13,6 +13,7 @@ from graphinsight_core.graphs.readers.grid import Grid
 from graphinsight_core.graphs.readers.text import decode
 from graphinsight_core.graphs.readers.workbook import read_sheets
 
+MAX_SAMPLES, MAX_SAMPLES_BYTES = 50_000, 256 * 10**6
 _DEEPEST_HEADER = 30
 _Cells = tuple[str, Sequence[str]]  # a row of a table, after its place
 
@@ -20,6 +21,18 @@ _Cells = tuple[str, Sequence[str]]  # a row of a table, after its place
 class Row(NamedTuple):
     place: str  # such as "line 3", for messages
     fields: dict[str, Any]  # by the file's own names; an empty cell is left out
+
+
+def check_bytes(size: int) -> None:
+    if size > MAX_SAMPLES_BYTES:
+        raise InputError(
+            f"A file of samples holds up to {MAX_SAMPLES_BYTES // 10**6} MB. Split it."
+        )
+
+
+def check_count(count: int) -> None:
+    if not 0 < count <= MAX_SAMPLES:
+        raise InputError(f"A run takes 1 to {MAX_SAMPLES:,} samples, and there are {count:,}.")
 
 
 def column_name(title: object) -> str:
@@ -101,11 +114,19 @@ def _sheet_cells(sheet: Grid) -> Iterator[_Cells]:
 def _parquet_rows(data: bytes) -> list[Row]:
     from pyarrow import ArrowException, parquet
 
+    records, unpacked = [], 0
     try:
-        table = parquet.read_table(io.BytesIO(data))
+        file = parquet.ParquetFile(io.BytesIO(data))
+        check_count(file.metadata.num_rows)
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        check_bytes(sum(group.total_byte_size for group in groups))
+        # A small file can repeat a long text in every row, so it is unpacked a little at a time.
+        for batch in file.iter_batches(8):
+            check_bytes(unpacked := unpacked + batch.nbytes)
+            records += batch.to_pylist()
     except (ArrowException, OSError) as error:
         raise InputError(f"The Parquet file cannot be read: {error}") from None
-    return [_row(f"row {number}", fields) for number, fields in enumerate(table.to_pylist(), 1)]
+    return [_row(f"row {number}", fields) for number, fields in enumerate(records, 1)]
 
 
 def _table_rows(tables: Iterable[Iterable[_Cells]], columns: Sequence[str]) -> list[Row]:

@@ -12,7 +12,7 @@ from typing import Any
 
 from graphinsight_core.datasets.evidence import located
 from graphinsight_core.datasets.facts import find_facts
-from graphinsight_core.datasets.rows import Row, column_name, read_rows
+from graphinsight_core.datasets.rows import Row, check_bytes, check_count, column_name, read_rows
 from graphinsight_core.datasets.sample import MAX_EDGES, Sample, check_size
 from graphinsight_core.encodings.patterns import Pattern
 from graphinsight_core.errors import InputError
@@ -26,7 +26,6 @@ from graphinsight_core.tasks.own import own_question
 from graphinsight_core.tasks.questions import Question
 from graphinsight_core.tasks.typed import typed_question
 
-MAX_SAMPLES, MAX_SAMPLES_BYTES = 50_000, 256 * 10**6
 _QUESTION_HEADERS, _PROMPT_HEADERS = ("question", "questions"), ("prompt", "prompts", "messages")
 _QUESTION_FIELDS = ("question", "answer", "kind", "evidence", "id")
 # Beside any of these, as in a table from Ragas, `answer` is what some model replied.
@@ -60,7 +59,7 @@ def samples_from(given: Any, options: SampleOptions) -> SamplesRead:
     if isinstance(given, str | PathLike):
         path = Path(given)
         try:
-            _check_bytes(path.stat().st_size)
+            check_bytes(path.stat().st_size)
             return read_samples(path.read_bytes(), replace(options, folder=path.parent))
         except OSError as error:
             raise InputError(f"{path} cannot be read: {error.strerror}.") from None
@@ -71,28 +70,16 @@ def samples_from(given: Any, options: SampleOptions) -> SamplesRead:
     for number, record in enumerate(records, 1):
         if not isinstance(record, Mapping):
             raise InputError(f"The samples' item {number} is not a dict.")
-        _check_count(number)
+        check_count(number)
         cells = {str(name): _plain(value) for name, value in record.items()}
         rows.append(Row(f"item {number}", {k: v for k, v in cells.items() if v not in (None, "")}))
     return _from_rows(rows, replace(options, folder=Path()))
 
 
 def read_samples(data: bytes, options: SampleOptions) -> SamplesRead:
-    _check_bytes(len(data))
+    check_bytes(len(data))
     headers = _QUESTION_HEADERS + (() if options.questions_only else _PROMPT_HEADERS)
     return _from_rows(read_rows(data, headers), options)
-
-
-def _check_bytes(size: int) -> None:
-    if size > MAX_SAMPLES_BYTES:
-        raise InputError(
-            f"A file of samples holds up to {MAX_SAMPLES_BYTES // 10**6} MB. Split it."
-        )
-
-
-def _check_count(count: int) -> None:
-    if not 0 < count <= MAX_SAMPLES:
-        raise InputError(f"A run takes 1 to {MAX_SAMPLES:,} samples, and there are {count:,}.")
 
 
 def _plain(value: Any) -> Any:
@@ -110,7 +97,7 @@ def _plain(value: Any) -> Any:
 
 
 def _from_rows(rows: Sequence[Row], options: SampleOptions) -> SamplesRead:
-    _check_count(len(rows))
+    check_count(len(rows))
     if options.fact:
         Pattern(options.fact)  # so that a bad pattern is not blamed on the first row
     roles = _roles(dict.fromkeys(name for row in rows for name in row.fields))

@@ -12,8 +12,7 @@ import pytest
 
 import graphinsight_core as gi
 from graphinsight_core.cli import main
-from graphinsight_core.datasets import samples_file
-from graphinsight_core.datasets.samples_file import SampleOptions, read_samples
+from graphinsight_core.datasets.samples_file import SampleOptions, read_samples, samples_from
 from graphinsight_core.store.runs import list_runs
 from tests.datasets import logs, pipelines
 from tests.evaluation.test_big_inputs import calls
@@ -221,10 +220,10 @@ def test_a_pattern_writes_a_rows_graph(store):
 def test_ten_times_the_rows_are_about_ten_times_the_work_up_to_a_limit(store, monkeypatch):
     def work(count):
         rows = [*logs.rows(count)]
-        return calls(lambda: samples_file.samples_from(rows, SampleOptions()))
+        return calls(lambda: samples_from(rows, SampleOptions()))
 
     assert work(300) <= 12 * work(30)
-    monkeypatch.setattr(samples_file, "MAX_SAMPLES", 2)
+    monkeypatch.setattr("graphinsight_core.datasets.rows.MAX_SAMPLES", 2)
     with pytest.raises(gi.InputError, match="1 to 2 samples, and there are 3"):
         read({}, {}, {})
 
@@ -307,3 +306,11 @@ def test_a_reply_that_gives_no_answer_is_diagnosed_too(store):
     gi.run("a", samples=[row | {"reply": modest(row["messages"])} for row in logs.rows(20)])
     model = ScriptedModel(lambda p: modest(p.as_dicts()) if p.messages else "I cannot.")
     assert Counter(gi.diagnose("a", model=model)["verdict"]) == {"position": 14}
+
+
+def test_a_small_parquet_file_that_unpacks_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr("graphinsight_core.datasets.rows.MAX_SAMPLES_BYTES", 10**6)
+    data = pd.DataFrame([{"prompt": "word " * 2000, "answer": "yes"}] * 200).to_parquet()
+    assert len(data) < 10**5
+    with pytest.raises(gi.InputError, match="up to 1 MB"):
+        read_samples(data, SampleOptions())

@@ -48,7 +48,7 @@ def test_the_patterns_show_the_planted_blindness(run):
     assert curve[95] > 0.9 > 0.1 > curve[40]
     worst = worst_slices(table).iloc[0]
     assert (worst.method, worst.region) == ("raw", "middle")
-    assert worst.surely == pytest.approx(binomtest(worst.wrong, worst.n).proportion_ci().low)
+    assert worst.least_rate == pytest.approx(binomtest(worst.wrong, worst.n).proportion_ci().low)
 
 
 def test_a_case_is_opened_stepped_through_tagged_and_diagnosed(run, open_app):
