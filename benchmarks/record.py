@@ -21,6 +21,7 @@ from graphinsight_core.datasets.sample import Sample
 from graphinsight_core.evaluation.curves import curves_found, curves_of
 from graphinsight_core.evaluation.diagnosis import diagnose
 from graphinsight_core.evaluation.probing import probe_settings
+from graphinsight_core.evaluation.proof import reweighings
 from graphinsight_core.evaluation.replay import Replay, load_trial
 from graphinsight_core.evaluation.reports import sweep_results
 from graphinsight_core.evaluation.runs import create_run
@@ -30,6 +31,7 @@ from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.locations import APP_FOLDER, RECORDINGS
 from graphinsight_core.methods.table import PAPER_METHODS
 from graphinsight_core.models.choice import ModelChoice, model_for
+from graphinsight_core.models.embedded import EmbeddedModel, heads
 from graphinsight_core.models.protocol import (
     Completion,
     Model,
@@ -49,6 +51,7 @@ from graphinsight_core.store.recordings import (
     FIRST_QUESTIONS_RUN,
     MICRO_RUN,
     MISREAD_RUN,
+    PROOF_RUN,
     RETRIEVAL_RUN,
     SLIDING_FACT_RUN,
     SWEEPS_RUN,
@@ -144,14 +147,28 @@ def _shuffled_graphs(edges: int, count: int, seed: int) -> list[Graph]:
     return [sample.graph for sample in Probe((edges,), count, count, seed=seed).samples()]
 
 
-def _unique_weights() -> Recording:
-    """No two sentences state the same weight, so a wrong one tells which was read."""
-    rng, graphs = random.Random(109), []
-    for graph in _shuffled_graphs(90, 6, 109):
-        weighted = zip(graph.edges, rng.sample(range(10, 100), 90), strict=True)
-        graphs.append(replace(graph, edges=tuple(e._replace(weight=w) for e, w in weighted)))
-    settings = generated(tasks=("edge_weight",), questions=28, methods=("raw",), seed=109)
-    return _on_graphs(SMALL, settings, graphs)
+def _of_samples(samples: Sequence[Sample]) -> Recording:
+    return Recording(SMALL, RunSettings(GivenSamples.of(samples), ("raw",)), samples)
+
+
+def _sparse_weights() -> Iterator[Sample]:
+    """The weights all differ and fill a twentieth of their range, so a guess seldom hits one."""
+    rng = random.Random(109)
+    for graph in _shuffled_graphs(40, 3, 109):
+        weighted = zip(graph.edges, rng.sample(range(100, 1000), 40), strict=True)
+        sparse = replace(graph, edges=tuple(e._replace(weight=w) for e, w in weighted))
+        either_way = [ends for edge in graph.edges for ends in (edge[:2], edge[1::-1])]
+        for ends in rng.sample(either_way, 60):
+            yield Sample(sparse, make_question(sparse, "edge_weight", ends))
+
+
+def _changed_weights() -> Iterator[Sample]:
+    """The two changes that "Why wrong?" makes to test each wrong answer of `_sparse_weights`."""
+    with TemporaryDirectory() as home:
+        run = open_recording(open_store(Path(home)), MISREAD_RUN)
+        for number in range(run.total):
+            for case in reweighings(load_trial(run, number)).values():
+                yield Sample(case.layout.graph, case.question)
 
 
 def _neighbours_in_long_texts() -> Recording:
@@ -185,6 +202,9 @@ PLAN = {
     ),
     f"{CURVE_PREFIX}SmolLM2-360M-Instruct-reread": Recording(
         SMALL, probe_settings(Probe((100,), 250, 5, seed=100), "reread")
+    ),
+    f"{CURVE_PREFIX}SmolLM2-360M-Instruct-reread-paraphrased": Recording(
+        SMALL, probe_settings(Probe((100,), 50, 1, "paraphrased", seed=100), "reread")
     ),
     MICRO_RUN: Recording(
         SMALL,
@@ -225,7 +245,8 @@ PLAN = {
         list(dict.fromkeys([*_first_questions(KARATE), *_first_questions(ROADS, FIRST_NODES)])),
         *("raw", "graphinsight", "calibrated"),
     ),
-    MISREAD_RUN: _unique_weights(),
+    MISREAD_RUN: _of_samples([*_sparse_weights()]),
+    PROOF_RUN: lambda: _of_samples([*_changed_weights()]),  # it follows from the one before
     "recorded-3B-micro": Recording(
         CAPABLE, generated(16, (15, 90), MICRO, 13, methods=CONTEST, seed=105)
     ),
@@ -288,8 +309,12 @@ def part_file(name: str) -> Path:
     return PARTS / f"{name}.jsonl.gz"
 
 
+def plan_of(name: str) -> Recording:
+    return PLAN[name]() if callable(PLAN[name]) else PLAN[name]
+
+
 def record(store: Store, name: str) -> None:
-    planned = PLAN[name]
+    planned = plan_of(name)
     live, settings = model_for(ModelChoice(planned.model)).in_precision("float32"), planned.settings
     earlier = open_recording(store, name)
     known = dict(Replay(earlier).replies) if earlier else {}
@@ -385,6 +410,11 @@ def _still_true(earlier: Run | None, case: int, trial: Trial) -> Any:
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(PLAN):
         sys.exit(f"No recording is called {min(unknown)}: {', '.join(PLAN)}.")
+    for model in (SMALL, LARGE, CAPABLE):
+        if model not in json.loads((RECORDINGS / heads.HEADS_FILE).read_bytes()):
+            print(f"Finding the heads of {model}", flush=True)
+            found = EmbeddedModel(model).in_precision("float32").find_heads(Watch())
+            heads.store_heads(model, found, RECORDINGS)
     for each in sys.argv[1:] or [name for name in PLAN if not recording_file(name).exists()]:
         print(f"Recording {each}", flush=True)
         record(open_store(APP_FOLDER / ".recordings"), each)

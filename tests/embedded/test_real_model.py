@@ -69,20 +69,21 @@ def test_it_counts_tokens_as_transformers_does(smol):
 
 
 def test_the_shipped_heads_find_the_fact_and_random_ones_fall_toward_chance():
-    samples = list(Probe((30,), 10, 1, seed=114).samples())
+    samples = list(Probe((100,), 15, 1, seed=114).samples())
     layout = lay_out(samples[0].graph, METHODS["reread"], MethodSettings())
     queries = (replace(each.question.query, points=True) for each in samples)
     prompts = [build_prompt(layout, query).as_text() for query in queries]
     model, shipped = EmbeddedModel(), heads.stored_heads(DEFAULT_MODEL)
 
     def found(chosen):
-        """How often the top sentence is the fact's. Chance is 1 in 30."""
+        """How often the fact is one of the two top sentences. Chance is 0.02."""
         model._heads = chosen
         made = model.complete(prompts)
         if "could not be downloaded" in made[0].note or "HF_HUB_OFFLINE" in made[0].note:
             missing(made[0].note)
-        tops = (np.argmax(each.attention) for each in made)
-        return np.mean([top in s.question.evidence for top, s in zip(tops, samples, strict=True)])
+        tops = (np.argsort(each.attention)[-2:] for each in made)
+        pairs = zip(samples, tops, strict=True)
+        return np.mean([sample.question.evidence[0] in top for sample, top in pairs])
 
     rng, layers = random.Random(0), 1 + max(head.layer for head in shipped)
     drawn = [

@@ -114,3 +114,12 @@ def test_a_probe_at_the_floor_goes_on_to_a_shorter_one(open_app, mock):
     first = open_app("curve", curve="curve-mock-model")
     assert "At the floor" in words(first)
     assert labelled(first.button, "Open the next try")
+
+
+@pytest.mark.recordings
+def test_found_is_drawn_against_answered_and_a_server_is_said_to_have_none(open_app, mock):
+    app = open_app("curve", curve="recorded-curve-SmolLM2-360M-Instruct-reread")
+    assert "finds facts that it fails to say" in words(app) and "no proof" in words(app)
+    assert series(app)[:4] == ["Found by the heads", "Reread", "Raw order", "Name match"]
+    measured(open_app, mock, "flat")
+    assert "a server gives no attention" in words(open_app("curve", plot="Found"))

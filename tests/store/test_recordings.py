@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from benchmarks.record import PLAN, SMALL, digest
+from benchmarks.record import PLAN, SMALL, digest, plan_of
 from graphinsight_core.cli import main
 from graphinsight_core.evaluation.curves import best_measurements, curves_of, results
 from graphinsight_core.evaluation.estimates import estimate
@@ -49,7 +49,7 @@ def test_the_files_are_those_of_the_plan_and_are_small():
 
 @pytest.mark.parametrize("name", PLAN)
 def test_the_code_still_builds_the_recorded_prompts(kept, name):
-    run, planned = open_recording(kept, name), PLAN[name]
+    run, planned = open_recording(kept, name), plan_of(name)
     assert (run.finished, run.model.name) == (True, planned.model)
     assert (run.settings.keys, run.settings.sweeps) == (
         planned.settings.keys,

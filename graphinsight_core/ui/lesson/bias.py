@@ -1,14 +1,24 @@
 """The lesson's first half: what a model loses of a text, how that is measured, and why."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from statistics import fmean
 
+from graphinsight_core.analysis.curves import wilson
 from graphinsight_core.analysis.origins import ORIGINS, origins_against_chance
 from graphinsight_core.encodings.lines import sentence
 from graphinsight_core.evaluation.curves import results
-from graphinsight_core.evaluation.replay import load_trial
+from graphinsight_core.evaluation.proof import reweighings, unused_weight
+from graphinsight_core.evaluation.replay import load_trial, recorded_trial
 from graphinsight_core.evaluation.reports import origins_of
+from graphinsight_core.evaluation.trials import Trial
 from graphinsight_core.graphs.examples import example_graph
-from graphinsight_core.store.recordings import CURVE_PREFIX, MISREAD_RUN, SLIDING_FACT_RUN
+from graphinsight_core.store.recordings import (
+    CURVE_PREFIX,
+    MISREAD_RUN,
+    PROOF_RUN,
+    SLIDING_FACT_RUN,
+)
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.ui.lesson.material import (
     CAPABLE_CURVE,
@@ -37,6 +47,7 @@ from graphinsight_core.ui.shared.markup import tag
 _LARGER_CURVE = f"{CURVE_PREFIX}SmolLM2-1.7B-Instruct"
 _CAPABLE_WEIGHTS = f"{CAPABLE_CURVE}-weight"
 _FIRST_LIT = 30
+_THREE_DIGITS = 900  # how many such numbers there are
 
 
 def text() -> Scene:
@@ -120,19 +131,20 @@ def curve() -> Scene:
 def instead() -> Scene:
     run = recording(MISREAD_RUN)
     origins = origins_of(run)
-    traced = [case for case, origin in origins.items() if origin.sentences]
-    from_an_end = (load_trial(run, case) for case in traced if any(origins[case].shares[:1]))
+    traced = {case: load_trial(run, case) for case, origin in origins.items() if origin.sentences}
+    from_an_end = (trial for case, trial in traced.items() if any(origins[case].shares[:1]))
     trial = next(t for t in from_an_end if 0.4 < t.question.evidence[0] / len(t.graph.edges) < 0.6)
     seen, chance = origins_against_chance(list(origins.values()))[ORIGINS[0]]
+    stated = wilson([bool(origin.sentences) for origin in origins.values()])
+    followed, strayed = (wilson(each) for each in _following(traced.values()))
     styles = {trial.question.evidence[0]: "lit", trial.read_instead[0]: "misread"}
     options = ("It makes a number up", "It takes another sentence's number")
-    fact, source = (each + 1 for each in styles)
+    fact, source, edges = *(each + 1 for each in styles), len(trial.graph.edges)
     return Scene(
-        "Now no two edges have the same weight, so a wrong answer gives its source away.",
+        f"Now the {edges} weights are different three-digit numbers. A made-up one would match "
+        f"another sentence's only {(edges - 1) / (_THREE_DIGITS - 1):.0%} of the time.",
         Guess(
-            "What does the model do when it misses the fact?",
-            options,
-            options[2 * len(traced) > len(origins)],
+            "What does the model do when it misses the fact?", options, options[stated.mean > 0.5]
         ),
         seen=reply(
             trial,
@@ -142,13 +154,26 @@ def instead() -> Scene:
         + sentences(trial.graph, styles)
         + tag("div", "quiet", "The fact is shaded. A wavy line marks what the model read instead."),
         explained=paragraphs(
-            f"Of {len(origins)} wrong answers, {len(traced)} are the weight in another sentence. "
-            f"{seen.mean:.0%} of those sentences stand in the first or last tenth of the text, "
-            f"where chance would put {chance:.0%}.",
-            "The reply is fluent either way. Nothing in it shows that the wrong line was read.",
+            f"Of {len(origins)} wrong answers, {stated.mean:.0%} are another sentence's weight "
+            f"(95% interval {stated.low:.0%} to {stated.high:.0%}). {seen.mean:.0%} of those "
+            f"sentences stand in the first or last tenth, where chance would put {chance:.0%}.",
+            f"A match is no proof, so we give each of those {len(traced)} sentences a new weight. "
+            f"The answer follows it {followed.mean:.0%} of the time ({followed.low:.0%} to "
+            f"{followed.high:.0%}), but {strayed.mean:.0%} if another sentence gets that weight.",
         ),
         credit=credit(MISREAD_RUN, remark="One picked case."),
     )
+
+
+def _following(trials: Iterable[Trial]) -> list[list[bool]]:
+    """Whether each answer follows a new weight in its suspected sentence, and in another."""
+    run, follows = recording(PROOF_RUN), defaultdict(list)
+    for trial in trials:
+        for changed, case in reweighings(trial).items():
+            again = recorded_trial(run, case)
+            assert again, "every change is recorded"
+            follows[changed].append(again.grade.answer == unused_weight(trial.graph))
+    return list(follows.values())
 
 
 def cause() -> Scene:
