@@ -30,7 +30,8 @@ _ADVICE: dict[Experiment, str] = {
     "retrieved": "Repeat the likeliest facts just before the question",
     "alone": "Send fewer facts",
 }
-_SIGNIFICANT = 0.05 / len(_ADVICE)  # each change is a chance of a false finding
+_PROMISING = 0.05
+_SIGNIFICANT = _PROMISING / len(_ADVICE)  # each change is a chance of a false finding
 _FEWEST_ANSWERS = 8  # fewer cannot reach that level
 
 
@@ -85,8 +86,8 @@ def effects_table(found: Collection[Diagnosis]) -> "DataFrame":
     )
 
 
-def _beats_the_control(experiment: Experiment, found: Collection[Diagnosis]) -> bool:
-    """Whether it fixes more wrong answers than moving facts that do not matter, beyond noise."""
+def _p_against_the_control(experiment: Experiment, found: Collection[Diagnosis]) -> float:
+    """Small if it fixes more wrong answers than moving facts that do not matter."""
     from graphinsight_core.analysis.statistics import wilcoxon_p
 
     gaps = []
@@ -94,7 +95,7 @@ def _beats_the_control(experiment: Experiment, found: Collection[Diagnosis]) -> 
         before, after, control = map(each.outcome, ("unchanged", experiment, "control"))
         if before and after and not before.exact:
             gaps.append(float(bool(after.exact)) - bool(control and control.exact))
-    return sum(gaps) > 0 and wilcoxon_p(gaps) < _SIGNIFICANT
+    return wilcoxon_p(gaps) if sum(gaps) > 0 else 1.0
 
 
 def decision(found: Collection[Diagnosis], run: Run | None = None) -> list[str]:
@@ -133,8 +134,14 @@ def _advice(found: Collection[Diagnosis], share_wrong: float) -> str:
     effects = {key: effect_of(key, found) for key in EXPERIMENTS}
     gains = {key: effect.gain(share_wrong) for key, effect in effects.items()}
     first: Experiment = "tail" if gains["tail"] > gains["head"] else "head"
-    helping = (k for k in (first, *_ADVICE) if gains[k] > 0 and _beats_the_control(k, found))
-    if (best := next(helping, None)) is None:
+    p = {key: _p_against_the_control(key, found) for key in (first, *_ADVICE) if gains[key] > 0}
+    if (best := next((key for key in p if p[key] < _SIGNIFICANT), None)) is None:
+        for key in p:
+            if p[key] < _PROMISING:
+                return (
+                    f"No decision yet: “{EXPERIMENTS[key]}” fixed {effects[key].fixed} of "
+                    f"{effects[key].wrong} wrong answers, which may still be luck. Examine more."
+                )
         if (tried := effects["alone"].wrong) < _FEWEST_ANSWERS:
             return (
                 f"No decision yet: it takes experiments on {_FEWEST_ANSWERS} wrong answers, and "

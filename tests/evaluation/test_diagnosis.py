@@ -131,6 +131,12 @@ def test_the_decision_names_the_change_that_helps(fault, advice):
     assert decision(examined(fault, WEIGHTS[20:23]))[0].startswith("No decision yet")
 
 
+def test_a_change_that_may_be_luck_is_neither_advised_nor_ruled_out():
+    fixed = examined(lost_in_any_long_prompt, WEIGHTS[20:27])
+    never = examined(lambda prompt: "0", WEIGHTS[30:39])
+    assert decision([*fixed, *never])[0].startswith("No decision yet: “Evidence alone” fixed 7 of")
+
+
 def test_a_failed_model_gives_no_verdict():
     question = make_question(GRAPH, "degree", ["15"])
     trial = run_trial(ScriptedModel(blind), GRAPH, question, METHODS["raw"], MethodSettings())
