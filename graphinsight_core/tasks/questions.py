@@ -4,7 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 from statistics import fmean
@@ -45,7 +45,7 @@ class Question:
     is_evidence_suggested: bool = False  # by the nodes that the user's own question names
     lacks_evidence: bool = False  # the facts that the model is given do not hold the answer
     # The user's own way to score a whole reply, which then replaces ours.
-    scorer: Callable[[str], float] | None = field(default=None, compare=False)
+    scorer: Callable[[str], float] | None = None
 
     @property
     def text(self) -> str:

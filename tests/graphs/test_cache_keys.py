@@ -31,5 +31,5 @@ def test_no_field_of_a_possible_key_is_left_out_of_its_comparison():
         for field in dataclasses.fields(kind)
         if not field.compare
     }
-    # Neither keys a cache: one writes its section's text anew, and one only names an upload.
-    assert left_out <= {"Section.lines", "Source.token"}
+    # The first two follow from a text that is compared, and the last only names an upload.
+    assert left_out <= {"Section.lines", "PromptText.spans", "Source.token"}

@@ -137,14 +137,14 @@ def test_without_a_name_it_takes_the_only_model_and_keeps_to_it(server):
     for server.models in [("a",), ("b", "a")]:
         model.complete([PROMPT])
     assert [chat["model"] for chat in server.chats] == ["a", "a"]
-    assert model.info == ModelInfo("a", "vLLM")
+    assert model.info == ModelInfo("a", "vLLM", resolved="a")
 
 
 def test_ollamas_tag_may_be_left_out():
     with MockServer(flavour="ollama", models=("big:70b", "small:latest")) as server:
         model = ServerModel(server.url, "small")
         assert model.complete([PROMPT])[0].ending == "done"
-    assert model.info == ModelInfo("small:latest", "Ollama")
+    assert model.info == ModelInfo("small:latest", "Ollama", resolved="small:latest")
 
 
 def test_a_server_without_a_list_of_models_is_taken_at_the_users_word(server):
