@@ -10,7 +10,7 @@ from transformers import AutoModelForCausalLM
 from benchmarks.record import generated
 from graphinsight_core import InputError
 from graphinsight_core.evaluation.runs import create_run
-from graphinsight_core.models.embedded import EmbeddedModel, compact_linear, heads, network
+from graphinsight_core.models.embedded import EmbeddedModel, compact_linear, heads
 from graphinsight_core.models.embedded.chat import read_chat_format
 from graphinsight_core.models.embedded.heads import Head
 from graphinsight_core.store.trials import entries
@@ -159,13 +159,11 @@ def test_weights_that_are_laid_out_once_give_the_same_product():
         torch.testing.assert_close(compact_linear.Bfloat16Linear(linear)(rows), linear(rows))
 
 
-@pytest.mark.parametrize(
-    ("is_native", "stored", "chosen"),
-    [(True, "bfloat16", "bfloat16"), (False, "bfloat16", "float32"), (True, "float16", "float32")],
-)
-def test_the_hardware_chooses_the_precision(tmp_path, monkeypatch, is_native, stored, chosen):
-    monkeypatch.setattr(compact_linear, "has_bfloat16", lambda: is_native)
-    assert network.best_precision(save_model(tmp_path, dtype=stored), "cpu") == chosen
+def test_the_precision_is_float32_whatever_the_hardware_has(tmp_path, monkeypatch):
+    monkeypatch.setattr(compact_linear, "has_bfloat16", lambda: True)
+    model = EmbeddedModel(str(save_model(tmp_path, dtype="bfloat16")), "cpu")
+    model.complete([question(describe(3, 0))])
+    assert model.info.precision == "float32"
 
 
 def test_a_run_resumes_in_the_precision_that_it_began_in(tiny_folder, store, monkeypatch):

@@ -68,7 +68,7 @@ class EmbeddedModel(Model):
         self._fixed_precision = os.environ.get("GRAPHINSIGHT_PRECISION", "").strip()
         if self._fixed_precision not in ("", *PRECISIONS):
             raise InputError(f"GRAPHINSIGHT_PRECISION is {' or '.join(PRECISIONS)}, or is not set.")
-        self._precision = self._fixed_precision  # if empty, it is chosen when the model is loaded
+        self._precision = self._fixed_precision  # if empty, it is float32 once the model is loaded
         self.fallback = ""  # why it runs on the processor after all, if it does
         self._turns = Turns()
         self._reading_chat = Lock()
@@ -227,10 +227,10 @@ class EmbeddedModel(Model):
             self._chat = _inspect(folder)
             check_stop(watch)
             from graphinsight_core.models.embedded.engine import Engine
-            from graphinsight_core.models.embedded.network import best_device, best_precision
+            from graphinsight_core.models.embedded.network import best_device
 
             self._device = self._device or best_device()
-            self._precision = self._precision or best_precision(folder, self._device)
+            self._precision = self._precision or "float32"
             if (how := (self._device, self._precision)) not in self._engines:
                 self._engines.clear()
                 self._engines[how] = Engine(folder, watch, *how)
