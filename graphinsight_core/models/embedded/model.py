@@ -65,10 +65,10 @@ class EmbeddedModel(Model):
         if not _DEVICE.fullmatch(device):
             raise InputError(f"No device is called {device[:40]!r}: cpu, cuda, cuda:1, mps or xpu.")
         self._name, self._device = name, device
-        self._fixed_precision = os.environ.get("GRAPHINSIGHT_PRECISION", "").strip()
-        if self._fixed_precision not in ("", *PRECISIONS):
+        # If it is empty, it becomes float32 when the model is loaded.
+        self._precision = os.environ.get("GRAPHINSIGHT_PRECISION", "").strip()
+        if self._precision not in ("", *PRECISIONS):
             raise InputError(f"GRAPHINSIGHT_PRECISION is {' or '.join(PRECISIONS)}, or is not set.")
-        self._precision = self._fixed_precision  # if empty, it is float32 once the model is loaded
         self.fallback = ""  # why it runs on the processor after all, if it does
         self._turns = Turns()
         self._reading_chat = Lock()
@@ -91,7 +91,7 @@ class EmbeddedModel(Model):
         if precision not in PRECISIONS or precision == self._precision:
             return self
         fixed = copy(self)
-        fixed._precision = fixed._fixed_precision = precision
+        fixed._precision = precision
         return fixed
 
     def measure(self, prompt: PromptText) -> PromptSize:
@@ -215,7 +215,7 @@ class EmbeddedModel(Model):
                 raise
             cause = first_line(error)
         self.fallback = f"The GPU ({self._device}) failed, so the processor answers: {cause}."
-        self._device, self._precision = "cpu", self._fixed_precision
+        self._device = "cpu"
         return work()
 
     def _load(self, watch: Watch) -> tuple[ChatFormat, "Engine"]:
