@@ -135,27 +135,27 @@ def _adjacency_matrix(graph: Graph, edges: Numbered, extras: Sequence[Extra]) ->
     yield from extra_lines(extras)
 
 
-SENTENCES = Encoding("sentences", "Sentences", "A sentence an edge.", _sentences)
+SENTENCES = Encoding("sentences", "Sentences", "Each edge is one sentence.", _sentences)
 # fmt: off
 _ENCODINGS = (
     SENTENCES,
     Encoding(
-        "incident", "A line a node", "Each node with all its neighbours.", _incident,
+        "incident", "One line per node", "Each node has a line with all its neighbours.", _incident,
         unit="entry", groups=True,
     ),
-    Encoding("triples", "Triples", "(subject, relation, object).", _triples, unit="triple"),
-    Encoding("json", "JSON", "An object an edge.", write_json, unit="item"),
-    Encoding("yaml", "YAML", "A mapping an edge.", write_yaml, unit="item"),
+    Encoding("triples", "Triples", "Each edge is (node, relation, node).", _triples, unit="triple"),
+    Encoding("json", "JSON", "Each edge is one JSON object.", write_json, unit="item"),
+    Encoding("yaml", "YAML", "Each edge is one item of a YAML list.", write_yaml, unit="item"),
     Encoding(
-        "turtle", "Turtle", "RDF, with each subject's triples together.", write_turtle,
+        "turtle", "Turtle", "Each edge is an RDF triple, grouped by its first node.", write_turtle,
         unit="triple", groups=True,
     ),
     Encoding(
-        "al", "Adjacency list", "A line a node, with its edges.", _adjacency_list,
+        "al", "Adjacency list", "Each node has a line that lists its edges.", _adjacency_list,
         unit="entry", fixed_places=True,
     ),
     Encoding(
-        "am", "Adjacency matrix", "A row and a column a node.", _adjacency_matrix,
+        "am", "Adjacency matrix", "Each node has a row and a column of a table.", _adjacency_matrix,
         unit="entry", fixed_places=True,
     ),
 )
@@ -169,7 +169,8 @@ OWN_ENCODING = "own"
 
 def line_by_line(key: str, label: str, line: Callable[[Edge], str]) -> Encoding:
     """An encoding that is as `sentences`, but for the words of each edge's line."""
-    return Encoding(key, label, "A line an edge.", partial(_sentences, line=line), unit="line")
+    write = partial(_sentences, line=line)
+    return Encoding(key, label, "Each edge is one line.", write, unit="line")
 
 
 @cache

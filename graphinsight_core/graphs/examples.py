@@ -39,7 +39,7 @@ def _checksum(*words: object) -> int:
 
 
 def _roads() -> list[Edge]:
-    """Towns on a grid, joined to a few of the nearest. No block is too big for an end."""
+    """Towns on a grid, joined to a few of the nearest. No subgraph is too big for an end."""
     spots = sorted(product(range(9), range(6)), key=_checksum)
     near = [
         (u, spots.index(to))
@@ -104,7 +104,7 @@ EXAMPLES = {
     ),
     "paper": Example(
         "The paper's example",
-        "Two cliques of seven nodes, from Appendix H of the GraphInsight paper (Cao et al.).",
+        "Two fully linked groups of seven nodes, from Appendix H of the GraphInsight paper.",
         _paper_example,
     ),
     "archipelago": Example(

@@ -70,8 +70,8 @@ FAMILIES = {
     "small_world": Family("Small world", "A ring with some shortcuts.", _small_world),
     "communities": Family("Communities", "Dense groups, loosely linked.", _communities),
     "tree": Family("Tree", "Connected, with no cycle.", _tree),
-    "grid": Family("Grid", "A square lattice.", _grid),
-    "cliques": Family("Cliques", "A chain of complete subgraphs.", _cliques),
+    "grid": Family("Grid", "Rows and columns of nodes.", _grid),
+    "cliques": Family("Cliques", "A chain of fully linked groups.", _cliques),
 }
 
 

@@ -43,7 +43,7 @@ def pagerank(graph: Graph) -> Scores:
 
 
 def degree(graph: Graph) -> Scores:
-    """Edges in and out, since a block takes both."""
+    """Edges in and out, since a subgraph takes both."""
     return np.bincount(np.concatenate(graph.ends), minlength=len(graph.nodes)).astype(float)
 
 

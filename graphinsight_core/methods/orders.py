@@ -127,20 +127,27 @@ FITTED = Order(_fitted, ("alpha", "beta", "gamma", "measure", "curves"), _centre
 # The methods that are an order and nothing else: the paper's baselines, and ours.
 # fmt: off
 PAPERS_ORDERS = (
-    Method("bfs", "Breadth-first", "Edges in breadth-first order.", Order(_breadth_first)),
-    Method("dfs", "Depth-first", "Edges in depth-first order.", Order(_depth_first)),
     Method(
-        "sp", "Shortest path", "Edges by weighted distance from the first node.",
+        "bfs", "Breadth-first", "The edges spread out from the first node, a step at a time.",
+        Order(_breadth_first),
+    ),
+    Method(
+        "dfs", "Depth-first", "The edges follow each path to its end before they turn back.",
+        Order(_depth_first),
+    ),
+    Method(
+        "sp", "Shortest path", "The edges nearest to the first node, by weight, come first.",
         Order(_shortest_path_first),
     ),
 )
 OUR_ORDERS = (
     Method(
-        "shuffled", "Shuffled", "A control: edges in seeded random order.",
+        "shuffled", "Shuffled", "The edges stand in random order, as a check on the other orders.",
         Order(_shuffled, ("seed",)),
     ),
     Method(
-        "pagerank", "By importance", "A control: blocks by falling rank.",
+        "pagerank", "By importance",
+        "The subgraphs run from most to least important, and none is moved to the end.",
         Order(_by_importance, ("measure",), _centre_first),
     ),
 )

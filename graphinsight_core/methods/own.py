@@ -129,7 +129,7 @@ def own_method(key: str, order: OwnOrder | None = None) -> Method:
         return turned(graph, (number in swapped for number in range(len(graph.edges))))
 
     name, _, encoding = key.partition(WITH)
-    about = "An order that was given from Python."
+    about = "The edges stand in the order that your own Python function gave."
     method = Method(name, method_name(name), about, Order(arrange, (), orient))
     return with_encoding(method, find_encoding(encoding)) if encoding else method
 

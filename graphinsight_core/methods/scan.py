@@ -22,11 +22,11 @@ _MOST_STEPS = 50_000
 # Where the model says how sure it is, one piece in six goes on, and at least four.
 _ONE_IN, _FEWEST = 6, 4
 _HOW = {
-    "yes_no": "Ask each piece, then each sentence of those that said yes; yes if one does again.",
-    "one": "Ask each piece; read the sentences that state its answers again, until one is left.",
-    "list": "Ask each piece; read the sentences that name its answers again; join the lists.",
-    "degree": "Find the node's edges in each piece; count them.",
-    "own": "Ask each piece alone, and join its answers: so facts in two pieces never meet.",
+    "yes_no": "Ask each piece. Where one says yes, ask its sentences singly to confirm it.",
+    "one": "Ask each piece, and reread the sentences behind the answers until one answer is left.",
+    "list": "Ask each piece, reread the sentences behind the answers, and join the lists.",
+    "degree": "Find the node's edges in each piece, and count them.",
+    "own": "Ask each piece alone, and join the answers. Facts in two pieces are never combined.",
     "graph": "Ask each piece for its edges; code works the answer out from the model's lists.",
 }
 

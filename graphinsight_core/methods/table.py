@@ -82,55 +82,64 @@ REREAD, NAME_MATCH = "reread", "name_match"
 _PAPERS_RETRIEVER = Retriever(papers_base, by_nodes)
 # fmt: off
 _METHODS = (
-    Method("raw", "Raw order", "Edges as the source gave them.", SOURCE),
+    Method("raw", "Raw order", "The edges stand in the order in which they were given.", SOURCE),
     Method(
         "graphinsight", "GraphInsight",
-        "Top blocks at both ends, retrieval for the middle, and the agent.",
+        "The paper's method puts the top subgraphs at the start and the end of the text. Code "
+        "repeats facts from the middle beside the question, and splits hard questions into steps.",
         PLACED, retriever=_PAPERS_RETRIEVER, planners=(agent,),
     ),
     Method(
         "calibrated", "Calibrated",
-        "Fitted to the model's curve, with focused retrieval, easier steps and reading in pieces.",
+        "Code looks up only the facts that a question needs, and splits it into easier ones. "
+        "Facts that cannot be looked up stand where this model recalls best.",
         FITTED, retriever=Retriever(compact_base, focused),
         planners=(agent, _easier_steps, _pieces),
     ),
     Method(
-        LOOKUP, "Lookup (no model)", "A floor: the facts that Calibrated retrieves, read by code.",
+        LOOKUP, "Lookup (no model)",
+        "Code answers from the facts that Calibrated looks up. Any gain over this is the model's.",
         SOURCE, retriever=Retriever(compact_base, focused_or_degrees),
         planners=(agent, _easier_steps), reader=read_facts,
     ),
     Method(
-        "scan", "Scan", "The model reads every sentence in short pieces; code joins its answers.",
+        "scan", "Scan", "The model reads the text in short pieces, and code joins its answers.",
         SOURCE, planners=(scanning,),
     ),
     Method(
-        REREAD, "Reread", "The model's own attention picks a few sentences; it answers from those.",
+        REREAD, "Reread",
+        "The model reads the whole text, then answers from the few sentences it attended to most.",
         SOURCE, planners=(rereading,), uses_heads=True,
     ),
     Method(
         NAME_MATCH, "Name match",
-        "A control: as many sentences as Reread takes, but picked by code that matches names.",
+        "This is a check on Reread: code picks as many sentences, by the names in the question.",
         SOURCE, planners=(rereading,), uses_heads=True, matcher=by_names,
     ),
-    Method("reorder_only", "Reorder only", "GraphInsight's order alone.", PLACED),
     Method(
-        "retrieval_only", "Retrieval only", "Raw order with GraphInsight's retrieval.",
+        "reorder_only", "Reorder only",
+        "The top subgraphs go to the start and the end of the text, and nothing is looked up.",
+        PLACED,
+    ),
+    Method(
+        "retrieval_only", "Retrieval only",
+        "The edges keep their order. Code repeats the same facts as under GraphInsight.",
         SOURCE, retriever=_PAPERS_RETRIEVER,
     ),
     Method(
-        "cot", "Chain of thought", "Raw order; the model reasons first.",
+        "cot", "Chain of thought", "The model is asked to think step by step before it answers.",
         SOURCE, style=Style(opener="Let's think step by step."),
     ),
     Method(
-        "few_shot", "Few-shot", "Raw order, after examples on another graph.",
+        "few_shot", "Few-shot", "The model first sees questions and answers about another graph.",
         SOURCE, style=Style(worked_examples),
     ),
     Method(
-        "bag", "Build a graph", "Raw order; the model rebuilds the graph first.",
+        "bag", "Build a graph", "The model is asked to write out the graph before it answers.",
         SOURCE, style=Style(opener="Let's construct a graph with the nodes and edges first."),
     ),
     Method(
-        "question_twice", "Question twice", "Raw order, with the question before it and after it.",
+        "question_twice", "Question twice", "The question stands before the graph and after it.",
         SOURCE, style=Style(question_first=True),
     ),
     *PAPERS_ORDERS,
@@ -143,7 +152,7 @@ _METHODS = (
 # fmt: on
 METHODS = _by_key(_METHODS)
 # Apart from the others, since only samples that come with replies can have it.
-LOGGED = Method("logged", "Logged", "The reply in your file.", SOURCE, is_logged=True)
+LOGGED = Method("logged", "Logged", "The reply in your file is graded.", SOURCE, is_logged=True)
 PAPER_METHODS = ("raw", "cot", "few_shot", "bag", "bfs", "dfs", "sp", "al", "am", "graphinsight")
 
 
@@ -164,14 +173,20 @@ def without(method: Method, part: str) -> Method:
     return replace(method, planners=tuple(p for p in method.planners if p is not dropped))
 
 
-def _ablation(part: str, words: str) -> Method:
+def _ablation(part: str, words: str, change: str) -> Method:
     key, label = f"calibrated-{part}", f"Calibrated without {words}"
-    less = without(METHODS["calibrated"], part)
-    return replace(less, key=key, label=label, about=f"An ablation: {label.lower()}.")
+    about = f"This is Calibrated with one part left out: {change}."
+    return replace(without(METHODS["calibrated"], part), key=key, label=label, about=about)
 
 
-_ABLATED = {"fit": "the fit", "focus": "focus", "steps": "easier steps", "pieces": "pieces"}
-ABLATIONS = _by_key(map(_ablation, _ABLATED, _ABLATED.values()))
+ABLATIONS = _by_key(
+    [
+        _ablation("fit", "the fit", "it orders and stores the facts as GraphInsight does"),
+        _ablation("focus", "focus", "it repeats every stored fact about the question's nodes"),
+        _ablation("steps", "easier steps", "it asks simple yes-or-no questions directly"),
+        _ablation("pieces", "pieces", "it reads the text whole, even to count or find a maximum"),
+    ]
+)
 
 
 def with_agent(method: Method, on: bool) -> Method:

@@ -93,11 +93,11 @@ def _ask_ring(steps: Steps, u: str, k: int) -> frozenset[str]:
 
 
 @task(
-    "k-order neighbours", "composite", "node", "nodes",
+    "Nodes k steps away", "composite", "node", "nodes",
     f"Given the node {{u}}, find all its {{k}}-order {{neighbors}}. {_NOT_NEARER} {_NODE_LIST}",
     prefill="The {k}-order {neighbors} of node {u} are [",
     paraphrases=rf"{_ORDER} of @", topic="neighbors", default_k=2,
-    plan=Plan(_ask_ring, "Ask for neighbours ring by ring; drop the nodes already reached."),
+    plan=Plan(_ask_ring, "Ask for neighbours, then theirs, k times; drop nodes reached before."),
 )
 def k_order_neighbors(graph: Graph, u: str, k: int) -> Solution:
     ring, nearer = _ring(graph, u, k)
@@ -105,14 +105,14 @@ def k_order_neighbors(graph: Graph, u: str, k: int) -> Solution:
 
 
 @task(
-    "Common k-order neighbours", "composite", "pair", "nodes",
+    "Nodes k steps from both", "composite", "pair", "nodes",
     "Given nodes {u} and {v}, find all common {k}-order {neighbors}. "
     f"{_NOT_NEARER} {_NODE_LIST}",
     prefill="The common {k}-order {neighbors} of node {u} and node {v} are [",
     paraphrases=rf"common {_ORDER} of @ and @", topic="neighbors", default_k=2,
     plan=Plan(
         lambda steps, u, v, k: _ask_ring(steps, u, k) & _ask_ring(steps, v, k),
-        "Ask ring by ring around each node; keep what both rings hold.",
+        "Ask for the nodes that are k steps from each node; keep those in both lists.",
     ),
 )
 def common_k_order_neighbors(graph: Graph, u: str, v: str, k: int) -> Solution:

@@ -105,7 +105,7 @@ def _ask_distance(steps: Steps, u: str, v: str) -> Answer | None:
     "Shortest path", "composite", "pair", "number",
     "How many edges are on the path with the fewest edges {between}?",
     prefill="The number of edges on that path is ",
-    plan=Plan(_ask_distance, "Ask for neighbours ring by ring; count the rings to the other node."),
+    plan=Plan(_ask_distance, "Ask for neighbours, then theirs; count the steps to the other node."),
 )
 def shortest_path(graph: Graph, u: str, v: str) -> Solution:
     came_by: dict[str, int | None] = {u: None}
