@@ -252,7 +252,7 @@ def probe(
     made = results(stored).measurements
     rows = ({"edges": m.edges, **each.flat(), "chance": m.chance} for m in made for each in m.bins)
     table = pd.DataFrame(rows)
-    table.attrs = {"name": stored.name, "finding": " ".join(each.finding for each in made)}
+    table.attrs = {"name": stored.name, "finding": " ".join(f"{m.finding} {m.test}" for m in made)}
     return table
 
 
@@ -356,8 +356,8 @@ def measure_curve(
         tell("The graph has no weights, so the probe lends it some, from 1 to 5, to ask about.")
     tries = [finish(opened)]
     while following := next_probe(last := tries[-1], may_change, own):
-        limit = results(last).measurements[0].limit
-        tell(f"{last.name} is at the {limit}. {step_in_words(last, following)}.")
+        difficulty = results(last).measurements[0].difficulty
+        tell(f"{last.name} was {difficulty}. {step_in_words(last, following)}.")
         tries.append(finish(open_next_try(last, following, model, own)))
     if tries[0].finished and not results(tries[0]).measurements:
         raise InputError("No description fitted the model's context. Try fewer --edges.")

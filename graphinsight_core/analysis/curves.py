@@ -23,17 +23,18 @@ _SHUFFLES = 999
 _CEILING, _NEAR_CEILING = 0.95, 0.8
 _NEAR_CHANCE = 0.1
 _END = 0.2  # of the description, for naming a shape
-# By how the head and the tail stand to the middle: above it, level or below.
+# By whether the start and the end are above the middle (1), level with it (0) or below it (-1):
+# the shape's name, and what it says of the model.
 _SHAPES = {
-    (1, 1): "a U",
-    (1, 0): "a strong start",
-    (0, 1): "a strong end",
-    (1, -1): "a fall from start to end",
-    (-1, 1): "a rise from start to end",
-    (0, -1): "a weak end",
-    (-1, 0): "a weak start",
-    (-1, -1): "a hump, weakest at both ends",
-    (0, 0): "uneven",
+    (1, 1): ("a U", "recalls the start and the end of a text, and loses the middle"),
+    (1, 0): ("a strong start", "recalls the start of a text better than the rest"),
+    (0, 1): ("a strong end", "recalls the end of a text better than the rest"),
+    (1, -1): ("a fall from start to end", "recalls less, the later a fact stands in a text"),
+    (-1, 1): ("a rise from start to end", "recalls more, the later a fact stands in a text"),
+    (0, -1): ("a weak end", "recalls the end of a text worse than the rest"),
+    (-1, 0): ("a weak start", "recalls the start of a text worse than the rest"),
+    (-1, -1): ("a hump, weakest at both ends", "recalls the middle of a text better than its ends"),
+    (0, 0): ("uneven", "recalls some parts of a text better than others"),
 }
 
 
@@ -59,6 +60,13 @@ class Sides(NamedTuple):
     first: Interval
     second: Interval
     p: float
+
+    def in_words(self) -> str:
+        return (
+            f"A neighbour is listed {self.first.mean:.0%} of the time when the asked node is "
+            f"written first in its fact, and {self.second.mean:.0%} when it is written second. "
+            f"That is {'more than' if self.p < SIGNIFICANT else 'probably'} noise."
+        )
 
 
 @dataclass(frozen=True)
@@ -107,12 +115,8 @@ class Measurement:
         made = []
         for number in np.unique(self._bin_numbers).tolist():
             inside = self._bin_numbers == number
-            exact = [
-                each.exact for each, is_in in zip(self.observations, inside, strict=True) if is_in
-            ]
-            probability = (
-                mean_with_interval(self._values[inside]) if self.has_probabilities else None
-            )
+            exact, values = self._exact[inside].tolist(), self._values[inside]
+            probability = mean_with_interval(values) if self.has_probabilities else None
             centre = float(self._positions[inside].mean())
             borders = BIN_BORDERS[number], BIN_BORDERS[number + 1]
             made.append(Bin(*borders, centre, len(exact), wilson(exact), probability))
@@ -124,17 +128,17 @@ class Measurement:
 
     @cached_property
     def accuracy(self) -> Interval:
-        return wilson([each.exact for each in self.observations])
+        return wilson(self._exact.tolist())
 
     @property
     def middle(self) -> Interval | None:
         """Accuracy away from the first and the last fifth."""
-        inside = [each.exact for each in self.observations if _END <= each.position < 1 - _END]
-        return wilson(inside) if inside else None
+        _, inside, _ = self._by_part(self._exact)
+        return wilson(inside.tolist()) if len(inside) else None
 
     @property
     def limit(self) -> Limit | None:
-        """Whether the probe was too easy or too hard to show what position does."""
+        """Whether the probe was too easy (ceiling) or too hard (floor) to show a curve."""
         mean = self.accuracy.mean
         if len(self.observations) < FEWEST_QUESTIONS or self.is_remedied:
             return None
@@ -142,29 +146,18 @@ class Measurement:
             return "floor"
         return "ceiling" if mean >= (_CEILING if self.has_effect else _NEAR_CEILING) else None
 
-    @cached_property
-    def thirds(self) -> tuple[Floats, Floats, Floats]:
-        """Recall in the first fifth, the middle and the last fifth."""
-        head, tail = self._positions < _END, self._positions >= 1 - _END
-        return self._values[head], self._values[~head & ~tail], self._values[tail]
+    @property
+    def difficulty(self) -> str:
+        """The `limit` in the words that a user reads; empty if there is none."""
+        return {"ceiling": "too easy", "floor": "too hard", None: ""}[self.limit]
 
     @property
     def shape(self) -> str:
-        head, middle, tail = self.thirds
-        return (
-            _SHAPES[_standing(head, middle), _standing(tail, middle)] if self.has_effect else "flat"
-        )
+        return _SHAPES[self._standings(self._values)][0] if self.has_effect else "flat"
 
     @cached_property
     def sides(self) -> Sides | None:
-        """None unless the asked node stood on either side."""
-        known = [each for each in self.observations if each.is_first is not None]
-        first, second = ([o.exact for o in known if o.is_first is side] for side in (True, False))
-        if not (first and second):
-            return None
-        side = np.array([int(bool(each.is_first)) for each in known])
-        p = effect_p(side, np.array([float(each.exact) for each in known]))
-        return Sides(wilson(first), wilson(second), min(1.0, self.tries * p))
+        return sides_of(self.observations, self.tries)
 
     @property
     def has_effect(self) -> bool:
@@ -188,55 +181,71 @@ class Measurement:
     def headline(self) -> str:
         model = short_name(self.model)
         if self.limit:
-            return f"This probe is too {'hard' if self.limit == 'floor' else 'easy'} for {model}"
+            return f"{model} finds these questions {self.difficulty}, so they show no weak spot"
         if self.has_effect:
-            return f"{model} recalls a fact by where it stands in the text"
+            return f"{model} {_SHAPES[self._standings(self._values)][1]}"
         if self.sides and self.sides.p < SIGNIFICANT:
-            return f"{model} recalls a node by its side in the sentence"
-        return f"No effect of position was found for {model}"
+            weaker = "second" if self.sides.second.mean < self.sides.first.mean else "first"
+            return f"{model} misses a fact more often when the asked node is written {weaker} in it"
+        return f"Where a fact stands in a text makes no clear difference to {model}"
 
     @property
     def finding(self) -> str:
-        return " ".join(
-            filter(None, (self._limit_in_words, self._position_in_words, self._side_in_words))
-        )
-
-    @property
-    def _limit_in_words(self) -> str:
-        share = f"{self.accuracy.mean:.0%} right"
-        if self.limit == "floor":
-            return f"At the floor: {share} is about chance, so this is too hard to show a curve."
+        """What was measured, in plain sentences. The statistics behind them are in `test`."""
+        said = self._effect_in_words if self.has_effect else self._no_effect_in_words
         if self.limit:
-            return f"At or near the ceiling: {share}, so this is too easy to show a weakness."
-        return ""
+            said = f"This probe is {self.difficulty} to show where the model forgets. {said}"
+        return f"{said} {self.sides.in_words()}" if self.sides else said
 
     @property
-    def _position_in_words(self) -> str:
-        count = len(self.observations)
-        test = f"{_p_in_words(self.p, self.tries)}, {count:,} {self.unit}"
-        if not self.has_effect:
-            caution = " So few could miss even a large one." if count < FEWEST_QUESTIONS else ""
-            return f"No position effect found ({test}).{caution}"
-        parts = zip(self.thirds, ("first fifth", "middle", "last fifth"), strict=True)
-        figures = ", ".join(f"{v.mean():.2f} in the {name}" for v, name in parts if len(v))
+    def test(self) -> str:
+        """The tests that `finding` rests on, with their counts and p-values."""
+        value = "the right answer's probability" if self.has_probabilities else "accuracy"
+        said = (
+            f"Over {len(self.observations):,} {self.unit}, a permutation test of {value} by "
+            f"position gives {p_in_words(self.p, self.tries)}."
+        )
+        if self.sides:
+            said += f" By the asked node's side, it gives {p_in_words(self.sides.p, self.tries)}."
+        return f"{said} A p below {SIGNIFICANT} counts as more than noise."
+
+    @property
+    def _effect_in_words(self) -> str:
+        # Right answers are the plainer figure, but may be too coarse to show the shape.
+        is_plain = self._standings(self._exact) == self._standings(self._values)
+        parts = self._by_part(self._exact if is_plain else self._values)
+        names = ("first fifth of the text", "middle", "last fifth")
+        shares = ", ".join(
+            f"{part.mean():.0%} in the {name}"
+            for part, name in zip(parts, names, strict=True)
+            if len(part)
+        )
+        what = "Recall" if is_plain else "The probability that the model gives the right answer"
         alpha, beta = self.ends
         strong = [f"{end} {share:g}%" for end, share in (("first", alpha), ("last", beta)) if share]
-        best = f"Recall is strongest in the {' and the '.join(strong)}"
+        best = f"It is strongest in the {' and the '.join(strong)}"
         return (
-            f"Position matters ({test}). The shape is {self.shape}: {figures}. "
-            f"{best if strong else 'So neither end is stronger than the middle'}."
+            f"{what} is {shares}; chance is {self.chance:.0%}. That is more than noise. "
+            f"{best if strong else 'Neither end is stronger than the middle'}."
         )
 
     @property
-    def _side_in_words(self) -> str:
-        if (sides := self.sides) is None:
-            return ""
-        verdict = "Side matters" if sides.p < SIGNIFICANT else "No effect of side found"
+    def _no_effect_in_words(self) -> str:
+        is_few = len(self.observations) < FEWEST_QUESTIONS
+        caution = " So few answers could miss even a large one." if is_few else ""
         return (
-            f"{verdict} ({_p_in_words(sides.p, self.tries)}): a neighbour is listed "
-            f"{sides.first.mean:.0%} of the time when the asked node comes first in the sentence, "
-            f"and {sides.second.mean:.0%} when it comes second."
+            f"Recall is {self.accuracy.mean:.0%} in all; chance is {self.chance:.0%}. No position "
+            f"effect found: the differences along the text are probably noise.{caution}"
         )
+
+    def _by_part(self, values: Floats) -> tuple[Floats, Floats, Floats]:
+        """Split values into those of the text's first fifth, its middle and its last fifth."""
+        head, tail = self._positions < _END, self._positions >= 1 - _END
+        return values[head], values[~head & ~tail], values[tail]
+
+    def _standings(self, values: Floats) -> tuple[int, int]:
+        head, middle, tail = self._by_part(values)
+        return _standing(head, middle), _standing(tail, middle)
 
     @cached_property
     def _positions(self) -> Floats:
@@ -247,12 +256,28 @@ class Measurement:
         return np.array([bin_of(each.position) for each in self.observations], dtype=np.intp)
 
     @cached_property
+    def _exact(self) -> Floats:
+        return np.array([each.exact for each in self.observations], dtype=float)
+
+    @cached_property
     def _values(self) -> Floats:
+        """What the test rests on: each probability, or else whether the answer was right."""
         known = (o.exact if o.probability is None else o.probability for o in self.observations)
         return np.fromiter(known, float)
 
 
-def wilson(outcomes: Sequence[bool]) -> Interval:
+def sides_of(observations: Sequence[Observation], tries: int = 1) -> Sides | None:
+    """None unless the asked node was written first in some sentences and second in others."""
+    known = [each for each in observations if each.is_first is not None]
+    first, second = ([o.exact for o in known if o.is_first is side] for side in (True, False))
+    if not (first and second):
+        return None
+    side = np.array([int(bool(each.is_first)) for each in known])
+    p = effect_p(side, np.array([float(each.exact) for each in known]))
+    return Sides(wilson(first), wilson(second), min(1.0, tries * p))
+
+
+def wilson(outcomes: Sequence[float]) -> Interval:
     """A share, with Wilson's interval.
 
     >>> [round(value, 3) for value in wilson([True] * 9 + [False])]
@@ -273,7 +298,7 @@ def _standing(end: Floats, middle: Floats) -> int:
     return int(np.sign(gap)) if abs(gap) > _Z * error + 1e-9 else 0
 
 
-def _p_in_words(p: float, tries: int) -> str:
+def p_in_words(p: float, tries: int = 1) -> str:
     corrected = f", corrected for {tries} tries" if tries > 1 else ""
     return f"p {'≤' if p <= 0.001 * tries else '='} {p:.3f}{corrected}"
 

@@ -156,7 +156,7 @@ def _probe_json(run: Run) -> dict[str, object]:
 
 
 def _curve_json(made: Measurement) -> dict[str, object]:
-    sides = made.sides
+    sides, plain = made.sides, ("p", "finding", "test", "shape", "limit", "model", "edges")
     return {
         "bins": [each.flat() for each in made.bins],
         "alpha": made.ends[0],
@@ -164,7 +164,7 @@ def _curve_json(made: Measurement) -> dict[str, object]:
         "position_effect": made.has_effect,
         "accuracy": made.accuracy.mean,
         "sides": sides and {"first": sides.first.mean, "second": sides.second.mean, "p": sides.p},
-    } | {name: getattr(made, name) for name in ("p", "finding", "shape", "limit", "model", "edges")}
+    } | {name: getattr(made, name) for name in plain}
 
 
 def finish(current: Run, model: Model) -> Run:

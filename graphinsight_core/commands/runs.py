@@ -121,7 +121,7 @@ def show_curves(run: Run) -> None:
             span = f"{100 * each.start:g}–{100 * each.end:g}%"
             figures = "  ".join(map(str, filter(None, (each.accuracy, each.probability))))
             say(f"{span:>9} {each.n:>5}  {figures}  {'█' * round(_BAR * each.recall.mean)}")
-        say(made.finding)
+        say(f"{made.headline}.\n{made.finding}\n{made.test}")
         if compared := found.compared.get(made.edges):
             say(compared_in_words(compared))
         if any(made.ends):

@@ -121,10 +121,11 @@ def compared_in_words(compared: Mapping[str, Measurement]) -> str:
     if found.middle is None:
         return "No fact in the middle has been asked for."
     middles = {label: made.middle for label, made in compared.items() if label != FOUND}
-    figures = ", ".join(f"{label} {share.mean:.2f}" for label, share in middles.items() if share)
+    shares = ", ".join(f"{share.mean:.0%} under {name}" for name, share in middles.items() if share)
     return (
-        f"In the middle, the heads find {found.middle} of the facts; chance is {found.chance:.2f}. "
-        f"The answers there get: {figures}; chance is {answered.chance:.2f}."
+        f"In the middle of the text, the model's attention finds {found.middle.mean:.0%} of the "
+        f"facts; chance is {found.chance:.0%}. Its answers there get {shares}; chance is "
+        f"{answered.chance:.0%}."
     )
 
 

@@ -78,7 +78,7 @@ def test_the_page_and_its_one_file_teach_the_same(visit, offline, tmp_path):
         ("lesson?step=3", "Measuring the bias"),
         ("graph", "An invented road map takes 90 sentences"),
         ("sequence", "Measured: SmolLM2-360M-Instruct"),
-        ("curve", "SmolLM2-360M-Instruct recalls a fact by where it stands"),
+        ("curve", "SmolLM2-360M-Instruct recalls the start and the end of a text"),
         ("curve?plot=By+length", "Length (edges)"),
         (
             "benchmark",

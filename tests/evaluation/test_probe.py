@@ -59,7 +59,7 @@ def server():
         ("flat", (0, 0), "No position effect found"),
         ("u", (10, 20), "strongest in the first 10% and the last 20%"),
         ("tail", (0, 20), "strongest in the last 20%"),
-        ("hump", (0, 0), "neither end is stronger"),
+        ("hump", (0, 0), "Neither end is stronger"),
     ],
 )
 def test_a_planted_curve_is_recovered(store, shape, ends, finding):
@@ -69,6 +69,18 @@ def test_a_planted_curve_is_recovered(store, shape, ends, finding):
     for each in made.bins:
         assert each.accuracy.mean == pytest.approx(CURVES[shape](each.position), abs=0.2)
     assert (len(set(made.curve.recall)) == 1) == (shape == "flat")
+
+
+def test_a_finding_is_in_plain_words_and_its_test_stands_apart():
+    seen = (Observation((n + 0.5) / 100, not 20 <= n < 80 or n % 4 == 0, None) for n in range(100))
+    made = Measurement("maker/tiny", 100, tuple(seen))
+    assert made.headline == "tiny recalls the start and the end of a text, and loses the middle"
+    assert made.finding == (
+        "Recall is 100% in the first fifth of the text, 25% in the middle, 100% in the last fifth; "
+        "chance is 20%. That is more than noise. It is strongest in the first 20% and the last 20%."
+    )
+    assert made.test.startswith("Over 100 questions, a permutation test of accuracy by position")
+    assert "p ≤ 0.001" in made.test
 
 
 def test_noise_is_seldom_taken_for_an_effect():
@@ -102,6 +114,7 @@ def test_probabilities_show_an_effect_that_accuracy_hides(store):
     (made,) = results(probed(store, ScriptedModel(unsure))).measurements
     assert {each.accuracy.mean for each in made.bins} == {0.2}
     assert made.ends == (0, 20)
+    assert made.finding.startswith("The probability that the model gives the right answer is")
     assert made.bins[-1].probability.mean == pytest.approx(0.9 * 3 / 7 + 0.1 / 7, abs=0.04)
 
 
@@ -224,7 +237,7 @@ def test_at_a_ceiling_the_probe_steps_up_until_it_finds_the_weakness(call, serve
     ]
     assert (found["position_effect"], found["shape"]) == (True, "a fall from start to end")
     assert found["sides"]["first"] > found["sides"]["second"] + 0.1
-    assert ("corrected for 3 tries" in found["finding"], "Step up" in err) == (True, True)
+    assert ("corrected for 3 tries" in found["test"], "Step up" in err) == (True, True)
     (curve,) = curves_of(store, "mock-model")
     assert curve.recall[0] > curve.recall[-1] + 0.3
     last = list_runs(store)[0]

@@ -64,7 +64,7 @@ def test_a_flat_curve_suggests_nothing(open_app, mock):
 @pytest.mark.recordings
 def test_an_effect_of_side_is_named_and_drawn(open_app):
     app = open_app("curve", curve="recorded-curve-SmolLM3-3B")
-    assert "SmolLM3-3B recalls a node by its side" in words(app)
+    assert "SmolLM3-3B misses a fact more often when the asked node" in words(app)
     assert series(app)[1:3] == ["The asked node comes first", "The asked node comes second"]
 
 
@@ -112,7 +112,7 @@ def test_a_probe_at_the_floor_goes_on_to_a_shorter_one(open_app, mock):
     assert app.session_state["probe_followed"][1].wait(60)
     assert "corrected for 2 tries" in words(app.run())
     first = open_app("curve", curve="curve-mock-model")
-    assert "At the floor" in words(first)
+    assert "This probe is too hard" in words(first)
     assert labelled(first.button, "Open the next try")
 
 

@@ -162,7 +162,7 @@ def results_view(run: Run, workspace: Workspace) -> str:
         made = _length_picker(run, found.measurements)
         remark = st.container()
         _apply_button(made, workspace)
-    headline, finding = made.headline, made.finding
+    headline, finding = made.headline, f"{made.finding} {made.test}"
     plots = ["Curve", "By length", "Models"]
     plot, tab = open_tab("plot", ["Found", *plots] if found.compared else [*plots, "Found"])
     with tab:
@@ -187,7 +187,7 @@ def results_view(run: Run, workspace: Workspace) -> str:
 
 def _in_brief(made: Measurement) -> str:
     if made.limit:
-        return f"at the {made.limit}"
+        return made.difficulty
     return made.shape if made.has_effect else "no effect of position found"
 
 
