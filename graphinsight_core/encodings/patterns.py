@@ -28,6 +28,14 @@ _LINE_START = (
     r"""(?:\[(?=['"]))?"""
 )
 _BETWEEN_FACTS = r"""['"]?[;,.|] +['"]?"""
+# An initial, or a short word with no vowel, such as "St" or "Mrs".
+_CONSONANT = "[b-df-hj-np-tv-xz]"
+_AFTER_ABBREVIATION = rf"(?:(?<=\b[^\W\d])|(?<=\b[A-Z]{_CONSONANT})|(?<=\b[A-Z]{_CONSONANT}{{2}}))"
+_REST_OF_A_NAME = r"(?: +[^\Wa-z][\w.'’-]*+){1,8}(?<=\.)"
+# As in "Node.js", in "J. Cy. Ann knows…", and in "Prof. Plum." at the end of a line.
+_STOP_INSIDE_A_NAME = (
+    rf"\.[\w.]|{_AFTER_ABBREVIATION}\.{_REST_OF_A_NAME}|\.{_REST_OF_A_NAME}[ \t]*\r?$"
+)
 
 
 class Found(NamedTuple):
@@ -88,6 +96,8 @@ class Pattern:
             return []
         matches = list(self._matches(text, start, len(text) if end is None else end))
         found = [Found(*match.span("fact"), _edge_of(match)) for match in matches]
+        if len(found) > 1 and found[-1].edge.target.endswith("?"):
+            found.pop()  # the question, which follows the facts and is worded like one
         return found if self._literals[-1] else _without_full_stops(found, text)
 
     def _matches(self, text: str, position: int, end: int) -> Iterator[re.Match[str]]:
@@ -131,7 +141,11 @@ class Pattern:
         separators = "|".join(rf"{_literal(each)}(?!\s)" for each in self._literals[1:-1])
         brackets = "()" if self._literals[0].endswith("(") else ""
         character = rf"\([^()\n]*+\)|(?!{separators})[^\n;{brackets}]"
-        return rf"(?:{_QUOTED}|(?!\s)(?>{character}){{1,300}}?(?<!\s))"
+        value = rf"(?:{_QUOTED}|(?!\s)(?>{character}){{1,300}}?(?<!\s))"
+        if after[:1] in ("", "."):
+            # A full stop may end this fact. One inside a name does so only if no later one can.
+            return rf"(?:{value}(?!{_STOP_INSIDE_A_NAME})|{value})"
+        return value
 
 
 def _literal(text: str) -> str:

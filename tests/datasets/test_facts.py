@@ -96,6 +96,31 @@ def test_a_full_stop_that_belongs_to_a_name_moves_with_it():
     assert ends_in("Ann -> owns -> Acme.\nBob -> owns -> Elm.")[0] == ("Ann", "Acme")
 
 
+@pytest.mark.parametrize("pattern", ["{source} knows {target}.", "{source} knows {target}"])
+@pytest.mark.parametrize("between", ["\n", "\r\n", " "])
+@pytest.mark.parametrize(
+    "name", ["J. Cy", "St. Elva", "J. R. R. Tolkien", "Mrs. É. Roux", "Node.js", "2.5", "Plan B"]
+)
+def test_the_full_stop_that_ends_a_fact_cuts_no_name(pattern, between, name):
+    ends = [("Ann", name), (name, "Bob"), ("Bob", "Di"), (name, "Di"), ("Di", name)]
+    text = between.join(f"{source} knows {target}." for source, target in ends)
+    assert ends_in(f"{text}\nWho knows Bob?", pattern) == ends
+
+
+@pytest.mark.parametrize(
+    ("line", "names"),
+    [
+        ("Ann KNOWS Prof. Plum.", ["Prof. Plum"]),
+        ("Ann KNOWS Acme Inc..", ["Acme Inc."]),
+        ("Ann KNOWS Bob. They met at sea.", ["Bob"]),
+        ("A KNOWS B. B KNOWS C. Answer Yes or No.", ["B", "C"]),
+        ("A KNOWS B. B KNOWS C.", ["B", "C"]),
+    ],
+)
+def test_a_fact_that_ends_in_a_full_stop_takes_in_no_other_sentence(line, names):
+    assert [target for _, target in ends_in(line, "{source} KNOWS {target}.")] == names
+
+
 def test_prose_has_no_facts():
     assert ends_in("Answer briefly (one word, no more) from memory. Who wrote Emma?") == []
 
