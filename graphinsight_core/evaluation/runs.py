@@ -18,8 +18,7 @@ from graphinsight_core.evaluation.job import Job
 from graphinsight_core.evaluation.own_functions import OwnFunctions, Scorer, check_scorer, scored_by
 from graphinsight_core.evaluation.reports import lookup_grades
 from graphinsight_core.evaluation.trials import Case, Trial, run_trials
-from graphinsight_core.methods.reread import NO_ATTENTION
-from graphinsight_core.methods.table import need_a_model
+from graphinsight_core.methods.table import need_a_model, obstacle_for
 from graphinsight_core.models.protocol import (
     FROM_A_LOG,
     NO_MODEL,
@@ -131,9 +130,9 @@ def check_turn(store: Store) -> None:
 
 
 def check_abilities(settings: RunSettings, model: Model) -> None:
-    needs_heads = any(each.definition().uses_heads for each in settings.variants)
-    if needs_heads and "attention" not in model.abilities:
-        raise InputError(f"{NO_ATTENTION} Choose it, or another method.")
+    for variant in settings.variants:
+        if obstacle := obstacle_for(variant.definition(), model):
+            raise InputError(f"{obstacle} Choose it, or another method.")
 
 
 def check_model(run: Run, model: Model) -> None:

@@ -17,7 +17,7 @@ from graphinsight_core.evaluation.answering import (
 from graphinsight_core.evaluation.faithfulness import is_faithful
 from graphinsight_core.methods.layout import Layout
 from graphinsight_core.methods.prompts import Prompt
-from graphinsight_core.methods.reread import NO_ATTENTION
+from graphinsight_core.methods.table import obstacle_for
 from graphinsight_core.models.protocol import Completion, Model, PromptQueue, Watch
 from graphinsight_core.tasks.query import Query
 
@@ -98,10 +98,9 @@ class Scheduler(Generic[Key]):
     def _advance(self, pending: Pending[Key], queue: PromptQueue) -> None:
         layout, query = pending.layout, pending.query
         faithful = partial(is_faithful, self._model, self._watch)
-        move = attempt_by_code(layout, query) or next_move(layout, query, pending.steps, faithful)
-        points = isinstance(move, list) and any(prompt.query.points for prompt in move)
-        if points and "attention" not in self._model.abilities:
-            move = Attempt(None, "error", NO_ATTENTION)
+        obstacle = obstacle_for(layout.method, self._model)
+        unasked = Attempt(None, "error", obstacle) if obstacle else attempt_by_code(layout, query)
+        move = unasked or next_move(layout, query, pending.steps, faithful)
         if isinstance(move, Attempt):
             self._under_way.discard(pending)
             self._ended.append((pending, move))

@@ -16,7 +16,7 @@ from graphinsight_core.methods.orders import (
     SOURCE,
 )
 from graphinsight_core.methods.prompts import worked_examples
-from graphinsight_core.methods.reread import by_names, rereading
+from graphinsight_core.methods.reread import NO_ATTENTION, by_names, rereading
 from graphinsight_core.methods.retrieval import (
     by_nodes,
     compact_base,
@@ -26,6 +26,7 @@ from graphinsight_core.methods.retrieval import (
     read_facts,
 )
 from graphinsight_core.methods.scan import scanning
+from graphinsight_core.models.protocol import Model
 from graphinsight_core.tasks.task import Plan, Task
 
 
@@ -254,6 +255,11 @@ def retrieving(methods: Iterable[Method]) -> list[str]:
 
 def need_a_model(methods: Iterable[Method]) -> bool:
     return any(method.needs_model for method in methods)
+
+
+def obstacle_for(method: Method, model: Model) -> str:
+    """Why a model cannot answer under a method; empty if it can."""
+    return NO_ATTENTION if method.uses_heads and "attention" not in model.abilities else ""
 
 
 def need_curves(methods: Iterable[Method]) -> bool:
