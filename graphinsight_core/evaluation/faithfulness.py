@@ -6,10 +6,10 @@ from weakref import WeakValueDictionary
 from graphinsight_core.methods.prompts import second_turn
 from graphinsight_core.models.protocol import Completion, Model, Watch
 from graphinsight_core.tasks.answers import Answer, Kind
-from graphinsight_core.tasks.given import BY_KIND
 from graphinsight_core.tasks.names import Names
 from graphinsight_core.tasks.query import Query, Vocabulary
 from graphinsight_core.tasks.restating import read_restatement
+from graphinsight_core.tasks.table import BY_KIND
 
 # By `python -m benchmarks.restating`. Any other model is given the test below.
 # The 360M model restates no answer at all, and the 3B model changes some.

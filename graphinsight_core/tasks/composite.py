@@ -205,9 +205,3 @@ def neighbor_pairs(graph: Graph, u: str) -> Solution:
         for number in graph.between(node, other)
     ]
     return Solution(_as_pairs(graph, among), [*graph.leaving(u), *among])
-
-
-OFFERED = (
-    is_complete, top_second_neighbor, k_order_neighbors, common_k_order_neighbors,
-    neighbors_linked_to, edge_common_neighbors, connected_edges, neighbor_pairs,
-)

@@ -121,6 +121,3 @@ def shortest_path(graph: Graph, u: str, v: str) -> Solution:
         path.append(last)
         v = graph.edges[last].other_end(v)
     return Solution(len(path), path)
-
-
-OFFERED = (has_fact, objects, relation_count, two_hops, most_connected, shortest_path)

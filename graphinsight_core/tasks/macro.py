@@ -143,6 +143,3 @@ def top_degree(graph: Graph, k: int) -> Solution:
         raise InputError(f"k is {k}, but the graph has only {len(graph.nodes)} nodes.")
     top = busiest_first(graph, graph.nodes)[:k]
     return Solution(frozenset(top), graph.leaving_any(top), tied_with(graph, top[-1], graph.nodes))
-
-
-OFFERED = (node_count, max_weight, connected, has_cycle, top_degree)

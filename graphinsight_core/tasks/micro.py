@@ -152,9 +152,3 @@ def has_common_neighbor(graph: Graph, u: str, v: str) -> Solution:
     shared = graph.neighbors(u) & graph.neighbors(v)
     links = [n for end in (u, v) for node in shared for n in graph.between(end, node)]
     return Solution(bool(shared), links or graph.leaving_any((u, v)))
-
-
-OFFERED = (
-    edge_weight, has_edge, degree, is_leaf, even_degree, degree_greater, neighbors,
-    has_common_neighbor,
-)

@@ -1,4 +1,4 @@
-"""What a task is made of. Each is written whole, in macro.py, micro.py or composite.py."""
+"""What a task is made of. Each is written whole, in the file of its family."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass

@@ -7,10 +7,10 @@ from itertools import chain
 from typing import Any, cast
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.tasks.answers import THEN, Answer, Kind, parse_number, write_answer
-from graphinsight_core.tasks.given import BY_KIND, IN_WORDS
+from graphinsight_core.tasks.answers import THEN, Answer, parse_number, write_answer
 from graphinsight_core.tasks.query import Query
 from graphinsight_core.tasks.replies import read_reply
+from graphinsight_core.tasks.table import BY_KIND, IN_WORDS, LIST_KINDS
 from graphinsight_core.tasks.task import Task
 
 _ASKS_FOR_AMOUNT = re.compile(
@@ -30,7 +30,6 @@ _VERDICT = re.compile(
     r"(?i)(the answer is:? )?(?P<word>yes|true|no|false)([,.!;:](?!.*\b(yes|true)\b).*)?"
 )
 _IS_A_LIST = re.compile(r"^[\[{(]|[|;→]|->|^(\S+( \S+){0,3}, )+\S+( \S+){0,3}$")
-_LISTS: tuple[Kind, ...] = ("nodes", "sequence", "edges")
 
 
 def read_truth(
@@ -42,8 +41,8 @@ def read_truth(
         raise InputError("It has no answer.")
     if kind not in ("", *BY_KIND):
         raise InputError(f"No kind of answer is called “{kind:.40}”: {', '.join(BY_KIND)}.")
-    has_slashes = re.fullmatch(r"[^/,]+(/[^/,]+)*/" + ("?" if kind in _LISTS else ""), written)
-    if has_slashes and kind in ("", *_LISTS) and not query.vocabulary.names.resolve(written):
+    has_slashes = re.fullmatch(r"[^/,]+(/[^/,]+)*/" + ("?" if kind in LIST_KINDS else ""), written)
+    if has_slashes and kind in ("", *LIST_KINDS) and not query.vocabulary.names.resolve(written):
         written = f"[{written.strip('/').replace('/', ', ')}]" if "/" in written else written
     tasks = _tasks_of(kind, query) if kind else _likely_tasks(query, written, may_lack_facts)
     for task in tasks:
@@ -76,7 +75,7 @@ def _tasks_of(kind: Any, query: Query) -> list[Task]:
         return [BY_KIND["text"]]
     if kind == "node":
         return [BY_KIND["node"], BY_KIND["text"]]
-    return [BY_KIND[kind], IN_WORDS[kind]] if kind in _LISTS else [BY_KIND[kind]]
+    return [BY_KIND[kind], IN_WORDS[kind]] if kind in LIST_KINDS else [BY_KIND[kind]]
 
 
 def _likely_tasks(query: Query, written: str, may_lack_facts: bool) -> list[Task]:
@@ -96,7 +95,7 @@ def _likely_tasks(query: Query, written: str, may_lack_facts: bool) -> list[Task
         return [BY_KIND["text"]]
     if re.search(r"[^\W\d] ?/ ?[^\W\d]", written) and "//" not in written and "," not in written:
         return []
-    of_nodes = [BY_KIND[kind] for kind in (_LISTS[::-1] if written[0] == "(" else _LISTS)]
+    of_nodes = [BY_KIND[kind] for kind in (LIST_KINDS[::-1] if written[0] == "(" else LIST_KINDS)]
     if _IS_A_LIST.search(written) or (holds_names and re.search(r",|\band\b", written)):
         return [*of_nodes, *IN_WORDS.values()] if may_lack_facts or not holds_names else of_nodes
     is_in_doubt = holds_names and re.search(r"[/(]|\bor\b", written)
