@@ -1,1 +1,1 @@
-"""The paper: blocks, placement, retrieval and prompts, and the table that composes them."""
+"""The paper: subgraphs, placement, retrieval and prompts, and the table that composes them."""

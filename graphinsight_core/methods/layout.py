@@ -6,14 +6,13 @@ from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from graphinsight_core.encodings.lines import Line, Section
 from graphinsight_core.encodings.table import SENTENCES, Encoding
 from graphinsight_core.graphs.graph import Edge, Graph
 from graphinsight_core.methods.curve import Curve, curve_in_words, nearest_curve
 from graphinsight_core.methods.own_prompts import LoggedReply, OwnPrompt
-from graphinsight_core.methods.placement import Numbers, Placement, Region, place
+from graphinsight_core.methods.placement import Mask, Numbers, Placement, Region, place
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.tasks.answers import Answer
 from graphinsight_core.tasks.query import Query
@@ -38,8 +37,8 @@ class Order:
 
 @dataclass(frozen=True, eq=False)
 class RetrievalBase:
-    edges: NDArray[np.bool_]  # for each edge, whether it is held
-    degrees: NDArray[np.bool_]  # for each node
+    edges: Mask  # for each edge, whether it is held
+    degrees: Mask  # for each node
 
 
 @dataclass(frozen=True)
@@ -138,7 +137,7 @@ def method_name(key: str) -> str:
 
 
 class Sentence(NamedTuple):
-    """An edge as it is written, with its block's centre, its region and whether it is stored."""
+    """An edge as it is written, with its subgraph's centre, its region and whether it is stored."""
 
     source: str
     target: str
@@ -161,7 +160,7 @@ class Layout:
 
     @cached_property
     def placement(self) -> Placement:
-        """Gives every method the same blocks and regions."""
+        """Gives every method the same subgraphs and regions."""
         return place(self.graph, self.settings)
 
     @cached_property
@@ -182,7 +181,7 @@ class Layout:
         return retriever.choose_base(self.graph, self.settings) if retriever else None
 
     @cached_property
-    def stored(self) -> NDArray[np.bool_]:
+    def stored(self) -> Mask:
         """For each edge, whether the base holds it."""
         return self.base.edges if self.base else np.zeros(len(self.graph.edges), dtype=np.bool_)
 
@@ -230,7 +229,7 @@ class Layout:
         )
         return replace(self, order=self.order[np.argsort(firsts[group], kind="stable")])
 
-    def goes_with(self, edges: Sequence[int]) -> NDArray[np.bool_]:
+    def goes_with(self, edges: Sequence[int]) -> Mask:
         """For each position, whether it moves with these. A group of edges moves whole."""
         owners = self._owners if self.method.encoding.groups else np.arange(len(self.graph.edges))
         return np.isin(owners[self.order], owners[list(edges)])

@@ -5,8 +5,8 @@ A walk follows edges both ways, and starts each component at the node that the g
 
 import heapq
 import random
-from collections.abc import Callable, Iterable
-from functools import lru_cache
+from collections.abc import Iterable
+from functools import lru_cache, partial
 from itertools import count
 
 import numpy as np
@@ -31,7 +31,7 @@ def _centre_first(graph: Graph, settings: MethodSettings) -> list[Edge]:
     return _turned_to_centres(graph, find_blocks(graph, settings.measure))
 
 
-@lru_cache(maxsize=4)  # no slider changes the blocks
+@lru_cache(maxsize=4)  # no slider changes the subgraphs
 def _turned_to_centres(graph: Graph, blocks: Blocks) -> list[Edge]:
     centres = np.array([graph.index[centre] for centre in blocks.centres], dtype=np.intp)
     return turned(graph, (graph.ends[0] != centres[blocks.of_edge]).tolist())
@@ -58,7 +58,7 @@ def _fitted(graph: Graph, settings: MethodSettings) -> Numbers:
     """The sentences that the base lacks take the best positions, and the rest follow Equation 2.
 
     Of its KL divergence only the sum of Φ log Ψ depends on the order, and that is largest when the
-    n-th most important sentence takes the n-th best position. So a block may be split.
+    n-th most important sentence takes the n-th best position. This may split a subgraph.
     """
     blocks, stored = find_blocks(graph, settings.measure), compact_base(graph, settings).edges
     recall = sentence_recall(len(stored), nearest_curve(settings.curves, len(stored)))
@@ -67,15 +67,7 @@ def _fitted(graph: Graph, settings: MethodSettings) -> Numbers:
     return order
 
 
-def _breadth_first(graph: Graph, _: MethodSettings) -> list[int]:
-    return _nearest_first(graph, lambda edge: 1)
-
-
-def _shortest_path_first(graph: Graph, _: MethodSettings) -> list[int]:
-    return _nearest_first(graph, lambda edge: 1 if edge.weight is None else abs(edge.weight))
-
-
-def _nearest_first(graph: Graph, length: Callable[[Edge], float]) -> list[int]:
+def _nearest_first(graph: Graph, settings: MethodSettings, by_weight: bool = False) -> list[int]:
     """Visit nodes by distance from the start, each listing the edges not yet listed."""
     order: list[int] = []
     visited: set[str] = set()
@@ -90,7 +82,8 @@ def _nearest_first(graph: Graph, length: Callable[[Edge], float]) -> list[int]:
                 edge = graph.edges[number]
                 if (other := edge.other_end(node)) not in visited:
                     order.append(number)
-                    heapq.heappush(waiting, (distance + length(edge), next(arrival), other))
+                    length = abs(edge.weight) if by_weight and edge.weight is not None else 1
+                    heapq.heappush(waiting, (distance + length, next(arrival), other))
             visited.add(node)
     return order
 
@@ -129,7 +122,7 @@ FITTED = Order(_fitted, ("alpha", "beta", "gamma", "measure", "curves"), _centre
 PAPERS_ORDERS = (
     Method(
         "bfs", "Breadth-first", "The edges spread out from the first node, a step at a time.",
-        Order(_breadth_first),
+        Order(_nearest_first),
     ),
     Method(
         "dfs", "Depth-first", "The edges follow each path to its end before they turn back.",
@@ -137,7 +130,7 @@ PAPERS_ORDERS = (
     ),
     Method(
         "sp", "Shortest path", "The edges nearest to the first node, by weight, come first.",
-        Order(_shortest_path_first),
+        Order(partial(_nearest_first, by_weight=True)),
     ),
 )
 OUR_ORDERS = (

@@ -1,4 +1,7 @@
-"""A graph's blocks (Algorithm 1), where they go (Equation 4), and which the base keeps."""
+"""A graph's subgraphs (Algorithm 1), where they go (Equation 4), and which are kept for retrieval.
+
+In code a subgraph is called a block: one node, its centre, with the edges that it takes.
+"""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,6 +16,7 @@ from graphinsight_core.methods.curve import Curve, sentence_recall
 from graphinsight_core.methods.settings import MethodSettings, share_of
 
 Numbers = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 Region = Literal["head", "middle", "tail"]
 End = Literal["head", "tail"]
 REGIONS: tuple[Region, ...] = ("head", "middle", "tail")
@@ -84,7 +88,7 @@ class Placement:
     order: Numbers  # the edge at each position
     weak: Numbers  # the blocks with a sentence in the middle, most important first
     base: Numbers  # those of them that are stored
-    stored: NDArray[np.bool_]  # for each edge, whether the base holds it
+    stored: Mask  # for each edge, whether the base holds it
 
     def sent_to(self, end: End) -> int:
         """How many sentences went to an end; more than it has room for, if a block spills."""
@@ -130,31 +134,28 @@ def _deal(sizes: list[int], regions: Regions) -> tuple[tuple[int, ...], tuple[in
     return tuple(ends[0]), tuple(ends[1])
 
 
+def _importance_along(blocks: Blocks, order: Numbers) -> Scores:
+    """Φ: each position's share of the importance. If no node has any, all have the same."""
+    importance = blocks.importance[blocks.of_edge[order]]
+    importance = importance if importance.any() else np.ones(len(order))
+    return importance / float(importance.sum())
+
+
 def divergence(blocks: Blocks, order: Numbers, curve: Curve | None = None) -> float:
     """KL(Φ ‖ Ψ) in nats (Equation 2): 0 when importance lies just where recall does."""
-    importance = blocks.importance[blocks.of_edge[order]]
-    if not importance.any():
-        importance = np.ones(len(order))
-    recall = sentence_recall(len(order), curve)
-    phi, psi = importance / importance.sum(), recall / recall.sum()
-    held = phi > 0
+    phi, recall = _importance_along(blocks, order), sentence_recall(len(order), curve)
+    psi, held = recall / recall.sum(), phi > 0
     return float((phi[held] * np.log(phi[held] / psi[held])).sum())
 
 
 def expected_recall(
-    blocks: Blocks,
-    order: Numbers,
-    curve: Curve | None = None,
-    stored: NDArray[np.bool_] | None = None,
+    blocks: Blocks, order: Numbers, curve: Curve | None = None, stored: Mask | None = None
 ) -> float:
     """The curve's prediction for a sentence that is drawn by its importance.
 
     One that is `stored` is said again just before the question, where the curve ends.
     """
-    importance, recall = (
-        blocks.importance[blocks.of_edge[order]],
-        sentence_recall(len(order), curve),
-    )
+    recall = sentence_recall(len(order), curve)
     if stored is not None:
         recall = np.where(stored[order], np.maximum(recall, recall[-1]), recall)
-    return float(np.average(recall, weights=importance if importance.any() else None))
+    return float(recall @ _importance_along(blocks, order))

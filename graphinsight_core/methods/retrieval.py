@@ -21,7 +21,7 @@ from graphinsight_core.tasks.task import Need
 
 
 def papers_base(graph: Graph, settings: MethodSettings) -> RetrievalBase:
-    """The top weak blocks' edges, and the degrees of their ends (Equations 5 and 6)."""
+    """The top weak subgraphs' edges, and the degrees of their ends (Equations 5 and 6)."""
     edges, degrees = place(graph, settings).stored, np.zeros(len(graph.nodes), dtype=np.bool_)
     for ends in graph.ends:
         degrees[ends[edges]] = True

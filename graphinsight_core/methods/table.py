@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 from graphinsight_core.encodings.table import ENCODINGS, SENTENCES, Encoding, find_encoding
@@ -27,19 +28,16 @@ from graphinsight_core.methods.retrieval import (
 )
 from graphinsight_core.methods.scan import scanning
 from graphinsight_core.models.protocol import Model
-from graphinsight_core.tasks.task import Plan, Task
+from graphinsight_core.tasks.task import Level, Plan, Task
 
 
-def agent(task: Task) -> Plan | None:
-    return task.plan if task.level == "composite" else None
+def _plan_at(level: Level, task: Task) -> Plan | None:
+    return task.plan if task.level == level else None
 
 
-def _easier_steps(task: Task) -> Plan | None:
-    return task.plan if task.level == "micro" else None
-
-
-def _pieces(task: Task) -> Plan | None:
-    return task.plan if task.level == "macro" else None
+agent = partial(_plan_at, "composite")  # the paper's: a hard question as several easy ones
+_easier_steps = partial(_plan_at, "micro")  # a yes or a no, from degrees or lists of neighbours
+_pieces = partial(_plan_at, "macro")  # the whole graph, a few sentences at a time
 
 
 def with_encoding(method: Method, encoding: Encoding) -> Method:
@@ -52,26 +50,18 @@ def with_encoding(method: Method, encoding: Encoding) -> Method:
             f"so it cannot follow the order of {method.key}."
         )
     order = BY_ROW_AND_COLUMN if encoding.fixed_places else method.order
-    key, label = (
-        f"{method.key.partition(WITH)[0]}{WITH}{encoding.key}",
-        f"{method.label} · {encoding.label}",
-    )
+    key = f"{method.key.partition(WITH)[0]}{WITH}{encoding.key}"
+    label = f"{method.label} · {encoding.label}"
     return replace(method, key=key, label=label, encoding=encoding, order=order)
 
 
 def crossed(methods: Iterable[Method], encodings: Sequence[str]) -> list[Method]:
     """Each method in each encoding. One that has an encoding of its own keeps to it."""
-    return list(
-        {
-            each.key: each
-            for method in methods
-            for each in (
-                [with_encoding(method, find_encoding(key)) for key in encodings]
-                if encodings and method.encoding is SENTENCES
-                else [method]
-            )
-        }.values()
-    )
+    found = []
+    for method in methods:
+        keys = encodings if method.encoding is SENTENCES else ()
+        found += [with_encoding(method, find_encoding(key)) for key in keys] or [method]
+    return list(_by_key(found).values())
 
 
 def _by_key(methods: Iterable[Method]) -> dict[str, Method]:
