@@ -5,7 +5,7 @@ import json
 import math
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -134,7 +134,7 @@ class Graph:
         edges = tuple(edges)
         ends = chain.from_iterable(edge[:2] for edge in edges)
         names = tuple(dict.fromkeys(chain(nodes, ends)))
-        return cls(names, edges, directed, name, by_node(names, types or {}))
+        return cls(names, edges, directed, name, by_node(names, types.get) if types else ())
 
     @classmethod
     def from_networkx(
@@ -162,30 +162,25 @@ class Graph:
             raise InputError("The graph has no nodes.")
         if twice := [name for name, count in Counter(names.values()).items() if count > 1]:
             raise InputError(f"Two nodes are both written {twice[0]!r}. Relabel one of them.")
-        found = [(names[u], names[v], data.get(weight)) for u, v, data in network.edges(data=True)]
-        blank = sum(value is None for *_, value in found)
-        if 0 < blank < len(found):
+        blank = sum(data.get(weight) is None for *_, data in network.edges(data=True))
+        is_weighted = blank < network.number_of_edges()
+        if blank and is_weighted:
             warnings.warn(f"Edges with no {weight!r} were given 1: {blank:,}.", stacklevel=2)
-        edges = (Edge(*each) if blank == len(found) else _weighted(*each) for each in found)
-        name = str(network.name or "graph")
-        labelled = tuple(
-            Edge(*edge, _attribute(data, relation) or None).described(_attribute(data, description))
-            for edge, (*_, data) in zip(edges, network.edges(data=True), strict=True)
-        )
-        nodes = tuple(names.values())
-        types, descriptions = (
-            by_node(
-                nodes, {names[n]: _attribute(data, key) for n, data in network.nodes(data=True)}
-            )
-            for key in (node_type, description)
-        )
-        return cls(nodes, labelled, network.is_directed(), name, types, descriptions)
+        edges = []
+        for u, v, data in network.edges(data=True):
+            amount = _weight(names[u], names[v], data.get(weight)) if is_weighted else None
+            edge = Edge(names[u], names[v], amount, _attribute(data, relation) or None)
+            edges.append(edge.described(_attribute(data, description)))
+        nodes, name = tuple(names.values()), str(network.name or "graph")
+        about = {names[node]: data for node, data in network.nodes(data=True)}
+        types = by_node(nodes, lambda node: _attribute(about[node], node_type))
+        descriptions = by_node(nodes, lambda node: _attribute(about[node], description))
+        return cls(nodes, tuple(edges), network.is_directed(), name, types, descriptions)
 
     def part(self, nodes: Iterable[str], edges: Iterable[Edge], name: str) -> "Graph":
         """A graph of some of these nodes and edges, with their types and descriptions."""
         nodes = tuple(nodes)
-        types = by_node(nodes, {node: self.type_of(node) for node in nodes})
-        descriptions = by_node(nodes, {node: self.description_of(node) for node in nodes})
+        types, descriptions = by_node(nodes, self.type_of), by_node(nodes, self.description_of)
         return Graph(nodes, tuple(edges), self.directed, name, types, descriptions)
 
     def __repr__(self) -> str:
@@ -307,9 +302,9 @@ class Graph:
         return {}
 
 
-def by_node(nodes: Iterable[str], texts: Mapping[str, str]) -> tuple[str, ...]:
+def by_node(nodes: Iterable[str], text_of: Callable[[str], str | None]) -> tuple[str, ...]:
     """Types or descriptions as a graph holds them: one for each node, or none at all."""
-    found = tuple(texts.get(node, "") for node in nodes) if texts else ()
+    found = tuple(text_of(node) or "" for node in nodes)
     return found if any(found) else ()
 
 
@@ -317,10 +312,10 @@ def _attribute(data: Mapping[Any, Any], key: str | None) -> str:
     return "" if data.get(key) is None else str(data[key])
 
 
-def _weighted(source: str, target: str, value: Any) -> Edge:
+def _weight(source: str, target: str, value: Any) -> float:
     with suppress(TypeError, ValueError, OverflowError):
         if math.isfinite(weight := 1.0 if value is None else float(value)):
-            return Edge(source, target, int(value) if isinstance(value, Integral) else weight)
+            return int(value) if isinstance(value, Integral) else weight
     raise InputError(f"The weight from {source!r} to {target!r} is not a number: {value!r:.40}.")
 
 

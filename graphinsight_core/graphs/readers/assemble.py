@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import Edge, Graph, by_node
-from graphinsight_core.graphs.readers.names import make_unique, tidy_cells
 from graphinsight_core.graphs.readers.nodes import END, POSITION, Nodes, nodes_in_edges
 from graphinsight_core.graphs.readers.numerals import parse_numbers
 from graphinsight_core.graphs.readers.reading import (
@@ -20,7 +19,7 @@ from graphinsight_core.graphs.readers.reading import (
     ReadOptions,
     Receipt,
 )
-from graphinsight_core.graphs.readers.records import Parsed, Records
+from graphinsight_core.graphs.readers.records import Parsed, Records, make_unique, tidy_cells
 from graphinsight_core.graphs.readers.refusals import check_limit, left_out, quoted
 from graphinsight_core.graphs.readers.roles import choose_ends, edge_roles
 from graphinsight_core.graphs.readers.vocabulary import (
@@ -65,8 +64,8 @@ def assemble(
     edges, edge_notes = _edges(parsed, written, roles, options)
     direction = _settle_direction(edges, parsed, ends, roles, options)
     check_limit(len(direction.edges), "edges")
-    types = by_node(names, nodes.joined("node_type", ", "))
-    descriptions = by_node(names, nodes.joined("node_description", " "))
+    types = by_node(names, nodes.joined("node_type", ", ").get)
+    descriptions = by_node(names, nodes.joined("node_description", " ").get)
     graph = Graph(tuple(names.values()), tuple(direction.edges), direction.directed, name)
     graph = replace(graph, types=types, descriptions=descriptions)
 

@@ -12,9 +12,8 @@ import numpy as np
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.graph import format_number
 from graphinsight_core.graphs.readers.grid import Grid, counts_up, filled, named_header, width
-from graphinsight_core.graphs.readers.names import tidy
 from graphinsight_core.graphs.readers.numerals import is_number, parse_number, parse_numbers
-from graphinsight_core.graphs.readers.records import Parsed, numbered, records_of
+from graphinsight_core.graphs.readers.records import Parsed, numbered, records_of, tidy
 from graphinsight_core.graphs.readers.refusals import check_limit, left_out, listed, quoted
 from graphinsight_core.graphs.readers.vocabulary import is_total, plain
 

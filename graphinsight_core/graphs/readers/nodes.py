@@ -6,9 +6,8 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 
 from graphinsight_core.errors import InputError
-from graphinsight_core.graphs.readers.names import tidy, tidy_cells
 from graphinsight_core.graphs.readers.reading import NODE_ROLES, ReadOptions
-from graphinsight_core.graphs.readers.records import Records
+from graphinsight_core.graphs.readers.records import Records, tidy, tidy_cells
 from graphinsight_core.graphs.readers.refusals import left_out, listed, quoted
 from graphinsight_core.graphs.readers.roles import chosen_field, sole_field
 from graphinsight_core.graphs.readers.vocabulary import (
@@ -94,9 +93,8 @@ class Nodes:
             self.notes.append(f"Edges add {count} that are not declared, such as {example}.")
         seen: dict[str, str] = {}
         for node in added:  # where names are typed row by row, "Mill" beside "mill" is often a slip
-            if (
-                other := seen.setdefault(node.casefold().replace("\xa0", " ").rstrip("."), node)
-            ) != node:
+            other = seen.setdefault(node.casefold().replace("\xa0", " ").rstrip("."), node)
+            if other != node:
                 self.notes.append(f"{quoted(other)} and {quoted(node)} were kept as two nodes.")
                 break
         return ids

@@ -10,8 +10,7 @@ from urllib.parse import unquote
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.readers.json_graphs import load_json
-from graphinsight_core.graphs.readers.names import make_unique
-from graphinsight_core.graphs.readers.records import Parsed, numbered, records_of
+from graphinsight_core.graphs.readers.records import Parsed, make_unique, numbered, records_of
 from graphinsight_core.graphs.readers.refusals import check_limit, left_out, quoted
 
 _BASE = "http://example.org/"

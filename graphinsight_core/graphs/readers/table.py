@@ -17,10 +17,9 @@ from graphinsight_core.graphs.readers.grid import (
     without_title,
 )
 from graphinsight_core.graphs.readers.matrix import find_matrix, read_matrix
-from graphinsight_core.graphs.readers.names import make_unique, tidy
 from graphinsight_core.graphs.readers.numerals import is_number, mostly_numbers
 from graphinsight_core.graphs.readers.reading import ReadOptions
-from graphinsight_core.graphs.readers.records import Parsed, Records
+from graphinsight_core.graphs.readers.records import Parsed, Records, make_unique, tidy
 from graphinsight_core.graphs.readers.refusals import check_limit, quoted
 from graphinsight_core.graphs.readers.vocabulary import fields_for, is_total
 from graphinsight_core.graphs.summary import counted
