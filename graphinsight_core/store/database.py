@@ -3,7 +3,6 @@
 import hashlib
 import json
 import sqlite3
-import time
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -20,8 +19,8 @@ from graphinsight_core.store.records import dump
 
 Row = tuple[Any, ...]
 _BUSY_SECONDS = 60.0
-
-_PATIENCE_SECONDS = 1.0  # someone who only looks holds the file for an instant
+_PATIENCE_SECONDS = 1.0  # someone who only looks at a claim holds its file for an instant
+_WHOLE_STORE = 0  # claimed in the place of a run's id, since those start at 1
 
 
 @dataclass(frozen=True)
@@ -67,14 +66,14 @@ class Store:
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
-        """A transaction: all that is written in the block is stored, or none of it."""
+        """A transaction: all that is written within it is stored, or none of it."""
         with self.connect() as connection:
             connection.execute("BEGIN IMMEDIATE")
             yield connection
             connection.execute("COMMIT")
 
 
-def _unusable(store: Store, error: Exception) -> InputError:
+def _unusable(store: Store, error: Exception | str) -> InputError:
     return InputError(
         f"The store {store.file} cannot be used ({error}). Check the disk and the file's "
         "permissions, or set GRAPHINSIGHT_HOME to another folder."
@@ -94,17 +93,13 @@ def open_store(home: Path | None = None, *, visitor: str = "") -> Store:
             f"Runs cannot be kept in {store.home} ({error.strerror}). "
             "Set GRAPHINSIGHT_HOME to another folder."
         ) from error
-    with store.connect() as connection:
-        version = _version(connection, store)
-        if version < len(MIGRATIONS):
-            _use_write_ahead_log(connection)
-    if version < len(MIGRATIONS):
+    if _version(store) < len(MIGRATIONS):
         _migrate(store)
     return store
 
 
-def _version(connection: sqlite3.Connection, store: Store) -> int:
-    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+def _version(store: Store) -> int:
+    version: int = store.select("PRAGMA user_version")[0][0]
     if version > len(MIGRATIONS):
         raise InputError(
             f"The store {store.file} has format {version}, from a newer GraphInsight; this one "
@@ -113,36 +108,26 @@ def _version(connection: sqlite3.Connection, store: Store) -> int:
     return version
 
 
-def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
-    """SQLite does not wait its turn for this, when two processes make a store at once."""
-    for tries_left in reversed(range(50)):
-        try:
-            connection.execute("PRAGMA journal_mode = WAL")
-        except sqlite3.OperationalError as error:
-            if not (tries_left and error.sqlite_errorcode == sqlite3.SQLITE_BUSY):
-                raise
-            time.sleep(0.05)
-        else:
-            return
-
-
 def _migrate(store: Store) -> None:
+    """Those who open an old or a new store together take turns, and the first one migrates it."""
+
     def convert(settings: str) -> str:
         return dump(settings_of_format_4(json.loads(settings)))
 
-    with store.writing() as connection:
+    if (held := claim(store, _WHOLE_STORE, _BUSY_SECONDS)) is None:
+        raise _unusable(store, "another program is migrating it")
+    with closing(held), store.connect() as connection:
         connection.create_function("settings_of_format_4", 1, convert)
-        for script in MIGRATIONS[_version(connection, store) :]:
-            for statement in script.split(";"):  # executescript would end the transaction
-                connection.execute(statement)
-        connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+        connection.execute("PRAGMA journal_mode = WAL")
+        scripts = (*MIGRATIONS[_version(store) :], f"PRAGMA user_version = {len(MIGRATIONS)}")
+        connection.executescript(f"BEGIN IMMEDIATE; {';'.join(scripts)}; COMMIT")
 
 
 def claim_file(store: Store, run_id: int) -> Path:
     return store.home / "claims" / str(run_id)
 
 
-def claim(store: Store, run_id: int) -> sqlite3.Connection | None:
+def claim(store: Store, run_id: int, seconds: float = _PATIENCE_SECONDS) -> Connection | None:
     """Lock a run for one runner, until the result is closed. None if another holds the lock.
 
     It is SQLite's lock on an empty file, which holds between threads and between processes, and
@@ -152,9 +137,7 @@ def claim(store: Store, run_id: int) -> sqlite3.Connection | None:
     with ExitStack() as on_failure:
         try:
             file.parent.mkdir(exist_ok=True)
-            held = sqlite3.connect(
-                file, _PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
-            )
+            held = sqlite3.connect(file, seconds, isolation_level=None, check_same_thread=False)
             on_failure.callback(held.close)
             held.execute("PRAGMA journal_mode = OFF")
             held.execute("BEGIN EXCLUSIVE")
@@ -188,6 +171,7 @@ def pack(value: object) -> bytes:
 
 @lru_cache(maxsize=64)
 def pack_shared(value: str | tuple[int, ...]) -> tuple[bytes, bytes]:
+    """The hash and the packed form of a description or an order, which many trials share."""
     body = dump(value).encode()
     return hashlib.sha256(body).digest()[:16], zlib.compress(body)
 

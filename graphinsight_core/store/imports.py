@@ -22,16 +22,16 @@ from graphinsight_core.store.exports import (
     fields_in_export,
 )
 from graphinsight_core.store.migrations import settings_of_format_4
-from graphinsight_core.store.records import Entry, dump, parse, sample_and_variant
+from graphinsight_core.store.records import Entry, dump, parse
 from graphinsight_core.store.runs import (
     VISITOR_IMPORTED_TRIALS,
     DatasetRows,
     Run,
     check_room,
     dataset_rows,
+    free_name,
     get_run,
     insert_run,
-    unused_name,
 )
 from graphinsight_core.store.trials import TrialRows, insert_trials, trial_rows
 from graphinsight_core.store.validation import check_name, check_run, check_trial, require
@@ -60,7 +60,7 @@ def import_run(store: Store, file: IO[bytes], name: str = "") -> Run:
         check_name(name)
     export = read_export(file, partial(check_room, store, most=VISITOR_IMPORTED_TRIALS))
     with store.writing() as connection:
-        name = unused_name(connection, store, name or export.heading.name)
+        name = free_name(store, name or export.heading.name)
         insert_export(connection, export, name, store.visitor)
     return get_run(store, name)
 
@@ -74,7 +74,7 @@ def insert_export(connection: Connection, export: Export, name: str, owner: str)
 
 def read_export(file: IO[bytes], check_size: Callable[[int], None] = lambda trials: None) -> Export:
     lines = _lines(file)
-    header = _header(next(lines, (1, b"")))
+    header = _header(*next(lines, (1, b"")))
     check_size(len(header.dataset.samples) * len(header.run.variants))
     trials: dict[int, TrialRows] = {}
     remarks: list[Row] = []
@@ -138,8 +138,7 @@ def _cause(error: Exception) -> str:
     return str(error)[:300].rstrip(".")
 
 
-def _header(first: tuple[int, bytes]) -> Header:
-    number, line = first
+def _header(number: int, line: bytes) -> Header:
     if not line:
         raise InputError(f"{_NOT_AN_EXPORT}: the file is empty.")
     if FORMAT.encode() not in line:
@@ -170,7 +169,7 @@ def _trial(header: Header, data: Any) -> tuple[TrialRows, Row]:
     require(isinstance(data.get("prompt"), str), "it has no prompt")
     description = extras.description or data["prompt"][: extras.description_length]
     require(checksum(description) == extras.description_crc32, "its prompt was changed")
-    number, variant = sample_and_variant(extras.record.id, variants)
+    number, variant = divmod(extras.record.id, len(variants))  # the reverse of `trial_id`
     require(0 <= number < len(dataset.samples), "it answers no question of this run")
     entry = Entry(number, variant, extras.record, description, extras.edge_order, extras.overruled)
     sample = dataset.samples[number]

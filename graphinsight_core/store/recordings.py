@@ -5,7 +5,6 @@ import zlib
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
-from sqlite3 import Connection
 from threading import Lock
 from typing import Any
 
@@ -16,11 +15,11 @@ from graphinsight_core.store.runs import (
     SHIPPED,
     Run,
     find_run,
+    free_name,
     get_run,
     list_runs,
     owned_by,
     shipped_names,
-    unused_name,
 )
 
 SUFFIX = ".jsonl.gz"
@@ -90,24 +89,26 @@ def open_run(store: Store, name: str) -> Run:
 def _take_in(store: Store, file: Path, name: str) -> Run | None:
     with file.open("rb") as opened:
         export = read_export(opened)
+    _hand_over_earlier(store, name, export, _owner(file))
     with store.writing() as connection:
         if not owned_by(store, _owner(file)):  # else another process was quicker
-            _hand_over_earlier(connection, store, name, export)
             insert_export(connection, export, name, _owner(file))
     return owned_by(store, _owner(file))
 
 
-def _hand_over_earlier(connection: Connection, store: Store, name: str, newer: Export) -> None:
+def _hand_over_earlier(store: Store, name: str, newer: Export, newer_owner: str) -> None:
     """An earlier release's recording becomes an ordinary run, if it has remarks of its own."""
-    remarks = connection.execute(
+    remarks = store.select(
         "SELECT run, added.id, note, tag, diagnosis, overruled FROM (SELECT * FROM remarks"
         " UNION ALL SELECT run, id, note, tag, diagnosis, overruled FROM visitor_remarks) added"
-        " JOIN runs ON runs.id = run WHERE name = ? AND owner LIKE ?",
-        (name, f"{SHIPPED}%"),
+        " JOIN runs ON runs.id = run WHERE name = ? AND owner LIKE ? AND owner != ?",
+        *(name, f"{SHIPPED}%", newer_owner),
     )
     for run_id in {row[0] for row in remarks if any(row[2:]) and row[1:] not in newer.remarks}:
-        renamed = unused_name(connection, store, f"{name}-earlier")
-        connection.execute("UPDATE runs SET owner = '', name = ? WHERE id = ?", (renamed, run_id))
+        with store.writing() as connection:
+            renamed = free_name(store, f"{name}-earlier")
+            query = "UPDATE runs SET owner = '', name = ? WHERE id = ? AND owner != ''"
+            connection.execute(query, (renamed, run_id))
 
 
 @cache

@@ -42,6 +42,8 @@ T = TypeVar("T")
 
 
 class Record:
+    """When one is read, a number that is infinite or not a number is refused."""
+
     __pydantic_config__: ClassVar[dict[str, Any]] = {"allow_inf_nan": False}
 
 
@@ -229,10 +231,6 @@ class Dataset:
 def trial_id(sample: int, variant: int, variants: Sequence[Variant]) -> int:
     """A trial's number in its run, which stays the same after a retry, an export and an import."""
     return sample * len(variants) + variant
-
-
-def sample_and_variant(trial_id: int, variants: Sequence[Variant]) -> tuple[int, int]:
-    return divmod(trial_id, len(variants))
 
 
 def dump(record: object) -> str:

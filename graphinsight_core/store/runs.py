@@ -8,11 +8,12 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
-from functools import lru_cache, wraps
 from itertools import count
 from sqlite3 import Connection
-from threading import Lock
+from threading import Condition
 from typing import Any, TypeVar
+
+from cachetools import LRUCache, cached
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.locations import RECORDINGS
@@ -29,14 +30,8 @@ from graphinsight_core.store.database import (
     pack_shared,
     storable,
 )
-from graphinsight_core.store.records import (
-    Dataset,
-    SampleRecord,
-    dump,
-    load,
-    restore_answer,
-)
-from graphinsight_core.tasks.answers import Grade, grade_answer
+from graphinsight_core.store.records import Dataset, SampleRecord, dump, load, restore_answer
+from graphinsight_core.tasks.answers import grade_answer
 
 SHIPPED = "shipped "  # starts the owner of a recording that came with the app
 # A set is seldom the answer twice, so trying more than the commonest costs time and gains little.
@@ -124,27 +119,11 @@ def cached_by_run(most: int) -> Callable[[Callable[[Run], T]], Callable[[Run], T
     All visitors share it, and those who come while it is being worked out wait for that.
     """
 
-    def decorate(work_out: Callable[[Run], T]) -> Callable[[Run], T]:
-        @lru_cache(most)
-        def slot(*version: object) -> tuple[Lock, list[T]]:
-            return Lock(), []
+    def version(run: Run) -> tuple[object, ...]:
+        grades = frozenset(read_remarks(run, "overruled").items())
+        return run.store.home, run.id, run.name, run.created, run.revision, grades
 
-        @wraps(work_out)
-        def cached(run: Run) -> T:
-            version = run.revision, frozenset(read_remarks(run, "overruled").items())
-            with _finding_slot:
-                lock, made = slot(run.store.home, run.id, run.name, run.created, *version)
-            with lock:
-                if not made:
-                    made.append(work_out(run))
-            return made[0]
-
-        return cached
-
-    return decorate
-
-
-_finding_slot = Lock()
+    return cached(LRUCache(most), key=version, condition=Condition())
 
 
 def list_runs(store: Store, *, curves: bool | None = None) -> list[Run]:
@@ -152,16 +131,17 @@ def list_runs(store: Store, *, curves: bool | None = None) -> list[Run]:
 
     `curves` keeps only those that give a curve, or only the others. Recordings are not listed.
     """
-    runs = [
-        run for run in _visible(store, "1") if curves in (None, run.settings.source.gives_curve)
-    ]
+    visible = _select(store, "owner IN ('', ?)", store.visitor)
+    runs = [run for run in visible if curves in (None, run.settings.source.gives_curve)]
     own = {run.name for run in runs if run.private}
     return [run for run in runs if run.private or run.name not in own]
 
 
 def find_run(store: Store, name: str) -> Run | None:
     """The run of this name that the store's visitor may see, if there is one."""
-    found = _visible(store, "name = ?", name) if name.isprintable() else []
+    if not name.isprintable():
+        return None
+    found = _select(store, "owner IN ('', ?) AND name = ?", store.visitor, name)
     return max(found, key=lambda run: run.private, default=None)
 
 
@@ -188,12 +168,7 @@ def refreshed(run: Run) -> Run:
 
 def free_name(store: Store, wanted: str) -> str:
     """`wanted`, or the first of wanted-2, wanted-3 and so on that no run or recording has."""
-    with store.reading() as connection:
-        return unused_name(connection, store, wanted)
-
-
-def unused_name(connection: Connection, store: Store, wanted: str) -> str:
-    rows = connection.execute("SELECT name FROM runs WHERE owner IN ('', ?)", (store.visitor,))
+    rows = store.select("SELECT name FROM runs WHERE owner IN ('', ?)", store.visitor)
     taken = {name for (name,) in rows} | shipped_names()
     numbered = (f"{wanted[: MAX_NAME - 6]}-{number}" for number in count(2))
     return next(name for name in numbered if name not in taken) if wanted in taken else wanted
@@ -238,7 +213,7 @@ def add_run(store: Store, heading: Heading, dataset: Dataset) -> None:
     """Store a new run, unless someone else has taken its name in the meantime."""
     rows = dataset_rows(dataset)
     with store.writing() as connection:
-        if unused_name(connection, store, heading.name) == heading.name:
+        if free_name(store, heading.name) == heading.name:
             insert_run(connection, heading, rows, owner=store.visitor, imported=False)
 
 
@@ -276,19 +251,17 @@ def dataset_rows(dataset: Dataset) -> DatasetRows:
     return {"graphs": graphs, "samples": samples}
 
 
-def _constant_grades(questions: Sequence[SampleRecord]) -> dict[int, tuple[float, bool]]:
-    """Each question's score and exact match under the answer that does best on its whole task."""
+def _constant_grades(samples: Sequence[SampleRecord]) -> dict[int, tuple[float, bool]]:
+    """Each sample's score and exact match under the answer that does best on its whole task."""
     by_task = defaultdict(list)
-    for number, question in enumerate(questions):
-        truth = restore_answer(question.truth)
-        by_task[question.label, question.query.task].append(
-            (number, truth, frozenset(question.ties))
-        )
+    for number, sample in enumerate(samples):
+        truth, ties = restore_answer(sample.truth), frozenset(sample.ties)
+        by_task[sample.label, sample.query.task].append((number, truth, ties))
     grades = {}
     for asked in by_task.values():
         limit = _CONSTANT_SETS if isinstance(asked[0][1], frozenset) else _CONSTANT_VALUES
         limit = min(limit, max(_FEWEST_CONSTANTS, _MOST_CONSTANT_GRADES // len(asked)))
-        tried: list[list[Grade]] = [
+        tried = [
             [grade_answer(constant, truth, ties) for _, truth, ties in asked]
             for constant, _ in Counter(truth for _, truth, _ in asked).most_common(limit)
         ]
@@ -317,10 +290,6 @@ def _is_visitor(owner: str) -> bool:
 
 def _local_time(seconds: float) -> datetime:
     return datetime.fromtimestamp(seconds, UTC).astimezone()
-
-
-def _visible(store: Store, condition: str, *values: object) -> list[Run]:
-    return _select(store, f"owner IN ('', ?) AND {condition}", store.visitor, *values)
 
 
 def _select(store: Store, condition: str, *values: object) -> list[Run]:
