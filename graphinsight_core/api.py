@@ -13,6 +13,7 @@ from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.curves import curves_of, model_name, results
 from graphinsight_core.evaluation.decision import decision, diagnoses_of
 from graphinsight_core.evaluation.diagnosis import EXPERIMENTS, Inquiry
+from graphinsight_core.evaluation.estimates import progress_in_words
 from graphinsight_core.evaluation.job import Job
 from graphinsight_core.evaluation.own_functions import Scorer, check_scorer
 from graphinsight_core.evaluation.probing import (
@@ -61,6 +62,7 @@ from graphinsight_core.store.runs import Run, find_run, refreshed
 from graphinsight_core.store.table import trial_table
 from graphinsight_core.tasks.questions import Question
 from graphinsight_core.tasks.typed import typed_question
+from graphinsight_core.terminal import Show, complain, progress
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -68,6 +70,11 @@ if TYPE_CHECKING:
 AnyModel = Model | Callable[[Any], str]
 _PAPER = MethodSettings()
 _POLL_SECONDS = 0.5
+RESUMING = "What was finished is stored, and the same command or call goes on from there."
+
+
+class NotAnsweredError(InputError):
+    """The input was good, but the model failed or the work was stopped."""
 
 
 def read_graph(
@@ -196,23 +203,10 @@ def run(name: str, *, model: AnyModel | None = None, **settings: Any) -> "DataFr
     The same call, or one with only the name and the model, resumes a run that was stopped.
     """
     plan, chosen = plan_run(**settings), _as_model(model)
-    _finish_with_a_bar(start_run(name, plan, chosen), chosen, settings.get("scorer"))
+    started = start_run(name, plan, chosen)
+    with progress(always=True) as show:
+        check_finished(finish_run(started, chosen, show, settings.get("scorer")))
     return load_run(name)
-
-
-def _finish_with_a_bar(current: Run, model: Model, scorer: Scorer | None = None) -> Run:
-    from tqdm import tqdm
-
-    with tqdm(desc=current.name, total=current.total, initial=current.done, unit="trial") as bar:
-
-        def show(now: Run) -> None:
-            bar.set_postfix_str(now.activity, refresh=False)
-            bar.update(now.done - bar.n)
-
-        show(current := finish_run(current, model, show, scorer))
-    if current.problem or not current.finished:
-        raise InputError(f"{current.problem or 'The run was stopped.'} The same call resumes it.")
-    return current
 
 
 def load_run(name: str) -> "DataFrame":
@@ -245,10 +239,9 @@ def probe(
     """
     import pandas as pd
 
-    chosen = _as_model(model)
-    finish = partial(_finish_with_a_bar, model=chosen)
     lengths = () if edges is None else tuple(map(int, several(edges)))
-    stored = most_telling(measure_curve(chosen, finish, lambda _: None, lengths, graph, **settings))
+    with progress(always=True) as show:
+        stored = most_telling(measure_curve(_as_model(model), show, lengths, graph, **settings))
     made = results(stored).measurements
     rows = ({"edges": m.edges, **each.flat(), "chance": m.chance} for m in made for each in m.bins)
     table = pd.DataFrame(rows)
@@ -268,17 +261,10 @@ def diagnose(
     Gives those trials as `load_run` does, with each one's `verdict` and a column an experiment that
     says whether it gave the right answer. The table's `attrs` hold the `decision`.
     """
-    from tqdm import tqdm
-
     stored = open_run(open_store(), name)
-    with tqdm(desc=name, unit="case") as bar:
-
-        def show(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
+    with progress(always=True) as show:
         if problem := finish_diagnosis(stored, _as_model(model), show, most, scorer):
-            raise InputError(f"{problem} The same call goes on from here.")
+            raise NotAnsweredError(f"{problem} {RESUMING}")
     found, trials = diagnoses_of(stored), load_run(name)
     table = trials[trials["trial"].isin(found) & (trials["verdict"] != "")].reset_index(drop=True)
     for experiment in EXPERIMENTS:
@@ -317,22 +303,24 @@ def start_run(name: str, plan: RunPlan, model: Model) -> Run:
     return create_run(store, name, settings, model.info, plan.given, plan.functions)
 
 
-def finish_run(
-    current: Run, model: Model, show: Callable[[Run], None], scorer: Scorer | None = None
-) -> Run:
+def finish_run(current: Run, model: Model, show: Show, scorer: Scorer | None = None) -> Run:
     """Answer what it lacks. If it is then unfinished, its `problem` says why, or it was stopped."""
     if not current.unanswered:
         check_model(current, model)
         return replace(current, problem="")
     runner = Runner(current, model, scorer)
-    _wait_for(runner, lambda: show(refreshed(current)))
+    _wait_for(runner, lambda: show(progress_in_words(refreshed(current)), None))
     return runner.outcome()
+
+
+def check_finished(current: Run) -> None:
+    if current.problem or not current.finished:
+        raise NotAnsweredError(f"{current.problem or 'The run was stopped.'} {RESUMING}")
 
 
 def measure_curve(
     model: Model,
-    finish: Callable[[Run], Run],
-    tell: Callable[[str], None],
+    show: Show,
     edges: Sequence[int] = (),
     graph: Graph | None = None,
     *,
@@ -353,23 +341,20 @@ def measure_curve(
     may_change = [each for each, given in zip(ANYTHING, (ask, edges), strict=True) if not given]
     opened = open_probe(open_store(), settings, model, name, own)
     if graph and not graph.weighted:
-        tell("The graph has no weights, so the probe lends it some, from 1 to 5, to ask about.")
-    tries = [finish(opened)]
+        complain("The graph has no weights, so the probe lends it some, from 1 to 5, to ask about.")
+    tries = [finish_run(opened, model, show)]
     while following := next_probe(last := tries[-1], may_change, own):
         difficulty = results(last).measurements[0].difficulty
-        tell(f"{last.name} was {difficulty}. {step_in_words(last, following)}.")
-        tries.append(finish(open_next_try(last, following, model, own)))
-    if tries[0].finished and not results(tries[0]).measurements:
+        complain(f"{last.name} was {difficulty}. {step_in_words(last, following)}.")
+        tries.append(finish_run(open_next_try(last, following, model, own), model, show))
+    check_finished(tries[-1])
+    if not results(tries[0]).measurements:
         raise InputError("No description fitted the model's context. Try fewer --edges.")
     return tries
 
 
 def finish_diagnosis(
-    stored: Run,
-    model: Model,
-    show: Callable[[int, int], None],
-    most: int | None = None,
-    scorer: Scorer | None = None,
+    stored: Run, model: Model, show: Show, most: int | None = None, scorer: Scorer | None = None
 ) -> str:
     """Examine the cases that have no verdict yet. Gives the reason if it ended early."""
     from graphinsight_core.analysis.errors import sample_cases  # it imports pandas
@@ -389,8 +374,7 @@ def finish_diagnosis(
     inquiry = Inquiry(
         model, cases, load, lambda case, made: set_diagnosis(stored, case, asdict(made))
     )
-    _wait_for(inquiry, lambda: show(len(inquiry.results), len(cases)))
-    show(len(inquiry.results), len(cases))
+    _wait_for(inquiry, lambda: show(f"{len(inquiry.results):,} of {len(cases):,} cases", None))
     return inquiry.problem
 
 
@@ -398,7 +382,11 @@ def _wait_for(job: Job[Any], show: Callable[[], None]) -> None:
     try:
         while not job.wait(_POLL_SECONDS):
             show()
-    finally:  # as on Ctrl-C: the work has ended before the caller goes on
+        show()
+    except KeyboardInterrupt:
+        complain(f"Stopped. {RESUMING}")
+        raise
+    finally:  # the work has ended before the caller goes on
         job.stop()
         job.wait()
 

@@ -7,17 +7,18 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import NoReturn
 
-from graphinsight_core.commands import explaining, graphs, lesson, measuring, options, runs
-from graphinsight_core.commands.output import complain, write_utf8
+from graphinsight_core.api import NotAnsweredError
+from graphinsight_core.commands import explaining, graphs, measuring, options, runs
 from graphinsight_core.errors import InputError
 from graphinsight_core.models.choice import given_choice, model_for
+from graphinsight_core.terminal import complain, write_utf8
 from graphinsight_core.ui import launch
 
 _ABOUT = (
     "With no command, start the app. Streamlit's own flags, such as --server.port, are passed on."
 )
 COMMANDS = {
-    "inspect": (graphs.inspect_flags, graphs.inspect_command),
+    "inspect": (options.add_file, graphs.inspect_command),
     "describe": (graphs.describe_flags, graphs.describe_command),
     "ask": (graphs.ask_flags, graphs.ask_command),
     "probe": (measuring.probe_flags, measuring.probe_command),
@@ -28,17 +29,16 @@ COMMANDS = {
     "runs": (runs.runs_flags, runs.runs_command),
     "export": (runs.export_flags, runs.export_command),
     "import": (runs.import_flags, runs.import_command),
-    "lesson": (lesson.lesson_flags, lesson.lesson_command),
+    "lesson": (explaining.lesson_flags, explaining.lesson_command),
 }
 
 
-def _start_app(arguments: argparse.Namespace) -> int:
+def _start_app(arguments: argparse.Namespace) -> None:
     choice = given_choice(vars(arguments).get("model"), vars(arguments).get("server"))
     model_for(choice)  # loads nothing, but refuses bad settings here rather than on every page
     for name, value in asdict(choice).items():
         os.environ[f"GRAPHINSIGHT_{name.upper()}"] = value
     launch(arguments.streamlit_flags)
-    return 0
 
 
 class _Parser(argparse.ArgumentParser):
@@ -69,14 +69,13 @@ def main(words: Sequence[str] | None = None) -> int:
     write_utf8()
     try:
         arguments = _parse(sys.argv[1:] if words is None else words)
-        status: int = arguments.run(arguments)
+        arguments.run(arguments)
         sys.stdout.flush()
     except InputError as error:
         complain(str(error))
-        return 2
+        return 1 if isinstance(error, NotAnsweredError) else 2
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:  # as in `| head`; Python's own flush at exit must not fail again
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
-    return status
+    return 0

@@ -63,7 +63,7 @@ SWEEPS = {
     ),
     "gamma": Sweep(
         "γ",
-        "γ, % of the weak blocks",
+        "γ, % of the subgraphs in the middle",
         (0, 20, 40, 60, 80, 100),
         lambda base, gamma: replace(base, gamma=gamma),
         lambda settings: settings.gamma,

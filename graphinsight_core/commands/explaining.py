@@ -1,4 +1,4 @@
-"""The commands that say what stored runs mean: diagnose, compare and report."""
+"""The commands that say what stored runs mean: diagnose, compare, report and lesson."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -6,7 +6,7 @@ from textwrap import shorten
 
 from graphinsight_core import api
 from graphinsight_core.commands import options
-from graphinsight_core.commands.output import complain, progress, say
+from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.decision import (
     decision,
     diagnoses_of,
@@ -15,6 +15,7 @@ from graphinsight_core.evaluation.decision import (
 )
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.recordings import open_run
+from graphinsight_core.terminal import progress, say
 
 _APP = "http://localhost:8501/"
 _MOST_SHOWN, _WIDTH = 50, 160
@@ -24,24 +25,14 @@ def diagnose_flags(parser: ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="a stored run")
     about = "examine only so many wrong answers, drawn at random (default: all)"
     parser.add_argument("--most", type=int, metavar="N", help=about)
-    options.add_model(parser)
-    options.add_concurrency(parser)
+    options.add_model(parser, asks_many=True)
 
 
-def diagnose_command(arguments: Namespace) -> int:
+def diagnose_command(arguments: Namespace) -> None:
     """Find out why a run's answers were wrong, by asking again with one thing changed."""
     run, model = open_run(open_store(), arguments.name), options.model(arguments)
-    try:
-        with progress() as report:
-            problem = api.finish_diagnosis(
-                run,
-                model,
-                lambda done, total: report(f"{done:,} of {total:,} cases", None),
-                arguments.most,
-            )
-    except KeyboardInterrupt:
-        complain("Stopped. The verdicts so far are stored, and the same command goes on.")
-        raise
+    with progress() as show:
+        problem = api.finish_diagnosis(run, model, show, arguments.most)
     found = diagnoses_of(run).values()
     tally = sorted(verdict_tally(found).items(), key=lambda each: -each[1])
     say("\n".join(f"{count:>5,}  {label}" for label, count in tally if count))
@@ -49,8 +40,7 @@ def diagnose_command(arguments: Namespace) -> int:
         say(f"\n{effects.to_string(index=False)}")
     say("\n" + "\n".join(decision(found, run)))
     if problem:
-        complain(f"{problem} The same command goes on from here.")
-    return 1 if problem else 0
+        raise api.NotAnsweredError(f"{problem} {api.RESUMING}")
 
 
 def compare_flags(parser: ArgumentParser) -> None:
@@ -58,7 +48,7 @@ def compare_flags(parser: ArgumentParser) -> None:
     parser.add_argument("second", metavar="B", help="another, with the same questions")
 
 
-def compare_command(arguments: Namespace) -> int:
+def compare_command(arguments: Namespace) -> None:
     """Set two runs side by side, question by question."""
     from graphinsight_core.evaluation.pairing import pair_runs  # it imports pandas
 
@@ -74,7 +64,6 @@ def compare_command(arguments: Namespace) -> int:
             say(f"            {_APP}{row[f'case_{side}']}")
     if (more := len(pairing.differing) - _MOST_SHOWN) > 0:
         say(f"\nThey differ on {more:,} more. The Benchmark page and gi.compare list them all.")
-    return 0
 
 
 def report_flags(parser: ArgumentParser) -> None:
@@ -82,10 +71,27 @@ def report_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to fill")
 
 
-def report_command(arguments: Namespace) -> int:
+def report_command(arguments: Namespace) -> None:
     """Write a paper's tables and figures for several runs, with the settings that made them."""
     from graphinsight_core.publishing import write_report  # it imports pandas and matplotlib
 
     runs = [open_run(open_store(), name) for name in dict.fromkeys(arguments.names)]
     say("\n".join(map(str, write_report(runs, arguments.out))))
-    return 0
+
+
+def lesson_flags(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="FILE", help="such as lesson.html"
+    )
+
+
+def lesson_command(arguments: Namespace) -> None:
+    """Write the whole lesson as one HTML file, which needs no Python and no network."""
+    from graphinsight_core.ui.lesson.steps import lesson_file  # it imports Streamlit
+
+    page = lesson_file().encode()
+    try:
+        arguments.out.write_bytes(page)
+    except OSError as error:
+        raise InputError(f"{arguments.out} cannot be written: {error.strerror}.") from error
+    say(f"Wrote {arguments.out}, {len(page) / 1e6:.1f} MB. Any browser opens it.")

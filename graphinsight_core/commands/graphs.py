@@ -6,12 +6,11 @@ from dataclasses import asdict
 
 from graphinsight_core import api
 from graphinsight_core.commands import options
-from graphinsight_core.commands.output import complain, progress, say, say_json
 from graphinsight_core.datasets.sample import MAX_EDGES, Sample
 from graphinsight_core.encodings.lines import sentence
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.diagnosis import answer_of
-from graphinsight_core.evaluation.trials import Trial, lookup_trial, run_trial
+from graphinsight_core.evaluation.trials import Case, Trial, answer_case, lookup_trial
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.readers.reading import EDGE_ROLES, NODE_ROLES
 from graphinsight_core.graphs.readers.refusals import listed
@@ -38,19 +37,21 @@ from graphinsight_core.tasks.questions import (
 )
 from graphinsight_core.tasks.table import TASKS, find_task
 from graphinsight_core.tasks.typed import nearest_question, typed_question
+from graphinsight_core.terminal import complain, progress, say, say_json
+
+_WHO_FINDS_THE_FACTS = {
+    "reading": "The model has to find the facts itself.",
+    "retrieval": "Code looks up the facts that the question names.",
+}
 
 
-def inspect_flags(parser: ArgumentParser) -> None:
-    options.add_file(parser)
-
-
-def inspect_command(arguments: Namespace) -> int:
+def inspect_command(arguments: Namespace) -> None:
     """Say what was read from a graph file."""
     reading = options.reading(arguments)
     graph, receipt, summary = reading.graph, reading.receipt, summarise(reading.graph)
     if arguments.json:
         say_json({"name": graph.name, **asdict(summary), **asdict(receipt)})
-        return 0
+        return
     say(f"{graph.name}: {headline(graph)}")
     say(
         f"{counted(summary.self_loops, 'self-loop')}, "
@@ -68,7 +69,6 @@ def inspect_command(arguments: Namespace) -> int:
         say(f"Note: {note}")
     if graph.edges:
         say("\n  ".join(["First edges:", *map(sentence, graph.edges[:3])]))
-    return 0
 
 
 def describe_flags(parser: ArgumentParser) -> None:
@@ -79,13 +79,12 @@ def describe_flags(parser: ArgumentParser) -> None:
     options.add_model(parser)
 
 
-def describe_command(arguments: Namespace) -> int:
+def describe_command(arguments: Namespace) -> None:
     """Print the description that a method gives a model."""
-    model = options.model(arguments) if need_curves([find_method(arguments.method)]) else None
     read, settings = options.reading(arguments), options.method_settings(arguments)
-    described = api.describe(
-        read.graph, arguments.method, arguments.encoding, **settings, model=model
-    )
+    if need_curves([find_method(arguments.method)]):
+        settings["model"] = options.model(arguments)
+    described = api.describe(read.graph, arguments.method, arguments.encoding, **settings)
     options.say_assumptions(read)
     if described.layout.fitted_to:
         complain(f"Fitted to {described.layout.fitted_to}.")
@@ -96,7 +95,6 @@ def describe_command(arguments: Namespace) -> int:
         say_json({"sentences": sentences})
     else:
         say(described.text)
-    return 0
 
 
 def ask_flags(parser: ArgumentParser) -> None:
@@ -104,24 +102,21 @@ def ask_flags(parser: ArgumentParser) -> None:
     asked = parser.add_mutually_exclusive_group(required=True)
     asked.add_argument("--task", help=", ".join(TASKS))
     asked.add_argument("--question", metavar="TEXT", help="a question in your own words")
-    parser.add_argument("--nodes", nargs="*", metavar="NODE", help="the task's (default: random)")
-    parser.add_argument("--truth", metavar="ANSWER", help="to score a --question against")
-    about = "those that the task asks about (default: the first at its node)"
+    about = "the nodes that the task asks about (default: random ones)"
+    parser.add_argument("--nodes", nargs="*", metavar="NODE", help=about)
+    parser.add_argument("--truth", metavar="ANSWER", help="the true answer to a --question")
+    about = "the relations that the task asks about (default: the first at its node)"
     parser.add_argument("--via", nargs="+", default=(), metavar="RELATION", help=about)
     options.add_encoding(parser)
-    parser.add_argument("--k", type=int, help="for a task that has a k")
-    parser.add_argument(
-        "--methods",
-        nargs="+",
-        default=["raw", "graphinsight"],
-        metavar="METHOD",
-        help=f"{', '.join(METHODS)}; add +agent or -agent to a name to switch the agent",
-    )
+    parser.add_argument("--k", type=int, help="how many nodes or hops, for a task that asks for k")
+    about = f"{options.METHODS_HELP} (default: raw graphinsight)"
+    usual = ["raw", "graphinsight"]
+    parser.add_argument("--methods", nargs="+", default=usual, metavar="METHOD", help=about)
     options.add_method_settings(parser)
     options.add_model(parser)
 
 
-def ask_command(arguments: Namespace) -> int:
+def ask_command(arguments: Namespace) -> None:
     """Ask a model about a graph under several methods, and compare with the truth."""
     read, settings = options.reading(arguments), options.method_settings(arguments)
     graph = read.graph
@@ -130,19 +125,15 @@ def ask_command(arguments: Namespace) -> int:
     keys = (crossed([find_method(key)], encodings)[0].key for key in arguments.methods)
     layouts = [api.describe(graph, key, **settings, model=model).layout for key in keys]
     options.say_assumptions(read)
-    with progress() as report:
-        watch = Watch(on_progress=report)
-        trials = [
-            run_trial(model, graph, question, each.method, each.settings, watch) for each in layouts
-        ]
+    with progress() as show:
+        watch = Watch(on_progress=show)
+        trials = [answer_case(model, Case(layout, question), watch) for layout in layouts]
     if arguments.json:
         say_json([trial_json(trial) for trial in trials])
     else:
         _report(question, trials)
-    failures = {trial.attempt.note for trial in trials if trial.attempt.status == "error"}
-    for failure in sorted(failures):
-        complain(failure)
-    return 1 if failures else 0
+    if failures := {trial.attempt.note for trial in trials if trial.attempt.status == "error"}:
+        raise api.NotAnsweredError(" ".join(sorted(failures)))
 
 
 def _question(graph: Graph, arguments: Namespace) -> Question:
@@ -211,7 +202,7 @@ def _report(question: Question, trials: list[Trial]) -> None:
     for trial in trials:
         attempt = trial.attempt
         say(f"\n{trial.layout.method.key}: {trial.verdict}")
-        say(f"  In the {trial.layout.method.league} league, for {trial.record.cost}.")
+        say(f"  {_WHO_FINDS_THE_FACTS[trial.layout.method.league]} It took {trial.record.cost}.")
         if trial.layout.fitted_to:
             say(f"  Fitted to {trial.layout.fitted_to}.")
         for step in attempt.exchanges:
@@ -226,17 +217,18 @@ def _report(question: Question, trials: list[Trial]) -> None:
             say("  The retrieved facts stated the answer.")
         if attempt.note and attempt.status != "error":
             say(f"  {attempt.note}")
-    _say_floors(trials)
+    _say_baselines(trials)
 
 
-def _say_floors(trials: list[Trial]) -> None:
+def _say_baselines(trials: list[Trial]) -> None:
+    """What can be had with no model: by looking the answer up, and by always giving one answer."""
     graph, question, task = trials[0].graph, trials[0].question, trials[0].question.query.task
     methods = [trial.layout.method for trial in trials]
     if not (task and question.query.is_known_task) or len(graph.edges) > MAX_EDGES:
         return
     if retrieving(methods) and LOOKUP not in (method.key for method in methods):
         floor = lookup_trial(graph, question, trials[0].layout.settings)
-        say(f"\nWith no model, {LOOKUP} answers {answer_of(floor)}: {floor.verdict}.")
+        say(f"\nWith no model, code alone ({LOOKUP}) answers {answer_of(floor)}: {floor.verdict}.")
     if task.level != "macro":
         best = best_constant_on(graph, task.key, question.query.k)
         say(f"Always answering {write_answer(best.answer)} scores {best.score:.2f} on this task.")

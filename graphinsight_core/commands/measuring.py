@@ -1,12 +1,10 @@
 """The commands that have a model answer a stored run: bench and probe."""
 
 from argparse import ArgumentParser, Namespace
-from functools import partial
 
 from graphinsight_core import api
 from graphinsight_core.analysis.curves import Measurement
 from graphinsight_core.commands import options
-from graphinsight_core.commands.output import complain, progress, say, say_json
 from graphinsight_core.commands.runs import show_curves, show_results
 from graphinsight_core.datasets.probes import PROBE_QUESTIONS, probe_of
 from graphinsight_core.datasets.samples_file import SamplesRead, as_read
@@ -16,12 +14,12 @@ from graphinsight_core.evaluation.estimates import estimate, progress_in_words
 from graphinsight_core.evaluation.probing import most_telling
 from graphinsight_core.graphs.readers import Reading, ReadOptions
 from graphinsight_core.methods.settings import MethodSettings
-from graphinsight_core.methods.table import METHODS
 from graphinsight_core.models.protocol import Model
 from graphinsight_core.plans import RUN_OPTIONS, plan_run
 from graphinsight_core.store.database import open_store
 from graphinsight_core.store.runs import Run, find_run
 from graphinsight_core.tasks.table import GRAPHSQA
+from graphinsight_core.terminal import progress, say, say_json
 
 _PROBE_FLAGS = ("questions", "graphs", "ask", "method", "encoding", "seed", "name")
 _ROWS_SHOWN = 10
@@ -36,17 +34,14 @@ def bench_flags(parser: ArgumentParser) -> None:
     add("--sizes", type=int, nargs=2, metavar=("LEAST", "MOST"), help="nodes (default 15 200)")
     add("--file", help="ask about this graph file or example, rather than generated graphs")
     add("--tasks", nargs="+", metavar="TASK", help=f"default: all of {', '.join(GRAPHSQA)}")
-    add("--questions", type=int, metavar="N", help="micro ones on a graph (default: one a task)")
-    add(
-        "--methods",
-        nargs="+",
-        metavar="METHOD",
-        help=f"{', '.join(METHODS)}, logged; +agent, -agent",
-    )
-    add("--sweeps", nargs="+", metavar="SWEEP", help="ends (α+β), ratio (α:β), gamma")
+    about = "how many on each graph, besides those about the whole graph (default: one a task)"
+    add("--questions", type=int, metavar="N", help=about)
+    about = f"{options.METHODS_HELP}; logged grades the replies that --samples hold"
+    add("--methods", nargs="+", metavar="METHOD", help=about)
+    add("--sweeps", nargs="+", metavar="SWEEP", help="vary these: ends (α+β), ratio (α:β), gamma")
     about = "ask these about --file: a table with the columns question, answer and perhaps evidence"
     add("--questions-file", metavar="FILE", help=about)
-    about = "your own: a row each, with a graph or a prompt, an answer, and perhaps a logged reply"
+    about = "a file whose rows each have a graph or a prompt, an answer, and perhaps a reply"
     add("--samples", metavar="FILE", help=about)
     about = 'how a fact is written, as in "{source} -> {relation} -> {target}"'
     about += ": finds the facts in a prompt, or writes those of a graph"
@@ -55,11 +50,10 @@ def bench_flags(parser: ArgumentParser) -> None:
     options.add_reading(parser)
     options.add_method_settings(parser)
     parser.set_defaults(**dict.fromkeys(MethodSettings().flags))
-    options.add_model(parser)
-    options.add_concurrency(parser)
+    options.add_model(parser, asks_many=True)
 
 
-def bench_command(arguments: Namespace) -> int:
+def bench_command(arguments: Namespace) -> None:
     """Start a run of GraphSQA or of your own samples, or resume the one of this name."""
     if arguments.file is not None and (arguments.graphs is not None or arguments.sizes):
         raise InputError("--graphs and --sizes are for generated graphs, not for --file.")
@@ -76,14 +70,10 @@ def bench_command(arguments: Namespace) -> int:
         say(progress_in_words(stored))
     elif arguments.estimate or not stored:
         say(estimate(plan.settings, model, plan.given).in_words())
-    if arguments.estimate:
-        return 0
-    current = finish(api.start_run(arguments.name, plan, model), model)
-    show_results(current)
-    if current.finished and not current.problem:
-        return 0
-    complain(f"{current.problem or 'The run was stopped.'} The same command resumes it.")
-    return 1
+    if not arguments.estimate:
+        current = finish(api.start_run(arguments.name, plan, model), model)
+        show_results(current)
+        api.check_finished(current)
 
 
 def _show_samples(read: SamplesRead) -> None:
@@ -123,27 +113,23 @@ def probe_flags(parser: ArgumentParser) -> None:
     add("--json", action="store_true", help="print JSON")
     options.add_encoding(parser)
     options.add_reading(parser)
-    options.add_model(parser)
-    options.add_concurrency(parser)
+    options.add_model(parser, asks_many=True)
 
 
-def probe_command(arguments: Namespace) -> int:
+def probe_command(arguments: Namespace) -> None:
     """Measure where in a description a model recalls facts, and suggest α and β."""
     read, model = _own_file(arguments), options.model(arguments)
     settings = {flag: getattr(arguments, flag) for flag in _PROBE_FLAGS}
     options.say_assumptions(read)
-    answer, graph = partial(finish, model=model), read.graph if read else None
-    tries = api.measure_curve(model, answer, complain, arguments.edges or (), graph, **settings)
-    if not tries[-1].finished:
-        complain(f"{tries[-1].problem or 'The probe was stopped.'} The same command resumes it.")
-        return 1
+    graph = read.graph if read else None
+    with progress() as show:
+        tries = api.measure_curve(model, show, arguments.edges or (), graph, **settings)
     if arguments.json:
         every = [_probe_json(each) for each in tries if results(each).measurements]
         say_json(_probe_json(most_telling(tries)) | {"tries": every})
     else:
         for each in tries:
             show_curves(each)
-    return 0
 
 
 def _probe_json(run: Run) -> dict[str, object]:
@@ -168,9 +154,5 @@ def _curve_json(made: Measurement) -> dict[str, object]:
 
 
 def finish(current: Run, model: Model) -> Run:
-    try:
-        with progress() as report:
-            return api.finish_run(current, model, lambda now: report(progress_in_words(now), None))
-    except KeyboardInterrupt:
-        complain("Stopped. What was finished is stored, and the same command resumes the run.")
-        raise
+    with progress() as show:
+        return api.finish_run(current, model, show)

@@ -6,14 +6,22 @@ from pathlib import Path
 from typing import Any
 
 from graphinsight_core import api
-from graphinsight_core.commands.output import complain
 from graphinsight_core.encodings.table import FREE_ENCODINGS
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.examples import EXAMPLES, example_graph
 from graphinsight_core.graphs.importance import MEASURES
 from graphinsight_core.graphs.readers import ColumnError, Reading, ReadOptions, Receipt, read_file
 from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.methods.table import METHODS
 from graphinsight_core.models.protocol import Model
+from graphinsight_core.terminal import complain
+
+METHODS_HELP = f"{', '.join(METHODS)}; add +agent or -agent to a name to switch the agent on or off"
+_SHARES = {
+    "alpha": "the share of the sentences at the head, where the most important subgraphs go",
+    "beta": "the share at the tail, where the next most important go",
+    "gamma": "the share of the subgraphs in the middle that are kept for retrieval",
+}
 
 
 def add_file(parser: ArgumentParser) -> None:
@@ -37,22 +45,21 @@ def add_reading(parser: ArgumentParser) -> None:
         "--no-relation", dest="related", action="store_false", help="leave relations out"
     )
     described = group.add_mutually_exclusive_group()
-    described.add_argument("--description", metavar="COLUMN", help="that of edges' descriptions")
+    described.add_argument("--description", metavar="COLUMN", help="the column describing edges")
     described.add_argument(
-        "--no-description", dest="described", action="store_false", help="none, on nodes or edges"
+        "--no-description", dest="described", action="store_false", help="leave descriptions out"
     )
     group.add_argument("--nodes-file", metavar="FILE", help="a table of the nodes' names and types")
     for role in ("name", "type", "description"):
-        group.add_argument(f"--node-{role}", metavar="COLUMN", help=f"that of each node's {role}")
+        group.add_argument(f"--node-{role}", metavar="COLUMN", help=f"the column of node {role}s")
     way = group.add_mutually_exclusive_group()
     for flag, directed in (("--directed", True), ("--undirected", False)):
-        way.add_argument(
-            flag, dest="directed", action="store_const", const=directed, help="whatever it says"
-        )
+        about = f"take the graph as {flag[2:]}, whatever the file says"
+        way.add_argument(flag, dest="directed", action="store_const", const=directed, help=about)
     group.add_argument("--header", action=BooleanOptionalAction, help="the first row names columns")
-    group.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="a point or a comma")
+    group.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark")
     group.add_argument(
-        "--sheet", metavar="NAME", help="the sheet, or the file among several, of edges"
+        "--sheet", metavar="NAME", help="the sheet, or the file among several, that has the edges"
     )
 
 
@@ -84,9 +91,9 @@ def read_options(arguments: Namespace) -> ReadOptions:
 def add_method_settings(parser: ArgumentParser) -> None:
     paper = MethodSettings()
     group = parser.add_argument_group("the method's settings")
-    for name, share in (("alpha", "head"), ("beta", "tail"), ("gamma", "retrieval base")):
+    for name, share in _SHARES.items():
         default = getattr(paper, name)
-        about = f"the share of the {share} (default {default:g})"
+        about = f"{share} (default {default:g})"
         group.add_argument(f"--{name}", type=float, default=default, metavar="PERCENT", help=about)
     group.add_argument("--measure", choices=MEASURES, default=paper.measure, help="ranks the nodes")
     group.add_argument("--seed", type=int, default=paper.seed, help="for whatever is random")
@@ -98,20 +105,18 @@ def add_encoding(parser: ArgumentParser, *, several: bool = False) -> None:
     parser.add_argument("--encoding", nargs="+" if several else None, metavar="E", help=about)
 
 
-def add_model(parser: ArgumentParser) -> None:
+def add_model(parser: ArgumentParser, *, asks_many: bool = False) -> None:
     # Absent unless given, so that a command's parser does not blank what came before the command.
     group = parser.add_argument_group("the model", argument_default=SUPPRESS)
     group.add_argument("--model", metavar="NAME", help="a chat model's name or folder")
     group.add_argument("--server", metavar="URL", help="a vLLM or other OpenAI-compatible server")
+    if asks_many:
+        about = "how many requests a server gets at once (default 32)"
+        group.add_argument("--concurrency", type=int, metavar="N", help=about)
 
 
 def method_settings(arguments: Namespace) -> dict[str, Any]:
     return {name: getattr(arguments, name) for name in MethodSettings().flags}
-
-
-def add_concurrency(parser: ArgumentParser) -> None:
-    about = "how many requests a server gets at once (default 32)"
-    parser.add_argument("--concurrency", type=int, default=32, metavar="N", help=about)
 
 
 def model(arguments: Namespace) -> Model:

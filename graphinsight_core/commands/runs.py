@@ -6,7 +6,6 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from graphinsight_core.commands.output import say, say_json
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.curves import compared_in_words, probe_in_words, results
 from graphinsight_core.evaluation.estimates import progress_in_words
@@ -17,6 +16,7 @@ from graphinsight_core.store.imports import import_run
 from graphinsight_core.store.recordings import listed_names, open_run
 from graphinsight_core.store.records import dump
 from graphinsight_core.store.runs import Run, delete_run, get_run, list_runs
+from graphinsight_core.terminal import say, say_json
 
 _BAR = 25  # characters, at a recall of 1
 
@@ -29,9 +29,8 @@ def runs_flags(parser: ArgumentParser) -> None:
     action.add_argument("--delete", action="store_true", help="delete the run for good")
 
 
-def runs_command(arguments: Namespace) -> int:
+def runs_command(arguments: Namespace) -> None:
     """List the stored runs, or show, stop or delete one."""
-
     store, named = open_store(), arguments.name is not None
     if (arguments.stop or arguments.delete) and not named:
         raise InputError("Name the run to stop or delete.")
@@ -51,7 +50,6 @@ def runs_command(arguments: Namespace) -> int:
         say("\n".join(map(headline, chosen)) or f"No run is stored in {store.home}.")
         if recorded := listed_names():
             say(f"Recordings: {', '.join(recorded)}")
-    return 0
 
 
 def headline(run: Run) -> str:
@@ -83,14 +81,12 @@ def export_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--csv", action="store_true", help="CSV for a spreadsheet, with no prompts")
 
 
-def export_command(arguments: Namespace) -> int:
+def export_command(arguments: Namespace) -> None:
     """Write a run to standard output as JSON Lines: a header line, then a trial a line."""
-
     chosen = open_run(open_store(), arguments.name)
     lines = csv_lines(chosen) if arguments.csv else json_lines(chosen)
     # As bytes, so that the file is UTF-8 with the same line endings whatever the console uses.
     sys.stdout.buffer.writelines(line.encode() for line in lines)
-    return 0
 
 
 def import_flags(parser: ArgumentParser) -> None:
@@ -98,16 +94,14 @@ def import_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--name", default="", help="in place of its own; one in use gets a number")
 
 
-def import_command(arguments: Namespace) -> int:
+def import_command(arguments: Namespace) -> None:
     """Store a run that was exported elsewhere. No model is needed to inspect it."""
-
     try:
         with arguments.file.open("rb") as file:
             imported = import_run(open_store(), file, arguments.name)
     except OSError as error:
         raise InputError(f"{arguments.file} cannot be read: {error.strerror or error}.") from error
     say(headline(imported))
-    return 0
 
 
 def show_curves(run: Run) -> None:

@@ -50,7 +50,7 @@ def test_the_guides_examples_run(capsys):
         exec("".join(blocks).replace("http://localhost:8000", server.url), names)
     assert names["grade"].exact
     assert names["trials"].method.value_counts().to_dict() == {"raw": 5, "heaviest_first": 5}
-    assert "10/10" in capsys.readouterr().err
+    assert "10 of 10 trials" in capsys.readouterr().err
 
 
 def test_the_table_has_a_row_a_trial_and_what_both_exports_say(capsys):
@@ -123,7 +123,7 @@ def test_an_interrupted_run_is_free_at_once_and_asks_only_what_it_lacks(request)
 def test_a_failed_run_says_why_and_resumes_where_the_method_is_not_defined(
     tmp_path, monkeypatch, store
 ):
-    with pytest.raises(InputError, match=r"It is down\. The same call resumes it"):
+    with pytest.raises(InputError, match=r"It is down\. .* same command or call goes on"):
         run(ScriptedModel(lambda prompt: DOWN))
     assert gi.load_run("mine").score.isna().all()
     file = exported(get_run(store, "mine"))

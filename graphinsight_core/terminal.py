@@ -10,6 +10,7 @@ from typing import Any
 
 from graphinsight_core.models.server.model import SILENCE_ADVICE
 
+Show = Callable[[str, float | None], None]  # what is going on, and the share of it that is done
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -38,21 +39,27 @@ def complain(text: str) -> None:
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[str, float | None], None]]:
-    """One line that rewrites itself and then goes, where a person is watching. Advice stays."""
+def progress(*, always: bool = False) -> Iterator[Show]:
+    """One line that rewrites itself and then goes, where a person is watching. Advice stays.
+
+    With `always`, the line stays too, and is written even to a notebook or a pipe.
+    """
     advised = False
 
-    def show(text: str) -> None:
+    def show(activity: str, share: float | None) -> None:
         nonlocal advised
-        text, advice, _ = text.partition(f". {SILENCE_ADVICE}")
+        text, advice, _ = activity.partition(f". {SILENCE_ADVICE}")
         if advice and not advised:
             advised = True
             complain(f"{text}{advice}.")
-        if sys.stderr.isatty():
-            line = _harmless(text)
+        if always or sys.stderr.isatty():
+            line = _harmless(text if share is None else f"{text} {share:.0%}")
             print(f"\r{line:<79.79}\r", end="", file=sys.stderr, flush=True)
 
     try:
-        yield lambda activity, share: show(activity if share is None else f"{activity} {share:.0%}")
+        yield show
     finally:
-        show("")
+        if always:
+            print(file=sys.stderr)
+        else:
+            show("", None)
