@@ -4,12 +4,13 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.readers.grid import Grid
+from graphinsight_core.graphs.readers.parquet import open_parquet, read_batches
 from graphinsight_core.graphs.readers.text import decode
 from graphinsight_core.graphs.readers.workbook import read_sheets
 
@@ -55,13 +56,13 @@ def read_rows(data: bytes, columns: Sequence[str]) -> list[Row]:
         return _parquet_rows(data)
     text = decode(data)
     if re.match(r"\s*(\{|\[\s*[{\]])", text):
-        return [_row(place, fields) for place, fields in _json_values(text)]
+        return [as_row(place, fields) for place, fields in _json_values(text)]
     return _table_rows((_text_cells(text, separator) for separator in "\t;,|"), columns)
 
 
-def _row(place: str, fields: object) -> Row:
-    if not isinstance(fields, dict):
-        raise InputError(f"The file's {place} is not an object with named fields.")
+def as_row(place: str, fields: object) -> Row:
+    if not isinstance(fields, Mapping):
+        raise InputError(f"The samples' {place} is not an object with named fields.")
     return Row(place, {name: value for name, value in fields.items() if value not in (None, "")})
 
 
@@ -112,21 +113,11 @@ def _sheet_cells(sheet: Grid) -> Iterator[_Cells]:
 
 
 def _parquet_rows(data: bytes) -> list[Row]:
-    from pyarrow import ArrowException, parquet
-
-    records, unpacked = [], 0
-    try:
-        file = parquet.ParquetFile(io.BytesIO(data))
+    with open_parquet(data) as file:
         check_count(file.metadata.num_rows)
-        groups = map(file.metadata.row_group, range(file.num_row_groups))
-        check_bytes(sum(group.total_byte_size for group in groups))
-        # A small file can repeat a long text in every row, so it is unpacked a little at a time.
-        for batch in file.iter_batches(8):
-            check_bytes(unpacked := unpacked + batch.nbytes)
-            records += batch.to_pylist()
-    except (ArrowException, OSError) as error:
-        raise InputError(f"The Parquet file cannot be read: {error}") from None
-    return [_row(f"row {number}", fields) for number, fields in enumerate(records, 1)]
+        batches = read_batches(file, file.schema_arrow.names)
+        records = [record for batch in batches for record in batch.to_pylist()]
+    return [as_row(f"row {number}", fields) for number, fields in enumerate(records, 1)]
 
 
 def _table_rows(tables: Iterable[Iterable[_Cells]], columns: Sequence[str]) -> list[Row]:

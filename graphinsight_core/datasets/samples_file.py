@@ -12,7 +12,14 @@ from typing import Any
 
 from graphinsight_core.datasets.evidence import located
 from graphinsight_core.datasets.facts import find_facts
-from graphinsight_core.datasets.rows import Row, check_bytes, check_count, column_name, read_rows
+from graphinsight_core.datasets.rows import (
+    Row,
+    as_row,
+    check_bytes,
+    check_count,
+    column_name,
+    read_rows,
+)
 from graphinsight_core.datasets.sample import MAX_EDGES, Sample, check_size
 from graphinsight_core.encodings.patterns import Pattern
 from graphinsight_core.errors import InputError
@@ -26,6 +33,7 @@ from graphinsight_core.tasks.own import own_question
 from graphinsight_core.tasks.questions import Question
 from graphinsight_core.tasks.typed import typed_question
 
+_MOST_NOTES = 12  # on how the rows' graphs were read
 _QUESTION_HEADERS, _PROMPT_HEADERS = ("question", "questions"), ("prompt", "prompts", "messages")
 _QUESTION_FIELDS = ("question", "answer", "kind", "evidence", "id")
 # Beside any of these, as in a table from Ragas, `answer` is what some model replied.
@@ -68,11 +76,8 @@ def samples_from(given: Any, options: SampleOptions) -> SamplesRead:
         raise InputError("Samples are a file's path, a list of dicts or a DataFrame.")
     rows = []
     for number, record in enumerate(records, 1):
-        if not isinstance(record, Mapping):
-            raise InputError(f"The samples' item {number} is not a dict.")
         check_count(number)
-        cells = {str(name): _plain(value) for name, value in record.items()}
-        rows.append(Row(f"item {number}", {k: v for k, v in cells.items() if v not in (None, "")}))
+        rows.append(as_row(f"item {number}", _plain(record)))
     return _from_rows(rows, replace(options, folder=Path()))
 
 
@@ -110,7 +115,7 @@ def _from_rows(rows: Sequence[Row], options: SampleOptions) -> SamplesRead:
             samples.append(reader.sample(row))
         except InputError as error:
             raise InputError(f"The samples' {row.place} cannot be used. {error}") from None
-    notes = [*_account(samples, reader.patterns), *reader.notes]
+    notes = [*_account(samples, reader.patterns), *list(dict.fromkeys(reader.notes))[:_MOST_NOTES]]
     return SamplesRead(tuple(samples), reader.patterns, tuple(notes))
 
 
@@ -136,7 +141,7 @@ class _RowReader:
     options: SampleOptions
     roles: Mapping[str, str]
     patterns: Counter[str] = field(default_factory=Counter)
-    notes: dict[str, None] = field(default_factory=dict)  # each once, in the order met
+    notes: list[str] = field(default_factory=list)
     graphs: dict[Graph, Graph] = field(default_factory=dict)  # so that equal ones become one
     files: dict[tuple[str, bool | None], Graph] = field(default_factory=dict)
 
@@ -196,7 +201,7 @@ class _RowReader:
             graph = self._graph_file(given, directed)
         else:
             read = read_edges(given, directed)
-            self.notes |= dict.fromkeys(read.receipt.notes if len(self.notes) < 10 else ())
+            self.notes += read.receipt.notes
             graph = self._shared(read.graph, None)
         check_size(graph)
         return graph
@@ -209,7 +214,7 @@ class _RowReader:
         if (path, directed) not in self.files:
             read = read_file(self.options.folder / path, ReadOptions(directed=directed))
             self.files[path, directed] = read.graph
-            self.notes |= dict.fromkeys(read.receipt.notes if len(self.notes) < 10 else ())
+            self.notes += read.receipt.notes
         return self.files[path, directed]
 
     def _shared(self, graph: Graph, directed: bool | None) -> Graph:
@@ -310,17 +315,16 @@ def as_read(sample: Sample) -> dict[str, str]:
     assert question.query.task and question.truth is not None
     basis, matched = _evidence_basis(question), typed_question(graph, question.text)
     solved = None if sample.prompt or question.lacks_evidence else matched.truth
-    differs = solved is not None and not matched.grade_answer(question.truth).exact
+    remark = ""
+    if solved is not None and not matched.grade_answer(question.truth).exact:
+        remark = f"The graph gives {write_answer(solved)}"
+    edges = f"{counted(len(question.evidence), 'edge')}, " if question.evidence else ""
     return {
         "Question": question.text,
         "Kind": question.query.task.label.removeprefix("Your own: "),
         "Answer": write_answer(question.truth),
         "Facts": f"{len(graph.edges):,}, {'directed' if graph.directed else 'undirected'}",
         "Nodes": ", ".join(question.query.nodes) or "none found",
-        "Evidence": f"{counted(len(question.evidence), 'edge')}, {basis}"
-        if question.evidence
-        else basis,
-        "Remark": f"The graph gives {write_answer(solved)}"
-        if differs and solved is not None
-        else "",
+        "Evidence": edges + basis,
+        "Remark": remark,
     }

@@ -13,6 +13,7 @@ import pytest
 import graphinsight_core as gi
 from graphinsight_core.cli import main
 from graphinsight_core.datasets.samples_file import SampleOptions, read_samples, samples_from
+from graphinsight_core.graphs.readers.refusals import LIMITS
 from graphinsight_core.store.runs import list_runs
 from tests.datasets import logs, pipelines
 from tests.evaluation.test_big_inputs import calls
@@ -309,8 +310,8 @@ def test_a_reply_that_gives_no_answer_is_diagnosed_too(store):
 
 
 def test_a_small_parquet_file_that_unpacks_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr("graphinsight_core.datasets.rows.MAX_SAMPLES_BYTES", 10**6)
+    monkeypatch.setitem(LIMITS, "bytes of cells", 10**6)
     data = pd.DataFrame([{"prompt": "word " * 2000, "answer": "yes"}] * 200).to_parquet()
     assert len(data) < 10**5
-    with pytest.raises(gi.InputError, match="up to 1 MB"):
+    with pytest.raises(gi.InputError, match="more than 1,000,000 bytes of cells"):
         read_samples(data, SampleOptions())

@@ -1,6 +1,7 @@
 """Parquet, through pyarrow."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from io import BytesIO
 from typing import Any
 
@@ -10,30 +11,37 @@ from graphinsight_core.graphs.readers.records import as_text
 from graphinsight_core.graphs.readers.refusals import LIMITS, check_limit, left_out
 
 
+@contextmanager
+def open_parquet(data: bytes) -> Iterator[Any]:
+    """A damaged part shows only when it is read, so do all the reading within this."""
+    from pyarrow import ArrowException, parquet
+
+    try:
+        yield parquet.ParquetFile(BytesIO(data))
+    except InputError:
+        raise
+    except (ArrowException, OSError, OverflowError, ValueError) as error:
+        raise InputError("The Parquet file is damaged or incomplete.") from error
+
+
 def read_parquet(data: bytes) -> Grid:
     """Its rows, under a row of the columns' names."""
     import pyarrow
-    from pyarrow import parquet
 
-    try:
-        file = parquet.ParquetFile(BytesIO(data))
+    with open_parquet(data) as file:
         check_limit(count := file.metadata.num_rows, "edges")
         # Lists of numbers, such as embeddings, are large and can have no role.
         lists = [leaf for leaf in file.schema if leaf.max_repetition_level]
         unread = {n.path.partition(".")[0]: count for n in lists if n.physical_type != "BYTE_ARRAY"}
         schema = pyarrow.schema(each for each in file.schema_arrow if each.name not in unread)
-        table = pyarrow.Table.from_batches(list(_batches(file, schema.names)), schema)
+        table = pyarrow.Table.from_batches(list(read_batches(file, schema.names)), schema)
         table = table.flatten().flatten()  # so that a nested field is a column, as in "source.id"
         columns = [[*map(as_text, cells.to_pylist())] for cells in table.columns]
-    except InputError:
-        raise
-    except (pyarrow.ArrowException, OSError, OverflowError, ValueError) as error:
-        raise InputError("The Parquet file is damaged or incomplete.") from error
     rows = [table.column_names, *filter(filled, map(list, zip(*columns, strict=True)))]
     return Grid("Parquet", rows, range(len(rows))).noting(*left_out("the columns", unread))
 
 
-def _batches(file: Any, names: list[str]) -> Iterator[Any]:
+def read_batches(file: Any, names: list[str]) -> Iterator[Any]:
     """A small file can repeat a long text a million times, so it is unpacked a little at a time."""
     groups = map(file.metadata.row_group, range(file.num_row_groups))
     chunks = [group.column(n) for group in groups for n in range(group.num_columns)]
