@@ -20,15 +20,7 @@ from graphinsight_core.models.protocol import (
     PromptText,
     Watch,
 )
-from graphinsight_core.store.records import (
-    StepRecord,
-    restore_answer,
-    restore_graph,
-    restore_layout,
-    restore_query,
-    restore_sample,
-    step_prompt,
-)
+from graphinsight_core.store.records import StepRecord, restore_answer, restore_query, step_prompt
 from graphinsight_core.store.runs import Run, cached_by_run
 from graphinsight_core.store.trials import entries, load_entry
 from graphinsight_core.tasks.answers import Grade
@@ -38,11 +30,10 @@ _NOT_RECORDED = Completion("", "error", note="This prompt was not recorded.")
 
 def load_trial(run: Run, trial_id: int, scorer: Scorer | None = None) -> Trial:
     """A trial with its prompts, replies and grade as recorded. Raises InputError for a bad id."""
-    stored_graph, stored_sample, entry = load_entry(run, int(trial_id))
-    graph, variant = restore_graph(stored_graph), run.variants[entry.variant]
-    question = scored_by(scorer, restore_sample(graph, stored_sample))
+    dataset, entry = load_entry(run, int(trial_id))
+    question = scored_by(scorer, dataset.sample(0))
     record, answer = entry.trial, restore_answer(entry.trial.answer)
-    layout = restore_layout(graph, stored_graph, stored_sample, variant)
+    layout = dataset.layout(0, run.variants[entry.variant])
     if tuple(layout.order.tolist()) != entry.order:  # recorded by a version that ordered otherwise
         layout = replace(layout, order=np.array(entry.order, dtype=np.intp))
     steps = tuple(_restore_step(layout, entry.description, step) for step in record.steps)

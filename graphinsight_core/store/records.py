@@ -214,12 +214,27 @@ class Dataset:
 
     def sample(self, number: int) -> Sample:
         record = self.samples[number]
-        return restore_sample(self._graph(record.graph), record)
+        graph = self._graph(record.graph)
+        question = _converted(
+            record,
+            Question,
+            query=restore_query(graph, record.query),
+            truth=restore_answer(record.truth),
+            ties=frozenset(record.ties),
+            is_evidence_suggested=record.evidence_suggested,
+        )
+        return _converted(record, Sample, graph=graph, question=question)
 
     def layout(self, sample: int, variant: Variant) -> Layout:
         """Samples that follow one another on one graph get the very same layout."""
         record = self.samples[sample]
-        return restore_layout(self._graph(record.graph), self.graphs[record.graph], record, variant)
+        stored = self.graphs[record.graph]
+        order = dict(stored.own_orders + record.own_orders).get(variant.name)
+        layout = _laid_out(self._graph(record.graph), variant, order, stored.own_lines)
+        logged = record.logged if layout.method.is_logged else None
+        if record.prompt or logged:
+            return replace(layout, prompt=record.prompt, logged=logged)
+        return layout
 
     @cached_property
     def _graph(self) -> Callable[[int], Graph]:
@@ -291,17 +306,6 @@ def restore_graph(record: GraphRecord) -> Graph:
     return _converted(record, Graph, edges=edges)
 
 
-def restore_layout(
-    graph: Graph, record: GraphRecord, sample: SampleRecord, variant: Variant
-) -> Layout:
-    order = dict(record.own_orders + sample.own_orders).get(variant.name)
-    layout = _laid_out(graph, variant, order, record.own_lines)
-    logged = sample.logged if layout.method.is_logged else None
-    return (
-        replace(layout, prompt=sample.prompt, logged=logged) if sample.prompt or logged else layout
-    )
-
-
 @lru_cache(maxsize=32)  # a graph under every variant of a run
 def _laid_out(
     graph: Graph, variant: Variant, order: OwnOrder | None, lines: tuple[str, ...]
@@ -325,13 +329,6 @@ def record_sample(graph: int, sample: Sample) -> SampleRecord:
         evidence_suggested=question.is_evidence_suggested,
         lacks_evidence=question.lacks_evidence,
     )
-
-
-def restore_sample(graph: Graph, record: SampleRecord) -> Sample:
-    query, truth = restore_query(graph, record.query), restore_answer(record.truth)
-    given = {"ties": frozenset(record.ties), "is_evidence_suggested": record.evidence_suggested}
-    question = _converted(record, Question, query=query, truth=truth, **given)
-    return _converted(record, Sample, graph=graph, question=question)
 
 
 def record_answer(answer: Any) -> Any:

@@ -118,13 +118,13 @@ def short_texts(run: Run, trial_ids: Iterable[int]) -> dict[int, ShortTexts]:
     return texts
 
 
-def load_entry(run: Run, trial_id: int) -> tuple[GraphRecord, SampleRecord, Entry]:
-    """A stored trial, with its sample and its graph. Raises InputError for a bad id."""
+def load_entry(run: Run, trial_id: int) -> tuple[Dataset, Entry]:
+    """A stored trial, with a data set of just its sample. Raises InputError for a bad id."""
     if not (found := list(entries(run, [trial_id]))):
         raise InputError(f"The run {run.name!r} has no trial {trial_id}.")
     (sample,) = _records(run, "samples", SampleRecord, [found[0].sample]).values()
     (graph,) = _records(run, "graphs", GraphRecord, [sample.graph]).values()
-    return graph, sample, found[0]
+    return Dataset((graph,), (replace(sample, graph=0),)), found[0]
 
 
 def load_dataset(run: Run) -> Dataset:

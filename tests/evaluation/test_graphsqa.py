@@ -7,7 +7,7 @@ from benchmarks.record import generated
 from graphinsight_core import Edge, Graph, InputError, make_question
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.run_settings import PRESETS
-from graphinsight_core.store.records import restore_graph, restore_sample
+from graphinsight_core.store.records import restore_graph
 from graphinsight_core.tasks.table import GRAPHSQA, TASKS
 from tests.small_runs import for_own_graphs, make_dataset
 
@@ -42,10 +42,10 @@ def test_every_task_is_asked_as_often_and_no_constant_answers_it(dataset):
 
 
 def test_a_recorded_question_is_the_question_of_its_graph(dataset):
-    for record in dataset.samples[::7]:
-        graph, query = restore_graph(dataset.graphs[record.graph]), record.query
-        made = make_question(graph, query.task, query.nodes, query.k)
-        assert restore_sample(graph, record).question == made
+    for number in range(0, len(dataset.samples), 7):
+        sample, query = dataset.sample(number), dataset.samples[number].query
+        made = make_question(sample.graph, query.task, query.nodes, query.k)
+        assert sample.question == made
 
 
 def test_the_paper_preset_has_the_papers_counts():
