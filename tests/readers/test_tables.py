@@ -2,7 +2,7 @@
 
 import pytest
 
-from graphinsight_core.graphs.readers import ColumnError, Receipt
+from graphinsight_core.graphs.readers import ColumnError, Receipt, read_bytes
 from tests.readers.helpers import edges, notes, read, refusal, workbook
 
 
@@ -251,3 +251,9 @@ def test_a_workbook_may_hold_a_matrix():
 
 def test_a_fault_in_a_workbook_names_its_row():
     assert "row 3" in refusal(workbook(Sheet=[["From", "To"], ["a", "b"], ["c"]]))
+
+
+@pytest.mark.parametrize("again", ["amitie\u0301", "amiti\u00e9 "])
+def test_one_type_written_in_two_ways_is_still_no_relation(again):
+    table = f"source,target,type\na,b,amiti\u00e9\nb,c,{again}\n"
+    assert read_bytes(table.encode(), "ties").graph.relations == ()

@@ -13,7 +13,7 @@ from itertools import chain, combinations, compress, islice, pairwise
 from graphinsight_core.graphs.readers.grid import Row, counts_up
 from graphinsight_core.graphs.readers.numerals import mostly_numbers
 from graphinsight_core.graphs.readers.reading import EDGE_ROLES, ReadOptions
-from graphinsight_core.graphs.readers.records import Parsed, Records
+from graphinsight_core.graphs.readers.records import Parsed, Records, tidy
 from graphinsight_core.graphs.readers.refusals import listed, quoted
 from graphinsight_core.graphs.readers.vocabulary import (
     DIRECTION_WORDS,
@@ -133,7 +133,7 @@ def _values_fit(role: str, parsed: Parsed, name: str) -> bool:
         are_ids = all(map(str.isdecimal, cells)) and plain(name) not in ("pred", "relationship")
         return is_sure and are_ids
     # One type for every edge says nothing of a network, but may be a pipeline's one relation.
-    is_one_type = len(values) == 1 and plain(name).endswith(("type", "interaction"))
+    is_one_type = len({*map(tidy, values)}) == 1 and plain(name).endswith(("type", "interaction"))
     says_nothing = is_one_type and not (parsed.has_relations or values[0].isupper())
     is_a_caption = words(name)[-1:] == ("label",) and 2 * sum(map(bool, cells)) <= len(cells)
     are_words = {*others} - RECORD_KINDS or (parsed.has_relations and not others)
