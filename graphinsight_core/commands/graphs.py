@@ -41,7 +41,7 @@ from graphinsight_core.terminal import complain, progress, say, say_json
 
 _WHO_FINDS_THE_FACTS = {
     "reading": "The model has to find the facts itself.",
-    "retrieval": "Code looks up the facts that the question names.",
+    "retrieval": "Code uses the question to pick facts for the model.",
 }
 
 

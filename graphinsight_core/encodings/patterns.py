@@ -31,7 +31,7 @@ _BETWEEN_FACTS = r"""['"]?[;,.|] +['"]?"""
 # An initial, or a short word with no vowel, such as "St" or "Mrs".
 _CONSONANT = "[b-df-hj-np-tv-xz]"
 _AFTER_ABBREVIATION = rf"(?:(?<=\b[^\W\d])|(?<=\b[A-Z]{_CONSONANT})|(?<=\b[A-Z]{_CONSONANT}{{2}}))"
-_REST_OF_A_NAME = r"(?: +[^\Wa-z][\w.'’-]*+){1,8}(?<=\.)"
+_REST_OF_A_NAME = r"(?:[^\S\r\n]+[^\Wa-z][\w.'’-]*+){1,8}(?<=\.)"
 # As in "Node.js", in "J. Cy. Ann knows…", and in "Prof. Plum." at the end of a line.
 _STOP_INSIDE_A_NAME = (
     rf"\.[\w.]|{_AFTER_ABBREVIATION}\.{_REST_OF_A_NAME}|\.{_REST_OF_A_NAME}[ \t]*\r?$"

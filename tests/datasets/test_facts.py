@@ -99,7 +99,7 @@ def test_a_full_stop_that_belongs_to_a_name_moves_with_it():
 @pytest.mark.parametrize("pattern", ["{source} knows {target}.", "{source} knows {target}"])
 @pytest.mark.parametrize("between", ["\n", "\r\n", " "])
 @pytest.mark.parametrize(
-    "name", ["J. Cy", "St. Elva", "J. R. R. Tolkien", "Mrs. É. Roux", "Node.js", "2.5", "Plan B"]
+    "name", ["J. Cy", "St.\xa0Elva", "J. R. R. Tolkien", "Mrs. É. Roux", "Node.js", "2.5", "Plan B"]
 )
 def test_the_full_stop_that_ends_a_fact_cuts_no_name(pattern, between, name):
     ends = [("Ann", name), (name, "Bob"), ("Bob", "Di"), (name, "Di"), ("Di", name)]
