@@ -2,14 +2,15 @@
 
 function captionsAt(sizes, shares) {
   const { regions, ends, middle, weak, base } = placed(sizes, shares);
-  const ofEnd = (room, blocks) => {
+  const ofEnd = (which, room, blocks) => {
     const over = blocks.reduce((sent, block) => sent + sizes[block], 0) - room;
-    const spill = over > 0 ? `, ${over.toLocaleString("en")} spill${over === 1 ? "s" : ""} over` : "";
-    return `${counted(room, "sentence")}; ${counted(blocks.length, "block")}${spill}`;
+    const spill = over > 0 ? `, with ${over.toLocaleString("en")} left over` : "";
+    return `The ${which} ${counted(room, "sentence")}: ${counted(blocks.length, "subgraph")}${spill}.`;
   };
   const percent = Math.floor((100 * middle.filter((block) => base.has(block)).length) / middle.length);
-  const kept = `${base.size.toLocaleString("en")} of ${counted(weak.length, "block")}; ${percent}% of the middle`;
-  return [ofEnd(regions[0], ends[0]), ofEnd(regions[2], ends[1]), weak.length ? kept : "There is no middle to store."];
+  const kept = `${base.size.toLocaleString("en")} of ${counted(weak.length, "subgraph")}`;
+  const ofBase = `${kept} (${percent}% of the middle) can be repeated just before a question.`;
+  return [ofEnd("first", regions[0], ends[0]), ofEnd("last", regions[2], ends[1]), weak.length ? ofBase : "There is no middle to keep."];
 }
 
 export default function ({ data: bytes, parentElement }) {
@@ -17,6 +18,6 @@ export default function ({ data: bytes, parentElement }) {
   const write = (texts) => document.querySelectorAll(".gi-caption").forEach((caption, n) => (caption.textContent = texts[n]));
   write(said);
   parentElement.sliders?.disconnect();
-  parentElement.sliders = watchSliders(() => write(movedFrom(shares) ? captionsAt(sizes, sliderShares()) : said));
+  parentElement.sliders = watchSliders(() => write(hasMoved(shares, sliderShares()) ? captionsAt(sizes, sliderShares()) : said));
   return () => parentElement.sliders.disconnect();
 }

@@ -22,14 +22,9 @@ function selecting(data, edges, kind, number) {
     const chosen = kind === "node" ? [number] : [];
     const ends = data.edges.filter(({ id }) => lit.has(id)).flatMap(({ from, to }) => [from, to]);
     const legend = data.legend.map((entry) => ({ ...entry, pressed: kind === "block" && entry.block === number }));
-    return { ...data, chosen, legend, lit_edges: edges, lit_nodes: [...ends, ...chosen] };
+    return { ...data, chosen, legend, lit_colour: null, lit_edges: edges, lit_nodes: [...ends, ...chosen] };
   }
-  const marks = data.marks?.map((trace, row) => {
-    const { edges: order, positions } = data.rows[row];
-    const x = order.flatMap((edge, place) => (lit.has(edge) ? [(positions?.[place] ?? place) + 1] : []));
-    return { ...trace, name: "Selected", x, y: x.map(() => trace.meta) };
-  });
-  return { ...data, lit: edges, marks };
+  return { ...data, lit: edges, lit_look: { ...data.lit_look, name: "Selected" } };
 }
 
 // A second click on the same thing, or one on nothing, brings back the page as it was saved.

@@ -6,13 +6,17 @@ const title = document.querySelector("h1");
 function show() {
   menu.value = location.hash.slice(1);
   menu.selectedIndex = Math.max(0, menu.selectedIndex);
-  for (const host of document.querySelectorAll("[data-step]")) host.parentNode.hidden = host.dataset.step !== menu.value;
-  [back.disabled, next.disabled] = [menu.selectedIndex === 0, menu.selectedIndex === menu.length - 1];
-  title.textContent = menu.selectedOptions[0].textContent;
+  const [chosen] = menu.selectedOptions;
+  const step = chosen.value.replace("tour-", "");
+  document.body.classList.toggle("gi-touring", step !== chosen.value);
+  for (const host of document.querySelectorAll("[data-step]")) host.parentNode.hidden = host.dataset.step !== step;
+  for (const [button, to] of [[back, chosen.previousElementSibling], [next, chosen.nextElementSibling]]) {
+    button.disabled = !to;
+    button.onclick = () => (location.hash = to.value);
+  }
+  title.textContent = chosen.textContent;
 }
 
 menu.onchange = () => (location.hash = menu.value);
-back.onclick = () => (location.hash = menu.options[menu.selectedIndex - 1].value);
-next.onclick = () => (location.hash = menu.options[menu.selectedIndex + 1].value);
 addEventListener("hashchange", show);
 show();

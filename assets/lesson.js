@@ -1,7 +1,5 @@
 // Brings a step of the lesson to life. Python made its HTML, in which all text is escaped.
 
-const isStill = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
-
 function mark(guess, chosen) {
   const buttons = [...guess.querySelectorAll("button")];
   const right = buttons.find(({ dataset }) => dataset.right === "1");
@@ -16,19 +14,16 @@ function mark(guess, chosen) {
 
 function showFrame(frames) {
   const [slider, states] = [frames.querySelector("input"), [...frames.querySelectorAll(".gi-frame")]];
-  const keyed = () => [...frames.querySelectorAll(".gi-frame:not([hidden]) [data-key]")];
-  const before = new Map(keyed().map((each) => [each.dataset.key, each.getBoundingClientRect()]));
   states.forEach((state, place) => (state.hidden = place !== slider.valueAsNumber));
   const { name } = states[slider.valueAsNumber].dataset;
   frames.querySelector("output").textContent = name;
   slider.setAttribute("aria-valuetext", name);
-  for (const [each, now] of isStill() ? [] : keyed().map((each) => [each, each.getBoundingClientRect()])) {
-    const was = before.get(each.dataset.key);
-    // In a text, only the lit sentence glides; the rest just make room.
-    if (!was || (each.parentNode.matches(".gi-sentences") && !each.matches(".gi-lit"))) continue;
-    const from = `translate(${was.left - now.left}px, ${was.bottom - now.bottom}px)`;
-    each.animate({ transform: [from, "none"] }, { duration: 700, easing: "ease-in-out" });
-  }
+}
+
+function showLanding(landing) {
+  const [sliders, strip] = [[...landing.querySelectorAll("input")], landing.querySelector(".gi-strip")];
+  for (const slider of sliders) slider.parentNode.querySelector("output").textContent = `${slider.value}%`;
+  drawStrip(strip, JSON.parse(strip.dataset.strip), sliders.map((slider) => slider.valueAsNumber));
 }
 
 function light(pair, edge) {
@@ -49,16 +44,20 @@ function build(html) {
     else if (target.matches(".gi-skip")) mark(step.querySelector(".gi-guess"));
     else if (pair && target.dataset.edge) light(pair, target.dataset.edge);
   };
-  step.oninput = ({ target }) => showFrame(target.closest(".gi-frames"));
-  step.querySelectorAll(".gi-frames").forEach(showFrame);
+  step.oninput = () => {
+    step.querySelectorAll(".gi-frames").forEach(showFrame);
+    step.querySelectorAll(".gi-landing").forEach(showLanding);
+  };
+  step.oninput();
   return step;
 }
 
 export default function ({ data: bytes, parentElement }) {
-  const { step: key, html } = decoded(bytes);
+  const { step: key, html, is_on_tour } = decoded(bytes);
   // Kept for the whole visit, so that a step is as it was left, guess and sliders included.
   const step = ((window.graphInsightSteps ??= {})[key] ??= build(html));
   parentElement.dataset.step = key;
+  parentElement.classList.toggle("gi-touring", is_on_tour);
   if (step.parentNode !== parentElement) {
     parentElement.querySelector(".gi-lesson")?.remove();
     parentElement.append(step);

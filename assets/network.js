@@ -15,6 +15,7 @@ function createView(parent) {
   const legend = frame.appendChild(element("div", "legend"));
   const fit = frame.appendChild(element("button", "fit", "Show all"));
   fit.hidden = true;
+  legend.title = "Drag to pan. Pinch, or hold Ctrl and scroll, to zoom.";
   const view = { frame, canvas, types, legend, fit };
   addFinder(view);
   // Drawing resizes the canvas, which an observer may not do from its own callback.
@@ -134,7 +135,7 @@ function labelsThatFit(nodes, spots, fontSize, urgency) {
 function around(data, id) {
   const edges = data.edges.filter(({ from, to }) => from === id || to === id);
   const ends = edges.flatMap(({ from, to }) => [from, to]);
-  return { ...data, chosen: [id], lit_nodes: [id, ...ends], lit_edges: edges.map((edge) => edge.id) };
+  return { ...data, lit_colour: null, chosen: [id], lit_nodes: [id, ...ends], lit_edges: edges.map((edge) => edge.id) };
 }
 
 async function draw(view) {
@@ -169,7 +170,7 @@ async function draw(view) {
       ...spots[place],
       size,
       label: named.has(node.id) ? node.label : undefined,
-      opacity: faded ? 0.3 : 1,
+      opacity: faded ? 0.45 : 1,
       borderWidth: chosen ? 4 : 2,
       color: { background: node.hollow ? paper : node.color, border: chosen ? ink : node.color },
       font: {
@@ -190,8 +191,8 @@ async function draw(view) {
       label: (lit && litEdges.size <= MOST_LABELS) || data.edges.length <= MOST_LABELS ? edge.relation : undefined,
       font: { color: ink, size: 0.9 * baseFontSize, face: style.fontFamily, strokeColor: paper, strokeWidth: 3 / closeness, align: "top" },
       arrows: { to: { ...edge.arrows.to, scaleFactor: data.edges.length <= MOST_LABELS && !lit ? 1 : 0.6 } },
-      width: lit ? 3 : edge.width,
-      color: { color: edge.color, opacity: lit ? 1 : fades ? FADED : edge.opacity },
+      width: edge.marked ? 2.5 : lit ? 4 : edge.width,
+      color: { color: (lit && !edge.marked && data.lit_colour) || edge.color, opacity: lit ? 1 : fades ? FADED : edge.opacity },
     };
   });
 

@@ -1,13 +1,13 @@
-// The description, a sentence a line, in its blocks' colours.
+// The description, a sentence a line, with the top subgraphs in their colours.
 
 const LINE_HEIGHT = 20;
 
 function drawRun(data, block, edges, lit) {
   const run = element("div", "block");
-  run.style.setProperty("--colour", data.colours[block]);
+  run.style.setProperty("--colour", data.colours[block] ?? data.grey);
   // Lets the browser skip the layout of what is scrolled out of sight.
   run.style.containIntrinsicBlockSize = `auto ${edges.length * LINE_HEIGHT}px`;
-  const name = run.appendChild(element("button", "", `block of ${data.centres[block]}`));
+  const name = run.appendChild(element("span", "name", `subgraph of ${data.centres[block]}`));
   Object.assign(name.dataset, { kind: "block", number: block });
   for (const edge of edges) {
     const line = run.appendChild(element("div", lit.has(edge) ? "sentence lit" : "sentence", data.texts[edge]));
@@ -17,14 +17,14 @@ function drawRun(data, block, edges, lit) {
 }
 
 function drawSequence(frame, data, lit, preview) {
-  const { regions, edges, blocks, stored, positions } = preview ? atSliders(data.sequence) : data.sequence;
+  const { regions, edges, blocks, stored, positions } = preview ? atShares(data.sequence, sliderShares()) : data.sequence;
   const position = (place) => positions?.[place] ?? place; // a long description leaves some out
   const regionOf = (place) => (position(place) >= regions[0]) + (position(place) >= regions[0] + regions[1]);
   const contents = regions.map(() => []);
   for (const [start, end] of stretches(edges.length, (n) => `${regionOf(n)} ${blocks[n]} ${position(n) - n}`)) {
     const gap = start && position(start) - position(start - 1) - 1;
     if (gap) contents[regionOf(start)].push(element("div", "note", `… ${counted(gap, "sentence")} not shown here …`));
-    // A slider mostly moves whole blocks, which are quicker to move than to make again.
+    // A slider mostly moves whole subgraphs, which are quicker to move than to make again.
     const key = `${blocks[start]} ${edges.slice(start, end)}`;
     if (!frame.runs.has(key)) frame.runs.set(key, drawRun(data, blocks[start], edges.slice(start, end), lit));
     frame.runs.get(key).classList.toggle("stored", Boolean(stored[start]));
@@ -32,7 +32,7 @@ function drawSequence(frame, data, lit, preview) {
   }
   frame.querySelectorAll("section").forEach((section, place) => {
     const heading = section.firstChild;
-    heading.firstChild.textContent = `${data.regions[place].name} · ${counted(regions[place], "sentence")}`;
+    heading.firstChild.textContent = `${data.regions[place][0]} · ${counted(regions[place], "sentence")}`;
     section.hidden = !regions[place];
     arrangeAfter(heading, contents[place]);
   });
@@ -48,7 +48,7 @@ function arrangeAfter(previous, wanted) {
   }
 }
 
-function emptyRegion({ tint }) {
+function emptyRegion([, tint]) {
   const section = element("section", "");
   const heading = section.appendChild(element("div", "region"));
   heading.style.setProperty("--tint", tint);
@@ -68,7 +68,7 @@ export default function ({ data: bytes, parentElement, setTriggerValue }) {
   const data = decoded(bytes);
   const frame = parentElement.querySelector(".frame") ?? parentElement.appendChild(element("div", "frame"));
   const lit = new Set(data.lit);
-  const content = JSON.stringify([data.texts, data.colours, data.lit, data.opening, data.closing]);
+  const content = JSON.stringify([data.texts, data.centres, data.lit, data.opening, data.closing]);
   const isNew = content !== frame.content;
   const scrolled = isNew && frame.scrollTop;
   if (isNew) {

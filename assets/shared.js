@@ -36,13 +36,12 @@ function watchSliders(onMove) {
   return observer;
 }
 
-// The sliders' values, if they have moved from those that the server answered for.
-function movedFrom(answered) {
-  const shares = sliderShares();
-  return answered && shares.every(Number.isFinite) && String(shares) !== String(answered) ? shares : null;
+// Whether the sliders' values differ from those that the server answered for.
+function hasMoved(answered, shares) {
+  return Boolean(answered && shares?.every(Number.isFinite)) && String(shares) !== String(answered);
 }
 
-// `sizes` are the blocks', most important first. `blocks` gives the block at each position.
+// `sizes` are the subgraphs', most important first. `blocks` gives the subgraph at each position.
 function placed(sizes, [alpha, beta, gamma]) {
   const shareOf = (count, percent) => Math.ceil((count * percent) / 100 - 1e-9) || 0;
   const total = sizes.reduce((sum, size) => sum + size, 0);
@@ -66,9 +65,8 @@ function placed(sizes, [alpha, beta, gamma]) {
 
 // A sequence is {regions: [head, middle, tail], edges, blocks, stored, shares}. `blocks` and `stored`
 // go with each of `edges`, and `shares` is set only where the sliders decide the order.
-function atSliders(sequence) {
-  const shares = movedFrom(sequence.shares);
-  if (!shares) return sequence;
+function atShares(sequence, shares) {
+  if (!hasMoved(sequence.shares, shares)) return sequence;
   const members = [];
   sequence.edges.forEach((edge, place) => (members[sequence.blocks[place]] ??= []).push(edge));
   const { regions, order, blocks, base } = placed(members.map((edges) => edges.length), shares);

@@ -24,7 +24,7 @@ STARTS, MOVES = 5, 15
 # What has to have changed on the screen.
 BARE_TEXT = """() => [document.querySelector('[data-testid="stText"]').textContent]"""
 OUR_VIEWS = """() => [
-    document.querySelector(".gi-strip .shapelayer path").getAttribute("d"),
+    document.querySelector(".gi-strip").innerHTML,
     document.querySelector(".st-key-sentences [data-testid=stBidiComponentIsolated]")
         .shadowRoot.querySelector(".region").textContent,
 ]"""
@@ -92,7 +92,7 @@ def repaint(
 
 
 def measure() -> list[Result]:
-    text, graph, strip = '[data-testid="stText"]', ".frame[data-lit]", ".gi-strip .shapelayer path"
+    text, graph, strip = '[data-testid="stText"]', ".frame[data-lit]", ".gi-strip path"
     # A user's second start finds compiled modules, as the peer's libraries always do.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with sync_playwright() as playwright:
@@ -107,7 +107,7 @@ def measure() -> list[Result]:
         (bare_move,) = repaint(browser, BARE, "/", text, BARE_TEXT)
         views, figures = repaint(browser, APP, GRAPH, strip, OUR_VIEWS, OUR_FIGURES)
     bare_start, to_graph, to_strip = map(median, zip(*starts, strict=True))
-    print(f"On a cold start, plotly has loaded and drawn the strip after {to_strip:.2f} s.")
+    print(f"On a cold start, the strip is there too after {to_strip:.2f} s.")
     peer, moved = "a bare page", "A slider on 200 nodes and 1,000 edges"
     return [
         Result(f"{moved}, to the strip and text", views, bare_move, "ms", peer, 2, "slowdown"),

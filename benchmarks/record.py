@@ -23,7 +23,6 @@ from graphinsight_core.evaluation.diagnosis import diagnose
 from graphinsight_core.evaluation.probing import probe_settings
 from graphinsight_core.evaluation.proof import reweighings
 from graphinsight_core.evaluation.replay import Replay, load_trial
-from graphinsight_core.evaluation.reports import sweep_results
 from graphinsight_core.evaluation.runs import create_run
 from graphinsight_core.evaluation.trials import Trial
 from graphinsight_core.graphs.examples import FIRST_EXAMPLE, FIRST_NODES, example_graph
@@ -350,8 +349,6 @@ def digest(store: Store) -> str:
     made: dict[str, Any] = {
         run.name: [*map(asdict, found)] for run in runs if (found := curves_found(run))
     }
-    if run := open_recording(store, SWEEPS_RUN):
-        made[run.name] = asdict(sweep_results(run))
     return json.dumps(made) + "\n"
 
 

@@ -1,4 +1,4 @@
-"""A description as HTML that needs no script and no style sheet, for a notebook or the lesson."""
+"""A description as HTML that needs no script and no style sheet, for a notebook."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from graphinsight_core.graphs.summary import counted, headline
 from graphinsight_core.methods.curve import recall_at
 from graphinsight_core.methods.layout import Layout
 from graphinsight_core.methods.prompts import description
-from graphinsight_core.palette import NEUTRAL, REGION_TINTS, block_colour
+from graphinsight_core.palette import NEUTRAL, REGION_TINTS, subgraph_colour
 
 _MOST_BARS, _MOST_LINES = 1000, 400
 # A name that is wider than its region spills towards the middle.
@@ -23,10 +23,10 @@ def description_html(layout: Layout) -> str:
     graph = layout.graph
     about = f"{graph.name}: {headline(graph)}. {layout.method.label}, at {layout.settings}."
     recall = "measured" if layout.curve else "assumed"
-    key = "A bar is an edge, with its block's colour and importance."
+    key = "A bar is an edge, as tall as its subgraph is important. The top subgraphs are coloured."
     key += f" The line is the model's {recall} recall."
     key += " ◆ and a grey foot mark what the retrieval base holds." if layout.base else ""
-    strip = _curve(layout) + strip_html(layout) if graph.edges else ""
+    strip = _curve(layout) + _strip(layout) if graph.edges else ""
     return (
         f'<div style="max-width:60em"><b>{escape(about)}</b>{strip}'
         f'<div style="opacity:.7;margin-bottom:.5em">{key}</div>'
@@ -34,16 +34,16 @@ def description_html(layout: Layout) -> str:
     )
 
 
-def strip_html(layout: Layout) -> str:
+def _strip(layout: Layout) -> str:
     """A bar for each edge, or for an even sample of them, above the head, middle and tail."""
     total, blocks, bars = len(layout.order), layout.placement.blocks, []
     heights = 25 + 75 * blocks.importance / (blocks.importance.max() or 1)
     count = min(total, _MOST_BARS)
     for edge in layout.order[np.arange(count) * total // count].tolist():
         block, about = blocks.of_edge[edge], escape(sentence(layout.written[edge])[:200])
-        look = f"flex:1;height:{heights[block]:.0f}%;background:{block_colour(block)}"
+        look = f"flex:1;height:{heights[block]:.0f}%;background:{subgraph_colour(block)}"
         look += f";box-shadow:0 5px {NEUTRAL}" if layout.is_stored(edge) else ""
-        bars.append(f'<i data-key="{edge}" title="{about}" style="{look}"></i>')
+        bars.append(f'<i title="{about}" style="{look}"></i>')
     regions = (
         f'<span style="flex:{size};min-width:0;background:{tint};{_ALIGNED[name]}">{name}</span>'
         for name, tint in REGION_TINTS.items()
@@ -73,7 +73,7 @@ def _text(layout: Layout) -> Iterator[str]:
     gap = [Line(f"… and {counted(rest[0][0], 'line')} more …")] if rest and rest[0][0] else []
     for line in (*head, *gap, *(line for _, line in rest)):
         blocks = {layout.placement.blocks.of_edge[edge] for edge in line.edges}
-        colour = block_colour(*blocks) if len(blocks) == 1 else "transparent"
+        colour = subgraph_colour(*blocks) if len(blocks) == 1 else "transparent"
         mark = " ◆" if any(map(layout.is_stored, line.edges)) else ""
         # The classes keep a notebook from typesetting a name's dollar signs as mathematics.
         yield (

@@ -3,10 +3,11 @@
 from graphinsight_core.methods.placement import Region
 
 # Okabe and Ito's colours for colour-blind readers, with a darker yellow that shows on white.
-BLOCK_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#c9bb2e")
-# Lesser blocks take the same hues, greyed, so that the top ones stand out.
-_MUTED_COLOURS = ("#7594ac", "#bda777", "#78a59b", "#b099ae", "#98b2c6", "#b89179", "#b0ad86")
+SERIES_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#c9bb2e")
+# Only the most important subgraphs are coloured, since more could not be told apart.
+SUBGRAPH_COLOURS = SERIES_COLOURS[:4]
 
+EVIDENCE = "#e69f00"
 NEUTRAL = "#7f8a9a"
 MISSED = "#9a63e0"
 INVENTED = "#e5384f"
@@ -18,9 +19,8 @@ REGION_TINTS: dict[Region, str] = {
 }
 
 
-def block_colour(block: int) -> str:
-    top = len(BLOCK_COLOURS)
-    return BLOCK_COLOURS[block] if block < top else _MUTED_COLOURS[block % top]
+def subgraph_colour(rank: int) -> str:
+    return SUBGRAPH_COLOURS[rank] if rank < len(SUBGRAPH_COLOURS) else NEUTRAL
 
 
 def ink_on(colour: str) -> str:

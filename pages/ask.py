@@ -11,12 +11,15 @@ from graphinsight_core.evaluation.warming import warm_up
 from graphinsight_core.graphs.summary import headline
 from graphinsight_core.methods.layout import lay_out
 from graphinsight_core.methods.table import agent
-from graphinsight_core.ui.ask.answers import answers_view, ask_button, question_view, trial_to_draw
+from graphinsight_core.ui.ask.answers import (
+    answers_view,
+    ask_button,
+    baselines_view,
+    finding,
+    trial_to_draw,
+)
 from graphinsight_core.ui.ask.pickers import Picker, method_picker, question_picker
-from graphinsight_core.ui.shared.answer_cards import attention_view
-from graphinsight_core.ui.shared.answer_html import card_html
-from graphinsight_core.ui.shared.components import download_button
-from graphinsight_core.ui.shared.editing import edit_view
+from graphinsight_core.ui.shared.case import case_details
 from graphinsight_core.ui.shared.graph_size import (
     overflows,
     part_picker,
@@ -24,18 +27,20 @@ from graphinsight_core.ui.shared.graph_size import (
     size_view,
     too_big_to_draw,
 )
-from graphinsight_core.ui.shared.layout_views import strip_of
-from graphinsight_core.ui.shared.markup import literal, shortened, tag, title
-from graphinsight_core.ui.shared.network import can_draw, network_view
+from graphinsight_core.ui.shared.markup import literal, tag
+from graphinsight_core.ui.shared.network import can_draw, evidence_network
+from graphinsight_core.ui.shared.sliders import sliders
 from graphinsight_core.ui.shared.workspace import open_page
 
-HEIGHT = "clamp(340px, 36vh, 480px)"
-
-with open_page("Ask", has_sliders=True) as workspace:
+with open_page("Ask") as workspace:
     graph, settings, chosen = workspace.graph, workspace.settings, workspace.chosen
+    with workspace.controls:
+        workspace.name_the_graph()
+        with st.expander("Tune α, β and γ"):
+            sliders(graph)
     picker = Picker(graph, private=workspace.source.is_own_file)
-    heading = st.container()
-    controls, drawing = st.columns(2, gap="medium")
+    heading, cards = st.empty(), st.container()
+    drawing, controls = st.columns(2, gap="medium")
 
     with controls:
         setup, problem = None, ""
@@ -44,59 +49,45 @@ with open_page("Ask", has_sliders=True) as workspace:
                 setup = Setup(graph, question_picker(picker), settings, chosen.choice)
             except InputError as error:
                 problem = str(error)
-        task = setup.question.query.task if setup else None
-        methods = method_picker(offer_agent=bool(task and agent(task)))
+        with st.container(horizontal=True):
+            task = setup.question.query.task if setup else None
+            methods = method_picker(offer_agent=bool(task and agent(task)))
+            ask_button(setup, methods, chosen)
         if setup:
-            question_view(setup, methods)
+            baselines_view(setup, methods)
         else:
             st.info(literal(problem), icon=":material/ads_click:")
-        ask_button(setup, methods, chosen)
 
-    with st.container():
+    with cards:
         trials, recorded = answers_view(setup, methods, chosen)
 
+    network = None
     with drawing:
-        view, mistaken = st.container(), trial_to_draw(trials) if can_draw(graph) else None
-        with view:
-            network = network_view(
-                graph,
-                settings.measure,
-                HEIGHT,
-                key="asked",
-                lit=setup.question.evidence if setup else (),
-                chosen=setup.question.query.nodes if setup else picker.picked_nodes(),
-                mistakes_of=mistaken,
-                on_click=partial(picker.click, settings.measure),
-            )
-        if not network:
+        if can_draw(graph):
+            evidence = setup.question.evidence if setup else ()
+            asked = setup.question.query.nodes if setup else picker.picked_nodes()
+            place = st.container()  # above the choice of whose mistakes are drawn
+            network = evidence_network(graph, evidence, asked, trial_to_draw(trials))
+            with place:
+                network.mount("asked", partial(picker.click, settings.measure))
+        else:
             too_big_to_draw(workspace)
         if overflows(size := prompt_size(graph, chosen)):
             size_view(size, chosen)
             if network:
                 part_picker(workspace)
 
-    said = " ".join(f"{label}: {trial.verdict.lower()}." for label, trial in trials.items())
+    is_edited = False
     if setup and methods:
-        bar = st.container(horizontal=True, vertical_alignment="center")
-        bar.subheader("Where the evidence stands", anchor=False)
-        rows = {method.label: lay_out(graph, method, settings) for method in methods}
-        misread = [trials[label].read_instead if label in trials else () for label in rows]
-        strip = strip_of(rows, setup.question.evidence, "Evidence", misread=misread)
-        strip.mount("evidence")
-        if trials:
-            about = tag("div", "quiet text", f"{graph.name}: {headline(graph)}. {settings}.")
-            card = partial(card_html, recorded=recorded, with_prompts=True)
-            with bar:
-                download_button(
-                    setup.question.text,
-                    lambda: [[about], [*map(card, trials.values())], [strip], [network]],
-                )
-        cases = {label: Case(layout, setup.question) for label, layout in rows.items()}
-        if edit_view(cases, chosen) and said:
-            said = f"Before the edits: {said}"
-        warm_up(chosen.model, rows.values(), setup.question.query)
-
-    with heading:
-        title(shortened(setup.question.text, 300) if setup else "Choose a question", said)
-
-    attention_view(chosen.model, list(trials.values()))
+        layouts = {method.label: lay_out(graph, method, settings) for method in methods}
+        about = tag("div", "quiet text", f"{graph.name}: {headline(graph)}. {settings}.")
+        is_edited = case_details(
+            {label: Case(layout, setup.question) for label, layout in layouts.items()},
+            trials,
+            chosen,
+            recorded=recorded,
+            also_saved=lambda: [[network], [about]],
+            decided_by="methods",
+        )
+        warm_up(chosen.model, layouts.values(), setup.question.query)
+    heading.html(finding(setup, trials, is_edited=is_edited))

@@ -2,41 +2,35 @@
 
 import streamlit as st
 
-from graphinsight_core.analysis.errors import narrowed, outcomes
+from graphinsight_core.analysis.errors import narrowed
 from graphinsight_core.evaluation.decision import diagnoses_of
 from graphinsight_core.store.table import trial_table
-from graphinsight_core.ui.errors.case_list import Narrowing, bring_into_view, case_list
+from graphinsight_core.ui.errors.case_list import bring_into_view, case_list
 from graphinsight_core.ui.errors.case_view import case_view
+from graphinsight_core.ui.errors.filters import FilterBar
 from graphinsight_core.ui.errors.summaries import (
+    finding,
     origins_view,
     patterns_view,
     tally_view,
     verdict_key,
 )
 from graphinsight_core.ui.shared.address import one_of, open_tab
-from graphinsight_core.ui.shared.markup import title
 from graphinsight_core.ui.shared.model_panel import model_panel
 from graphinsight_core.ui.shared.progress import progress_view
-from graphinsight_core.ui.shared.runs import provenance, run_picker
+from graphinsight_core.ui.shared.runs import run_picker
 from graphinsight_core.ui.shared.why_wrong import inquiry_progress
 from graphinsight_core.ui.shared.workspace import open_frame
 
 LOOKS = ("Cases", "Patterns", "Verdicts")
 
 with open_frame("Errors"):
-    with st.sidebar:
-        st.caption("A case has its own graph and settings. The model is for “Why wrong?”.")
-        chosen = model_panel()
-    heading = st.container()
-    bar = st.container(horizontal=True, vertical_alignment="bottom")
-    with bar:
-        run = run_picker(width=250)
-    table, finding = trial_table(run), "Why was it wrong?"
-    if len(table):
-        ended = outcomes(table[~table.swept])
-        finding = f"{(ended == 'wrong').sum():,} of {len(ended):,} were wrong. Why?"
-    with heading:
-        title(finding, provenance(run))
+    controls, chosen = st.sidebar.container(), model_panel()
+    with controls:
+        run = run_picker()
+    table, diagnoses = trial_table(run), diagnoses_of(run)
+    with st.container():
+        st.html(finding(run, table, diagnoses))
         progress_view(run, chosen)
 
     if table.empty:
@@ -46,15 +40,15 @@ with open_frame("Errors"):
         )
         verdict_key()
     else:
-        narrowing, diagnoses = Narrowing(run, table), diagnoses_of(run)
+        filter_bar = FilterBar(run, table)
         if one_of("look", LOOKS).get() == "Cases":
-            table = bring_into_view(run, table, narrowing)
-        with bar, st.container(horizontal=True, vertical_alignment="bottom"):
-            narrowing.draw()
+            table = bring_into_view(run, table, filter_bar)
+        with controls:
+            filter_bar.draw()
         with st.container():
-            narrowing.say_what_is_hidden()
+            filter_bar.say_what_is_hidden()
             inquiry_progress(run)
-        selected = narrowed(table, narrowing.filters)
+        selected = narrowed(table, filter_bar.filters)
         look, tab = open_tab("look", LOOKS)
         with tab:
             if look == "Patterns":

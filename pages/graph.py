@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from graphinsight_core.graphs.summary import counted
+from graphinsight_core.encodings.lines import sentence
+from graphinsight_core.graphs.summary import counted, headline
 from graphinsight_core.ui.graph.choosing import (
     example_picker,
     generator_form,
@@ -19,48 +20,54 @@ from graphinsight_core.ui.shared.graph_size import (
     size_view,
     too_big_to_draw,
 )
-from graphinsight_core.ui.shared.markup import shortened, title
-from graphinsight_core.ui.shared.network import network_view
+from graphinsight_core.ui.shared.markup import finding_html, shortened
+from graphinsight_core.ui.shared.network import can_draw, subgraph_network
 from graphinsight_core.ui.shared.selection import current_selection
 from graphinsight_core.ui.shared.workspace import open_page
 
-HEIGHT = "max(260px, 100vh - 340px)"
-WAYS = ("Upload", "Paste", "Generate", "Samples")
+HEIGHT = "max(300px, 100vh - 390px)"
+WAYS = ("Upload", "Paste", "Generate", "Examples")
 
 with open_page("Graph") as workspace:
     source, graph, measure = workspace.source, workspace.graph, workspace.settings.measure
+    name, first = shortened(graph.name, 60), shortened(sentence(graph.edges[0]), 200)
+    st.html(
+        finding_html(
+            f"{name} becomes a text of {counted(len(graph.edges), 'sentence')}",
+            f"{headline(graph)}. The model gets a sentence an edge, such as “{first}”",
+            "A subgraph is one node with its edges. Sequence shows where the top ones land.",
+        )
+    )
     result, inputs = st.columns([3, 2], gap="medium")
 
     with inputs:
-        st.subheader("Choose a graph", anchor=False)
+        st.subheader("Try another graph", anchor=False)
         way = one_of("way", WAYS)
-        upload, paste, generate, samples = tabs("way", WAYS, way.get(), way.set).values()
+        upload, paste, generate, examples = tabs("way", WAYS, way.get(), way.set).values()
         with upload:
             uploader()
         with paste:
             paste_box()
         with generate:
             generator_form(source)
-        with samples:
+        with examples:
             example_picker(source)
         with st.container():
             reading_controls(source, result.container())
             notes_view(source)
 
     with result:
-        title(f"{shortened(graph.name, 60)} takes {counted(len(graph.edges), 'sentence')} to tell")
-        with st.container():
-            receipt_view(source)
         size = prompt_size(graph, workspace.chosen)
         size_view(size, workspace.chosen)
-        selection, on_click = current_selection(graph, measure)
-        lit, nodes = selection.edges, selection.nodes
-        if network_view(
-            graph, measure, HEIGHT, key="preview", lit=lit, chosen=nodes, on_click=on_click
-        ):
+        if can_draw(graph):
+            selection, on_click = current_selection(graph, measure)
+            network = subgraph_network(graph, measure, HEIGHT, selection.edges, selection.nodes)
+            network.mount("preview", on_click)
             with inputs.expander("Work on a part", expanded=overflows(size) or bool(source.part)):
                 part_picker(workspace)
             with inputs:
                 encoding_costs(graph, workspace.chosen)
         else:
             too_big_to_draw(workspace)
+        with st.container():
+            receipt_view(source)

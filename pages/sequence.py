@@ -9,27 +9,27 @@ from graphinsight_core.evaluation.curves import under_method
 from graphinsight_core.graphs.summary import headline
 from graphinsight_core.methods.layout import lay_out
 from graphinsight_core.methods.table import METHODS, crossed
-from graphinsight_core.ui.sequence.status_line import prediction_view, status_line
+from graphinsight_core.ui.sequence.status_line import finding, how_predicted, status_line
 from graphinsight_core.ui.shared.address import one_of
 from graphinsight_core.ui.shared.components import View, download_button
 from graphinsight_core.ui.shared.graph_size import too_big_to_draw
-from graphinsight_core.ui.shared.layout_views import (
-    encoded_html,
-    sentences_of,
-    strip_of,
-)
-from graphinsight_core.ui.shared.markup import tag, title
-from graphinsight_core.ui.shared.network import network_view
+from graphinsight_core.ui.shared.layout_views import encoded_html, sentences_of, subgraph_strip
+from graphinsight_core.ui.shared.markup import finding_html, quiet, tag
+from graphinsight_core.ui.shared.network import can_draw, subgraph_network
 from graphinsight_core.ui.shared.runs import chosen_curve
 from graphinsight_core.ui.shared.selection import current_selection
+from graphinsight_core.ui.shared.sliders import sliders
 from graphinsight_core.ui.shared.workspace import open_page
 
 # The network and the text take whatever height the strip leaves them.
-HEIGHT = "clamp(260px, 100vh - 480px, 115vw)"
+HEIGHT = "clamp(270px, 100vh - 450px, 115vw)"
 TEXT = f"calc({HEIGHT} - 3.1rem)"
 
-with open_page("Sequence", has_sliders=True) as workspace:
+with open_page("Sequence") as workspace:
     graph, settings = workspace.graph, workspace.settings
+    with workspace.controls:
+        workspace.name_the_graph()
+        sliders(graph)
     if picked := chosen_curve():
         probe, made = picked
         settings = replace(settings, curves=(made.curve,))
@@ -45,45 +45,34 @@ with open_page("Sequence", has_sliders=True) as workspace:
     selection, on_click = current_selection(graph, settings.measure)
     lit = selection.edges
 
-    heading = st.container(horizontal=True, vertical_alignment="center", wrap=False)
-    with heading:
-        title("Where each block lands")
-        predicted = prediction_view(raw, placed)
+    heading, prediction = finding(raw, placed)
+    st.html(finding_html(heading, prediction))
+    strip = subgraph_strip({"Raw order": raw, "New order": placed}, lit).mount("strip", on_click)
+    status_line(workspace, selection, lambda: on_click("nothing", 0), raw, placed)
 
     drawing, text = st.columns([3, 2])
+    network = None
     with drawing:
-        network = network_view(
-            graph,
-            settings.measure,
-            HEIGHT,
-            key="network",
-            lit=lit,
-            chosen=selection.nodes,
-            on_click=on_click,
-        )
-        if not network:
+        if can_draw(graph):
+            network = subgraph_network(graph, settings.measure, HEIGHT, lit, selection.nodes)
+            network.mount("network", on_click)
+        else:
             too_big_to_draw(workspace)
     with text:
         encoding.menu(
             "Encoding",
             "How the graph is written down. The Graph page gives each one's tokens.",
-            lambda key: f"Encoding: {ENCODINGS[key].label}",
+            lambda key: f"The new text, written as: {ENCODINGS[key].label}",
             label_visibility="collapsed",
         )
         sentences: View | str
         if encoding.get() == SENTENCES.key:
-            sentences = sentences_of(placed, lit, settings, TEXT).mount("sentences", on_click)
+            sentences = sentences_of(placed, lit, TEXT).mount("sentences", on_click)
         else:
             st.html(sentences := encoded_html(placed, lit, height=TEXT))
 
-    rows = {"Raw order": raw, "New order": placed}
-    strip = strip_of(rows, lit, "Selected", live=settings).mount("strip", on_click)
-    status_line(workspace, selection, lambda: on_click("nothing", 0), raw, placed)
-    st.html(tag("div", "quiet text", about_curve))
-
-    about = f"{headline(graph)}. {settings}. {predicted}."
-    with heading:
-        download_button(
-            f"Where each block lands: {graph.name}",
-            lambda: [[tag("div", "quiet", about)], [network, sentences], [strip]],
-        )
+    with st.container(horizontal=True, wrap=False):
+        with st.expander("How the prediction is made"):
+            quiet(f"{how_predicted(raw, placed)}\n\n{about_curve}")
+        about = tag("div", "text", f"{graph.name}: {headline(graph)}. {settings}. {prediction}")
+        download_button(heading, lambda: [[about], [strip], [network, sentences]])

@@ -12,6 +12,12 @@ from graphinsight_core.graphs.summary import counted
 from graphinsight_core.methods.table import LOOKUP
 
 VALUE_LABELS = {"score": "Paper's score", "exact": "Exact match"}
+_FINDERS = {"Reading": "the model", "Retrieval": "code", "Floor": "nothing"}
+_CONDITIONS = {
+    "Reading": "When the model has to find the facts itself",
+    "Retrieval": "When code looks the facts up for it",
+}
+_SUGGESTIVE = 0.1  # a p below this, though not significant, is not called "probably noise"
 _MARKS = {"better": "▲ ", "worse": "▼ "}
 
 
@@ -24,13 +30,18 @@ def p_value(p: float) -> str:
     return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
+def finder_of(key: str) -> str:
+    """What finds the facts that a question needs, under this method."""
+    return _FINDERS[league_of(key)]
+
+
 def named(keys: Sequence[str]) -> dict[str, list[str]]:
-    """The columns that name each row's method, with its league."""
-    return {"League": [*map(league_of, keys)], "Method": [*map(method_label, keys)]}
+    """The columns that name each row's method, and its kind."""
+    return {"Facts found by": [*map(finder_of, keys)], "Method": [*map(method_label, keys)]}
 
 
 def standings(report: Report, score: pd.DataFrame, exact: pd.DataFrame) -> pd.DataFrame:
-    """From `by_scope`: the widest scope, league by league, with each method's cost beside it."""
+    """From `by_scope`: the widest scope, with each method's cost beside it."""
     score, exact = (each[each["scope"] == report.scopes[0]] for each in (score, exact))
     costs = report.costs().set_index("method").reindex([*score["method"]], fill_value=0)
     uncached = ["not counted" if math.isnan(n) else f"{n:,.0f}" for n in costs["uncached"]]
@@ -53,7 +64,7 @@ def score_table(score: pd.DataFrame, exact: pd.DataFrame, **leading: Sequence[st
 
 def difference_table(found: pd.DataFrame, **leading: Sequence[str]) -> pd.DataFrame:
     rows = list(found.itertuples())
-    verdicts = (verdict(row.mean, row.p_holm, row.units) for row in rows)
+    verdicts = map(_verdict, rows)
     return pd.DataFrame(
         {
             **{name: list(column) for name, column in leading.items()},
@@ -68,47 +79,71 @@ def difference_table(found: pd.DataFrame, **leading: Sequence[str]) -> pd.DataFr
     )
 
 
-def headline(report: Report, value: str) -> str:
-    """Say which method clearly beats the baseline in each league; empty if it stands alone."""
-    baseline = default_baseline(report)
-    winners = []
-    for league, rows in _by_league(report.versus(baseline, "Overall", value)).items():
-        better = [row for row in rows if verdict(row.mean, row.p_holm, row.units) == "better"]
-        winner = method_label(better[0].method) if better else "no method"
-        winners.append(f"{league.lower()}, {winner}")
-    if not winners:
-        return ""
-    others = "".join(f"; in {winner} does" for winner in winners[1:])
-    return f"In {winners[0]} clearly beats {method_label(baseline)}{others}"
+def _leaders(report: Report, value: str) -> dict[str, Any]:
+    """By league, the comparison of its best method with the baseline; a clear win comes first.
 
-
-def _by_league(found: pd.DataFrame) -> dict[str, list[Any]]:
-    """The rows of each league that has any, with the largest difference first."""
-    rivals = found[found["method"] != LOOKUP].sort_values("mean", ascending=False, kind="stable")
-    return {
-        league: rows
-        for league in ("Reading", "Retrieval")
-        if (rows := [row for row in rivals.itertuples() if league_of(row.method) == league])
-    }
-
-
-def finding(report: Report, scores: pd.DataFrame, found: pd.DataFrame, baseline: str) -> str:
-    """The overall result, from `by_scope` and `versus` for one value: a line a league, then floors.
-
-    Each league has its own best method: the two are never ranked together.
+    The two leagues are never ranked together.
     """
+    found = report.versus(default_baseline(report), "Overall", value)
+    rivals = (row for row in found.itertuples() if row.method != LOOKUP)
+    ranked = sorted(rivals, key=lambda row: (_verdict(row) == "better", row.mean))
+    best = {league_of(row.method): row for row in ranked}
+    return {league: best[league] for league in _CONDITIONS if league in best}
+
+
+def _verdict(row: Any) -> str:
+    return verdict(row.mean, row.p_holm, row.units)
+
+
+def headline(report: Report, value: str) -> str:
+    """Say which method clearly beats the baseline; empty if the baseline has no rival."""
+    leaders, baseline = _leaders(report, value), method_label(default_baseline(report))
+    winners = {
+        k: method_label(row.method) for k, row in leaders.items() if _verdict(row) == "better"
+    }
+    how = ", by having code look the facts up" if "Retrieval" in winners else ""
+    if not winners:
+        return f"No method clearly beats {baseline}" if leaders else ""
+    first, *others = winners.values()
+    also = "".join(f", and so does {other}" for other in others)
+    return f"{first} clearly beats {baseline}{also}{how}"
+
+
+def finding(report: Report, value: str) -> list[str]:
+    """The overall result in plain sentences: each league's best method, and what needs no model."""
+    scores, baseline = report.by_scope(value), default_baseline(report)
     overall = scores[scores["scope"] == report.scopes[0]].set_index("method")["mean"]
     lines = [
-        f"{league}: {_against(rows[0], baseline, report.unit, len(found))}"
-        for league, rows in _by_league(found).items()
+        f"{_CONDITIONS[league]}, {method_label(row.method)} scores {row.after:.2f} against "
+        f"{row.before:.2f} for {method_label(baseline)}. {_noise_in_words(row, report.unit)}"
+        for league, row in _leaders(report, value).items()
     ]
     said = [] if lines else [f"{method_label(baseline)} scores {overall[baseline]:.2f}."]
     if LOOKUP in overall and not report.run.settings.source.has_solvers:
         said.append("Code cannot look up your own questions, so Lookup here is only a guess.")
     elif LOOKUP in overall and baseline != LOOKUP:
-        said.append(f"Looking the facts up by code, with no model, scores {overall[LOOKUP]:.2f}.")
+        said.append(f"Code alone, with no model, scores {overall[LOOKUP]:.2f}.")
     said.append(f"The best constant answers score {overall[CONSTANT]:.2f}.")
-    return "\n".join([*lines, " ".join([*said, *without_score(report), *how_graded(report.table)])])
+    return [*lines, " ".join([*said, *without_score(report), *how_graded(report.table)])]
+
+
+def _noise_in_words(row: Any, unit: str) -> str:
+    if _verdict(row) == "too few to tell":
+        return f"It takes {FEWEST_UNITS} {unit}s to tell that from noise, not {row.units}."
+    if _verdict(row) == "could be noise":
+        return "That is probably noise." if row.p > _SUGGESTIVE else "That could be noise."
+    return "That is more than noise."
+
+
+def tests_in_words(report: Report, value: str) -> list[str]:
+    """The counts and p-values behind `finding`."""
+    return [
+        f"{method_label(row.method)} fixes {counted(row.fixed, 'answer')} and breaks "
+        f"{row.broke:,}. Over {counted(row.units, report.unit)}, Wilcoxon's test gives p "
+        f"{'= ' if row.p_holm >= 0.001 else ''}{p_value(row.p_holm)}, corrected for the number of "
+        "methods."
+        for row in _leaders(report, value).values()
+    ]
 
 
 def how_graded(table: pd.DataFrame) -> list[str]:
@@ -124,21 +159,6 @@ def how_graded(table: pd.DataFrame) -> list[str]:
 def without_score(report: Report) -> list[str]:
     labels = map(method_label, report.unscored)
     return [f"{label} has no score: all its prompts were too long." for label in labels]
-
-
-def _against(row: Any, baseline: str, unit: str, comparisons: int) -> str:
-    outcome, units = verdict(row.mean, row.p_holm, row.units), counted(row.units, unit)
-    p = f"p {'= ' if row.p_holm >= 0.001 else ''}{p_value(row.p_holm)}"
-    p += f", corrected for {comparisons} comparisons" if comparisons > 1 else ""
-    judged = {
-        "too few to tell": f"It takes {FEWEST_UNITS} {unit}s to tell that from noise, "
-        f"and there {'is' if row.units == 1 else 'are'} {row.units}.",
-        "could be noise": f"Over {units}, that could be noise ({p}).",
-    }.get(outcome, f"Over {units}, that is more than noise ({p}).")
-    return (
-        f"{method_label(row.method)} scores {row.after:.2f} and {method_label(baseline)} "
-        f"{row.before:.2f}: {counted(row.fixed, 'answer')} fixed, {row.broke:,} broken. {judged}"
-    )
 
 
 def summary(report: Report) -> str:
@@ -160,7 +180,7 @@ def summary(report: Report) -> str:
     if len(found):
         table = difference_table(found, **named(found["method"]))
         parts.append(f"Score against {method_label(baseline)}:\n{table.to_string(index=False)}")
-    return "\n\n".join([*parts, finding(report, score, found, baseline)])
+    return "\n\n".join([*parts, "\n".join(finding(report, "score"))])
 
 
 def default_baseline(report: Report) -> str:

@@ -1,20 +1,13 @@
-"""What a run shows: its report and floor, its wrong answers' origins, and its sweeps."""
+"""What a run shows: its report, what code alone scores, and its wrong answers' origins."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
 from graphinsight_core.analysis.origins import Origin, origin_of
 from graphinsight_core.evaluation.trials import lookup_trial
-from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import LOOKUP, retrieving
-from graphinsight_core.models.protocol import short_name
-from graphinsight_core.run_settings import SWEEPS
-from graphinsight_core.store.database import Store
 from graphinsight_core.store.misreadings import misreading
-from graphinsight_core.store.recordings import SWEEPS_RUN, digests
-from graphinsight_core.store.runs import Run, cached_by_run, list_runs
+from graphinsight_core.store.runs import Run, cached_by_run
 from graphinsight_core.store.table import trial_table
 from graphinsight_core.store.trials import (
     entries,
@@ -71,42 +64,3 @@ def origins_of(run: Run) -> dict[int, Origin]:
             asked = sample.question.query.nodes, sample.question.evidence
             found[entry.trial.id] = origin_of(sample.graph, entry.order, *asked, *misread)
     return found
-
-
-@dataclass(frozen=True)
-class SweepResults:
-    run: str
-    model: str
-    questions: int
-    exact: Mapping[str, Sequence[Sequence[float]]]  # by sweep, each value with its share right
-
-
-@cached_by_run(4)
-def sweep_results(run: Run) -> SweepResults | None:
-    """Exact match at each point of a run's sweeps, on the questions that all have scored."""
-    table = trial_table(run)
-    scored = table[~table["question"].isin(table.loc[table["exact"].isna(), "question"])]
-    if not (exact := scored.groupby("variant")["exact"].mean().to_dict()):
-        return None
-    points = {key: run.settings.sweep_points(key, run.variants) for key in run.settings.sweeps}
-    shares = {key: [[at, exact[n]] for n, at in each.items()] for key, each in points.items()}
-    return SweepResults(
-        run.name, short_name(run.model.name), run.total // len(run.variants), shares
-    )
-
-
-def measured_near(store: Store, settings: MethodSettings) -> str:
-    """What GraphInsight got at the swept values nearest to these; empty if none is stored."""
-    own = (run for run in list_runs(store, curves=False) if run.finished and run.settings.sweeps)
-    run, recorded = next(own, None), digests().get(SWEEPS_RUN)
-    if not (found := sweep_results(run) if run else recorded and SweepResults(**recorded)):
-        return ""
-    said = []
-    for key, shares in found.exact.items():
-        _, point, exact = min((abs(at - SWEEPS[key].read(settings)), at, n) for at, n in shares)
-        value = f"{point:g}:{100 - point:g}" if key == "ratio" else f"{point:g}%"
-        said.append(f"{exact:.0%} at {SWEEPS[key].label} {value}")
-    return (
-        f"Measured on {found.model}, with one setting varied at a time: {'; '.join(said)}. "
-        f"Right answers to {found.questions:,} questions of “{found.run}”."
-    )

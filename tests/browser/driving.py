@@ -1,6 +1,7 @@
 """Serving the app, and working its pages as a person would."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -141,36 +142,44 @@ def click_node(page, name):
 
 
 def strip(page):
-    """What the strip draws: each row's edges, the regions' sizes, the base's lines, the marks."""
-    page.locator(".gi-strip .shapelayer path").first.wait_for(state="attached")
-    return page.locator(".gi-strip").first.evaluate(
-        """({rows, data, layout: {shapes}}) => ({
-            rows: rows.map(row => row.edges),
-            regions: shapes.filter(shape => shape.type == "rect").map(({x0, x1}) => x1 - x0),
-            base: shapes.filter(shape => shape.name == "base").map(shape => shape.path),
-            bars: shapes.filter(shape => shape.fillcolor).map(shape => shape.path ?? ""),
-            marks: data.filter(trace => trace.marker).map(({x}) => x.toSorted((a, b) => a - b)),
+    """What the strip draws: each row's edges, the regions' sizes, its paths, each row's marks."""
+    page.locator(".gi-strip path").first.wait_for(state="attached")
+    return page.locator(".gi-strip:visible").first.evaluate(
+        """strip => ({
+            rows: strip.rows.map(row => row.edges),
+            regions: strip.sizes,
+            paths: [...strip.querySelectorAll("path")].map(path => path.outerHTML),
+            marks: [...strip.querySelectorAll("svg")].slice(1).map(row =>
+                row.querySelector(".gi-marks")?.getAttribute("d").split("M").slice(1) ?? []),
         })"""
     )
 
 
 def point_at_bar(page, row, position):
     """Move the mouse onto a sentence's bar. Rows and positions count from 1."""
-    strip(page)
-    plot = page.locator(".gi-strip").first
-    spot = plot.evaluate(
-        """({_fullLayout: {xaxis: x, yaxis: y}}, [row, position]) => (
-            {x: x._offset + x.l2p(position), y: y._offset + y.l2p(0.2 - row)})""",
-        [row, position],
-    )
-    plot.hover(position=spot)
-    return spot
+    total, bars = sum(strip(page)["regions"]), page.locator(".gi-strip svg").nth(row)
+    box = bars.bounding_box()
+    bars.hover(position={"x": box["width"] * (position - 0.5) / total, "y": box["height"] / 2})
+
+
+def click_bar(page, row, position):
+    point_at_bar(page, row, position)
+    page.mouse.down()
+    page.mouse.up()
+
+
+def unfold(page, label):
+    """Opens what is folded away under this label, if it is not open yet."""
+    heading = page.locator("summary", has_text=label).first
+    if not heading.evaluate("summary => summary.parentNode.open"):
+        heading.click()
+        settle(page)
 
 
 def ask(page, answers=2):
     page.locator(".st-key-ask button").filter(visible=True).click()
     page.wait_for_timeout(500)
-    done = page.locator(".gi-facts dt", has_text="Model")
+    done = page.locator(".gi-source")
     expect(page.get_by_text("Not asked yet")).to_have_count(0)
     expect(done).to_have_count(answers, timeout=MODEL_PATIENCE)
     expect(page.locator(".st-key-ask").first).to_be_visible(timeout=MODEL_PATIENCE)
@@ -186,7 +195,8 @@ def cards(page):
                 name => [name.textContent, name.nextSibling.textContent]);
             const [method, verdict] = [...heading.children].map(part => part.textContent);
             const reply = card.querySelector(".gi-quote")?.textContent;
-            return {method, verdict, reply, ...Object.fromEntries(facts)};
+            const source = card.querySelector(".gi-source")?.textContent;
+            return {method, verdict, reply, source, ...Object.fromEntries(facts)};
         })"""
     )
 
@@ -201,10 +211,11 @@ def start_run(page, fill_in):
     settle(page)
     button(form, "Start").click()
     expect(form).to_have_count(0)
-    # The recording that the page opened on has the same tabs, and stays until it is redrawn.
-    expect(page.get_by_text("Recorded answers of")).to_have_count(0, timeout=MODEL_PATIENCE)
+    # The recording that the page opened on stays until the page is redrawn.
+    picker = page.get_by_role("combobox", name="Run")
+    expect(picker).not_to_have_value(re.compile("^recorded-"), timeout=MODEL_PATIENCE)
     settle(page)
-    page.get_by_role("tab", name="Which is better?").wait_for(timeout=MODEL_PATIENCE)
+    page.get_by_role("combobox", name="Show").wait_for(timeout=MODEL_PATIENCE)
     expect(page.get_by_role("progressbar")).to_have_count(0, timeout=MODEL_PATIENCE)
     settle(page)
 
@@ -215,3 +226,18 @@ def why_wrong(page):
     page.locator(".gi-diagnosis").wait_for(timeout=MODEL_PATIENCE)
     settle(page)
     return page.locator(".gi-diagnosis").text_content()
+
+
+# Whatever can be pressed or typed in, help icons and a menu's own arrow included.
+CONTROLS = """button, input, select, textarea, summary, a[href], [role=tab], [role=slider]"""
+IN_SIGHT = """controls => controls.filter(control => {
+    const {top, bottom, width} = control.getBoundingClientRect();
+    const isInMenu = control.closest("header, [data-testid=stSidebarHeader]");
+    const isShown = control.checkVisibility({visibilityProperty: true, opacityProperty: true});
+    return isShown && !isInMenu && width > 0 && top < innerHeight && bottom > 0;
+}).map(control => control.ariaLabel || control.innerText || control.type)"""
+
+
+def controls_in_sight(page):
+    """The names of the controls on the first screen, but for the menu."""
+    return page.locator(CONTROLS).evaluate_all(IN_SIGHT)

@@ -17,6 +17,7 @@ from graphinsight_core.ui.shared.navigation import PAGES
 from tests.browser.driving import (
     button,
     choose,
+    click_bar,
     click_node,
     go,
     load,
@@ -34,8 +35,7 @@ pytestmark = pytest.mark.browser
 # Each action costs a page load, so unless seeds are given the walk is a short one.
 SEEDS = os.environ.get("GRAPHINSIGHT_TEST_SEEDS", "").split()
 PAGES_WALKED, ACTIONS_A_PAGE = (len(PAGES), 4) if SEEDS else (3, 1)
-DRAWINGS = """() => [...document.querySelectorAll(".gi-strip")].map(({rows, data}) =>
-    [rows?.map(row => row.edges), data?.filter(trace => trace.marker).map(({x}) => x)])"""
+DRAWINGS = """() => [...document.querySelectorAll(".gi-strip")].map(strip => strip.innerHTML)"""
 
 
 @pytest.fixture(scope="module")
@@ -83,15 +83,15 @@ def choose_any(page, rng):
 
 def press_any(page, rng):
     named = re.compile(
-        "^(Next|Previous|Back|Clear|Ask about it|Ask mock-model)$|Random|Reset|Use α"
+        "^(Next|Previous|Back|Clear|Ask about it|Ask mock-model)$|Random|Reset|these ends"
     )
     buttons = page.get_by_role("button", name=named, disabled=False).filter(visible=True).all()
-    buttons += page.locator("[class*=st-key-sample_] button").filter(visible=True).all()
+    buttons += page.locator("[class*=st-key-example_] button").filter(visible=True).all()
     return bool(buttons) and not rng.choice(buttons).click()
 
 
 def move_slider(page, rng):
-    if has_sliders := page.locator("[class*=st-key-alpha] [data-testid=stSlider]").count():
+    if has_sliders := page.locator("[class*=st-key-alpha] [data-testid=stSlider]:visible").count():
         slide(page, rng.choice(["alpha", "beta", "gamma"]), rng.random())
     return has_sliders
 
@@ -207,6 +207,7 @@ def test_back_undoes_one_action_at_a_time_and_then_leaves(visit, app):
 
 def test_another_measure_leaves_no_stale_sentence(visit, app):
     page = visit(f"{app}/sequence")
+    button(page, "More settings").click()
     choose(page, "Importance", "Degree")
     written = describe(example_graph("roads"), measure="degree").text.splitlines()[1:]
     expect(page.locator(".sentence")).to_have_text(written)
@@ -228,7 +229,7 @@ def downloaded(page, file):
         button(page, "HTML").click()
     download.value.save_as(file)
     page.goto(file.as_uri())
-    page.locator(".gi-strip .shapelayer path").first.wait_for(state="attached")
+    page.locator(".gi-strip path").first.wait_for(state="attached")
 
 
 def test_clicks_work_in_a_download(visit, app, tmp_path):
@@ -248,7 +249,7 @@ def test_clicks_work_in_a_download(visit, app, tmp_path):
     page.locator(".canvas").click(position=spot)
     lit(10)
     for count in (1, 0):
-        page.locator(".gi-strip").click(position=point_at_bar(page, 1, 40))
+        click_bar(page, 1, 40)
         lit(count)
 
 

@@ -45,7 +45,7 @@ def test_the_installed_command_serves_every_page_with_its_theme(source, tmp_path
         expect(page.get_by_test_id("stSidebar")).to_have_css(
             "background-color", "rgb(241, 244, 248)"
         )
-        expect(page.locator(".gi-title")).to_have_css("display", "flex")
+        expect(page.locator(".gi-title")).to_have_css("display", "grid")
         for name in PAGES if source is wheel else PAGES[:1]:  # pip builds the same wheel from git
             go(page, name)
             expect(page).to_have_title(f"{name} · GraphInsight")

@@ -1,7 +1,6 @@
 """From a user's file to a real model's answers."""
 
 import os
-import re
 
 import pytest
 from playwright.sync_api import expect
@@ -21,6 +20,7 @@ from tests.browser.driving import (
     slide,
     start_run,
     strip,
+    unfold,
     upload,
     why_wrong,
 )
@@ -60,7 +60,7 @@ def real_app(engine):
 @pytest.mark.parametrize("engine", [EMBEDDED, pytest.param("vLLM", marks=pytest.mark.vllm)])
 def test_from_a_file_to_both_answers_beside_the_truth(visit, real_app, engine):
     page = visit(f"{real_app}/sequence")
-    assert len(network(page, "network => network.getPositions()")) == 54  # it opens on a sample
+    assert len(network(page, "network => network.getPositions()")) == 54  # it opens on an example
     upload(page, "town.csv", TOWN)
     go(page, "Sequence")
     places = network(page, "network => network.getPositions()")
@@ -81,17 +81,17 @@ def test_from_a_file_to_both_answers_beside_the_truth(visit, real_app, engine):
     settle(page)
     answered = []
     for task, truth in (
-        ("Degree (micro)", "4"),
-        ("Neighbours (micro)", "[bakery, barn, cafe, well]"),
+        ("Degree (one step)", "4"),
+        ("Neighbours (one step)", "[bakery, barn, cafe, well]"),
     ):
-        choose(page, "Task", task)
+        choose(page, "Ask another question", task)
         ask(page)
         both = cards(page)
         assert [card["method"] for card in both] == ["Raw order", "GraphInsight"]
         for card in both:
             assert card["Truth"] == truth
             assert "of node mill" in card["reply"]
-            assert f"SmolLM2-360M-Instruct ({engine}" in card["Model"]
+            assert f"SmolLM2-360M-Instruct ({engine}" in card["source"]
         answered.append(both)
     assert all(float(card["Answer"]) >= 0 for card in answered[0])
 
@@ -134,6 +134,7 @@ def test_from_a_run_to_a_diagnosis_that_someone_else_can_import(visit, real_app,
     start_run(page, two_tiny_graphs_and_two_tasks)
     expect(page.get_by_text(f"SmolLM2-360M-Instruct ({engine}")).to_be_visible()
     go(page, "Errors")
+    unfold(page, "Filters")
     choose(page, "Task", "Degree")
     page.keyboard.press("Escape")
     diagnosis = why_wrong(page)
@@ -145,13 +146,13 @@ def test_from_a_run_to_a_diagnosis_that_someone_else_can_import(visit, real_app,
     case, link = cards(page), page.url.removeprefix(real_app)
 
     go(page, "Benchmark")
-    button(page, "Export").click()
+    button(page, "Details, export").click()
     with page.expect_download() as download:
         button(page, "JSON Lines").click()
 
     with serving(server=closed_url()) as elsewhere:  # a clean store, and no model
         page = visit(f"{elsewhere}/benchmark")
-        button(page, re.compile("^Import$")).click()
+        button(page, "export and import").click()
         page.locator("input[type=file]").set_input_files(download.value.path())
         expect(page.get_by_text("imported from a file")).to_be_visible()
         page.close()  # each before the server ends, or a script still loading would fail

@@ -41,13 +41,13 @@ def test_triples_ten_questions_two_encodings_and_a_wrong_answers_facts(visit, ap
     upload(page, "river.csv", (LABELLED / "head_tail.csv").read_text())
     expect(page.get_by_text("eats, lives_in, nests_in, shades")).to_be_visible()
     start_run(page, my_questions_in_two_encodings)
-    page.get_by_role("tab", name="Which is better?").click()
+    choose(page, "Show", "Which method is better?")
     expect(page.get_by_text("for each order in each encoding")).to_be_visible()
     go(page, "Errors")
     (card,) = cards(page)
     assert (card["verdict"], card["Truth"]) == ("✗ Wrong", "perch")
     assert "only suggested" in card["Evidence"]
-    lit = "n => n.body.data.edges.get().filter(e => e.width == 3 && !e.dashes).map(e => e.title)"
+    lit = "n => n.body.data.edges.get().filter(e => e.width == 4).map(e => e.title)"
     expect(page.locator(".frame[data-lit]")).to_have_attribute("data-lit", "1")
     assert network(page, lit) == ["From node otter to node perch with relation eats;"]
     expect(page.locator(".gi-lit")).to_contain_text("(otter, eats, perch)")

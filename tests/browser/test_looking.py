@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from graphinsight_core.store.remarks import Remark, remarks
-from tests.browser.driving import button, settle, start_batch, write
+from tests.browser.driving import button, settle, start_batch, unfold, write
 
 pytestmark = pytest.mark.browser
 
@@ -43,30 +43,32 @@ def test_a_note_survives_a_cold_link_during_a_batch(visit, busy_app):
 @pytest.mark.parametrize("undo", ["Clear filters", "Back"])
 def test_a_filter_that_was_undone_out_of_sight_does_not_come_back(visit, busy_app, undo):
     page = visit(f"{busy_app.url}/errors?run=older")
-    button(page, "More").click()
+    filters = page.locator("summary", has_text="Filters")
+    filters.click()
     page.get_by_text("Methods disagree").click()
-    page.keyboard.press("Escape")
+    filters.click()
     page.wait_for_url("**disagree=1**")
     settle(page)
     page.go_back() if undo == "Back" else button(page, undo).click()
     settle(page)
     button(page, "Next").click()  # any act or refresh sends every control's value
-    expect(page.get_by_text("Case 2 of")).to_be_visible()
+    expect(page.get_by_text("case 2 of")).to_be_visible()
     assert "disagree" not in page.url
-    button(page, "More").click()
+    filters.click()
     expect(page.get_by_role("switch", name="Methods disagree")).not_to_be_checked()
 
 
 def test_the_list_of_cases_and_the_tabs_follow_clicks_and_keys(visit, busy_app):
     page = visit(f"{busy_app.url}/errors?run=older")
+    unfold(page, "List all the cases")
     table = page.get_by_test_id("stDataFrame")
     table.click(position={"x": 200, "y": 105})
-    expect(page.get_by_text("Case 3 of")).to_be_visible()
+    expect(page.get_by_text("case 3 of")).to_be_visible()
     settle(page)
     button(page, "Previous").click()
     settle(page)
     button(page, "Previous").click()
-    expect(page.get_by_text("Case 1 of")).to_be_visible()
+    expect(page.get_by_text("case 1 of")).to_be_visible()
     page.get_by_role("tab", name="Cases").click()
     for look in ("Patterns", "Verdicts"):
         page.keyboard.press("ArrowRight")

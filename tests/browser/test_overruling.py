@@ -29,7 +29,7 @@ def test_an_overruled_grade_outlasts_a_restart_in_the_score_and_the_export(visit
         page = visit(f"{url}/benchmark?run=mine&value=exact")
         expect(page.get_by_text(f"scores {1 / run.total:.2f}.")).to_be_visible()
         expect(page.get_by_text("A person overruled 1 grade.")).to_be_visible()
-        button(page, "Export").click()
+        button(page, "Details, export").click()
         with page.expect_download() as download:
             button(page, "JSON Lines").click()
         first = json.loads(download.value.path().read_text().splitlines()[1])

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from graphinsight_core.locations import EXAMPLE_LOG
-from tests.browser.driving import MODEL_PATIENCE, button, go, serving, settle, write
+from tests.browser.driving import MODEL_PATIENCE, button, choose, go, serving, settle, write
 
 pytestmark = [pytest.mark.browser, pytest.mark.model]
 
@@ -48,7 +48,6 @@ def test_from_the_example_log_to_a_verdict_and_a_comparison(visit):
         upload_samples(page, "mended", "\n".join(map(json.dumps, mended)))
         button(page, "Start").click()
         expect(page.locator(".gi-title")).to_contain_text("0 of 48 answers were wrong")
-        page.get_by_role("tab", name="And other models?").click()
-        page.get_by_role("radio", name="Another run").click()
+        choose(page, "Show", "How does another run differ?")
         expect(page.get_by_text("On 48 shared questions")).to_contain_text("is exact on 1.00")
         expect(page.get_by_text("that only one run got right")).to_be_visible()

@@ -12,6 +12,7 @@ from tests.browser.driving import (
     button,
     cards,
     choose,
+    click_bar,
     click_node,
     drag,
     go,
@@ -22,6 +23,7 @@ from tests.browser.driving import (
     slide,
     start_run,
     strip,
+    unfold,
     upload,
     why_wrong,
 )
@@ -40,7 +42,7 @@ MARKUP = [
 
 def lit_everywhere(page):
     edges = network(page, DRAWN)[1]
-    in_network = sum(edge["width"] == 3 for edge in edges)
+    in_network = sum(edge["width"] == 4 for edge in edges)
     return in_network, len(strip(page)["marks"][1]), page.locator(".sentence.lit").count()
 
 
@@ -54,9 +56,7 @@ def test_a_selection_in_one_view_lights_the_others(visit, app):
     page.locator(".sentence", has_text="From node 33 to node 9 ").click()
     settle(page)
     assert lit_everywhere(page) == (1, 1, 1)
-    point_at_bar(page, row=1, position=1)
-    page.mouse.down()
-    page.mouse.up()
+    click_bar(page, row=1, position=1)
     expect(page.locator(".sentence.lit")).to_have_text("From node 0 to node 1 with weight 4;")
     button(page, "Clear").click()
     settle(page)
@@ -111,7 +111,7 @@ def test_a_link_to_a_page_can_be_a_new_servers_first_request(visit, mock):
 def test_missed_and_invented_nodes_are_drawn(visit, app, mock):
     mock.reply = lambda messages: "5, 20, 99]"
     page = visit(f"{app}/ask?graph=karate")
-    choose(page, "Task", "Neighbours (micro)")
+    choose(page, "Ask another question", "Neighbours (one step)")
     click_node(page, "16")
     ask(page)
     assert [(card["Missed"], card["Invented"]) for card in cards(page)] == [("[6]", "[20, 99]")] * 2
@@ -176,9 +176,9 @@ def test_names_and_replies_made_of_markup_stay_text_on_every_page(visit, app, mo
     button(page, "Ask about it").click()
     page.wait_for_url("**/ask*")
     settle(page)
-    choose(page, "Task", "Neighbours (micro)")
+    choose(page, "Ask another question", "Neighbours (one step)")
     ask(page)
-    page.get_by_text("The exact prompt").first.click()
+    page.get_by_text("the exact prompt").first.click()
     settle(page)
     assert_plain(page, *MARKUP)
     assert cards(page)[0]["Invented"] == f"[{hub}]"
@@ -196,6 +196,7 @@ def test_names_and_replies_made_of_markup_stay_text_on_every_page(visit, app, mo
     assert_plain(page, "Own graphs")
     page.keyboard.press("Escape")
     go(page, "Errors")
+    unfold(page, "Filters")
     choose(page, "Task", "Neighbours")
     page.keyboard.press("Escape")
     assert hub in why_wrong(page)

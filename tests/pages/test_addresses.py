@@ -101,7 +101,7 @@ def test_a_link_holds_neither_a_files_names_nor_the_answers_about_it(open_app):
     app.toggle(key="typing").set_value(True).run()
     app.text_input(key="typed").set_value("Is secret a leaf?").run()
     assert set(app.query_params) == {"graph", "upload", "typing"}
-    app.switch_page("pages/graph.py").run().button(key="sample_paper").click().run()
+    app.switch_page("pages/graph.py").run().button(key="example_paper").click().run()
     assert "secret" not in words(app.switch_page("pages/ask.py").run())
 
 
@@ -111,10 +111,10 @@ def test_nothing_about_one_graph_is_left_on_the_next(open_app):
     paste(app.switch_page("pages/graph.py").run(), "source,target\na,b\nb,\n")
     labelled(app.selectbox, "Part").set_value("core").run()
     assert app.error
-    app.button(key="sample_paper").click().run()
+    app.button(key="example_paper").click().run()
     assert not app.error
     assert labelled(app.selectbox, "Part").value == "connected"
-    app.button(key="sample_karate").click().run()
+    app.button(key="example_karate").click().run()
     assert app.query_params == {"graph": "karate"}
     assert not app.switch_page("pages/ask.py").run().toggle(key="typing").value
 
@@ -131,15 +131,15 @@ def test_notes_can_be_searched(open_app, run):
         app.text_input(key="noted").set_value("wrong READS").run()
     )
     app.query_params = {"run": "small", "outcome": outcomes(trial_table(run)).loc[1]}
-    assert "Case 1 of 1" in words(app.run())
+    assert "case 1 of 1" in words(app.run())
 
 
 def test_a_filter_that_is_out_of_sight_is_named_and_stays_with_its_run(open_app, run):
     finished_run(open_store(), "other", example_graph("paper"))
     set_remark(run, 0, tag="odd")
     app = open_app("errors", run="small", tag="odd", disagree="1")
-    assert "under More: methods disagree; tagged odd." in words(app)
-    assert "under More" not in words(app.selectbox(key="run_picker").set_value("other").run())
+    assert "Filtered below: methods disagree; tagged odd." in words(app)
+    assert "Filtered" not in words(app.selectbox(key="run_picker").set_value("other").run())
 
 
 @pytest.mark.parametrize("page", ["benchmark", "errors"])
@@ -194,7 +194,7 @@ def test_after_any_change_the_address_gives_the_same_view(open_app, run, monkeyp
         app.query_params = {}  # as the menu leaves it
         app.switch_page(f"pages/{page}.py").run()
         if page == "graph":
-            app.button(key="sample_paper").click().run()
+            app.button(key="example_paper").click().run()
         for _ in range(5 if controls(app) else 0):
             change(app, rng.choice(controls(app)), rng)
             fresh = open_app(page, **app.run().query_params)

@@ -8,8 +8,8 @@ from tests.pages.reading import ask, labelled, words
 
 def test_both_answers_stand_beside_the_truth_and_the_best_constant(open_app):
     text = ask(open_app("ask", graph="karate"))
-    assert text.count("Answer 4 Truth 4 Score 1.00; an exact match") == 2
-    assert "always answering 3 scores" in text
+    assert text.count("Answer 4 Truth 4") == text.count("Score 1.00; an exact match") == 2
+    assert "always answering 3 is right on" in text
     assert "which state the answer" in text
     assert "mock-model (vLLM), live" in text
 
@@ -170,4 +170,4 @@ def test_a_restart_remembers_the_server_and_the_model_and_no_secret(
     stored = b"".join(file.read_bytes() for file in tmp_path.iterdir() if file.is_file())
     assert b"sk-very" not in stored and b"pa55word" not in stored
     monkeypatch.setenv("GRAPHINSIGHT_MODEL", "some/model")
-    assert "model, embedded" in words(open_app("sequence"))
+    assert "model, on this computer" in words(open_app("sequence"))

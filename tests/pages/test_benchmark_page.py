@@ -60,12 +60,12 @@ def wait_for_runs(app, store):
 @pytest.mark.recordings
 def test_it_opens_on_a_recording_and_two_clicks_give_ones_own_results(store):
     app = visit()
-    assert "Recorded answers of HuggingFaceTB/SmolLM2-360M" in text(app)
-    click(app, "New run")
+    assert "recorded answers of HuggingFaceTB/SmolLM2-360M" in text(app)
+    click(app, "New run, or your own log")
     assert "40 questions, 80 trials, roughly" in text(app)
     click(app, "Start")
     wait_for_runs(app, store)
-    assert "Recorded answers of mock-model" in text(app)
+    assert "recorded answers of mock-model" in text(app)
     assert "GraphInsight scores" in text(app)
     assert app.query_params["run"] in ("taste", ["taste"])
 
@@ -135,7 +135,7 @@ def test_a_failed_run_says_why_and_resumes(store, server):
 def test_the_form_refuses_a_name_that_has_other_settings(store):
     finished_run(store)
     app = visit()
-    click(app, "New run")
+    click(app, "New run, or your own log")
     labelled(app.text_input, "Name").set_value("small")
     click(app, "Start")
     assert "other settings" in app.error[0].value
@@ -146,8 +146,8 @@ def test_in_a_classroom_a_run_on_ones_own_graph_is_not_shown_to_others(store, mo
     finished_run(store, "lecture")
     app = visit()
     assert not app.checkbox  # the class's run cannot be deleted
-    click(app, "New run")
-    app.session_state["run_source"] = "My current graph"
+    click(app, "New run, or your own log")
+    labelled(app.get("button_group"), "Ask about").set_value("graph")
     labelled(app.run().number_input, "Micro questions a graph").set_value(2)
     click(app, "Start")
     wait_for_runs(app, open_store(visitor=app.session_state["visitor"]))

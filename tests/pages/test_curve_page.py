@@ -39,14 +39,14 @@ def test_from_measuring_to_the_sliders_and_the_calibrated_method(open_app, mock)
     app = measured(open_app, mock, "u")
     assert "strongest in the first 10% and the last 20%" in words(app)
     assert series(app)[0].startswith("Accuracy, ")
-    assert series(app)[-2:] == ["The paper's U (assumed)", "Chance (0.20)"]
-    labelled(app.button, "Use α").click().run()
+    assert series(app)[-2:] == ["The paper's U (assumed)", "Chance (20%)"]
+    labelled(app.button, "Use these ends").click().run()
     assert not app.slider
     app.switch_page("pages/sequence.py").run()
     assert (app.slider(key="alpha").value, app.slider(key="beta").value) == (10, 20)
     assert "mock-model, 100 edges, weights" in series(open_app("curve", plot="Models"))
     assert "Measure other lengths" in words(open_app("curve", plot="By length"))
-    assert "measured curve" in open_app("sequence").markdown[0].help
+    assert "measured curve" in words(open_app("sequence"))
     assert labelled(open_app("benchmark").selectbox, "Run").options == recording_names(curves=False)
     mock.reply = lambda messages: "4"
     app = open_app("ask")
@@ -58,7 +58,7 @@ def test_from_measuring_to_the_sliders_and_the_calibrated_method(open_app, mock)
 def test_a_flat_curve_suggests_nothing(open_app, mock):
     app = measured(open_app, mock, "flat")
     assert "No position effect found" in words(app)
-    assert not [button for button in app.button if "Use α" in button.label]
+    assert not [button for button in app.button if "Use these ends" in button.label]
 
 
 @pytest.mark.recordings

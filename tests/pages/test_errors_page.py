@@ -54,7 +54,7 @@ def test_the_patterns_show_the_planted_blindness(run):
 def test_a_case_is_opened_stepped_through_tagged_and_diagnosed(run, open_app):
     app = open_app("errors")
     assert "recorded on" in words(app)
-    assert "Case 2 of" in words(labelled(app.button, "Next").click().run())
+    assert "case 2 of" in words(labelled(app.button, "Next").click().run())
     labelled(app.text_input, "Tag").set_value("odd").run()
     labelled(app.text_input, "Note").set_value("look again").run()
     ((case, remark),) = remarks(run).items()
@@ -62,7 +62,7 @@ def test_a_case_is_opened_stepped_through_tagged_and_diagnosed(run, open_app):
     app.button(key="why_case").click().run()
     assert "Lost to position" in after_jobs(app)
     assert "Lost to position" in words(open_app("errors", run="planted", case=str(case)))
-    assert "Case 1 of 1 " in words(labelled(app.multiselect, "Tag").select("odd").run())
+    assert "case 1 of 1 " in words(labelled(app.multiselect, "Tag").select("odd").run())
 
 
 def test_a_selection_gets_a_tally_with_right_answers_as_a_control(run, open_app):
@@ -96,3 +96,10 @@ def test_the_same_button_is_on_ask(open_app, mock):
     assert [button.key for button in app.button if button.label == "Why wrong?"] == ["why_raw"]
     app.button(key="why_raw").click().run()
     assert "Lost to position" in after_jobs(app)
+
+
+@pytest.mark.recordings
+def test_it_opens_on_an_easy_case_with_the_commonest_verdict_of_those(open_app):
+    text = words(open_app("errors"))
+    assert "What is the weight of the edge between node 2 and node 4?" in text
+    assert "Lost to position Moving the evidence" in text

@@ -1,12 +1,15 @@
 """What holds on every page, as it opens on the recordings."""
 
 import json
+import re
 
 import pytest
 from streamlit.testing.v1.element_tree import Widget
 
 from graphinsight_core.ui.benchmark.views import VIEWS
 from graphinsight_core.ui.lesson.steps import STEPS
+from graphinsight_core.ui.shared.sliders import SLIDERS
+from tests.pages.reading import words
 
 LINKS = [
     *(("lesson", {"step": key}) for key in STEPS),
@@ -15,6 +18,8 @@ LINKS = [
     *(("benchmark", {"view": view}) for view in VIEWS),
     *(("errors", {"look": look}) for look in ("Cases", "Patterns", "Verdicts")),
 ]
+# These say what they do in their own captions or choices.
+PLAIN = {"Run", "Curve", "Show", *(label for label, *_ in SLIDERS.values())}
 
 
 @pytest.mark.recordings
@@ -23,10 +28,17 @@ def test_every_control_has_help_and_every_figure_its_titles_and_legend(open_app)
         app = open_app(page, **link)
         controls = [each for each in (*app.main, *app.sidebar) if isinstance(each, Widget)]
         assert controls
-        assert [each.label for each in controls if not each.proto.help] == [], (page, link)
+        assert {each.label for each in controls if not each.proto.help} <= PLAIN, (page, link)
         for chart in app.get("plotly_chart"):
             figure = json.loads(chart.proto.spec)
             layout, traces = figure["layout"], figure["data"]
             axes = [axis for key, axis in layout.items() if key[1:].startswith("axis")]
             assert len(axes) >= 2 and all(axis["title"]["text"] for axis in axes), (page, link)
-            assert len(traces) == 1 or layout["showlegend"], (page, link)
+            assert len({trace.get("name") for trace in traces}) == 1 or layout["showlegend"], (
+                page,
+                link,
+            )
+        assert not re.search(r"\b(blocks?|leagues?|stems?|ladders?)\b", words(app), re.I), (
+            page,
+            link,
+        )

@@ -11,10 +11,10 @@ def counts(app):
     return [metric.value for metric in app.metric[:2]]
 
 
-def test_it_opens_on_a_sample_with_its_size_against_the_context(open_app):
+def test_it_opens_on_an_example_with_its_size_against_the_context(open_app):
     app = open_app("graph")
     assert counts(app) == ["54", "90"]
-    assert r"holds 8\,192" in app.get("progress")[0].proto.text
+    assert r"can read 8\,192" in app.get("progress")[0].proto.text
 
 
 def test_the_receipt_names_columns_and_assumptions_and_both_can_be_overridden(open_app):
@@ -88,7 +88,7 @@ def test_a_link_restores_its_source(source):
         {"part": "core", "size": "9"},
     ],
 )
-def test_a_bad_link_says_so_and_shows_the_sample(open_app, link):
+def test_a_bad_link_says_so_and_shows_the_example(open_app, link):
     app = open_app("graph", **link)
     assert "could not be opened" in words(app)
     assert counts(app) == ["54", "90"]

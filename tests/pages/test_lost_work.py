@@ -110,7 +110,7 @@ def test_a_visitor_can_stop_a_question_that_no_tab_shows(open_app, mock, monkeyp
     monkeypatch.setenv("GRAPHINSIGHT_LOCKED", "1")
     mock.fail("silent")
     app = open_app("ask").button(key="ask").click().run()
-    app.switch_page("pages/graph.py").run().button(key="sample_paper").click().run()
+    app.switch_page("pages/graph.py").run().button(key="example_paper").click().run()
     assert "still under way" in words(
         app.switch_page("pages/ask.py").run().button(key="ask").click().run()
     )

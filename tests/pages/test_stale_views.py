@@ -31,7 +31,7 @@ def headline(app):
         ("slider", "α", 30.0, ["Raw order"]),
         ("multiselect", "Methods", ["graphinsight"], ["GraphInsight"]),
         ("multiselect", "Encodings", ["json"], []),
-        ("selectbox", "Task", "degree", []),
+        ("selectbox", "Ask another question", "degree", []),
     ],
 )
 def test_asks_headline_leaves_out_every_stale_answer(open_app, kind, label, value, left):
@@ -48,7 +48,7 @@ def test_asks_headline_says_that_it_is_not_about_an_edited_text(open_app):
     ask(app := open_app("ask", editing="1"))
     labelled(app.selectbox, "Encoding").set_value("json").run()
     after_jobs(app)
-    assert "Before the edits: Raw order" in headline(app)
+    assert "Before the edits, the answer was" in headline(app)
 
 
 def probe(mock, name, lengths, questions=40, method="raw"):
@@ -58,7 +58,7 @@ def probe(mock, name, lengths, questions=40, method="raw"):
 
 def drawn_curve(app):
     strip = next(v for v in app.get("bidi_component") if v.proto.component_name.endswith("strip"))
-    return json.loads(strip.proto.bytes)["traces"][0]["name"]
+    return json.loads(strip.proto.bytes)["curve"]["about"]
 
 
 def test_sequence_draws_the_curve_and_length_that_were_chosen(open_app, mock):
@@ -67,7 +67,7 @@ def test_sequence_draws_the_curve_and_length_that_were_chosen(open_app, mock):
     assert drawn_curve(open_app("sequence")).endswith("90 edges")
     app = open_app("curve")
     labelled(app.selectbox, "Curve").set_value("short").run()
-    labelled(app.get("button_group"), "Edges").set_value(30).run()
+    labelled(app.selectbox, "Length").set_value(30).run()
     assert drawn_curve(app.switch_page("pages/sequence.py").run()).endswith("30 edges")
     assert "“short”" in words(app)
     assert drawn_curve(open_app("sequence", **app.query_params)).endswith("30 edges")

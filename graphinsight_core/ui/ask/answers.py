@@ -1,6 +1,7 @@
 """Starting, following, showing and saving a comparison of methods."""
 
 import secrets
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -25,7 +26,14 @@ from graphinsight_core.tasks.questions import best_constant_on
 from graphinsight_core.ui.shared.address import Field, Link, one_of, text
 from graphinsight_core.ui.shared.answer_cards import answer_card, live_card, waiting_card
 from graphinsight_core.ui.shared.answer_html import truth_in_words
-from graphinsight_core.ui.shared.markup import facts_html, literal, plain_errors, shortened, tag
+from graphinsight_core.ui.shared.markup import (
+    finding_html,
+    literal,
+    plain_errors,
+    quiet,
+    shortened,
+    tag,
+)
 from graphinsight_core.ui.shared.model_panel import ChosenModel
 from graphinsight_core.ui.shared.network import can_draw
 from graphinsight_core.ui.shared.sources import current_source
@@ -33,6 +41,7 @@ from graphinsight_core.ui.shared.visitor import find_job, start_job, visitor_sto
 from graphinsight_core.ui.shared.why_wrong import why_wrong_live
 
 _ANSWERS = "answers"
+_GRADED = {verdict: verdict.lower() for verdict in ("Right", "Wrong", "Partly right")}
 _PER_ROW = 3
 _REFRESH_SECONDS = 0.3
 
@@ -60,22 +69,38 @@ def latest_comparison() -> Comparison | None:
     return find_job(Comparison, _answers_field().get())
 
 
-def question_view(setup: Setup, methods: Sequence[Method]) -> None:
-    question = setup.question
-    task = question.query.task if question.query.is_known_task else None
-    facts = {"Truth": truth_in_words(question)}
+def finding(setup: Setup | None, trials: Mapping[str, Trial], *, is_edited: bool) -> str:
+    """Under which methods the answer is right; or until there is an answer, the question."""
+    if setup is None:
+        return finding_html("Choose a question")
+    question = shortened(setup.question.text, 300)
+    if not trials:
+        return finding_html(question, f"Truth: {shortened(truth_in_words(setup.question), 300)}")
+    by_verdict = defaultdict(list)
+    for label, trial in trials.items():
+        by_verdict[_GRADED.get(trial.verdict, "not graded")].append(label)
+    parts = (f"{verdict} under {' and '.join(labels)}" for verdict, labels in by_verdict.items())
+    opening = "Before the edits, the answer was" if is_edited else "The model's answer is"
+    return finding_html(f"{opening} {', and '.join(parts)}", f"The question: {question}")
+
+
+def baselines_view(setup: Setup, methods: Sequence[Method]) -> None:
+    """What can be had with no model, which its answers have to beat."""
+    question, task, said = setup.question, setup.question.query.task, []
+    if not (task and question.query.is_known_task and can_draw(setup.graph)):
+        return
     # On one graph a macro task has one question, so a constant says nothing about it.
-    if task and task.level != "macro" and can_draw(setup.graph):
+    if task.level != "macro":
         best = best_constant_on(setup.graph, task.key, question.query.k)
-        facts["To beat"] = (
-            f"always answering {shortened(write_answer(best.answer), 24)} scores {best.score:.2f} "
-            f"on this task ({best.exact:.0%} exact)"
+        said.append(
+            f"For comparison, always answering {shortened(write_answer(best.answer), 24)} is right "
+            f"on {best.exact:.0%} of such questions, and scores {best.score:.2f}."
         )
-    if task and retrieving(methods) and can_draw(setup.graph):
-        floor = lookup_trial(setup.graph, question, setup.settings)
-        answer = shortened(answer_of(floor), 40)
-        facts["Lookup"] = f"with no model, code answers {answer} ({floor.verdict.lower()})"
-    st.html(facts_html(facts))
+    if retrieving(methods):
+        code = lookup_trial(setup.graph, question, setup.settings)
+        answer = f"{shortened(answer_of(code), 40)} ({code.verdict.lower()})"
+        said.append(f"With no model, code that looks the facts up answers {answer}.")
+    quiet(" ".join(said))
 
 
 def ask_button(setup: Setup | None, methods: Sequence[Method], chosen: ChosenModel) -> None:
@@ -111,11 +136,11 @@ def trial_to_draw(trials: Mapping[str, Trial]) -> Trial | None:
         for label, trial in trials.items()
         if trial.grade.missed | trial.grade.invented or trial.read_instead
     ]
-    if not flawed:
-        return None
+    if len(flawed) < 2:
+        return trials[flawed[0]] if flawed else None
     about = "What this method's answer missed, invented or read instead is drawn above."
-    shown = one_of("mistakes", [*flawed, "None"], of=(_ANSWERS, "task", "about", "methods"))
-    return trials.get(shown.buttons("Mistakes of", about, size="small"))
+    shown = one_of("mistakes", flawed, of=(_ANSWERS, "task", "about", "methods"))
+    return trials[shown.buttons("Mistakes of", about, size="small")]
 
 
 def answers_view(setup: Setup | None, methods: Sequence[Method], chosen: ChosenModel) -> Answers:
@@ -165,7 +190,7 @@ def _unasked(
 
 
 def _recording(setup: Setup, chosen: ChosenModel) -> Run | None:
-    """The one about two of the samples, if that is the graph and its model is the chosen one."""
+    """The one about two of the examples, if that is the graph and its model is the chosen one."""
     if chosen.model and setup.graph in map(example_graph, (FIRST_EXAMPLE, "karate")):
         with suppress(InputError):  # a live answer needs no store
             run = open_recording(visitor_store(), FIRST_QUESTIONS_RUN)

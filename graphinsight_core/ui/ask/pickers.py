@@ -33,6 +33,7 @@ _MAX_LISTED = 5000
 _MAX_GROUP = 8
 _AGENT = {"own": None, "on": True, "off": False}
 _AGENT_LABELS = {"own": "As the method has it", "on": "On for all", "off": "Off for all"}
+_LEVELS = {"macro": "whole graph", "micro": "one step", "composite": "several steps"}
 _OF_GRAPH = ("graph",)
 
 
@@ -164,8 +165,15 @@ def question_picker(picker: Picker) -> Question:
             raise InputError("Type a question, and press Enter.")
         question = typed_question(graph, typed)
         return question if question.query.task else _unscored(picker, question)
-    task, k = _task_controls(picker)
-    nodes = [] if task.subject == "graph" else _node_controls(picker, task, k)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        task, k = _task_controls(picker)
+        nodes = [] if task.subject == "graph" else _node_controls(picker, task, k)
+    if left_out := [
+        f"{each.label} is not offered: {why}."
+        for each in TASKS.values()
+        if not each.relations and (why := each.obstacle(picker.graph))
+    ]:
+        st.caption(" ".join(left_out))
     with st.container(horizontal=True) if task.relations else nullcontext():
         relations = _relation_controls(picker, task, nodes)
     return _question(graph, task, nodes, k, relations)
@@ -192,44 +200,36 @@ def _unscored(picker: Picker, question: Question) -> Question:
 
 def _task_controls(picker: Picker) -> tuple[Task, int | None]:
     nodes, k = picker.picked_nodes(), None
-    with st.container(horizontal=True):
-        key = picker.task.menu(
-            "Task",
-            "Macro tasks are about the whole graph, micro tasks about a node or two, and "
-            "composite tasks take several steps. Some are offered only on a graph with relations.",
-            lambda key: f"{TASKS[key].label} ({TASKS[key].level})",
-            then=lambda key: picker.choose(TASKS[key], nodes),
-        )
-        if (task := TASKS[key]).default_k:
-            about = "How many top nodes, or how many steps away."
-            k = st.number_input("k", 1, 99, help=about, width=130, **picker.k(task).widget())
-    if left_out := [
-        f"{each.label} is not offered: {why}."
-        for each in TASKS.values()
-        if not each.relations and (why := each.obstacle(picker.graph))
-    ]:
-        st.caption(" ".join(left_out))
+    key = picker.task.menu(
+        "Ask another question",
+        "Some are offered only on a graph with relations.",
+        lambda key: f"{TASKS[key].label} ({_LEVELS[TASKS[key].level]})",
+        then=lambda key: picker.choose(TASKS[key], nodes),
+    )
+    if (task := TASKS[key]).default_k:
+        about = "How many top nodes, or how many steps away."
+        k = st.number_input("k", 1, 99, help=about, width=130, **picker.k(task).widget())
     return task, k
 
 
 def _node_controls(picker: Picker, task: Task, k: int | None) -> list[str]:
     graph, field = picker.graph, picker.nodes(task)
     listed = graph.nodes if len(graph.nodes) <= _MAX_LISTED else field.get()
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.popover("Nodes", key="nodes_panel", help="Or click nodes or an edge in the graph."):
         nodes = replace(field, options=tuple(sorted(listed, key=name_order))).menu(
             "Nodes",
-            "Click nodes or an edge in the graph, choose here, or draw at random.",
+            "Those that the question is about.",
             key="asked_nodes",
             max_selections=_most_nodes(task),
             accept_new_options=listed is not graph.nodes,
-            placeholder="Click in the graph, or type a name",
+            placeholder="Type a name",
         )
-        st.button(
-            "Random",
-            icon=":material/casino:",
-            on_click=lambda: field.set(_drawn_nodes(graph, task, k, random.Random())),
-            help="Other nodes. Yes and no are equally likely, and empty answers are avoided.",
-        )
+    st.button(
+        "Random",
+        icon=":material/casino:",
+        on_click=lambda: field.set(_drawn_nodes(graph, task, k, random.Random())),
+        help="Other nodes. Yes and no are equally likely, and empty answers are avoided.",
+    )
     return nodes
 
 
@@ -254,17 +254,15 @@ def encodings_menu(field: Field[list[str]], *, disabled: bool = False) -> list[s
 def method_picker(*, offer_agent: bool) -> list[Method]:
     about = "\n".join(f"- **{method.label}**: {method.about}" for method in METHODS.values())
     field = some_of("methods", METHODS, ["raw", "graphinsight"])
-    keys = field.menu("Methods", about, lambda key: METHODS[key].label)
-    with st.container(horizontal=True):
+    with st.popover("Methods", key="methods_panel", help="The ways to put the graph to the model."):
+        keys = field.menu("Methods", about, lambda key: METHODS[key].label, width=420)
         encodings = encodings_menu(some_of("encodings", FREE_ENCODINGS))
         on = None
         if offer_agent:
             about = (
-                "The agent breaks a composite task into micro questions. Any method can have it."
+                "The agent breaks a task of several steps into easy ones. Any method can have it."
             )
-            switch = one_of("agent", _AGENT).menu(
-                "Agent", about, _AGENT_LABELS.__getitem__, width=170
-            )
+            switch = one_of("agent", _AGENT).menu("Agent", about, _AGENT_LABELS.__getitem__)
             on = _AGENT[switch]
     methods = (METHODS[key] if on is None else with_agent(METHODS[key], on) for key in keys)
     return crossed(methods, encodings)

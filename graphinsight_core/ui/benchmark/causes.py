@@ -12,7 +12,7 @@ from graphinsight_core.run_settings import SWEEPS, SWEPT_METHOD
 from graphinsight_core.store.runs import Run
 from graphinsight_core.tasks.table import TASKS
 from graphinsight_core.ui.benchmark.figures import dots, lines, task_grid
-from graphinsight_core.ui.benchmark.scores import MEAN, both, scope_picker
+from graphinsight_core.ui.benchmark.scores import scope_picker
 from graphinsight_core.ui.benchmark.starting import offer_preset
 from graphinsight_core.ui.shared.address import one_of
 from graphinsight_core.ui.shared.charts import draw, show_table
@@ -33,8 +33,8 @@ def ablation(run: Run, report: Report, value: str) -> None:
         return
     steps = [step for _, step in added]
     whole = ("raw", "graphinsight")  # Table 2 has both ends, even where no single part links them
-    score, exact = (_only(report.by_scope(each), [*steps, whole]) for each in VALUE_LABELS)
-    draw(dots(both(score, exact), "scope", MEAN), "The methods' parts, alone and together.")
+    shown = _only(report.by_scope(value), [*steps, whole])
+    draw(dots(shown, "scope", value), "The methods' parts, alone and together.")
     about = "Retrieval and the agent cannot change a macro task, which names no node."
     scope = scope_picker(report, "What each part adds on", about)
     found = report.gains(steps, within(report.compared, scope), value)
@@ -68,8 +68,8 @@ def sweeps(run: Run, report: Report, value: str) -> None:
     figure = lines(panels, "point", SWEEPS[key].axis, VALUE_LABELS[value])
     draw(figure, "GraphInsight's score as one setting varies.")
     st.caption(
-        "The paper's Figures 6 and 7, with 95% intervals. Blocks stay whole, so on small graphs "
-        "nearby values often give the same prompts."
+        "The paper's Figures 6 and 7, with 95% intervals. Subgraphs stay whole, so on small "
+        "graphs nearby values often give the same prompts."
     )
 
 
@@ -87,7 +87,8 @@ def retrieval(run: Run, report: Report, value: str) -> None:
         )
         for table in (report.by_retrieval(method, each) for each in VALUE_LABELS)
     )
-    draw(dots(both(score, exact), "stated", MEAN), "Scores by whether retrieval gave the answer.")
+    shown = exact if value == "exact" else score
+    draw(dots(shown, "stated", value), "Scores by whether retrieval gave the answer.")
     st.caption(
         "A degree question can retrieve the degree itself. A gain on such questions shows that "
         "the model can copy a fact, not that it has understood the graph."

@@ -5,7 +5,7 @@ import streamlit as st
 
 from graphinsight_core.analysis.published import MODELS, published
 from graphinsight_core.analysis.report import CONSTANT, SCOPES, Report, method_label
-from graphinsight_core.analysis.wording import VALUE_LABELS, difference_table, named
+from graphinsight_core.analysis.wording import difference_table, named
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.pairing import pair_runs
 from graphinsight_core.evaluation.reports import report_of
@@ -15,7 +15,7 @@ from graphinsight_core.store.recordings import open_run, run_names
 from graphinsight_core.store.runs import Run, list_runs
 from graphinsight_core.ui.benchmark.figures import dots
 from graphinsight_core.ui.shared.address import one_of, some_of
-from graphinsight_core.ui.shared.charts import draw, show_table
+from graphinsight_core.ui.shared.charts import draw, joined, show_table
 from graphinsight_core.ui.shared.markup import literal, shortened, tag
 from graphinsight_core.ui.shared.runs import provenance
 
@@ -43,7 +43,7 @@ def paper(run: Run, report: Report, value: str) -> None:
     series = {f"Published: {model}": figures[figures["model"] == model]}
     if len(report.compared):
         series[f"This run: {shortened(report.run.model.name, 50)}"] = report.by_scope("score")
-    figure = dots(_in_common(series), "scope", VALUE_LABELS["score"])
+    figure = dots(joined(_in_common(series), "series"), "scope", "score")
     draw(figure, "The paper's published scores.")
     with st.expander("All the published figures"):
         for scope in SCOPES:
@@ -69,12 +69,12 @@ def models(run: Run, report: Report, value: str) -> None:
             label = f"{model}, {'/'.join(each.compared['level'].unique())}"
             label = f"{label} ({len(panels) + 1})" if label in panels else label
             table = each.by_scope(value)
-            panels[label] = table[table["scope"] == each.scopes[0]].assign(model=label)
-    figure = dots({VALUE_LABELS[value]: pd.concat(_in_common(panels).values())}, "model", "Mean")
+            panels[label] = table[table["scope"] == each.scopes[0]]
+    figure = dots(joined(_in_common(panels), "model"), "model", value)
     draw(figure, "Each method's score on several models.")
     st.caption(
         f"With 95% intervals, for up to {_MOST_BESIDE + 1} runs. They may have other questions, so "
-        "compare the methods within a panel. Another run pairs the questions that two share."
+        "compare the methods within a panel."
     )
 
 
@@ -88,11 +88,11 @@ def other_run(run: Run, report: Report, value: str) -> None:
     about = "With the same graphs, tasks and seed, two runs are paired question by question."
     against = one_of("against", others, of=("run",), pinned=True)
     chosen = open_run(run.store, against.menu("Against", about, width=260))
-    st.html(tag("div", "quiet text", f"The other run. {provenance(chosen)}."))
+    st.html(tag("div", "quiet text", f"The other run has {provenance(chosen)}"))
     try:
         pairing = pair_runs(run, chosen)
     except InputError as error:
-        st.info(literal(f"{error} Side by side shows these two all the same."))
+        st.info(literal(f"{error} “How do other models do?” can show both."))
         return
     st.html(tag("div", "remark text", "\n".join(pairing.sentences())))
     if len(differing := pairing.differing):

@@ -10,6 +10,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from graphinsight_core.analysis.report import CONSTANT, by_league, league_of, method_label
+from graphinsight_core.analysis.wording import VALUE_LABELS, finder_of
 from graphinsight_core.methods.table import LOOKUP
 from graphinsight_core.palette import NEUTRAL
 from graphinsight_core.tasks.table import RUN_TASKS, task_label
@@ -17,8 +18,12 @@ from graphinsight_core.ui.shared.charts import heat_map, joined, means_figure
 
 _FLOORS = (LOOKUP, CONSTANT)
 _MOST_LINES = 4
-_HEADINGS = {"Reading": "Reading league:", "Retrieval": "Retrieval league:", "Floor": "For both:"}
-_WITH_FIGURES = {"mode": "markers+text", "texttemplate": "%{x:.2f}", "textposition": "middle right"}
+_HEADINGS = {
+    "Reading": "The model finds the facts",
+    "Retrieval": "Code looks the facts up",
+    "Floor": "Chance: one fixed answer",
+}
+_SCOPE_TITLES = {"Macro": "On the whole graph (macro)", "Micro": "On a few nodes (micro)"}
 _BAND = {"fillcolor": "rgba(127, 138, 154, 0.14)", "line_width": 0, "layer": "below"}
 
 
@@ -47,27 +52,30 @@ def _by_method(
     return figure
 
 
-def dots(series: Mapping[str, pd.DataFrame], panel: str, axis_title: str) -> go.Figure:
-    """A row a method, by league, and a panel for each value of `panel`, with 95% intervals."""
-    table, rows = joined(series, "series"), list[str]()
-    along, titles = table["method"].map(_label), ("Method", axis_title)
-    figure = means_figure(
-        table, along, table["series"], titles, facet_col=table[panel], orientation="h"
-    )
+def dots(table: pd.DataFrame, panel: str, value: str) -> go.Figure:
+    """A row for each method and a panel for each value of `panel`, with 95% intervals.
+
+    There is one colour, unless the table has a column `series`.
+    """
+    series = table.get("series", pd.Series(VALUE_LABELS[value], table.index))
+    along, rows = table["method"].map(_label), list[str]()
+    panels = table[panel].replace(_SCOPE_TITLES)
+    titles = ("Method", f"{VALUE_LABELS[value]}, with 95% interval")
+    figure = means_figure(table, along, series, titles, facet_col=panels, orientation="h")
     for league, keys in groupby(by_league(table["method"]), league_of):
         figure.add_shape(_BAND, xref="paper", x0=0, x1=1, y0=len(rows) - 0.5, y1=len(rows) + 0.5)
         rows += [f"<b>{_HEADINGS[league]}</b>", *map(_label, keys)]
-    for name in (name for name, means in series.items() if "low" not in means):
-        figure.update_traces(_WITH_FIGURES, selector={"name": escape(name)})
+    figure.update_traces(mode="markers+text", texttemplate="%{x:.2f}", textposition="top center")
     figure.update_yaxes(categoryarray=rows, range=[len(rows) - 0.5, -0.5], dtick=1, showgrid=False)
-    height = 100 + max(120, 25 * len(rows))
-    return figure.update_layout(height=height, scattermode="group", scattergap=0.4)
+    height = 80 + max(120, (31 if series.nunique() == 1 else 48) * len(rows))
+    return figure.update_layout(height=height, scattermode="group", scattergap=0.1)
 
 
-def lines(panels: Mapping[str, pd.DataFrame], x: str, x_title: str, y_title: str) -> go.Figure:
+def lines(tables: Mapping[str, pd.DataFrame], x: str, x_title: str, y_title: str) -> go.Figure:
     """A line for each method along the column `x`, with 95% intervals."""
-    table = joined(panels, "panel")
-    figure = _by_method(table, x, (x_title, y_title), method_label, facet_col=table["panel"])
+    table = joined(tables, "panel")
+    panels = table["panel"].replace(_SCOPE_TITLES)
+    figure = _by_method(table, x, (x_title, y_title), method_label, facet_col=panels)
     methods = [key for key in table["method"].unique() if key not in _FLOORS]
     for key in set(methods) - set(leading_methods(methods)):
         figure.update_traces(visible="legendonly", selector={"name": _label(key)})
@@ -81,7 +89,7 @@ def cost_figure(table: pd.DataFrame, y_title: str) -> go.Figure:
     """Each method's mean against its `tokens` a question."""
     titles = ("Uncached tokens a question, sent and received", y_title)
     figure = _by_method(
-        table, "tokens", titles, lambda key: f"{method_label(key)} · {league_of(key).lower()}"
+        table, "tokens", titles, lambda key: f"{method_label(key)} · {finder_of(key)}"
     )
     return figure.update_xaxes(rangemode="tozero", tickformat=",d").update_layout(height=300)
 
@@ -101,9 +109,14 @@ def task_grid(table: pd.DataFrame, value_label: str) -> go.Figure:
     methods, tasks = {}, {}
     for key in by_league(table["method"]):
         name = wrap(_label(key), 12, break_long_words=False)
-        methods[key] = "<br>".join([*name, f"<i>{league_of(key)}</i>"])
+        methods[key] = "<br>".join([*name, f"<i>{finder_of(key)}</i>"])
     for key, count in table.groupby("task", observed=True)["n"].max().items():
         level = RUN_TASKS[key].level if key in RUN_TASKS else "yours"
         tasks[key] = f"{escape(task_label(key))} · {level} · {count:,}"
-    figure = heat_map(table, methods, tasks, ("Method", "Task · level · questions", value_label))
+    figure = heat_map(
+        table,
+        methods,
+        tasks,
+        ("Method, and what finds its facts", "Task · level · questions", value_label),
+    )
     return figure.update_xaxes(side="top", tickangle=0 if len(methods) <= 10 else "auto")

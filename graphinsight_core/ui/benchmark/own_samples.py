@@ -86,7 +86,7 @@ def findings_view(run: Run, report: Report, value: str) -> None:
         return
     words, picture = st.columns(2, gap="medium")
     with words:
-        st.html("".join(tag("p", "text", each) for each in (found.fault, *found.sentences)))
+        st.html("".join(tag("p", "text", each) for each in found.sentences))
         st.page_link(page("Errors"), label="Open the wrong answers", icon=":material/troubleshoot:")
     if not found.splits:
         return

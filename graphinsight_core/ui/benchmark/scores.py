@@ -9,10 +9,10 @@ from graphinsight_core.analysis.wording import (
     default_baseline,
     difference_table,
     encoding_grid,
-    finding,
     named,
     score_table,
     standings,
+    tests_in_words,
 )
 from graphinsight_core.errors import STATUS_LABELS
 from graphinsight_core.methods.table import LOOKUP
@@ -20,13 +20,11 @@ from graphinsight_core.store.runs import Run
 from graphinsight_core.ui.benchmark.figures import cost_figure, dots, lines, task_grid
 from graphinsight_core.ui.shared.address import one_of
 from graphinsight_core.ui.shared.charts import draw, show_table
-from graphinsight_core.ui.shared.markup import tag
+from graphinsight_core.ui.shared.markup import facts_html, quiet
 
-MEAN = "Mean, with 95% interval"
-_LEAGUES = (
-    "Two leagues, never one ranking. In **reading**, the model has to find the facts itself. In "
-    "**retrieval**, code looks them up by the question's nodes, so only what a method gets above "
-    "Lookup is the model's part. Costs are means for one question."
+_TWO_KINDS = (
+    "The two kinds of method are never ranked together. Where code looks the facts up, only what "
+    "a method gets above Lookup is the model's part. Costs are means for one question."
 )
 
 
@@ -36,24 +34,29 @@ def scope_picker(report: Report, label: str, about: str) -> str:
     return one_of("scope", report.scopes, "Overall", of=("run",)).buttons(label, about)
 
 
-def both(score: pd.DataFrame, exact: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    return {VALUE_LABELS["score"]: score, VALUE_LABELS["exact"]: exact}
-
-
 def overview(run: Run, report: Report, value: str) -> None:
     score, exact = report.by_scope("score"), report.by_scope("exact")
-    first = default_baseline(report)
-    overall = report.versus(first, "Overall", value)
-    said = finding(report, exact if value == "exact" else score, overall, first)
-    st.html(tag("div", "remark text", said))
+    draw(dots(exact if value == "exact" else score, "scope", value), "Each method's score.")
     if (grid := encoding_grid(report, value)) is not None:
         show_table(grid)
         st.caption(
             f"{VALUE_LABELS[value]} and mean prompt tokens, for each order in each encoding."
         )
-    draw(dots(both(score, exact), "scope", MEAN), "Each method's score and exact match.")
-    show_table(standings(report, score, exact))
-    st.caption(_LEAGUES)
+    with st.expander("Is it more than noise? The tests"):
+        _tests(report, value)
+    with st.expander("The figures, and what each method does"):
+        show_table(standings(report, score, exact))
+        st.caption(_TWO_KINDS)
+        st.html(facts_html({method.label: method.about for method in report.definitions}))
+        if len(report.scopes) > 1:
+            st.caption("By the kind of task, as in the paper's Table 1:")
+            show_table(score_table(score, exact, Tasks=score["scope"]))
+    _status_note(report)
+
+
+def _tests(report: Report, value: str) -> None:
+    quiet("\n".join(tests_in_words(report, value)))
+    first = default_baseline(report)
     baselines = [*report.methods, LOOKUP] if report.lookups else report.methods
     if len(baselines) > 1:
         with st.container(horizontal=True):
@@ -63,9 +66,6 @@ def overview(run: Run, report: Report, value: str) -> None:
             scope = scope_picker(report, "On", "As in the paper, micro includes composite tasks.")
         found = report.versus(baseline, scope, value)
         show_table(difference_table(found, **named(found["method"])))
-    _status_note(report)
-    with st.expander("The figures behind the chart (the paper's Table 1)"):
-        show_table(score_table(score, exact, Tasks=score["scope"]))
     grouping = "graph" if report.unit == "graph" else "question, and speak of this one graph only"
     st.caption(
         f"Intervals and tests are grouped by {grouping}. The best constant is, for each task, the "

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import cast
+from typing import Any, cast
 
 import streamlit as st
 
@@ -29,14 +29,19 @@ from graphinsight_core.ui.benchmark.own_samples import uploaded_samples
 from graphinsight_core.ui.shared.address import flag, one_of, some_of
 from graphinsight_core.ui.shared.markup import plain_errors, shortened, tag
 from graphinsight_core.ui.shared.runs import choose_run, start_button
-from graphinsight_core.ui.shared.sliders import sliders
+from graphinsight_core.ui.shared.sliders import current_settings, sliders
 from graphinsight_core.ui.shared.visitor import visitor_store
 from graphinsight_core.ui.shared.workspace import Workspace
 
 _OPEN = flag("new_run")  # a run under way redraws the page, which would close a plain dialog
 _PRESET = one_of("preset", PRESETS, "taste", private=True)
-_GENERATED, _OWN, _ASKED = "Generated graphs", "My current graph", "My own questions"
-_SAMPLES = "My prompts or log"
+_GENERATED, _OWN, _ASKED, _SAMPLES = "generated", "graph", "questions", "log"
+_SOURCES = {
+    _GENERATED: "Generated graphs",
+    _OWN: "My current graph",
+    _ASKED: "My own questions",
+    _SAMPLES: "My prompts or log",
+}
 
 
 def offer_preset(lack: str, key: str) -> None:
@@ -53,7 +58,8 @@ def _open(preset: str) -> None:
 
 def new_run_button(workspace: Workspace) -> None:
     about = "Choose a preset or your own settings, on generated graphs or on your own."
-    st.button("New run", icon=":material/add:", help=about, on_click=_OPEN.set, args=(True,))
+    look: dict[str, Any] = {"icon": ":material/add:", "type": "primary", "width": "stretch"}
+    st.button("New run, or your own log", help=about, on_click=_OPEN.set, args=(True,), **look)
     if _OPEN.get():
         st.dialog("New run", width="large", on_dismiss=_OPEN.reset)(_form)(workspace)
 
@@ -61,16 +67,12 @@ def new_run_button(workspace: Workspace) -> None:
 @plain_errors(st.warning)
 def _form(workspace: Workspace) -> None:
     with st.container(horizontal=True):
-        source = st.segmented_control(
-            "Ask about",
-            (_GENERATED, _OWN, _ASKED, _SAMPLES),
-            default=_GENERATED,
-            required=True,
-            key="run_source",
-            help="GraphSQA's graphs, made from the seed, or the graph chosen on the Graph page: "
-            "with the tasks, or with a table of your own questions. Or a file in which each row "
-            "has its own graph or prompt, and perhaps a logged reply.",
+        about = (
+            "GraphSQA's graphs, made from the seed, or the graph chosen on the Graph page: with "
+            "the tasks, or with a table of your own questions. Or a file in which each row has "
+            "its own graph or prompt, and perhaps a logged reply."
         )
+        source = one_of("source", _SOURCES).buttons("Ask about", about, _SOURCES.__getitem__)
         key = "taste"
         if source in (_GENERATED, _OWN):
             about = "\n".join(f"- **{each.label}**: {each.about}" for each in PRESETS.values())
@@ -86,7 +88,8 @@ def _form(workspace: Workspace) -> None:
     if source != _SAMPLES:
         st.html(tag("div", "quiet text", about))
     with st.expander("Head, tail and retrieval"):
-        tuned = replace(sliders(workspace.graph), curves=workspace.settings.curves)
+        sliders(workspace.graph)
+    tuned = replace(current_settings(), curves=workspace.settings.curves)
     settings = replace(PRESETS[key].settings, method_settings=replace(tuned, seed=0))
     given: Sequence[Graph] | Sequence[Sample] = [graph] if graph else []
     if source in (_ASKED, _SAMPLES):

@@ -16,7 +16,8 @@ from graphinsight_core.models.protocol import short_name
 from graphinsight_core.palette import NEUTRAL, REGION_TINTS
 from graphinsight_core.ui.shared.charts import heat_map, joined, means_figure
 
-_ACROSS = "Position of the fact in the description"
+_ACROSS = "Position of the fact in the text"
+_PROBABILITY = "Probability of the right answer"
 _RECALL = "Recall, with 95% interval"
 
 
@@ -46,7 +47,8 @@ def _curves(lines: Mapping[str, pd.DataFrame], title: str, chance: float = CHANC
     figure.update_traces(mode="lines+markers", line_width=2.5, showlegend=True)
     places = np.linspace(0, 1, 101)
     _add_reference(figure, "The paper's U (assumed)", places, assumed_recall(places), "dash")
-    _add_reference(figure, f"Chance ({chance:.2f})", [0, 1], [chance, chance])
+    _add_reference(figure, f"Chance ({chance:.0%})", [0, 1], [chance, chance])
+    figure.update_yaxes(tickformat=".0%")
     return figure.update_xaxes(range=[-0.01, 1.01], tickformat=".0%")
 
 
@@ -69,11 +71,12 @@ def curve_figure(made: Measurement | None) -> go.Figure:
             of_side = tuple(each for each in made.observations if each.is_first is is_first)
             lines[f"The asked node comes {side}"] = _bins(replace(made, observations=of_side))
     if made.has_probabilities:
-        lines["Probability of the right answer"] = _bins(made, "recall")
+        lines[_PROBABILITY] = _bins(made, "recall")
     figure = _curves(lines, _RECALL, made.chance)
+    figure.update_traces(visible="legendonly", selector={"name": _PROBABILITY})
     alpha, beta = made.ends
     ends = ((0, alpha / 100, REGION_TINTS["head"]), (1 - beta / 100, 1, REGION_TINTS["tail"]))
-    for name, (start, end, tint) in zip(("α", "β"), ends, strict=True):
+    for name, (start, end, tint) in zip(("head", "tail"), ends, strict=True):
         if end > start:
             label = {"text": name, "textposition": "top center"}
             figure.add_vrect(start, end, fillcolor=tint, line_width=0, layer="below", label=label)
@@ -94,7 +97,7 @@ def found_figure(compared: Mapping[str, Measurement]) -> go.Figure:
     found, answered, *_ = compared.values()
     lines = {label: _bins(made) for label, made in compared.items()}
     figure = _curves(lines, "Found, or answered rightly", answered.chance)
-    _add_reference(figure, f"Found by chance ({found.chance:.2f})", [0, 1], [found.chance] * 2)
+    _add_reference(figure, f"Found by chance ({found.chance:.0%})", [0, 1], [found.chance] * 2)
     return figure.update_traces(line_color=figure.data[0].marker.color, selector=-1)
 
 

@@ -1,16 +1,9 @@
-"""Starting a probe, and its results: its curve, the model's by length, and other models'."""
+"""A probe's results: its curve, the model's by length, other models', and what the heads found."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from graphinsight_core.analysis.curves import FEWEST_QUESTIONS, Measurement
-from graphinsight_core.datasets.probes import (
-    MAX_PROBE_GRAPHS,
-    MAX_PROBE_QUESTIONS,
-    PROBE_QUESTIONS,
-    Probe,
-    probe_of,
-)
-from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.curves import (
     FOUND,
     best_measurements,
@@ -21,18 +14,6 @@ from graphinsight_core.evaluation.curves import (
     results,
     under_method,
 )
-from graphinsight_core.evaluation.estimates import estimate
-from graphinsight_core.evaluation.probing import (
-    ANYTHING,
-    ProbeSeries,
-    next_probe,
-    open_next_try,
-    open_probe,
-    probe_settings,
-    step_in_words,
-    stored_next_try,
-)
-from graphinsight_core.evaluation.runs import Runner, check_model, check_turn
 from graphinsight_core.methods.curve import length_gap
 from graphinsight_core.methods.reread import NO_ATTENTION
 from graphinsight_core.methods.table import METHODS
@@ -46,129 +27,31 @@ from graphinsight_core.ui.curve.figures import (
 )
 from graphinsight_core.ui.shared.address import open_tab
 from graphinsight_core.ui.shared.charts import draw
-from graphinsight_core.ui.shared.markup import literal, plain_errors, shortened, tag
-from graphinsight_core.ui.shared.model_panel import ChosenModel
-from graphinsight_core.ui.shared.runs import choose_run, length_field, start_button
+from graphinsight_core.ui.shared.markup import literal, quiet
+from graphinsight_core.ui.shared.runs import length_field
 from graphinsight_core.ui.shared.sliders import set_ends
-from graphinsight_core.ui.shared.visitor import visitor_store
 from graphinsight_core.ui.shared.workspace import Workspace
 
-_LENGTHS = (25, 50, 100, 200, 400, 800, 1600)
-_STARTED = "probes_started"
-_FOLLOWED = "probe_followed"
-_AUTOMATIC = "as needed"
-_METHODS = [key for key, method in METHODS.items() if not method.reader]
+_OPEN_QUESTION = "Where does this model forget?"
 
 
-def measure_button(chosen: ChosenModel, *, primary: bool) -> None:
-    started = st.session_state.get(_STARTED, 0)  # in the key, to close the form after a start
-    form = st.popover(
-        literal(f"Measure {shortened(chosen.label, 30)}"),
-        type="primary" if primary else "secondary",
-        icon=":material/straighten:",
-        help="Asks the sidebar's model for facts at known positions.",
-        key=f"measure_{started}",
-    )
-    with form, plain_errors(st.warning):
-        if _form(chosen):
-            st.session_state[_STARTED] = started + 1
-            st.rerun()
-
-
-def _form(chosen: ChosenModel) -> bool:
-    """Whether a probe was started."""
-    about = "A curve is measured at each. An edge takes about 16 tokens."
-    lengths = st.pills(
-        "Lengths, in edges", _LENGTHS, default=[100], selection_mode="multi", help=about
-    )
-    with st.container(horizontal=True):
-        about = "More give narrower intervals. 200 show a strong effect."
-        questions = st.number_input(
-            "Questions a length", 1, MAX_PROBE_QUESTIONS, 200, 50, help=about
-        )
-        about = "Each is a new random graph in a new random order. Reading them takes most time."
-        graphs = st.number_input("Graphs a length", 1, MAX_PROBE_GRAPHS, 4, help=about)
-        about = "The same seed gives the same graphs and questions."
-        seed = st.number_input("Seed", 0, 2**32, 0, help=about)
-    kind = st.selectbox(
-        "Ask for",
-        [_AUTOMATIC, *PROBE_QUESTIONS],
-        format_func=lambda key: PROBE_QUESTIONS.get(
-            key, "a weight, then harder or easier as needed"
-        ),
-        help="As needed: a probe that is too easy or too hard for the model leads to another.",
-    )
-    method = st.selectbox(
-        "Method",
-        _METHODS,
-        format_func=lambda key: METHODS[key].label,
-        help="Raw order gives the model's own curve. Another shows what that method does to it.",
-    )
-    if not lengths:
-        raise InputError("Choose at least one length.")
-    is_free = kind == _AUTOMATIC
-    probe = Probe(tuple(lengths), questions, graphs, "weight" if is_free else kind, seed=seed)
-    settings, model = probe_settings(probe, method), chosen.required()
-    if not start_button(estimate(settings, model), chosen):
-        return False
-    run = open_probe(visitor_store(), settings, model)
-    if not run.running:
-        st.session_state[_FOLLOWED] = run.id, ProbeSeries(run, model, ANYTHING if is_free else ())
-    choose_run(run)
-    return True
-
-
-def next_try_view(run: Run, chosen: ChosenModel) -> None:
-    """Goes on to the try that follows a probe just watched; for any other, offers it."""
-    watched, series = st.session_state.get(_FOLLOWED, (None, None))
-    if watched == run.id and run.finished:
-        while series.running and not any(each.id > run.id for each in series.results):
-            series.wait(0.1)  # for it to end, or to have started the next
-        following = next((each for each in series.results if each.id > run.id), None)
-        st.session_state[_FOLLOWED] = following and following.id, series
-        if following:
-            choose_run(following)
-            st.rerun()
-    if run.shipped or not run.finished:
-        return
-    if following := stored_next_try(run):
-        label, about = f"Open the next try, {following.name}", "It followed from this one."
-        st.button(literal(label), on_click=choose_run, args=(following,), help=about)
-    elif (
-        run.is_own
-        and not probe_of(run.settings.source).own_graph
-        and (probe := next_probe(run, ANYTHING))
-    ):
-        about = "Starts another probe, on the sidebar's model. Its p is corrected for the tries."
-        label = step_in_words(run, probe)
-        if st.button(label, type="primary", help=about, disabled=not chosen.model) and chosen.model:
-            check_turn(run.store)
-            check_model(run, chosen.model)
-            Runner(following := open_next_try(run, probe, chosen.model), chosen.model)
-            choose_run(following)
-            st.rerun()
-
-
-def results_view(run: Run, workspace: Workspace) -> str:
-    """Gives the page's finding, once the probe has one."""
+def results_view(run: Run, workspace: Workspace, controls: DeltaGenerator) -> tuple[str, str]:
+    """Gives the page's heading and its finding."""
     found = results(run)
     if found.caveats:
         st.warning(" ".join(found.caveats))
     if not found.measurements:
         draw(curve_figure(None), "The paper's assumed U-curve, and the chance line.")
-        st.caption(probe_in_words(run))
-        return ""
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        return _OPEN_QUESTION, probe_in_words(run)
+    with controls:
         made = _length_picker(run, found.measurements)
-        remark = st.container()
-        _apply_button(made, workspace)
-    headline, finding = made.headline, f"{made.finding} {made.test}"
+    headline, finding = made.headline + under_method(run), made.finding
     plots = ["Curve", "By length", "Models"]
     plot, tab = open_tab("plot", ["Found", *plots] if found.compared else [*plots, "Found"])
     with tab:
         if plot == "By length":
             if len(rows := _by_length(run, made)) > 1:
-                headline = _lengths_headline(rows)
+                headline = _lengths_headline(rows) + under_method(run)
                 finding = " ".join(f"{row.edges:,} edges: {_in_brief(row)}." for row in rows)
         elif plot == "Found":
             headline, finding = _found(run, made) or (headline, finding)
@@ -177,12 +60,14 @@ def results_view(run: Run, workspace: Workspace) -> str:
             finding = " ".join(f"{short_name(each.model)}: {_in_brief(each)}." for each in lines)
         else:
             draw(curve_figure(made), "Measured recall by position, beside the assumed U.")
+    with st.container(horizontal=True, wrap=False):
+        with st.expander("How it was measured, and the test"):
             shares = " The probability is the right weight's share among all the weights."
-            st.caption(probe_in_words(run) + (shares if made.has_probabilities else ""))
-    remark.html(tag("div", "remark text", finding if run.finished else f"So far: {finding}"))
-    if not run.finished or len(made.observations) < FEWEST_QUESTIONS:
-        return ""
-    return headline if plot == "Found" else headline + under_method(run)
+            quiet(f"{probe_in_words(run)}{shares if made.has_probabilities else ''} {made.test}")
+        _apply_button(made, workspace)
+    if not run.finished:
+        return _OPEN_QUESTION, f"So far: {finding}"
+    return headline if len(made.observations) >= FEWEST_QUESTIONS else _OPEN_QUESTION, finding
 
 
 def _in_brief(made: Measurement) -> str:
@@ -201,7 +86,9 @@ def _lengths_headline(rows: list[Measurement]) -> str:
 def _length_picker(run: Run, measurements: tuple[Measurement, ...]) -> Measurement:
     by_length, length = {made.edges: made for made in measurements}, length_field(run)
     if len(by_length) > 1:
-        length.buttons("Edges", "How many edges the description had.")
+        length.menu(
+            "Length", "Of the text.", "Texts of {:,} edges".format, label_visibility="collapsed"
+        )
     return by_length[length.get()]
 
 
@@ -210,7 +97,7 @@ def _apply_button(made: Measurement, workspace: Workspace) -> None:
         return
     in_use = (workspace.settings.alpha, workspace.settings.beta) == made.ends
     st.button(
-        "{} α {:g}%, β {:g}%".format("Using" if in_use else "Use", *made.ends),
+        "{} these ends: α {:g}%, β {:g}%".format("Using" if in_use else "Use", *made.ends),
         type="primary",
         icon=":material/check:" if in_use else ":material/tune:",
         disabled=in_use,

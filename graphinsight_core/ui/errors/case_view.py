@@ -14,20 +14,16 @@ from graphinsight_core.store.remarks import Remark, overrule, remarks, set_remar
 from graphinsight_core.store.runs import Run
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.ui.shared.address import control, say
-from graphinsight_core.ui.shared.answer_cards import answer_card, attention_view
-from graphinsight_core.ui.shared.answer_html import card_html
-from graphinsight_core.ui.shared.components import download_button
-from graphinsight_core.ui.shared.editing import edit_view
-from graphinsight_core.ui.shared.layout_views import encoded_html, strip_of
+from graphinsight_core.ui.shared.answer_cards import answer_card
+from graphinsight_core.ui.shared.case import case_details
+from graphinsight_core.ui.shared.components import Row
+from graphinsight_core.ui.shared.layout_views import encoded_html
 from graphinsight_core.ui.shared.markup import facts_html, shortened, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel
-from graphinsight_core.ui.shared.network import network_view
-from graphinsight_core.ui.shared.selection import NOTHING, current_selection
+from graphinsight_core.ui.shared.network import can_draw, evidence_network
 from graphinsight_core.ui.shared.why_wrong import diagnosis_html, why_wrong_button
 
-_HEIGHT = "clamp(300px, 36vh, 480px)"
 _GRADES = {"As graded": "", "Right": "right", "Wrong": "wrong", "Unscored": "unscored"}
-_MOST_ROWS = 3
 _SAVING_SECONDS = 1.0
 _LONGEST_FOR_VISITORS = 2000
 
@@ -36,71 +32,65 @@ def case_view(
     run: Run, table: pd.DataFrame, case: int, diagnosis: Diagnosis | None, chosen: ChosenModel
 ) -> None:
     trial, row = load_trial(run, case), table.loc[case]
-    if not trial.graph.edges:  # a prompt with no facts has nothing to draw
-        st.html(tag("div", "question text", trial.question.text))
-        _answer_with_remarks(run, trial, row)
+    question, label, recorded = (
+        trial.question,
+        trial.layout.method.label,
+        f"{row.recorded:%Y-%m-%d}",
+    )
+    st.html(tag("div", "question text", question.text))
+    answer, cause = st.columns(2, gap="medium")
+    with answer.container(border=True):
+        answer_card(trial, recorded=recorded)
+    if not trial.graph.edges:  # a prompt with no facts has nothing to draw or to move
+        with cause:
+            _remarks_view(run, trial, row)
         return
-    same_question = table.index[(table.question == row.question) & ~table.swept]
-    others = [load_trial(run, other) for other in same_question if other != case]
-    measure = trial.layout.settings.measure
-    selection, on_click = current_selection(trial.graph, measure, "lit", ("case",))
-    lit = trial.question.evidence if selection == NOTHING else selection.edges
-    verdict, misread = diagnosis_html(diagnosis, trial) if diagnosis else "", trial.read_instead
-    is_partial = 0 < len(lit) < len(trial.graph.edges)
-    text = encoded_html(trial.layout, lit, misread=misread) if is_partial else ""
-    about = {"Graph": f"{trial.graph.name}: {headline(trial.graph)}"}
-    about |= {other.layout.method.label: _result(other) for other in others}
 
-    heading = st.container(horizontal=True, vertical_alignment="center", wrap=False)
-    heading.html(tag("div", "question text", trial.question.text))
-    answer, drawing = st.columns(2, gap="medium")
-    with answer:
+    verdict = diagnosis_html(diagnosis, trial) if diagnosis else ""
+    with cause:
         if diagnosis:
             st.html(verdict)
         elif can_explain(trial):
+            st.markdown("To find the cause, ask the model again with one thing changed at a time.")
             why_wrong_button(run, [case], chosen, "why_case")
-        _answer_with_remarks(run, trial, row)
-    with drawing:
-        nodes = selection.nodes or trial.question.query.nodes
-        network = network_view(
-            trial.graph,
-            measure,
-            _HEIGHT,
-            key="drawn",
-            lit=lit,
-            chosen=nodes,
-            mistakes_of=trial,
-            on_click=on_click,
-        )
-        st.html(text + facts_html(about))
-    rows = {each.layout.method.label: each.layout for each in [trial, *others][:_MOST_ROWS]}
-    name = "Evidence" if selection == NOTHING else "Selected"
-    strip = strip_of(rows, lit, name, misread=[misread]).mount("case_strip", on_click)
-    edit_view({trial.layout.method.label: Case(trial.layout, trial.question)}, chosen, of="case")
-    attention_view(chosen.model, [trial])
+        if 0 < len(question.evidence) < len(trial.graph.edges):
+            st.html(encoded_html(trial.layout, question.evidence, misread=trial.read_instead))
 
-    def whose() -> str:
+    same_question = table.index[(table.question == row.question) & ~table.swept]
+    others = (load_trial(run, other) for other in same_question if other != case)
+    about = {"Graph": f"{trial.graph.name}: {headline(trial.graph)}"}
+    about |= {other.layout.method.label: _result(other) for other in others}
+    drawing, notes = st.columns(2, gap="medium")
+    network = None
+    if can_draw(trial.graph):
+        with drawing:
+            network = evidence_network(trial.graph, question.evidence, question.query.nodes, trial)
+            network.mount("drawn")
+    with notes:
+        st.html(facts_html(about))
+        _remarks_view(run, trial, row)
+
+    def also_saved() -> list[Row]:
         time.sleep(_SAVING_SECONDS)  # the same click may have left the note's box, and so sent it
         added = vars(remarks(run).get(case, Remark()))
         written = {name.capitalize(): text for name, text in added.items() if text}
-        return facts_html(about | {"Run": f"{run.name}, trial {case}"} | written)
-
-    with heading:
-        download_button(
-            trial.question.text,
-            lambda: [
-                [verdict],
-                [card_html(trial, f"{row.recorded:%Y-%m-%d}", with_prompts=True), network],
-                [encoded_html(trial.layout, lit, height="13rem", misread=misread)],
-                [strip],
-                [whose()],
-            ],
+        whose = facts_html(about | {"Run": f"{run.name}, trial {case}"} | written)
+        text = encoded_html(
+            trial.layout, question.evidence, height="13rem", misread=trial.read_instead
         )
+        return [[verdict, network], [text], [whose]]
+
+    case_details(
+        {label: Case(trial.layout, question)},
+        {label: trial},
+        chosen,
+        recorded=recorded,
+        also_saved=also_saved,
+        decided_by="case",
+    )
 
 
-def _answer_with_remarks(run: Run, trial: Trial, row: pd.Series) -> None:
-    with st.container(border=True):
-        answer_card(trial, recorded=f"{row.recorded:%Y-%m-%d}")
+def _remarks_view(run: Run, trial: Trial, row: pd.Series) -> None:
     if trial.attempt.status not in UNSCORED:
         _grade_control(run, int(row.trial), row.overruled)
     _remark_controls(run, int(row.trial))

@@ -1,5 +1,6 @@
 """A whole selection: where its errors gather, and the tally of its verdicts."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -8,21 +9,28 @@ import plotly.express as px
 import plotly.graph_objects as go
 import streamlit as st
 
-from graphinsight_core.analysis.errors import accuracy_by_position, sample_cases, worst_slices
+from graphinsight_core.analysis.errors import (
+    OUTCOMES,
+    accuracy_by_position,
+    outcomes,
+    sample_cases,
+    worst_slices,
+)
 from graphinsight_core.analysis.origins import origins_against_chance
 from graphinsight_core.analysis.report import method_label
 from graphinsight_core.evaluation.decision import decision, effects_table, verdict_tally
 from graphinsight_core.evaluation.diagnosis import VERDICTS, Diagnosis
 from graphinsight_core.evaluation.reports import MOST_TRACED, origins_of
 from graphinsight_core.graphs.summary import counted
-from graphinsight_core.palette import BLOCK_COLOURS
+from graphinsight_core.palette import SERIES_COLOURS
 from graphinsight_core.store.runs import Run
 from graphinsight_core.tasks.table import task_label
 from graphinsight_core.ui.benchmark.figures import leading_methods, lines
 from graphinsight_core.ui.shared.address import number
 from graphinsight_core.ui.shared.charts import draw, finished, show_table
-from graphinsight_core.ui.shared.markup import facts_html, tag
+from graphinsight_core.ui.shared.markup import facts_html, finding_html, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel
+from graphinsight_core.ui.shared.runs import provenance
 from graphinsight_core.ui.shared.why_wrong import why_wrong_button
 
 _MOST_FOR_VISITORS = 20
@@ -32,6 +40,22 @@ _NAMERS: dict[str, Callable[[str], str]] = {
     "region": lambda region: "evidence spread" if region == "spread" else f"evidence in {region}",
     "size": str,
 }
+
+
+def finding(run: Run, table: pd.DataFrame, diagnoses: Mapping[int, Diagnosis]) -> str:
+    """How many of the whole run's answers were wrong, and the commonest causes so far."""
+    if table.empty:
+        return finding_html("Why was an answer wrong?", source=provenance(run))
+    counts = outcomes(table[~table.swept]).value_counts()
+    heading = f"{counts['wrong']:,} of {counts.sum():,} answers were wrong"
+    rest = counts.drop(["wrong", "right"])
+    heading += "".join(f", and {n:,} {OUTCOMES[key].lower()}" for key, n in rest.items() if n)
+    tally = Counter(verdict_tally(diagnoses.values()))
+    causes = " and ".join(f"“{cause}” ({n:,})" for cause, n in tally.most_common(2) if n)
+    said = "None has been examined yet. Press “Why wrong?” on a case, or under Verdicts on many."
+    if causes:
+        said = f"Of the {tally.total():,} examined so far, the commonest verdicts are {causes}."
+    return finding_html(heading, said, source=provenance(run))
 
 
 def patterns_view(table: pd.DataFrame) -> None:
@@ -55,13 +79,13 @@ def patterns_view(table: pd.DataFrame) -> None:
                 f"Tasks differ by position too, so filter to one task to compare fairly.{more}"
             )
     with slices:
-        st.subheader("Worst slices", anchor=False)
+        st.subheader("Where most goes wrong", anchor=False)
         worst = worst_slices(table)
         if worst.empty:
             st.info("No group of three or more answers has a wrong one.")
             return
         rows = [
-            {"Slice": _name(row), "Wrong": row["wrong"], "Of": row["n"]}
+            {"Answers": _name(row), "Wrong": row["wrong"], "Of": row["n"]}
             | {"Share": f"{row['wrong'] / row['n']:.0%}"}
             for row in worst.to_dict("records")
         ]
@@ -142,6 +166,7 @@ def _results(found: list[Diagnosis]) -> None:
 def _bars(tally: Mapping[str, int]) -> go.Figure:
     table = pd.DataFrame(tally.items(), columns=["Verdict", "Wrong answers"])
     given = table[table["Wrong answers"] > 0]
-    figure = px.bar(given, x="Wrong answers", y="Verdict", text_auto=True, height=240)
-    figure.update_traces(marker_color=BLOCK_COLOURS[0]).update_yaxes(autorange="reversed")
-    return finished(figure, table).update_xaxes(dtick=1 + max(tally.values()) // 6)
+    figure = px.bar(given, x="Wrong answers", y="Verdict", text_auto=True)
+    figure.update_traces(marker_color=SERIES_COLOURS[0]).update_yaxes(autorange="reversed")
+    finished(figure, table).update_layout(height=240)
+    return figure.update_xaxes(dtick=1 + max(tally.values()) // 6)

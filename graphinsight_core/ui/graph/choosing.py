@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from graphinsight_core.encodings.lines import sentence
 from graphinsight_core.graphs.examples import EXAMPLES, example_graph
 from graphinsight_core.graphs.generators import (
     FAMILIES,
@@ -19,17 +18,17 @@ from graphinsight_core.ui.shared.sources import Source, use_source
 
 
 def example_picker(source: Source) -> None:
-    for name, sample in EXAMPLES.items():
+    for name, example in EXAMPLES.items():
         st.button(
-            sample.label,
-            key=f"sample_{name}",
+            example.label,
+            key=f"example_{name}",
             on_click=use_source,
             args=(Source.of(name),),
             type="primary" if source.origin == name else "secondary",
             help=headline(example_graph(name)),
             width="stretch",
         )
-        st.caption(sample.about)
+        st.caption(example.about)
 
 
 def generator_form(source: Source) -> None:
@@ -90,13 +89,12 @@ def receipt_view(source: Source) -> None:
     facts = {
         "Direction": "Directed" if graph.directed else "Undirected",
         "Weights": "None" if total is None else f"They add up to {round(total, 9):,.15g}",
-        "First edge": shortened(sentence(graph.edges[0]), 200),
     }
     for label, values in (("Relations", summary.relations), ("Node types", summary.node_types)):
         if values:
             facts[label] = shortened(", ".join(values[:40]), 300)
     if isinstance(origin, str):
-        facts["Sample"] = EXAMPLES[origin].label
+        facts["Example"] = EXAMPLES[origin].label
     elif isinstance(origin, Recipe):
         facts["Generated"] = f"{FAMILIES[origin.family].label}, seed {origin.seed}"
     else:

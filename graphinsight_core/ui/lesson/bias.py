@@ -1,12 +1,13 @@
 """The lesson's first half: what a model loses of a text, how that is measured, and why."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from statistics import fmean
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+import numpy as np
 
 from graphinsight_core.analysis.curves import wilson
 from graphinsight_core.analysis.origins import ORIGINS, origins_against_chance
-from graphinsight_core.encodings.lines import sentence
 from graphinsight_core.evaluation.curves import results
 from graphinsight_core.evaluation.proof import reweighings, unused_weight
 from graphinsight_core.evaluation.replay import load_trial, recorded_trial
@@ -19,13 +20,14 @@ from graphinsight_core.store.recordings import (
     PROOF_RUN,
     SLIDING_FACT_RUN,
 )
-from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.ui.lesson.material import (
     CAPABLE_CURVE,
     SMALL_CURVE,
-    accuracy,
     credit,
     curve_of,
+    ends_of,
+    middle_of,
+    percent,
     points,
     recording,
     trials_of,
@@ -35,7 +37,10 @@ from graphinsight_core.ui.lesson.pictures import (
     Scene,
     box,
     chart,
+    excerpt,
     frames,
+    lesson_only,
+    marks,
     nearest_share,
     network,
     paragraphs,
@@ -68,61 +73,68 @@ def text() -> Scene:
     )
 
 
+def _typical(facts: Sequence[Sequence[Trial]]) -> Sequence[Trial]:
+    """Of facts that were moved to the same places, the one that fared most like their average."""
+    exact = np.array([[trial.grade.exact for trial in moves] for moves in facts], dtype=float)
+    return facts[int(np.abs(exact - exact.mean(axis=0)).sum(axis=1).argmin())]
+
+
 def place() -> Scene:
-    stops = {
-        trial.question.evidence[0] + 1: trial for trial in trials_of(recording(SLIDING_FACT_RUN))
-    }
-    first, total = stops[min(stops)], max(stops)
-    right = [at for at, trial in stops.items() if trial.grade.exact]
-    wrong: dict[str, list[bool]] = {"Near the start": [], "In the middle": [], "Near the end": []}
+    by_question = groupby(trials_of(recording(SLIDING_FACT_RUN)), lambda each: each.question.text)
+    facts = [list(moves) for _, moves in by_question]
+    moves, average = _typical(facts), curve_of(SMALL_CURVE)
+    total, question = len(moves[0].graph.edges), moves[0].question
+    stops = {trial.question.evidence[0]: trial for trial in moves}
+    series = {f"the average of {len(average.observations)} other questions": points(average)}
+    pictures = {}
     for at, trial in stops.items():
-        wrong[list(wrong)[(at > 0.2 * total) + (at > 0.8 * total)]].append(not trial.grade.exact)
-    never = "Nowhere: the facts are the same"
-    worst = max(wrong, key=lambda part: fmean(wrong[part])) if len(right) < len(stops) else never
-    pictures = {
-        f"{at} of {total}": reply(
-            trial, f"The model is {trial.attempt.exchanges[0].confidence:.0%} sure of its answer"
+        so_far = {n / (total - 1): t.grade.exact if n <= at else None for n, t in stops.items()}
+        pictures[f"{at + 1} of {total}"] = (
+            marks(so_far)
+            + chart(series, average.chance, drawn_to=(at + 4) / total)
+            + box("pair", excerpt(trial.graph, at), reply(trial, "The model"))
         )
-        + sentences(trial.graph, {at - 1: "lit"})
-        for at, trial in stops.items()
-    }
-    fact = sentence(first.graph.edges[min(stops) - 1])
+    options = ("Nowhere: the facts are the same", "Near the ends", "In the middle")
+    ends, middle = ends_of(average), middle_of(average)
     return Scene(
-        f"One sentence says “{fact}” We ask a small model: “{first.question.text}” Then we move "
-        "only that sentence, and ask again.",
-        Guess("Where does the model miss it most often?", (never, *wrong), worst),
-        seen=frames("Drag to move the sentence. It is number", pictures),
+        f"We tell a language model a graph in {total} sentences, one for each edge, and ask: "
+        f"“{question.text}” One sentence holds the answer. Move it, and change nothing else.",
+        Guess("Where does the model miss it most?", options, options[1 + (middle < ends)]),
+        seen=frames("Drag the slider to move the fact. It is now sentence", pictures),
         explained=paragraphs(
-            f"It is right at {len(right)} of the {len(stops)} places tried: as sentence "
-            f"{', '.join(map(str, right))}. The facts never changed.",
-            "This is positional bias: how well a model uses a fact depends on where it stands.",
+            f"On average this small model is right {percent(ends)} of the time near the two ends, "
+            f"but only {percent(middle)} in the middle. A blind guess gets {average.chance:.0%}.",
+            "This is positional bias. GraphInsight shows it on your own graphs and prompts, and "
+            "tests what helps.",
         ),
-        credit=credit(SLIDING_FACT_RUN, remark="One picked fact."),
+        credit=credit(SLIDING_FACT_RUN, remark=f"The most typical of {len(facts)} facts tried."),
     )
 
 
 def curve() -> Scene:
-    small, larger = curve_of(SMALL_CURVE), curve_of(_LARGER_CURVE)
-    start, middle, end = (accuracy(small, *span).mean for span in ((0, 0.05), (), (0.95, 1)))
-    series = {"The small model": points(small), "One five times its size": points(larger)}
+    small, larger, capable = map(curve_of, (SMALL_CURVE, _LARGER_CURVE, _CAPABLE_WEIGHTS))
+    series = {"a small model": points(small), "one five times its size": points(larger)}
     return Scene(
-        f"One fact proves little. So we make random graphs of {small.edges} edges, shuffle their "
-        f"sentences, ask for {len(small.observations)} weights, and count the right answers at "
-        f"each place. Weights are 1 to 5, so a blind guess is right {small.chance:.0%} of the "
-        "time.",
+        f"One fact proves little. So we shuffle the sentences of random graphs, ask for "
+        f"{len(small.observations)} weights, and count the right answers at each place. Weights "
+        f"are 1 to 5, so a blind guess is right {small.chance:.0%} of the time.",
         nearest_share(
-            "How often is the small model right about facts in the middle?", (0.2, 0.5, 0.8), middle
+            "How often is the small model right about facts in the middle?",
+            (0.2, 0.5, 0.8),
+            middle_of(small).mean,
         ),
         seen=chart(series, small.chance),
         explained=paragraphs(
-            f"It gets {start:.0%} at the very start, {middle:.0%} in the middle and {end:.0%} at "
-            f"the very end: a U. The larger model's middle is {accuracy(larger).mean:.0%}. Each "
-            "model has its own curve, and not every one is a U: a capable one, eight times the "
-            f"small one's size, gets {accuracy(curve_of(_CAPABLE_WEIGHTS)).mean:.0%} of the middle "
-            "here, and fails only on harder questions.",
-            "The shuffle is what makes this a measurement: a fact's place then says nothing about "
-            "how hard it is. A model's size is how many learned numbers it has, and a 95% interval "
-            "is the range in which the true score probably lies.",
+            f"The small model gets {percent(ends_of(small))} in the first and last tenth, and "
+            f"{percent(middle_of(small))} in the middle: a U. The larger one's U is shallower.",
+            f"Each model has its own curve. A capable one, eight times the small one's size, gets "
+            f"{percent(capable.accuracy)} of these, and fails only on harder questions.",
+        )
+        + lesson_only(
+            paragraphs(
+                "The shuffle is what makes this a measurement: a fact's place then says nothing "
+                "about how hard it is. A 95% interval is where the true score probably lies."
+            )
         ),
         credit=credit(SMALL_CURVE, _LARGER_CURVE, _CAPABLE_WEIGHTS),
     )
@@ -146,20 +158,16 @@ def instead() -> Scene:
         Guess(
             "What does the model do when it misses the fact?", options, options[stated.mean > 0.5]
         ),
-        seen=reply(
-            trial,
-            f"The truth is {write_answer(trial.question.truth or 0)}, in sentence {fact}. It read "
-            f"sentence {source}.",
-        )
+        seen=reply(trial, f"The fact is sentence {fact}, but it read sentence {source}")
         + sentences(trial.graph, styles)
         + tag("div", "quiet", "The fact is shaded. A wavy line marks what the model read instead."),
         explained=paragraphs(
-            f"Of {len(origins)} wrong answers, {stated.mean:.0%} are another sentence's weight "
-            f"(95% interval {stated.low:.0%} to {stated.high:.0%}). {seen.mean:.0%} of those "
-            f"sentences stand in the first or last tenth, where chance would put {chance:.0%}.",
+            f"Of {len(origins)} wrong answers, {percent(stated)} are another sentence's weight. "
+            f"{percent(seen)} of those sentences stand in the first or last tenth, where chance "
+            f"would put {chance:.0%}.",
             f"A match is no proof, so we give each of those {len(traced)} sentences a new weight. "
-            f"The answer follows it {followed.mean:.0%} of the time ({followed.low:.0%} to "
-            f"{followed.high:.0%}), but {strayed.mean:.0%} if another sentence gets that weight.",
+            f"The answer follows it {percent(followed)} of the time, but {percent(strayed)} if "
+            "another sentence gets that weight.",
         ),
         credit=credit(MISREAD_RUN, remark="One picked case."),
     )
@@ -178,7 +186,7 @@ def _following(trials: Iterable[Trial]) -> list[list[bool]]:
 
 def cause() -> Scene:
     shortest, *_, longest = made = results(recording(SMALL_CURVE)).measurements
-    short, long = accuracy(shortest), accuracy(longest)
+    short, long = middle_of(shortest), middle_of(longest)
     options = ("Better", "Much the same", "Worse")
     outcome = 0 if short.low > long.high else 2 if short.high < long.low else 1
     return Scene(
@@ -191,7 +199,7 @@ def cause() -> Scene:
         ),
         seen=chart({f"{each.edges} sentences": points(each) for each in made}, longest.chance),
         explained=paragraphs(
-            f"The middle goes from {long.mean:.0%} to {short.mean:.0%}.",
+            f"The middle goes from {percent(long)} to {percent(short)}.",
             "What other studies show: to choose its next word, a model decides how much each "
             "earlier word counts. That is attention, and there is a fixed amount of it. The first "
             "words and the latest often get more than their share, and the longer the text, the "

@@ -57,16 +57,25 @@ def points(made: Measurement) -> list[tuple[float, Interval]]:
     return [(each.position, each.accuracy) for each in made.bins]
 
 
-def accuracy(made: Measurement, start: float = 0.2, end: float = 0.8) -> Interval:
-    """Of the facts between two positions; by default, in the middle."""
-    return wilson([each.exact for each in made.observations if start <= each.position < end])
+def middle_of(made: Measurement) -> Interval:
+    return wilson([each.exact for each in made.observations if 0.2 <= each.position < 0.8])
+
+
+def ends_of(made: Measurement) -> Interval:
+    """Accuracy in the first and the last tenth together."""
+    return wilson([each.exact for each in made.observations if not 0.1 <= each.position < 0.9])
+
+
+def percent(share: Interval) -> str:
+    return f"{share.mean:.0%} ({share.low:.0%} to {share.high:.0%})"
 
 
 def credit(*names: str, remark: str = "") -> str:
     runs = [recording(name) for name in names]
     *first, last = dict.fromkeys(short_name(run.model.name) for run in runs)
     models = f"{', '.join(first)} and {last}" if first else last
-    return f"{remark} Real answers of {models}, recorded in {runs[0].created:%B %Y}.".strip()
+    said = f"{remark} Real answers of {models}, recorded in {runs[0].created:%B %Y}."
+    return f"{said.strip()} Brackets are 95% intervals."
 
 
 def cost_in_words(calls: float, tokens: float) -> str:
@@ -79,17 +88,16 @@ class Contest(NamedTuple):
     model: str  # SMALL or CAPABLE
     recording: str
     labels: Mapping[str, str]  # by the methods' keys; the first is the baseline
-    tasks: str = "questions about a node or two"
 
 
 def standings(contests: Sequence[Contest]) -> dict[str, list[Score]]:
     groups: dict[str, list[Score]] = {}
-    for model, name, labels, tasks in contests:
+    for model, name, labels in contests:
         report = report_of(recording(name))
         means = report.by_scope("exact").drop_duplicates("method").set_index("method")
         costs = report.costs().set_index("method").reindex(list(labels), fill_value=0)
         costs["sent"] = costs.prompt_tokens + costs.reply_tokens
-        groups[f"{model}, on {means.n.max():,} {tasks}"] = [
+        groups[f"{model}, on {means.n.max():,} questions about a node or two"] = [
             Score(
                 label,
                 Interval(*means.loc[key, ["mean", "low", "high"]]),
@@ -112,9 +120,10 @@ def gain(contest: Contest) -> Interval:
 def gains_in_words(contests: Sequence[Contest]) -> str:
     def said(model: str, change: Interval) -> str:
         verb, size = "gains" if change.mean > 0 else "loses", round(abs(100 * change.mean))
-        doubt = ", too few to rule out luck" if change.low <= 0 <= change.high else ""
+        doubt = ", which could be noise" if change.low <= 0 <= change.high else ""
         if not size:
             return f"{model} does no better."
-        return f"{model} {verb} {counted(size, 'right answer')} in every 100{doubt}."
+        interval = f"({100 * change.low:+.0f} to {100 * change.high:+.0f})"
+        return f"{model} {verb} {counted(size, 'right answer')} in every 100 {interval}{doubt}."
 
     return " ".join(said(each.model, gain(each)) for each in contests)

@@ -11,14 +11,13 @@ from graphinsight_core.evaluation.attention import recorded_attention
 from graphinsight_core.evaluation.curves import FOUND, results
 from graphinsight_core.evaluation.replay import load_trial, recorded_trial
 from graphinsight_core.evaluation.trials import Case
-from graphinsight_core.graphs.examples import example_graph
+from graphinsight_core.graphs.examples import FIRST_EXAMPLE, example_graph
 from graphinsight_core.graphs.graph import Edge, Graph
 from graphinsight_core.graphs.importance import rank_nodes
 from graphinsight_core.methods.layout import lay_out
 from graphinsight_core.methods.prompts import description
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import LOOKUP, METHODS, REREAD, with_encoding
-from graphinsight_core.notebook import strip_html
 from graphinsight_core.run_settings import SWEEPS
 from graphinsight_core.store.recordings import COMPOSITE_RUN, MICRO_RUN, RETRIEVAL_RUN
 from graphinsight_core.store.table import trial_table
@@ -29,12 +28,13 @@ from graphinsight_core.ui.lesson.material import (
     SMALL,
     SMALL_CURVE,
     Contest,
-    accuracy,
     cost_in_words,
     credit,
     curve_of,
     gain,
     gains_in_words,
+    middle_of,
+    percent,
     recording,
     standings,
 )
@@ -44,8 +44,11 @@ from graphinsight_core.ui.lesson.pictures import (
     Score,
     box,
     frames,
+    landing,
+    lesson_only,
     nearest_share,
     network,
+    network_of_shares,
     paragraphs,
     reply,
     scores,
@@ -58,7 +61,7 @@ _TOY = Graph.from_edges(
     Edge(*ends) for ends in ["AB", "BC", "BD", "CD", "DE", "DF", "FG", "GH", "DG"]
 )
 _DAMPING = 0.85
-_RAW, _CONSTANT = {"raw": "As it came"}, {"constant": "One fixed answer"}
+_RAW, _CONSTANT = {"raw": "As it came"}, {"constant": "Chance: a fixed answer"}
 
 
 def _on_micro(labels: dict[str, str]) -> list[Contest]:
@@ -80,10 +83,10 @@ def pagerank() -> Scene:
     even = shares = np.full(len(links), 1 / len(links))
     rounds = {}
     for number in range(4):
-        rounds[str(number)] = network(_TOY, shares=shares.tolist())
+        rounds[str(number)] = network_of_shares(_TOY, shares)
         shares = _DAMPING * (shares / links.sum(axis=1)) @ links + (1 - _DAMPING) * even
     settled, ranking = rank_nodes(_TOY, "pagerank")
-    rounds["100, when nothing changes any more"] = network(_TOY, shares=settled.tolist())
+    rounds["100, when nothing changes any more"] = network_of_shares(_TOY, settled)
     top = _TOY.nodes[ranking[0]]
     return Scene(
         "If only the ends of a text are read well, the most important facts should go there. Which "
@@ -100,30 +103,19 @@ def pagerank() -> Scene:
 
 
 def order() -> Scene:
-    graph, contests = example_graph("karate"), _on_micro({"reorder_only": "Reordered"})
-    paper, wide = MethodSettings(), MethodSettings(25, 25)
-    orders = {
-        "as it came": lay_out(graph, METHODS["raw"], paper),
-        **{
-            f"head α {each.alpha:g}%, tail β {each.beta:g}%": lay_out(
-                graph, METHODS["reorder_only"], each
-            )
-            for each in (paper, wide)
-        },
-    }
-    about = "A bar is a sentence, a colour is a block, and a taller bar has more PageRank."
+    graph, contests = example_graph(FIRST_EXAMPLE), _on_micro({"reorder_only": "Reordered"})
+    settings = MethodSettings(curves=(curve_of(SMALL_CURVE).curve,))
     return Scene(
-        "A 2024 paper, GraphInsight, gives each node its edges, as a block, and moves the blocks "
-        "with most PageRank to the head, the first α% of the text, and the tail, its last β%. We "
-        "try it on the small model and on the capable one.",
-        _helps_whom("Which model is clearly helped, over many questions?", contests),
-        shown=frames("Drag to reorder:", {name: strip_html(each) for name, each in orders.items()})
-        + tag("div", "quiet", about),
-        seen=scores(standings(contests)),
+        "A subgraph is one node with its edges. The GraphInsight paper ranks them by PageRank, a "
+        "measure of how central a node is. It moves the top ones, coloured here, to the text's "
+        "head (its first α%) and tail (its last β%), and keeps γ% of the rest to look up later.",
+        _helps_whom("Which model is clearly helped by the new order alone?", contests),
+        shown=landing(*(lay_out(graph, METHODS[key], settings) for key in ("raw", "graphinsight"))),
+        seen=lesson_only(scores(standings(contests))),
         explained=paragraphs(
+            "Reordering costs nothing. But every fact that moves to an end pushes another into the "
+            "middle, and a question may be about any of them.",
             gains_in_words(contests),
-            "It costs nothing. But every fact that moves to an end pushes another into the middle, "
-            "and these questions are about any node, important or not.",
         ),
         credit=_credit(contests),
     )
@@ -138,37 +130,32 @@ def encoding() -> Scene:
             lay_out(graph, with_encoding(METHODS["raw"], ENCODINGS[key]), MethodSettings())
         ]
     }
-    labels = {"raw": "A sentence an edge", "raw@incident": "One line per node"}
-    short, long = "lists of neighbours in short texts", "lists of neighbours in long texts"
-    small, *_, capable = contests = [
-        Contest(SMALL, "recorded-360M-encodings", labels, short),
-        Contest(CAPABLE, "recorded-3B-encodings", labels, short),
-        Contest(CAPABLE, "recorded-3B-encodings-100-edges", labels, long),
-    ]
-    sides = curve_of(CAPABLE_CURVE).sides
-    assert sides, "its sentences name the asked node on either side"
+    made = curve_of(CAPABLE_CURVE)
+    assert made.sides, "its sentences name the asked node on either side"
+    first, second, _ = made.sides
+    by_side = [Score("Asked node first", first), Score("Asked node second", second)]
     return Scene(
-        "The same edges can be written down in many ways, called encodings. With one line per "
-        "node, all that is linked to a node, its neighbours, stands in one place.",
-        _helps_whom("Which model clearly gains from one line per node?", [small, capable]),
+        "The same edges can be written down in many ways, called encodings. That matters too: the "
+        f"capable model lists a node's neighbour {first.mean:.0%} of the time if their sentence "
+        "names that node first.",
+        nearest_share("And if it names that node second?", (0.4, 0.6, 0.8), second.mean),
         shown=frames("Drag to rewrite:", written),
-        seen=scores(standings(contests)),
+        seen=scores({f"{CAPABLE}, on {len(made.observations)} neighbours": by_side}),
         explained=paragraphs(
-            f"{gains_in_words([small])} In long texts, {gains_in_words([capable]).lower()}",
-            f"Why? From sentences, the capable model lists a neighbour {sides.first.mean:.0%} of "
-            f"the time if the asked node is named first, but {sides.second.mean:.0%} if it is "
-            "named second. On its own line, a node always comes first.",
+            f"It falls from {percent(first)} to {percent(second)}. With one line per node, the "
+            "asked node always comes first. In our smaller trials that mended most of this "
+            "model's lists, and did nothing for the small model.",
             "It takes no more calls, but changes the length: an encoding that tells each edge at "
             "both its ends, or spells out its parts as JSON does, takes more tokens.",
         ),
-        credit=_credit(contests),
+        credit=credit(CAPABLE_CURVE),
     )
 
 
 def reread() -> Scene:
     run = recording(f"{SMALL_CURVE}-{REREAD}")
     (compared,) = results(run).compared.values()
-    found, again, whole, control = (accuracy(made) for made in compared.values())
+    found, again, whole, control = map(middle_of, compared.values())
     table = trial_table(run).query("0.2 <= position < 0.8")
     ours = table.query(f"method == '{REREAD}'")
     missed = table.query("method == 'raw' and exact == 0").question
@@ -177,9 +164,10 @@ def reread() -> Scene:
     assert attention, "its heads were asked"
     cost = cost_in_words(ours.steps.mean(), (ours.prompt_tokens + ours.reply_tokens).mean())
     shown = [
-        Score("From the whole text", whole),
-        Score("From its heads' picks", again, cost),
-        Score("From picks by name", control),
+        Score("Its heads find the fact", found),
+        Score("It says it: whole text", whole),
+        Score("It says it: rereading", again, cost),
+        Score("Code picks, by name", control),
     ]
     return Scene(
         "A model has hundreds of attention heads, which each look back over the text in their own "
@@ -192,19 +180,17 @@ def reread() -> Scene:
             found.mean,
         ),
         seen=scores({f"{SMALL}, on {len(ours)} weights in the middle": shown})
-        + tag("div", "quiet", "One picked case. Of the whole text, the heads chose:")
+        + tag("div", "group", "One case that it missed in the whole text. Its heads picked:")
         + box(
             "sheet",
             *(tag("div", "lit", sentence(trial.graph.edges[n])) for n in sorted(attention.picked)),
         )
-        + reply(trial, "Its answer from the picks"),
+        + reply(trial, "Rereading just that"),
         explained=paragraphs(
-            f"They pick it {found.mean:.0%} of the time (95% interval {found.low:.0%} to "
-            f"{found.high:.0%}), where chance is {compared[FOUND].chance:.0%}. So the model finds "
-            f"the fact, and then fails to say it. From the picks it gets {again.mean:.0%} right, "
-            "and no code looks for the asked nodes.",
-            f"The heads may only be matching names: if code does that instead, it gets "
-            f"{control.mean:.0%}. And only a model that we run ourselves shows its attention.",
+            f"They find a fact in the middle {percent(found)} of the time, where chance is "
+            f"{compared[FOUND].chance:.0%}. Yet from the whole text the model says it only "
+            f"{percent(whole)}, no better than a guess. Rereading gets {percent(again)}.",
+            f"Code that matches the nodes' names picks better still, and gets {percent(control)}.",
         ),
         credit=credit(run.name),
     )
@@ -224,12 +210,10 @@ def retrieval() -> Scene:
         )
         described = tag("div", "quiet", f"… the graph's {len(graph.edges)} sentences …")
         sheet = box("sheet", described, *shown, tag("div", "asked", sent.question))
-        prompts[f"{gamma:g}%"] = sheet + reply(
-            trial, f"The truth is {write_answer(question.truth or 0)}"
-        )
+        prompts[f"{gamma:g}%"] = sheet + reply(trial, "The model")
     contests = _on_micro({"graphinsight": "The paper's method"})
     return Scene(
-        "The paper also keeps a share, γ, of the middle's blocks in a store outside the prompt. "
+        "The paper also keeps a share, γ, of the middle's subgraphs outside the prompt. "
         "Code finds the question's nodes there, and repeats their facts just before the question. "
         "That is retrieval. Here we ask for a node's degree: how many edges it has.",
         _helps_whom(
@@ -247,7 +231,7 @@ def retrieval() -> Scene:
 
 def agent() -> Scene:
     run = recording(COMPOSITE_RUN)
-    table = trial_table(run).query("method == 'calibrated' and level == 'composite'")
+    table = trial_table(run).query("method == 'calibrated'")
     brief = table.query("exact == 1 and task == 'k_order_neighbors' and 3 <= steps <= 5")
     trial = load_trial(run, brief.sort_values(["steps", "edges"]).index[0])
     steps, (node,), states = trial.attempt.exchanges, trial.question.query.nodes, {}
@@ -271,29 +255,26 @@ def agent() -> Scene:
         shown=frames("Drag to go on. Step", states),
         explained=paragraphs(
             "The agent never checks a reply against the graph, so it is only as good as its worst "
-            f"step. With the retrieval of the last step it solves {table.exact.mean():.0%} of "
-            f"{len(table)} many-step questions of {table.task.nunique()} kinds, at "
-            f"{table.steps.mean():.0f} calls each."
+            "step, and each step costs a call."
         ),
         credit=credit(COMPOSITE_RUN, remark="One picked case."),
     )
 
 
 def lookup() -> Scene:
-    labels = {"graphinsight": "The paper's method", "calibrated": "Our retrieval"}
-    contests = _on_micro(labels | {LOOKUP: "Its facts, read by code"})
+    labels = {"reorder_only": "Reordered", "graphinsight": "The paper's method"}
+    contests = _on_micro(labels | {"calibrated": "Our retrieval", LOOKUP: "Its facts, no model"})
     groups = standings(contests)
-    *_, ours, code, _ = next(iter(groups.values()))
+    raw, _, paper, ours, code, _ = (score.right for score in next(iter(groups.values())))
     return Scene(
-        f"Our own retrieval hands over just the facts that a question needs. With it, the small "
-        f"model gets {ours.right.mean:.0%} right. Has it learned to read? To find out, we take the "
-        "model away, and let a few lines of code answer from the same facts.",
-        nearest_share("How many are right with no model at all?", (0.1, 0.5, 0.9), code.right.mean),
+        f"Here are the remedies side by side. The paper's method takes the small model from "
+        f"{percent(raw)} to {percent(paper)}. Our own retrieval sends only the facts that a "
+        f"question needs, and reaches {percent(ours)} with far fewer tokens.",
+        nearest_share("How many does code get from those facts alone?", (0.1, 0.5, 0.9), code.mean),
         seen=scores(groups),
         explained=paragraphs(
-            f"Code alone gets {code.right.mean:.0%}. So the look-up explains nearly all of the "
-            "gain. The model has not learned to read the middle: in so short a prompt there is "
-            "none.",
+            f"But code alone, with no model, gets {percent(code)} from those facts. So looking up "
+            "explains nearly all of the gain: the model has not learned to read the middle.",
             "That is fine if you only want answers. But whenever a method retrieves, ask what the "
             "look-up scores by itself: only the rest is the model's.",
         ),

@@ -1,4 +1,4 @@
-"""The lesson's steps in their order, its close, and all of it as one file."""
+"""The lesson's steps, the tour that is a short path through them, and both as one file."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -53,8 +53,9 @@ def _recap() -> Scene:
 
 def _own_graph() -> Scene:
     return Scene(
-        "The GraphInsight app does all of this on a graph and a model of your own: drop in an edge "
-        "list, a spreadsheet or a graph file, move its sentences, and ask.",
+        "The GraphInsight app does all of this on your own graph: drop in an edge list, a "
+        "spreadsheet or a graph file. Or give it your pipeline's log of prompts and replies, and "
+        "it finds out why the wrong ones were wrong.",
         None,
         paragraphs(
             "Further reading: Liu et al. 2023, “Lost in the Middle” (arXiv 2307.03172), and Cao et "
@@ -83,7 +84,23 @@ STEPS = {
     "lookup": Step("Looking up is not reading", remedies.lookup),
     "agent": Step("Hard questions, in easy steps", remedies.agent),
     "recap": Step("What you now know", _recap),
-    "own": Step("Try your own graph", _own_graph),
+    "own": Step("Try your own graph or log", _own_graph),
+}
+# The tour shows each result at once, so its titles can give that away.
+_TOUR = {
+    "place": "A model loses a fact in the middle of its text",
+    "curve": "Over many questions, recall makes a U",
+    "order": "The paper moves the top subgraphs to the ends",
+    "retrieval": "A fact that is repeated last gets answered",
+    "pieces": "The model finds the fact, and fails to say it",
+    "lookup": "Looking facts up helps most, and costs least",
+    "own": "Now try your own graph or log",
+}
+ON_TOUR = "tour-"
+# The two paths through the steps. Each has its titles, by the names that links give them.
+PATHS = {
+    "Five-minute tour": {ON_TOUR + key: title for key, title in _TOUR.items()},
+    "15-minute lesson": {key: step.title for key, step in STEPS.items()},
 }
 # Links of the form step=3 lead to these.
 NUMBERED = ("text", "place", "curve", "order", "retrieval", "agent", "lookup", "own")
@@ -95,19 +112,25 @@ def _html(key: str) -> str:
     return STEPS[key].scene().html()
 
 
-def step_view(key: str) -> View:
+def step_view(name: str) -> View:
+    key = name.removeprefix(ON_TOUR)
     with _making:  # a class that comes together waits for the first of them
-        return View("lesson", {"step": key, "html": _html(key)}, isolated=False)
+        data = {"step": key, "html": _html(key), "is_on_tour": key != name}
+    return View("lesson", data, isolated=False)
 
 
 def lesson_file() -> str:
-    """Every step, in one page that fetches nothing."""
-    options = "".join(
-        f'<option value="{key}">{number}. {escape(step.title)}</option>'
-        for number, (key, step) in enumerate(STEPS.items(), 1)
-    )
-    menu = f'<button>Back</button><select aria-label="Step">{options}</select><button>Next</button>'
-    rows: list[Row] = [[f'<nav class="gi-menu">{menu}</nav>'], *([step_view(key)] for key in STEPS)]
+    """The tour and the lesson, in one page that fetches nothing."""
+    groups = []
+    for path, titles in PATHS.items():
+        options = (
+            f'<option value="{name}">{number}. {escape(title)}</option>'
+            for number, (name, title) in enumerate(titles.items(), 1)
+        )
+        groups.append(f'<optgroup label="{path}">{"".join(options)}</optgroup>')
+    choice = f'<select aria-label="Step">{"".join(groups)}</select>'
+    menu = f'<nav class="gi-menu"><button>Back</button>{choice}<button>Next</button></nav>'
+    rows: list[Row] = [[menu], *([step_view(key)] for key in STEPS)]
     script = (ASSETS / "lesson-file.js").read_text("utf-8")
     page = standalone_html("Why language models misread graphs", rows)
     return f'{page}\n<script type="module">{script}</script>'

@@ -1,4 +1,4 @@
-"""The Sequence page in words: its prediction, why a slider changed nothing, what is selected."""
+"""The Sequence page in words: its finding, why a slider changed nothing, what is selected."""
 
 from collections.abc import Callable
 
@@ -21,30 +21,35 @@ from graphinsight_core.ui.shared.workspace import Workspace
 
 _LAST_SETTINGS = "last_settings"
 _HINT = (
-    "A block is one node with its edges, and a bar's height is its importance. "
-    "Click a node, an edge, a bar or a sentence to light it in every view."
+    "A subgraph is one node with its edges. Drag α, β and γ to move them, or click a bar, a node "
+    "or a sentence to find it in every view."
 )
 
 
-def prediction_view(raw: Layout, placed: Layout) -> str:
-    """Draws the page's finding, and gives it as plain text."""
-    blocks, curve = placed.placement.blocks, placed.curve
+def finding(raw: Layout, placed: Layout) -> tuple[str, str]:
+    """The page's heading, and the prediction that stands under it."""
+    placement, curve = placed.placement, placed.curve
+    blocks, moved = placement.blocks, len(placement.head) + len(placement.tail)
     before, after = (expected_recall(blocks, each.order, curve) for each in (raw, placed))
     retrieved = expected_recall(blocks, placed.order, curve, placed.stored)
-    said = (
-        f"Predicted recall: **{before:.1%}** in raw order, **{after:.1%}** reordered, "
-        f"**{retrieved:.1%}** with retrieval"
+    return (
+        f"GraphInsight moves the top {moved:,} of {counted(len(blocks), 'subgraph')} to the two "
+        "ends of the text",
+        f"The curve predicts that the model recalls {before:.1%} of the facts in raw order, "
+        f"{after:.1%} in the new order, and {retrieved:.1%} with retrieval too.",
     )
-    gaps = [divergence(blocks, each.order, curve) for each in (raw, placed)]
-    about = (
-        "A prediction, and no measure of answers: the recall that the "
+
+
+def how_predicted(raw: Layout, placed: Layout) -> str:
+    blocks, curve = placed.placement.blocks, placed.curve
+    before, after = (divergence(blocks, each.order, curve) for each in (raw, placed))
+    return (
+        "It is a prediction, and no measure of answers: the recall that the "
         f"{'measured' if curve else 'assumed'} curve gives a sentence, with important ones "
         "counting for more. A retrieved sentence counts as standing last.\n\nThe paper's own "
         "figure is the KL divergence, how far the bars' shape is from the curve's; less is better: "
-        f"{gaps[0]:.3f} raw, {gaps[1]:.3f} reordered."
+        f"{before:.3f} raw, {after:.3f} reordered."
     )
-    st.markdown(said, help=about, width="content")
-    return said.replace("*", "")
 
 
 def status_line(
@@ -77,9 +82,9 @@ def _in_words(selection: Selection, raw: Layout, placed: Layout) -> str:
     blocks, measure = placed.placement.blocks, placed.settings.measure
     if kind == "edge":
         centre = blocks.centres[blocks.of_edge[number]]
-        subject = f"“{sentence(placed.written[number])}” is in the block of {centre}."
+        subject = f"“{sentence(placed.written[number])}” is in the subgraph of {centre}."
     elif kind == "block":
-        subject = f"The block of {name} has {counted(len(edges), 'edge')}."
+        subject = f"The subgraph of {name} has {counted(len(edges), 'edge')}."
     else:
         scores, ranking = rank_nodes(placed.graph, measure)
         subject = (
@@ -102,20 +107,20 @@ def why_nothing_moved(graph: Graph, before: MethodSettings, now: MethodSettings)
     old, new = place(graph, before), place(graph, now)
     if moved == ["gamma"] and len(old.base) == len(new.base):
         return (
-            f"What is kept for retrieval is unchanged: blocks stay whole, and {before.gamma:g}% "
-            f"and {now.gamma:g}% of {counted(len(new.weak), 'middle block')} both round up to "
+            f"What is kept for retrieval is unchanged: subgraphs stay whole, and {before.gamma:g}% "
+            f"and {now.gamma:g}% of {counted(len(new.weak), 'middle subgraph')} both round up to "
             f"{len(new.base):,}."
         )
     if moved not in (["alpha"], ["beta"]) or not np.array_equal(old.order, new.order):
         return ""
     end: End = "head" if moved == ["alpha"] else "tail"
     if getattr(old, end) != getattr(new, end):
-        return f"The order is unchanged: the blocks at the {end}'s edge stand next to it anyway."
+        return f"The order is unchanged: the subgraphs at the {end}'s edge are next to it anyway."
     room, sent = getattr(new.regions, end), new.sent_to(end)
     if sent < room:
-        return "The order is unchanged: every block already has a place at one end."
+        return "The order is unchanged: every subgraph already has a place at one end."
     return (
-        f"The order is unchanged: blocks stay whole, and the {end}'s {counted(sent, 'sentence')} "
-        f"already fill its room for {room:,}. It has room for another block above "
-        f"{sent / len(graph.edges):.1%}."
+        f"The order is unchanged: subgraphs stay whole, and the {end}'s "
+        f"{counted(sent, 'sentence')} already fill its room for {room:,}. It has room for another "
+        f"subgraph above {sent / len(graph.edges):.1%}."
     )

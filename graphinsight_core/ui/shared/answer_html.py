@@ -8,7 +8,7 @@ from graphinsight_core.errors import UNSCORED
 from graphinsight_core.evaluation.answering import Exchange
 from graphinsight_core.evaluation.trials import Trial
 from graphinsight_core.graphs.summary import counted
-from graphinsight_core.methods.layout import Layout, Method
+from graphinsight_core.methods.layout import Layout
 from graphinsight_core.methods.own_prompts import OwnPrompt
 from graphinsight_core.methods.prompts import description, extent_in_words
 from graphinsight_core.tasks.answers import write_answer
@@ -17,6 +17,8 @@ from graphinsight_core.ui.shared.markup import facts_html, shortened, tag
 from graphinsight_core.ui.shared.selection import whereabouts
 
 _VERDICTS = {"Right": ("✓", "right"), "Wrong": ("✗", "wrong"), "Partly right": ("◐", "wrong")}
+_FINDERS = {"reading": "the model itself", "retrieval": "code, which looks them up"}
+DETAILS = "Details and the exact prompt"
 _MOST_STEPS = 300
 _LONGEST_PROMPT = 300_000  # characters
 
@@ -84,15 +86,7 @@ def reply_html(step: Exchange) -> str:
     return "".join([*parts, quote_html(made.prefill, made.text) if made.text else ""])
 
 
-def league_in_words(method: Method) -> str:
-    how = {
-        "reading": "the model has to find the facts",
-        "retrieval": "code looks facts up by the question",
-    }
-    return f"{method.league.capitalize()}: {how[method.league]}"
-
-
-def card_html(trial: Trial, recorded: str = "", *, with_prompts: bool = False) -> str:
+def card_html(trial: Trial, recorded: str = "") -> str:
     """`recorded` is the date of an answer that was not given live."""
     attempt, steps = trial.attempt, trial.attempt.exchanges
     parts = [heading_html(trial.layout.method.label, trial.verdict)]
@@ -100,15 +94,20 @@ def card_html(trial: Trial, recorded: str = "", *, with_prompts: bool = False) -
         parts.append(tag("div", "remark text", attempt.note))
     if not attempt.plan:
         parts += map(reply_html, steps)
-    parts.append(facts_html(_facts(trial) | {"Model": _provenance(trial, recorded)}))
+    parts.append(f'<div class="gi-versus">{facts_html(_answer_and_truth(trial))}</div>')
+    parts.append(facts_html(_what_happened(trial)))
+    parts.append(tag("div", "source quiet text", _provenance(trial, recorded)))
     if attempt.plan and steps:
         about = f"The agent's {counted(len(steps), 'step')}. {attempt.plan.about}"
         parts += [tag("div", "quiet", about), _steps_html(trial)]
-    if with_prompts:
-        prompts = "<br>".join(prompt_html(trial, step) for step in steps[-_MOST_STEPS:])
-        summary = counted(len(steps), "exact prompt")
-        parts.append(f"<details><summary>{summary}</summary>{prompts}</details>")
     return f'<div class="gi-card">{"".join(parts)}</div>'
+
+
+def whole_card_html(trial: Trial, recorded: str) -> str:
+    """For a download: the card, with its details and every exact prompt folded under it."""
+    steps = trial.attempt.exchanges[-_MOST_STEPS:]
+    inside = details_html(trial) + "<br>".join(prompt_html(trial, step) for step in steps)
+    return f"{card_html(trial, recorded)}<details><summary>{DETAILS}</summary>{inside}</details>"
 
 
 def _steps_html(trial: Trial) -> str:
@@ -119,51 +118,57 @@ def _steps_html(trial: Trial) -> str:
     return f'<div class="gi-steps">{steps}</div>'
 
 
-def _grade_facts(trial: Trial) -> dict[str, str]:
-    grade, question = trial.grade, trial.question
-    facts = {}
-    if grade.answer is not None:
-        restated = " (as the model restated it)" if trial.record.restated else ""
-        facts["Answer"] = write_answer(grade.answer) + restated
-    facts["Truth"] = truth_in_words(question)
-    if grade.score is not None:
-        facts["Score"] = f"{grade.score:.2f}; {'an' if grade.exact else 'no'} exact match"
+def _answer_and_truth(trial: Trial) -> dict[str, str]:
+    truth = {"Truth": truth_in_words(trial.question)}
+    if trial.grade.answer is None:
+        return truth
+    restated = " (as the model restated it)" if trial.record.restated else ""
+    return {"Answer": write_answer(trial.grade.answer) + restated} | truth
+
+
+def _what_happened(trial: Trial) -> dict[str, str]:
+    question, layout, grade, facts = trial.question, trial.layout, trial.grade, {}
     if trial.machine_grade:
         facts["Overruled"] = f"By a person. The machine's grade: {trial.machine_grade}."
     if isinstance(grade.answer, frozenset):
         mistakes = {"Missed": grade.missed, "Invented": grade.invented}
         facts |= {name: write_answer(items) for name, items in mistakes.items() if items}
-    return facts
-
-
-def _facts(trial: Trial) -> dict[str, str]:
-    question, layout, facts = trial.question, trial.layout, _grade_facts(trial)
     if question.query.task:
         facts["Evidence"] = evidence_in_words(layout, question)
-    if said := misreading_in_words(trial):
-        facts["Read instead"] = said
-    if layout.base:
-        stated = ", which state the answer" if trial.answer_retrieved else ""
-        degrees = {node for step in trial.attempt.exchanges for node in step.prompt.facts.degrees}
-        found = (
-            f"{counted(len(trial.retrieved_edges), 'edge')} and {counted(len(degrees), 'degree')}"
-        )
-        retrieved = any(
-            s.prompt.facts.section and not s.prompt.form for s in trial.attempt.exchanges
-        )
-        facts["Retrieved"] = found + stated if retrieved else "nothing"
     prompts = [step.prompt for step in trial.attempt.exchanges]
     if extent := extent_in_words(layout, prompts):
         facts["Description"] = extent
         # Its place in the whole description says nothing of a prompt that had less.
         if layout.base and question.query.nodes and prompts[0].description != description(layout):
             held = sum(map(layout.is_stored, question.evidence))
-            facts["Evidence"] = (
-                f"{held:,} of {counted(len(question.evidence), 'edge')} kept for retrieval"
-            )
-    if layout.fitted_to:
-        facts["Fitted to"] = layout.fitted_to
-    return facts | {"League": league_in_words(layout.method), "Cost": trial.record.cost}
+            needed = counted(len(question.evidence), "edge")
+            facts["Evidence"] = f"{held:,} of {needed} kept for retrieval"
+    if said := misreading_in_words(trial):
+        facts["Read instead"] = said
+    if layout.base:
+        facts["Retrieved"] = _retrieved_in_words(trial)
+    return facts
+
+
+def _retrieved_in_words(trial: Trial) -> str:
+    prompts = [step.prompt for step in trial.attempt.exchanges]
+    if not any(prompt.facts.section and not prompt.form for prompt in prompts):
+        return "nothing"
+    degrees = {node for prompt in prompts for node in prompt.facts.degrees}
+    found = f"{counted(len(trial.retrieved_edges), 'edge')} and {counted(len(degrees), 'degree')}"
+    return f"{found}, which state the answer" if trial.answer_retrieved else found
+
+
+def method_facts(layout: Layout) -> dict[str, str]:
+    facts = {"Method": layout.method.about, "Facts found by": _FINDERS[layout.method.league]}
+    return facts | ({"Fitted to": layout.fitted_to} if layout.fitted_to else {})
+
+
+def details_html(trial: Trial) -> str:
+    facts, grade = method_facts(trial.layout), trial.grade
+    if grade.score is not None:
+        facts["Score"] = f"{grade.score:.2f}; {'an' if grade.exact else 'no'} exact match"
+    return facts_html(facts | {"Cost": trial.record.cost})
 
 
 def _provenance(trial: Trial, recorded: str) -> str:

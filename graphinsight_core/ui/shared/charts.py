@@ -12,7 +12,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from graphinsight_core.analysis.latex import as_latex
-from graphinsight_core.palette import BLOCK_COLOURS
+from graphinsight_core.palette import SERIES_COLOURS
 from graphinsight_core.store.exports import csv_line
 from graphinsight_core.ui.shared.markup import file_stem, save_button
 
@@ -28,9 +28,10 @@ _AXIS = {
     "zeroline": False,
     "automargin": True,
     "fixedrange": True,
+    "tickfont": {"size": 14},
 }
 _LEGEND = {"orientation": "h", "yref": "container", "y": 1, "yanchor": "top", "x": 0, "title": None}
-_SERIES: Trace = {"color": "series", "color_discrete_sequence": BLOCK_COLOURS}
+_SERIES: Trace = {"color": "series", "color_discrete_sequence": SERIES_COLOURS}
 _SERIES |= {"symbol": "series", "symbol_sequence": _SYMBOLS, "facet_col_spacing": 0.035}
 _HOVER = {"mean": ":.2f", "low": ":.2f", "high": ":.2f", "n": ":,"}
 _CELLS: Trace = {"colorscale": _SCORE_SCALE, "zmin": 0, "zmax": 1, "xgap": 2, "ygap": 2}
@@ -50,7 +51,7 @@ _HELP = {
     "Holm p": "That p, corrected for making one test a row.",
     "Fixed": "Answers that were not exact before, and are now.",
     "Broke": "Answers that were exact before, and are not now.",
-    "League": "Reading: the model finds the facts. Retrieval: code looks them up for it.",
+    "Facts found by": "Where code looks them up, only the gain over Lookup is the model's part.",
     "Calls": "How many prompts the model was sent, second turns included.",
     "Uncached tokens": "Those that the model had to read afresh, and those that it wrote.",
     "Cached tokens": "Those of the prompt that the model did not have to read again.",
@@ -59,17 +60,10 @@ _HELP = {
 
 
 def draw(figure: go.Figure, about: str) -> None:
-    """Its corner has a button that saves it as SVG, and under it is one for its data.
-
-    A figure that has no height of its own is made as tall as the window allows.
-    """
-    tall = figure.layout.height is None
+    """Its corner has a button that saves it as SVG, and under it is one for its data."""
     as_svg = {"format": "svg", "filename": (name := file_stem(about))}
     config = {"modeBarButtons": [["toImage"]], "toImageButtonOptions": as_svg, "displaylogo": False}
-    with st.container(key=f"tall_{about}" if tall else None):
-        st.plotly_chart(
-            figure, height="stretch" if tall else "content", config=config, alt=about, key=about
-        )
+    st.plotly_chart(figure, config=config, alt=about, key=about)
     about = "Saves the figure's numbers. The camera in its corner saves the figure as SVG."
     _save_button("Data (CSV)", lambda: figure_csv(figure), f"{name}.csv", about)
 
@@ -149,10 +143,11 @@ def heat_map(
 def finished(figure: go.Figure, table: pd.DataFrame) -> go.Figure:
     """Gives a figure the common look, and its numbers for `figure_csv`."""
     entries = len({trace.name for trace in figure.data})
-    above = (52 if figure.layout.annotations else 36) + 20 * (entries // 7)
+    legend_rows = 1 + entries // 7 if entries > 1 else 0
+    above = (30 if figure.layout.annotations else 12) + 22 * legend_rows
     margin = {"l": 8, "r": 12, "t": above, "b": 48}
     figure.update_xaxes(_AXIS).update_yaxes(_AXIS)
-    figure.update_layout(legend=_LEGEND, showlegend=True, margin=margin)
+    figure.update_layout(legend=_LEGEND, showlegend=entries > 1, margin=margin, height=380)
     return figure.update_layout(meta={"rows": table.astype(object).to_dict("records")})
 
 

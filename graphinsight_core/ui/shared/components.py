@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from html import escape
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -15,18 +14,11 @@ from streamlit.components.v1 import declare_component
 from streamlit.components.v2 import component
 
 from graphinsight_core.locations import ASSETS
-from graphinsight_core.ui.shared.markup import file_stem, save_button
+from graphinsight_core.ui.shared.markup import file_stem, finding_html, save_button
 
 _NOTHING_FETCHED = (
     "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:"
 )
-
-
-def shipped_script(package: str, path: str) -> Path:
-    """A script that an installed package ships, so that no page needs the internet."""
-    found = find_spec(package)  # which does not import it
-    assert found and found.origin
-    return Path(found.origin).parent / path
 
 
 @dataclass(frozen=True)
@@ -59,7 +51,7 @@ Row = Sequence[View | str | None]
 
 def style_and_script(name: str) -> tuple[str, str]:
     """A view that draws nothing of its own has no style sheet."""
-    files = (ASSETS / each for each in (f"{name}.css", "shared.js", f"{name}.js"))
+    files = (ASSETS / each for each in (f"{name}.css", "shared.js", "bars.js", f"{name}.js"))
     css, *scripts = (each.read_text("utf-8") if each.exists() else "" for each in files)
     return css, "".join(scripts)
 
@@ -79,7 +71,8 @@ def _registered(name: str, isolated: bool) -> Callable[..., Any]:
 
 def download_button(title: str, rows: Callable[[], Sequence[Row]]) -> None:
     about = "Saves this view as one file that works offline, for slides and bug reports."
-    save_button("HTML", lambda: standalone_html(title, rows()), f"{file_stem(title)}.html", about)
+    file_name = f"{file_stem(title)}.html"
+    save_button("Save as HTML", lambda: standalone_html(title, rows()), file_name, about)
 
 
 def standalone_html(title: str, rows: Sequence[Row]) -> str:
@@ -96,7 +89,7 @@ def standalone_html(title: str, rows: Sequence[Row]) -> str:
             f'<meta http-equiv="Content-Security-Policy" content="{_NOTHING_FETCHED}">',
             '<meta name="viewport" content="width=device-width">',
             f"<title>{escape(title)}</title><style>{styles}</style>",
-            f"<h1>{escape(title)}</h1>",
+            finding_html(title),
             *(f'<div class="gi-row">{row}</div>' for row in cells),
             *(f"<script>{_inline(library.read_text('utf-8'))}</script>" for library in libraries),
             f'<script type="module">{(ASSETS / "download.js").read_text("utf-8")}</script>',

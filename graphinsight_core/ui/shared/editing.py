@@ -30,7 +30,7 @@ _ABOUT = (
 )
 
 
-def edit_view(cases: Mapping[str, Case], chosen: ChosenModel, *, of: str = "methods") -> bool:
+def edit_view(cases: Mapping[str, Case], chosen: ChosenModel, *, of: str) -> bool:
     """`cases` are one question under some methods, by label. The field `of` decides them.
 
     Gives whether a description has been edited.

@@ -58,10 +58,10 @@ def overflows(size: PromptSize | None) -> bool:
 
 
 def size_in_words(size: PromptSize, chosen: ChosenModel) -> str:
-    tokens = f"The description takes {'about ' if size.estimated else ''}{size.tokens:,} tokens"
+    tokens = f"The text takes {'about ' if size.estimated else ''}{size.tokens:,} tokens"
     if size.context is None:
-        return f"{tokens}. The context of {chosen.label} is not known."
-    return f"{tokens}, and the context of {chosen.label} holds {size.context:,}."
+        return f"{tokens}. It is not known how many {chosen.label} can read."
+    return f"{tokens}, and {chosen.label} can read {size.context:,}."
 
 
 def size_view(size: PromptSize | None, chosen: ChosenModel) -> None:

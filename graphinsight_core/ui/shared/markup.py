@@ -41,8 +41,16 @@ def facts_html(facts: Mapping[str, str]) -> str:
     return f'<dl class="gi-facts">{"".join(rows)}</dl>'
 
 
-def title(heading: str, aside: str = "") -> None:
-    st.html(f'<div class="gi-title"><h1>{escape(heading)}</h1>{tag("span", "quiet", aside)}</div>')
+def finding_html(heading: str, *sentences: str, source: str = "") -> str:
+    """What a page leads with: its finding, a few lines that explain it, and whose answers it is."""
+    lines = "".join(tag("div", "text", sentence) for sentence in sentences if sentence)
+    credit = tag("div", "quiet text", source) if source else ""
+    return f'<div class="gi-title"><h1>{escape(heading)}</h1>{lines}{credit}</div>'
+
+
+def quiet(text: str) -> None:
+    """A caption for text that may hold a user's or a model's words."""
+    st.html(tag("div", "quiet text", text))
 
 
 def shortened(text: str, length: int) -> str:

@@ -17,7 +17,7 @@ from graphinsight_core.models.choice import (
 from graphinsight_core.models.embedded import DEFAULT_MODEL, SUGGESTED_MODELS, what_is_missing
 from graphinsight_core.models.protocol import Model, short_name
 from graphinsight_core.models.server import ServerCheck, ServerModel
-from graphinsight_core.ui.shared.markup import literal, shortened, tag
+from graphinsight_core.ui.shared.markup import literal, quiet, shortened
 
 _CHOSEN = "chosen_model"
 _CHECKED, _OPENING = "checked_server", "opening_choice"
@@ -44,7 +44,9 @@ class ChosenModel:
 
 
 def model_panel() -> ChosenModel:
-    panel = st.popover("Model", icon=":material/smart_toy:", width="stretch", key="model_panel")
+    panel = st.sidebar.popover(
+        "Choose a model", icon=":material/smart_toy:", width="stretch", key="model_panel"
+    )
     try:
         with panel:
             choice = _choice()
@@ -58,8 +60,9 @@ def model_panel() -> ChosenModel:
         chosen = ChosenModel(problem=str(error))
         panel.warning(literal(chosen.problem))
     st.session_state[_CHOSEN] = chosen
-    where = "" if not chosen.choice else ", on a server" if chosen.choice.server else ", embedded"
-    st.html(tag("div", "quiet text", shortened(chosen.label, 60) + where))
+    where = ", on a server" if chosen.choice and chosen.choice.server else ", on this computer"
+    with st.sidebar:
+        quiet(f"Live answers: {shortened(chosen.label, 60)}{where if chosen.model else ''}")
     return chosen
 
 
@@ -128,7 +131,7 @@ def _server_choice(opening: ModelChoice) -> ModelChoice:
         persist_state="session",
     )
     if not address.strip():
-        raise InputError("Give the server's address in the sidebar's Model panel.")
+        raise InputError("Give the server's address in the sidebar, under Choose a model.")
     choice = with_server(configured_choice(), address, api_key)
     url = ServerModel(choice.server).url
     first, key = opening.model if url == first_url else "", f"server_model_{url}"

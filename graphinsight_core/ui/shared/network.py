@@ -1,8 +1,10 @@
 """The network view: nodes and edges as plain data, which assets/network.js draws."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
+from importlib.metadata import distribution
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,27 +17,28 @@ from graphinsight_core.graphs.importance import MEASURE_LABELS, rank_nodes
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.methods.placement import find_blocks
 from graphinsight_core.palette import (
-    BLOCK_COLOURS,
+    EVIDENCE,
     INVENTED,
     MISREAD,
     MISSED,
     NEUTRAL,
-    block_colour,
+    SUBGRAPH_COLOURS,
     ink_on,
 )
 from graphinsight_core.tasks.answers import Grade, in_order, pair
-from graphinsight_core.ui.shared.components import View, shipped_script
+from graphinsight_core.ui.shared.components import View
 from graphinsight_core.ui.shared.markup import shortened
 
 MAX_NODES = 500
 MAX_EDGES = 3000
 # Of pyvis only the drawing library is used: importing it would bring IPython to every start.
-_VIS = shipped_script("pyvis", "lib/vis-9.1.2/vis-network.min.js")
+_VIS = Path(str(distribution("pyvis").locate_file("pyvis/lib/vis-9.1.2/vis-network.min.js")))
 Drawn = dict[str, Any]
 
+_BESIDE_ANSWERS = "clamp(300px, 100vh - 420px, 480px)"
 _MAX_STRANGERS = 12
 _LONGEST_TOOLTIP = 500
-# Colour belongs to blocks, so a node's type is its shape. A dot is any other type, or none.
+# Colour belongs to subgraphs, so a node's type is its shape. A dot is any other type, or none.
 _SHAPES = {"triangle": "▲", "square": "■", "diamond": "◆", "star": "★", "triangleDown": "▼"}
 _MARKED_NODE = {"hollow": False, "marked": True, "ink": "#ffffff"}
 _MISSED_NODE = _MARKED_NODE | {"shape": "diamond", "color": MISSED, "grow": 4}
@@ -43,7 +46,7 @@ _INVENTED_NODE = _MARKED_NODE | {"shape": "square", "color": INVENTED}
 _MISSED_EDGE = {"color": MISSED, "dashes": [1, 6], "marked": True}
 _MISREAD_EDGE = {"color": MISREAD, "dashes": [4, 6], "marked": True}
 _MISREAD_KEY = {"text": "states the wrong answer", "symbol": "╍╍", "colour": MISREAD}
-_EVIDENCE_LEGEND = [{"text": "evidence", "symbol": "━"}]
+_EVIDENCE_KEY = {"text": "evidence", "symbol": "━━", "colour": EVIDENCE}
 _INVENTED_EDGE = {"color": INVENTED, "dashes": [9, 7], "marked": True}
 
 
@@ -51,46 +54,56 @@ def can_draw(graph: Graph) -> bool:
     return len(graph.nodes) <= MAX_NODES and len(graph.edges) <= MAX_EDGES
 
 
-def network_view(
-    graph: Graph,
-    measure: str,
-    height: str,
-    *,
-    key: str,
-    lit: Collection[int] = (),
-    chosen: Sequence[str] = (),
-    mistakes_of: Trial | None = None,
-    on_click: Callable[..., None] | None = None,
-) -> View | None:
-    """Draws the graph, unless it is too big. `height` is in CSS.
+def subgraph_network(
+    graph: Graph, measure: str, height: str, lit: Collection[int] = (), chosen: Sequence[str] = ()
+) -> View:
+    """The top subgraphs are coloured. `height` is in CSS."""
+    blocks = find_blocks(graph, measure)
+    top: list[Drawn] = [
+        {
+            "text": shortened(centre, 14),
+            "symbol": "●",
+            "colour": colour,
+            "block": rank,
+            "pressed": list(lit) == blocks.edges(rank),
+            "help": f"The subgraph of {centre}: {counted(blocks.sizes[rank], 'edge')}",
+        }
+        for rank, (centre, colour) in enumerate(zip(blocks.centres, SUBGRAPH_COLOURS, strict=False))
+    ]
+    legend = [{"text": f"Top subgraphs by {MEASURE_LABELS[measure]}:"}, *top]
+    if lesser := len(blocks) - len(top):
+        legend.append({"text": f"{lesser:,} others", "symbol": "○", "colour": NEUTRAL})
+    drawing = _drawing(graph, measure, SUBGRAPH_COLOURS)
+    return _view(graph, drawing | {"legend": legend, "height": height}, lit, chosen)
 
-    All but the `lit` edges and the `chosen` nodes fades, if there are any.
-    """
-    if not can_draw(graph):
-        return None
-    nodes, edges, aspect = _drawing(graph, measure)
-    types, legend = _type_legend(graph), []
+
+def evidence_network(
+    graph: Graph, evidence: Collection[int], asked: Sequence[str], mistakes_of: Trial | None
+) -> View:
+    """All is grey but the evidence, and what an answer missed, invented or read instead."""
+    drawing = _drawing(graph, "pagerank", ()) | {"lit_colour": EVIDENCE, "height": _BESIDE_ANSWERS}
+    legend: list[Drawn] = [_EVIDENCE_KEY]
     if mistakes_of and (mistakes_of.grade.missed or mistakes_of.grade.invented):
-        nodes, edges = _with_mistakes(graph, nodes, edges, mistakes_of.grade)
-        types, legend = [], _mistake_legend(mistakes_of.grade)
+        nodes, edges = _with_mistakes(graph, drawing["nodes"], drawing["edges"], mistakes_of.grade)
+        drawing |= {"nodes": nodes, "edges": edges, "types": []}
+        legend += _mistake_legend(mistakes_of.grade)
     if misread := set(mistakes_of.read_instead if mistakes_of else ()):
-        edges = [edge | _MISREAD_EDGE if edge["id"] in misread else edge for edge in edges]
-        legend = [*(legend or _EVIDENCE_LEGEND), _MISREAD_KEY]
-    lit_ends = {end for number in (*lit, *misread) for end in graph.edges[number][:2]}
-    data = {
-        "graph": graph.fingerprint,
-        "nodes": nodes,
-        "edges": edges,
-        "aspect": aspect,
-        "inside": _names_fit_inside(graph),
+        drawing["edges"] = [
+            e | _MISREAD_EDGE if e["id"] in misread else e for e in drawing["edges"]
+        ]
+        legend.append(_MISREAD_KEY)
+    return _view(graph, drawing | {"legend": legend}, evidence, asked)
+
+
+def _view(graph: Graph, drawing: Drawn, lit: Collection[int], chosen: Sequence[str]) -> View:
+    """All but the `lit` edges and the `chosen` nodes fades, if there are any."""
+    lit_ends = {end for number in lit for end in graph.edges[number][:2]}
+    selection = {
         "chosen": [graph.index[name] for name in chosen],
         "lit_nodes": sorted(graph.index[name] for name in {*lit_ends, *chosen}),
         "lit_edges": list(lit),
-        "types": types,
-        "legend": legend or _block_legend(graph, measure, lit),
-        "height": height,
     }
-    return View("network", data, _VIS).mount(key, on_click)
+    return View("network", drawing | selection, _VIS)
 
 
 def _names_fit_inside(graph: Graph) -> bool:
@@ -98,27 +111,35 @@ def _names_fit_inside(graph: Graph) -> bool:
 
 
 @lru_cache(maxsize=8)
-def _drawing(graph: Graph, measure: str) -> tuple[list[Drawn], list[Drawn], float]:
+def _drawing(graph: Graph, measure: str, colours: tuple[str, ...]) -> Drawn:
+    """`colours` are those of the top subgraphs."""
     points = coordinates(graph)
     extent = np.maximum(np.ptp(points, axis=0), 0.5)
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
-    nodes = _nodes(graph, measure, ((points - middle) / extent).round(4).tolist())
-    return list(nodes), list(_edges(graph, measure)), float(extent[0] / extent[1])
+    spots = ((points - middle) / extent).round(4).tolist()
+    return {
+        "graph": graph.fingerprint,
+        "nodes": list(_nodes(graph, measure, colours, spots)),
+        "edges": list(_edges(graph, measure, colours)),
+        "aspect": float(extent[0] / extent[1]),
+        "inside": _names_fit_inside(graph),
+        "types": _type_legend(graph),
+    }
 
 
-def _nodes(graph: Graph, measure: str, points: list[list[float]]) -> Iterator[Drawn]:
-    """A block's centre is solid in its colour; any other node is a ring in its best block's."""
+def _nodes(
+    graph: Graph, measure: str, colours: Sequence[str], points: list[list[float]]
+) -> Iterator[Drawn]:
+    """The centre of a coloured subgraph is solid, and any other node is a grey ring."""
     scores, ranking = rank_nodes(graph, measure)
-    blocks = find_blocks(graph, measure)
-    own_block = {centre: number for number, centre in enumerate(blocks.centres)}
+    coloured = dict(zip(find_blocks(graph, measure).centres, colours, strict=False))
     largest = float(np.clip(110 / np.sqrt(len(graph.nodes)), 7, 15))
     shares = scores / (scores.max() or 1)
     inside, shapes = _names_fit_inside(graph), _shapes(graph)
     sizes = 9 + 9 * shares if inside else largest * (0.15 + 0.85 * np.sqrt(shares))
     for place in ranking.tolist():
         name = graph.nodes[place]
-        block = own_block.get(name, min(blocks.of_edge[graph.incident[name]], default=None))
-        colour = NEUTRAL if block is None else block_colour(block)
+        colour = coloured.get(name, NEUTRAL)
         kind = graph.type_of(name)
         title = f"{name}: {MEASURE_LABELS[measure]} {scores[place]:.3g}"
         title += f"; type {kind}" if kind else ""
@@ -133,13 +154,13 @@ def _nodes(graph: Graph, measure: str, points: list[list[float]]) -> Iterator[Dr
             "y": points[place][1],
             "size": round(float(sizes[place]), 1),
             "title": f"{title}\n{about}" if about else title,
-            "hollow": name not in own_block,
+            "hollow": name not in coloured,
             "ink": ink_on(colour),
         }
 
 
-def _edges(graph: Graph, measure: str) -> Iterator[Drawn]:
-    blocks = find_blocks(graph, measure)
+def _edges(graph: Graph, measure: str, colours: Sequence[str]) -> Iterator[Drawn]:
+    blocks, coloured = find_blocks(graph, measure), dict(enumerate(colours))
     crowded = len(graph.edges) > 300
     drawn: Counter[frozenset[str]] = Counter()
     for number, edge in enumerate(graph.edges):
@@ -154,8 +175,8 @@ def _edges(graph: Graph, measure: str) -> Iterator[Drawn]:
             "id": number,
             "from": graph.index[edge.source],
             "to": graph.index[edge.target],
-            "color": block_colour(blocks.of_edge[number]),
-            "width": 0.7 if crowded else 1.4,
+            "color": coloured.get(blocks.of_edge[number], NEUTRAL),
+            "width": (0.7 if crowded else 1.2) * (2 if blocks.of_edge[number] in coloured else 1),
             "opacity": 0.55 if crowded else 0.85,
             "title": shortened(sentence(edge), _LONGEST_TOOLTIP),
             "arrows": {"to": {"enabled": graph.directed}},
@@ -180,28 +201,6 @@ def _type_legend(graph: Graph) -> list[Drawn]:
     ]
     others = [{"text": "other", "symbol": "●"}] if len(counts) > len(shapes) else []
     return [{"text": "Type:"}, *entries, *others] if entries else []
-
-
-def _block_legend(graph: Graph, measure: str, lit: Collection[int]) -> list[Drawn]:
-    blocks = find_blocks(graph, measure)
-    top: list[Drawn] = [
-        {
-            "text": shortened(centre, 14),
-            "symbol": "●",
-            "colour": block_colour(number),
-            "block": number,
-            "pressed": list(lit) == blocks.edges(number),
-            "help": f"The block of {centre}: {counted(blocks.sizes[number], 'edge')}",
-        }
-        for number, centre in enumerate(blocks.centres[: len(BLOCK_COLOURS)])
-    ]
-    if lesser := len(blocks) - len(top):
-        top.append({"text": f"{lesser} more", "symbol": "●", "colour": block_colour(len(top))})
-    key = {
-        "text": f"○ no block of its own · size: {MEASURE_LABELS[measure]}",
-        "help": "Drag to pan. Pinch, or hold Ctrl and scroll, to zoom.",
-    }
-    return [{"text": "Block of:"}, *top, key]
 
 
 def _with_mistakes(

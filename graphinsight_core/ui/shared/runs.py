@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
@@ -31,18 +32,14 @@ from graphinsight_core.ui.shared.address import Field, Link, one_of
 from graphinsight_core.ui.shared.markup import (
     facts_html,
     plain_errors,
+    quiet,
     save_button,
     shortened,
-    tag,
 )
 from graphinsight_core.ui.shared.model_panel import ChosenModel
 from graphinsight_core.ui.shared.navigation import page
 from graphinsight_core.ui.shared.visitor import visitor_store
 
-_ABOUT = {
-    "run": "Your runs, newest first, then the recordings. Benchmark and Errors show the same one.",
-    "curve": "Your measurements, newest first, then the recordings.",
-}
 _MOST_UNPACKED = 5000  # trials; every line holds its prompt, so more would be too big to upload
 _IMPORTS = "imports_done"
 
@@ -101,22 +98,21 @@ def choose_run(run: Run) -> None:
     _chosen(run.store, curves=run.settings.source.gives_curve).set(run.name)
 
 
-def run_picker(width: int = 260, *, curves: bool = False, fallback: str = MICRO_RUN) -> Run:
+def run_picker(*, curves: bool = False, fallback: str = MICRO_RUN) -> Run:
     """Draw the choice of a run or a probe. At first it is the newest, or else `fallback`."""
     store = visitor_store()
     chosen = _chosen(store, curves=curves, fallback=fallback)
     with st.spinner("Opening the recording"):  # shown only if it takes a while, as the first time
         run = open_run(store, chosen.get())
-    kind = chosen.name
-    chosen.menu(kind.capitalize(), _ABOUT[kind], key=f"{kind}_picker", width=width)
+    chosen.menu("Curve" if curves else "Run", "", key=f"{chosen.name}_picker")
     return run
 
 
 def provenance(run: Run) -> str:
-    """One line of plain text that says whose answers these are, how many, and from when."""
+    """A sentence that says whose answers these are, how many, and from when."""
     imported = ", imported from a file" if run.imported and not run.shipped else ""
     date = f"{run.created.day} {run.created:%B %Y}"
-    return f"Recorded answers of {run.model}, {date}, {run.done:,} trials{imported}"
+    return f"{run.done:,} recorded answers of {run.model}, from {date}{imported}."
 
 
 def _visitor_terms() -> None:
@@ -135,68 +131,58 @@ def start_button(cost: Estimate, chosen: ChosenModel) -> bool:
     on_model = f"On {shortened(chosen.label, 60)}: " if cost.tokens else ""
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         is_pressed = st.button("Start", type="primary", icon=":material/play_arrow:", help=about)
-        st.html(tag("div", "quiet text", on_model + cost.in_words()))
+        quiet(on_model + cost.in_words())
     _visitor_terms()
     if is_pressed:
         check_turn(visitor_store())
     return is_pressed
 
 
-def file_buttons(run: Run) -> None:
-    _import_button()
-    _export_button(run)
-    _details_button(run)
-
-
-def _export_button(run: Run) -> None:
-    file_name, packed = re.sub(r"[^\w.-]+", "_", run.name), run.done > _MOST_UNPACKED
-    with st.popover("Export", icon=":material/download:", help="Save this run as a file."):
-        save_button(
-            "The whole run (JSON Lines)",
-            lambda: as_bytes(json_lines(run), compressed=packed),
-            f"{file_name}.jsonl.gz" if packed else f"{file_name}.jsonl",
-            "Graphs, prompts, replies and notes. Anyone can import it, with no model.",
-        )
-        save_button(
-            "A row a trial (CSV)",
-            lambda: as_bytes(["\N{BYTE ORDER MARK}", *csv_lines(run)]),  # Excel's sign of UTF-8
-            f"{file_name}.csv",
-            "Questions, replies and scores for a spreadsheet, without the prompts.",
-        )
-
-
-def _import_button() -> None:
-    done = st.session_state.get(_IMPORTS, 0)  # in the keys, to empty and close them after an import
-    about = "Open a run that was exported elsewhere. No model is needed."
-    with st.popover("Import", icon=":material/upload:", help=about, key=f"import_{done}"):
+def file_button(run: Run) -> None:
+    """The run's settings, and exporting, importing and deleting."""
+    done = st.session_state.get(_IMPORTS, 0)  # in the keys, to empty and close it after an import
+    look: dict[str, Any] = {"icon": ":material/folder_open:", "width": "stretch"}
+    with st.popover("Details, export and import", key=f"files_{done}_{run.id}", **look):
+        st.html(facts_html(_facts(run)))
+        _export_buttons(run)
         about = "A .jsonl or .jsonl.gz export. If its name is in use, a number is added."
-        _visitor_terms()
-        if file := st.file_uploader("An exported run", key=f"run_file_{done}", help=about):
+        if file := st.file_uploader("Import a run", key=f"run_file_{done}", help=about):
             with plain_errors(), st.spinner("Checking the file"):
                 file.seek(0)
-                run = import_run(visitor_store(), file)
+                new = import_run(visitor_store(), file)
                 st.session_state[_IMPORTS] = done + 1
-                choose_run(run)
-                st.switch_page(page("Curve" if run.settings.source.gives_curve else "Benchmark"))
+                choose_run(new)
+                st.switch_page(page("Curve" if new.settings.source.gives_curve else "Benchmark"))
+        _visitor_terms()
+        if run.is_own and not run.shipped:  # any other belongs to everyone
+            _delete_button(run)
 
 
-def _details_button(run: Run) -> None:
-    about = "This run's settings, and deleting it."
-    with st.popover("Details", icon=":material/info:", help=about, key=f"details_{run.id}"):
-        st.html(facts_html(_facts(run)))
-        if run.shipped or not run.is_own:  # it belongs to everyone
-            return
-        sure = st.checkbox(
-            "Delete this run, with its notes",
-            key=f"delete_{run.id}",
-            help="It cannot be undone, so export the run first if in doubt.",
-        )
-        if sure and st.button("Delete for good", icon=":material/delete:", help="Deletes it now."):
-            with plain_errors():
-                chosen = _chosen(run.store, curves=run.settings.source.gives_curve)
-                delete_run(run)
-                chosen.reset()
-                st.rerun()
+def _export_buttons(run: Run) -> None:
+    file_name, packed = re.sub(r"[^\w.-]+", "_", run.name), run.done > _MOST_UNPACKED
+    save_button(
+        "Export the whole run (JSON Lines)",
+        lambda: as_bytes(json_lines(run), compressed=packed),
+        f"{file_name}.jsonl.gz" if packed else f"{file_name}.jsonl",
+        "Graphs, prompts, replies and notes. Anyone can import it, with no model.",
+    )
+    save_button(
+        "Export a row for each answer (CSV)",
+        lambda: as_bytes(["\N{BYTE ORDER MARK}", *csv_lines(run)]),  # Excel's sign of UTF-8
+        f"{file_name}.csv",
+        "Questions, replies and scores for a spreadsheet, without the prompts.",
+    )
+
+
+def _delete_button(run: Run) -> None:
+    about = "It cannot be undone, so export the run first if in doubt."
+    sure = st.checkbox("Delete this run, with its notes", key=f"delete_{run.id}", help=about)
+    if sure and st.button("Delete for good", icon=":material/delete:", help="Deletes it now."):
+        with plain_errors():
+            chosen = _chosen(run.store, curves=run.settings.source.gives_curve)
+            delete_run(run)
+            chosen.reset()
+            st.rerun()
 
 
 def _facts(run: Run) -> dict[str, str]:
@@ -213,6 +199,8 @@ def _facts(run: Run) -> dict[str, str]:
     if settings.need_curves:
         lengths = ", ".join(f"{curve.edges:,}" for curve in method_settings.curves)
         about["Curve"] = f"Measured at {lengths} edges" if lengths else "Assumed; none was measured"
+    if settings.source.remark:
+        about["Note"] = settings.source.remark
     return about | {
         "Methods": ", ".join(dict.fromkeys(labels)),
         "Tuning": f"{method_settings}, {MEASURE_LABELS[method_settings.measure]}",

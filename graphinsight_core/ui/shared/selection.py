@@ -1,4 +1,4 @@
-"""The one node, edge or block that is lit in every view."""
+"""The one node, edge or subgraph that is lit in every view."""
 
 import re
 from collections import Counter
@@ -12,10 +12,10 @@ from graphinsight_core.ui.shared.address import Field, Link, refusal
 
 
 class Selection(NamedTuple):
-    kind: str = "nothing"  # or "node", "edge" or "block"
+    kind: str = "nothing"  # or "node", "edge", or "block" for a subgraph
     number: int = 0
     edges: Sequence[int] = ()
-    nodes: Sequence[str] = ()  # the node, the edge's ends, or the block's centre
+    nodes: Sequence[str] = ()  # the node, the edge's ends, or the subgraph's centre
 
 
 NOTHING = Selection()
@@ -45,7 +45,7 @@ def current_selection(
         found = re.fullmatch(r"([a-z]+)-([0-9]{1,9})", text := link[name][-1])
         selection = selection_of(graph, measure, found[1], int(found[2])) if found else NOTHING
         if selection == NOTHING:
-            raise refusal(name, text, "a node, an edge or a block of this graph")
+            raise refusal(name, text, "a node, an edge or a subgraph of this graph")
         return selection
 
     def click(kind: str, number: int) -> None:

@@ -13,25 +13,20 @@ from graphinsight_core.graphs.importance import MEASURE_LABELS, MEASURES
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.methods.placement import End, Placement, place
 from graphinsight_core.methods.settings import MethodSettings
+from graphinsight_core.store.recordings import SWEEPS_RUN
 from graphinsight_core.ui.shared.address import Field, number, one_of, say
 from graphinsight_core.ui.shared.components import View
 from graphinsight_core.ui.shared.markup import tag
+from graphinsight_core.ui.shared.navigation import page
 
 PAPER = MethodSettings()
 _MOST_FOLLOWED = 20_000  # edges; with more, the captions wait for the server
+# Each one's label, greatest value and step. Its caption says what it does.
 SLIDERS = {
-    "alpha": ("α · head", 50.0, 0.5, "The first α% of the sentences, which models recall well."),
-    "beta": ("β · tail", 50.0, 0.5, "The last β% of the sentences, which models recall well."),
-    "gamma": (
-        "γ · retrieval",
-        100.0,
-        1.0,
-        "The share of the middle's blocks that is kept aside, and repeated when a question needs "
-        "it.",
-    ),
+    "alpha": ("α · the head of the text", 50.0, 0.5),
+    "beta": ("β · the tail of the text", 50.0, 0.5),
+    "gamma": ("γ · kept for retrieval", 100.0, 1.0),
 }
-
-
 SETTINGS: dict[str, Field[Any]] = {
     **{name: number(name, getattr(PAPER, name), 0.0, 100.0) for name in SLIDERS},
     "measure": one_of("measure", MEASURES),
@@ -55,25 +50,26 @@ def current_settings() -> MethodSettings:
     return MethodSettings(**{name: setting.get() for name, setting in SETTINGS.items()})
 
 
-def sliders(graph: Graph) -> MethodSettings:
+def sliders(graph: Graph) -> None:
     settings, captions = current_settings(), []
-    for name, (label, most, step, about) in SLIDERS.items():
+    for name, (label, most, step) in SLIDERS.items():
         most = most if SETTINGS[name].get() <= most else 100.0  # a link may go further
         tied = replace(SETTINGS[name], limits=most).widget()
-        st.slider(label, 0.0, most, step=step, format="%g%%", help=about, **tied)
+        st.slider(label, 0.0, most, step=step, format="%g%%", **tied)
         captions.append(st.container(key=f"{name}_caption"))
-    about = "What ranks the nodes, and so the blocks. The paper uses PageRank."
-    SETTINGS["measure"].menu("Importance", about, MEASURE_LABELS.__getitem__)
     _write_captions(captions, place(graph, settings), settings)
-    st.button(
-        "Reset to the paper's values",
-        on_click=_reset,
-        disabled=settings == PAPER,
-        icon=":material/restart_alt:",
-        help=f"α {PAPER.alpha:g}%, β {PAPER.beta:g}%, γ {PAPER.gamma:g}%, and PageRank.",
-        width="stretch",
-    )
-    return settings
+    with st.popover("More settings", icon=":material/tune:", width="stretch"):
+        about = "What ranks the nodes, and so their subgraphs. The paper uses PageRank."
+        SETTINGS["measure"].menu("Importance", about, MEASURE_LABELS.__getitem__)
+        st.button(
+            "Reset to the paper's values",
+            on_click=_reset,
+            disabled=settings == PAPER,
+            icon=":material/restart_alt:",
+            help=f"α {PAPER.alpha:g}%, β {PAPER.beta:g}%, γ {PAPER.gamma:g}%, and PageRank.",
+        )
+        label, link = "What α, β and γ did to real answers", {"run": SWEEPS_RUN, "view": "Sweeps"}
+        st.page_link(page("Benchmark"), label=label, query_params=link, icon=":material/insights:")
 
 
 def _write_captions(
@@ -93,14 +89,15 @@ def _write_captions(
 
 def end_summary(placement: Placement, end: End) -> str:
     room, sent = getattr(placement.regions, end), placement.sent_to(end)
-    spill = f", {sent - room:,} spill{'s' if sent - room == 1 else ''} over" if sent > room else ""
-    return f"{counted(room, 'sentence')}; {counted(len(getattr(placement, end)), 'block')}{spill}"
+    which, subgraphs = "first" if end == "head" else "last", len(getattr(placement, end))
+    spill = f", with {sent - room:,} left over" if sent > room else ""
+    return f"The {which} {counted(room, 'sentence')}: {counted(subgraphs, 'subgraph')}{spill}."
 
 
 def base_summary(placement: Placement) -> str:
     if not len(placement.weak):
-        return "There is no middle to store."
+        return "There is no middle to keep."
     # Rounded down, so that 100% means all of it.
     percent = math.floor(100 * placement.coverage + 1e-9)
-    kept = f"{len(placement.base):,} of {counted(len(placement.weak), 'block')}"
-    return f"{kept}; {percent}% of the middle"
+    kept = f"{len(placement.base):,} of {counted(len(placement.weak), 'subgraph')}"
+    return f"{kept} ({percent}% of the middle) can be repeated just before a question."

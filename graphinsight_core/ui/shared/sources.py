@@ -75,7 +75,7 @@ def from_link(link: Mapping[str, str]) -> Source:
     elif name in EXAMPLES:
         source = Source.of(name)
     else:
-        raise InputError("It names no known sample or family of graphs.")
+        raise InputError("It names no known example or family of graphs.")
     if "part" in link:
         return source.narrowed(Part(link["part"], number("size"), link.get("centre", "")))
     return source

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import asdict
 from functools import partial
-from html import escape
 from typing import Any
 
 import streamlit as st
@@ -24,7 +23,8 @@ from graphinsight_core.evaluation.trials import Trial
 from graphinsight_core.models.protocol import Model
 from graphinsight_core.store.remarks import set_diagnosis
 from graphinsight_core.store.runs import Run
-from graphinsight_core.ui.shared.markup import plain_errors, shortened, tag
+from graphinsight_core.ui.shared.answer_html import quote_html
+from graphinsight_core.ui.shared.markup import facts_html, plain_errors, shortened, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel
 from graphinsight_core.ui.shared.progress import job_progress, on_request
 from graphinsight_core.ui.shared.visitor import find_job, start_job
@@ -56,27 +56,33 @@ def diagnosis_html(diagnosis: Diagnosis, trial: Trial) -> str:
         and diagnosis.verdict in ("position", "retrieval", "distracted")
     ):
         meaning += " A yes or a no can flip by luck, so trust a tally more than one case."
-    rows = "".join(_row(*counted) for counted in Counter(diagnosis.outcomes).items())
+    rows = {}
+    for experiment, label_of_row in EXPERIMENTS.items():
+        results = Counter(
+            _result(each) for each in diagnosis.outcomes if each.experiment == experiment
+        )
+        if results:
+            said = (result + (f" ({n} times)" if n > 1 else "") for result, n in results.items())
+            rows[label_of_row] = "; ".join(said)
     changes = "New weight in the sentence read instead", "Control: new weight in another sentence"
     for change, followed in zip(changes, diagnosis.followed or (), strict=False):
-        result = "The answer follows it" if followed else "The answer does not follow it"
-        rows += f"<tr><td>{change}</td><td>{result}</td></tr>"
+        rows[change] = "The answer follows it" if followed else "The answer does not follow it"
+    replies = (
+        tag("div", "quiet", EXPERIMENTS[each.experiment]) + quote_html("", each.reply)
+        for each in dict.fromkeys(diagnosis.outcomes)
+        if each.exact is not None
+    )
     return (
         f'<div class="gi-diagnosis">{tag("div", "question", label)}{tag("div", "text", meaning)}'
-        f'<table class="gi-table">{rows}</table>'
+        f"{facts_html(rows)}<details><summary>The replies</summary>{''.join(replies)}</details>"
         f"{tag('div', 'quiet text', f'Asked of {diagnosis.model} on {diagnosis.date}')}</div>"
     )
 
 
-def _row(outcome: Outcome, times: int) -> str:
-    name = EXPERIMENTS[outcome.experiment] + (f", {times} times" if times > 1 else "")
+def _result(outcome: Outcome) -> str:
     if outcome.exact is None:
-        result = tag("span", "quiet", f"Does not apply: {outcome.obstacle}.")
-    else:
-        mark = "✓ Right" if outcome.exact else "✗ Wrong"
-        summary = f"<summary><b>{mark}</b>: {escape(shortened(outcome.answer, 60))}</summary>"
-        result = f"<details>{summary}{tag('div', 'quote text', outcome.reply)}</details>"
-    return f"<tr><td>{name}</td><td>{result}</td></tr>"
+        return f"Does not apply: {outcome.obstacle}."
+    return f"{'✓ Right' if outcome.exact else '✗ Wrong'}: {shortened(outcome.answer, 60)}"
 
 
 def inquiry_progress(run: Run) -> None:

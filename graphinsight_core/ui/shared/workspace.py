@@ -1,14 +1,14 @@
 """What every page stands in: the frame, the sidebar, and the visitor's graph and settings."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.curves import curve_in_use, curves_of, model_name
-from graphinsight_core.evaluation.reports import measured_near
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.graphs.summary import headline
 from graphinsight_core.locations import ASSETS
@@ -19,7 +19,7 @@ from graphinsight_core.ui.shared import address
 from graphinsight_core.ui.shared.markup import literal, plain_errors, shortened, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel, model_panel
 from graphinsight_core.ui.shared.navigation import ensure_menu
-from graphinsight_core.ui.shared.sliders import SETTINGS, current_settings, sliders
+from graphinsight_core.ui.shared.sliders import SETTINGS, current_settings
 from graphinsight_core.ui.shared.sources import Source, carry_source, current_source
 from graphinsight_core.ui.shared.visitor import cookie_script, visitor, visitor_store
 
@@ -35,10 +35,15 @@ class Workspace:
     source: Source
     settings: MethodSettings
     chosen: ChosenModel
+    controls: DeltaGenerator  # the place in the sidebar for the page's own
 
     @property
     def graph(self) -> Graph:
         return self.source.graph
+
+    def name_the_graph(self) -> None:
+        name = tag("b", "text", shortened(self.graph.name, 70))
+        self.controls.html(name + tag("div", "quiet", headline(self.graph)))
 
     def curve_in_use(self) -> str:
         """Names the model's curve for this graph, as the end of a sentence."""
@@ -53,7 +58,7 @@ class Workspace:
 
 @contextmanager
 def open_frame(name: str) -> Iterator[None]:
-    """For a page that has no use for the sidebar's graph. An InputError in it ends the page."""
+    """For a page that has no use for the visitor's graph. An InputError in it ends the page."""
     st.set_page_config(f"{name} · GraphInsight", ASSETS / "icon.svg", "wide", 280)
     ensure_menu()
     st.logo(str(ASSETS / "logo.svg"), size="large")
@@ -76,27 +81,11 @@ def open_frame(name: str) -> Iterator[None]:
 
 
 @contextmanager
-def open_page(name: str, *, has_sliders: bool = False) -> Iterator[Workspace]:
+def open_page(name: str) -> Iterator[Workspace]:
     with open_frame(name):
-        workspace = None
-        with plain_errors():
-            workspace = _sidebar(has_sliders)
-        if workspace is None:
-            st.stop()
-        yield workspace
-
-
-def _sidebar(has_sliders: bool) -> Workspace:
-    source = current_source()
-    with st.sidebar:
-        name_html = tag("b", "text", shortened(source.graph.name, 70))
-        st.html(name_html + tag("div", "quiet", headline(source.graph)))
-        settings = sliders(source.graph) if has_sliders else current_settings()
+        source, settings, controls = current_source(), current_settings(), st.sidebar.container()
         chosen = model_panel()
-        with suppress(InputError):  # the pages that need the store say why it is unusable
-            if has_sliders and (measured := measured_near(visitor_store(), settings)):
-                st.html(tag("div", "quiet text", measured))
-    return Workspace(source, replace(settings, curves=_model_curves(chosen)), chosen)
+        yield Workspace(source, replace(settings, curves=_model_curves(chosen)), chosen, controls)
 
 
 def _model_curves(chosen: ChosenModel) -> tuple[Curve, ...]:
