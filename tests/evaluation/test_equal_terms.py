@@ -110,7 +110,7 @@ def test_lookup_stands_beside_retrieval_whether_or_not_the_run_asked_for_it(stor
     derived, asked = (report.by_scope("score") for report in reports)
     assert derived.equals(asked)
     assert derived.method.unique().tolist() == ["raw", "graphinsight", "lookup", "constant"]
-    assert "by code, with no model, scores" in summary(reports[0])
+    assert "Code alone, with no model, scores" in summary(reports[0])
     assert "Lookup" not in summary(report_of(finished_run(store, "plain", methods=("raw", "bfs"))))
 
 

@@ -16,7 +16,7 @@ from graphinsight_core.store.runs import Run, list_runs
 from graphinsight_core.ui.benchmark.figures import dots
 from graphinsight_core.ui.shared.address import one_of, some_of
 from graphinsight_core.ui.shared.charts import draw, joined, show_table
-from graphinsight_core.ui.shared.markup import literal, shortened, tag
+from graphinsight_core.ui.shared.markup import literal, quiet, shortened, tag
 from graphinsight_core.ui.shared.runs import provenance
 
 _MOST_BESIDE, _MOST_PAIRS = 4, 200
@@ -38,7 +38,7 @@ def paper(run: Run, report: Report, value: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         about = "One of the five models that the paper reports on."
         model = one_of("paper_model", MODELS).menu("The paper's model", about, width=200)
-        st.html(tag("div", "quiet", _PUBLISHED))
+        quiet(_PUBLISHED)
     figures = published()
     series = {f"Published: {model}": figures[figures["model"] == model]}
     if len(report.compared):
@@ -88,7 +88,7 @@ def other_run(run: Run, report: Report, value: str) -> None:
     about = "With the same graphs, tasks and seed, two runs are paired question by question."
     against = one_of("against", others, of=("run",), pinned=True)
     chosen = open_run(run.store, against.menu("Against", about, width=260))
-    st.html(tag("div", "quiet text", f"The other run has {provenance(chosen)}"))
+    quiet(f"The other run has {provenance(chosen)}")
     try:
         pairing = pair_runs(run, chosen)
     except InputError as error:

@@ -27,7 +27,7 @@ from graphinsight_core.tasks.table import GRAPHSQA, KNOWLEDGE, TASKS
 from graphinsight_core.ui.ask.pickers import encodings_menu
 from graphinsight_core.ui.benchmark.own_samples import uploaded_samples
 from graphinsight_core.ui.shared.address import flag, one_of, some_of
-from graphinsight_core.ui.shared.markup import plain_errors, shortened, tag
+from graphinsight_core.ui.shared.markup import plain_errors, quiet, shortened
 from graphinsight_core.ui.shared.runs import choose_run, start_button
 from graphinsight_core.ui.shared.sliders import current_settings, sliders
 from graphinsight_core.ui.shared.visitor import visitor_store
@@ -86,7 +86,7 @@ def _form(workspace: Workspace) -> None:
     graph = workspace.graph if source in (_OWN, _ASKED) else None
     about = f"{shortened(graph.name, 60)}: {headline(graph)}." if graph else PRESETS[key].about
     if source != _SAMPLES:
-        st.html(tag("div", "quiet text", about))
+        quiet(about)
     with st.expander("Head, tail and retrieval"):
         sliders(workspace.graph)
     tuned = replace(current_settings(), curves=workspace.settings.curves)

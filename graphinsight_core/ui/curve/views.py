@@ -27,7 +27,7 @@ from graphinsight_core.ui.curve.figures import (
 )
 from graphinsight_core.ui.shared.address import open_tab
 from graphinsight_core.ui.shared.charts import draw
-from graphinsight_core.ui.shared.markup import literal, quiet
+from graphinsight_core.ui.shared.markup import quiet
 from graphinsight_core.ui.shared.runs import length_field
 from graphinsight_core.ui.shared.sliders import set_ends
 from graphinsight_core.ui.shared.workspace import Workspace
@@ -134,12 +134,10 @@ def _found(run: Run, made: Measurement) -> tuple[str, str] | None:
     by_length = results(probe).compared
     compared = by_length[min(by_length, key=lambda edges: length_gap(edges, made.edges))]
     draw(found_figure(compared), "What the heads found, against what was answered.")
-    st.caption(
-        literal(
-            f"From “{probe.name}”. A fact is found if the model's retrieval heads pick its "
-            "sentence; that is a pointer, and no proof that it was used. Raw order answers from "
-            "the whole text, Reread from the picks, and Name match from as many picked by code."
-        )
+    quiet(
+        f"From “{probe.name}”. A fact is found if the model's retrieval heads pick its "
+        "sentence; that is a pointer, and no proof that it was used. Raw order answers from "
+        "the whole text, Reread from the picks, and Name match from as many picked by code."
     )
     found, whole = compared[FOUND], compared.get(METHODS["raw"].label)
     is_ahead = whole and found.accuracy.low > whole.accuracy.high

@@ -28,7 +28,7 @@ from graphinsight_core.tasks.table import task_label
 from graphinsight_core.ui.benchmark.figures import leading_methods, lines
 from graphinsight_core.ui.shared.address import number
 from graphinsight_core.ui.shared.charts import draw, finished, show_table
-from graphinsight_core.ui.shared.markup import facts_html, finding_html, tag
+from graphinsight_core.ui.shared.markup import facts_html, finding_html, quiet, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel
 from graphinsight_core.ui.shared.runs import provenance
 from graphinsight_core.ui.shared.why_wrong import why_wrong_button
@@ -143,7 +143,7 @@ def tally_view(
             f"Next: {len(wrong)} wrong, and {len(right)} right as a control. "
             "Each makes the model read about four descriptions."
         )
-        st.html(tag("div", "quiet", plan if wrong else "No wrong answer here is left to examine."))
+        quiet(plan if wrong else "No wrong answer here is left to examine.")
     found = [diagnosis for case, diagnosis in diagnoses.items() if case in table.index]
     if found:
         st.html(tag("div", "remark text", "\n".join(decision(found, run))))

@@ -16,7 +16,7 @@ from graphinsight_core.ui.shared.sources import current_source
 
 _NAMED = one_of("step", (name for titles in PATHS.values() for name in titles))
 # Where to go from the last step: the page, its address, and what is there.
-_NEXT = (
+_NEXT: tuple[tuple[str, dict[str, str], str], ...] = (
     ("Sequence", {}, "See where your graph's subgraphs land"),
     ("Ask", {}, "Ask a model about it"),
     ("Benchmark", {"new_run": "1", "source": "log"}, "Or upload a log, and see what went wrong"),

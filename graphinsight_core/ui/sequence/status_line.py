@@ -14,7 +14,7 @@ from graphinsight_core.methods.placement import End, divergence, expected_recall
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.ui.ask.pickers import prepare_question
 from graphinsight_core.ui.shared.address import is_entering
-from graphinsight_core.ui.shared.markup import tag
+from graphinsight_core.ui.shared.markup import quiet, tag
 from graphinsight_core.ui.shared.navigation import page
 from graphinsight_core.ui.shared.selection import NOTHING, Selection, whereabouts
 from graphinsight_core.ui.shared.workspace import Workspace
@@ -67,7 +67,7 @@ def status_line(
         if why:
             st.html(tag("div", "remark", why))
         elif selection == NOTHING:
-            st.html(tag("div", "quiet", _HINT))
+            quiet(_HINT)
         else:
             st.html(tag("div", "text", _in_words(selection, raw, placed)))
         if selection != NOTHING:

@@ -14,11 +14,10 @@ from graphinsight_core.ui.shared.answer_html import (
     evidence_in_words,
     heading_html,
     method_facts,
-    prompt_html,
+    prompts_html,
     quote_html,
-    step_question,
 )
-from graphinsight_core.ui.shared.markup import facts_html, literal
+from graphinsight_core.ui.shared.markup import facts_html, literal, quiet
 
 
 def waiting_card(layout: Layout, question: Question, status: str) -> None:
@@ -34,7 +33,7 @@ def live_card(
     st.html(heading_html(method.label, "Working…"))
     doing, share = activity
     if share is None:
-        st.caption(literal(f"{doing}…"))
+        quiet(f"{doing}…")
     else:
         st.progress(min(1.0, share), literal(doing))
     if replies:
@@ -50,26 +49,5 @@ def answer_card(trial: Trial, changes: Collection[str] = (), recorded: str = "")
     panel = st.expander(DETAILS, key=f"prompt_{key}", on_change="rerun", type="compact")
     with panel:
         st.html(details_html(trial))
-        if panel.open and trial.attempt.exchanges:  # a prompt may be long, so it waits till then
-            _prompt_panel(trial, key)
-
-
-def _prompt_panel(trial: Trial, key: str) -> None:
-    exchanges, number = trial.attempt.exchanges, 0
-    if len(exchanges) > 1:
-        number = st.selectbox(
-            "Step",
-            range(len(exchanges)),
-            format_func=lambda index: f"{index + 1}. {step_question(exchanges[index])}",
-            key=f"step_{key}",
-            help="Each step is a prompt of its own.",
-        )
-    step = exchanges[number]
-    st.html(prompt_html(trial, step))
-    started = " The reply was started for the model with its grey words."
-    prefill = started if step.completion.prefill else ""
-    wavy = " A wavy line marks what states the wrong answer." if trial.read_instead else ""
-    st.html(
-        '<div class="gi-quiet gi-key"><mark>Retrieved facts</mark> are marked, and '
-        f"<b><u>evidence</u></b> is underlined.{wavy}{prefill}</div>"
-    )
+        if panel.open:  # a prompt may be long, so it is not sent before
+            st.html(prompts_html(trial))

@@ -19,6 +19,10 @@ from graphinsight_core.ui.shared.selection import whereabouts
 _VERDICTS = {"Right": ("✓", "right"), "Wrong": ("✗", "wrong"), "Partly right": ("◐", "wrong")}
 _FINDERS = {"reading": "the model itself", "retrieval": "code, which looks them up"}
 DETAILS = "Details and the exact prompt"
+_PROMPT_KEY = (
+    "Retrieved facts are shaded, evidence is underlined, and a wavy line marks what states a wrong "
+    "answer. The grey words of a reply were written for the model, to start it."
+)
 _MOST_STEPS = 300
 _LONGEST_PROMPT = 300_000  # characters
 
@@ -98,15 +102,14 @@ def card_html(trial: Trial, recorded: str = "") -> str:
     parts.append(facts_html(_what_happened(trial)))
     parts.append(tag("div", "source quiet text", _provenance(trial, recorded)))
     if attempt.plan and steps:
-        about = f"The agent's {counted(len(steps), 'step')}. {attempt.plan.about}"
+        about = f"Answered in {counted(len(steps), 'step')}. {attempt.plan.about}"
         parts += [tag("div", "quiet", about), _steps_html(trial)]
     return f'<div class="gi-card">{"".join(parts)}</div>'
 
 
 def whole_card_html(trial: Trial, recorded: str) -> str:
     """For a download: the card, with its details and every exact prompt folded under it."""
-    steps = trial.attempt.exchanges[-_MOST_STEPS:]
-    inside = details_html(trial) + "<br>".join(prompt_html(trial, step) for step in steps)
+    inside = details_html(trial) + prompts_html(trial)
     return f"{card_html(trial, recorded)}<details><summary>{DETAILS}</summary>{inside}</details>"
 
 
@@ -178,7 +181,7 @@ def _provenance(trial: Trial, recorded: str) -> str:
     return f"{trial.model}, {when}"
 
 
-def step_question(step: Exchange) -> str:
+def _step_question(step: Exchange) -> str:
     query = step.prompt.query
     text = query.text if query.piece is None else f"Of piece {query.piece + 1}: {query.text}"
     if query.picked:
@@ -191,7 +194,7 @@ def step_question(step: Exchange) -> str:
 
 def _step(number: int, step: Exchange) -> str:
     if step.prompt.query.points:
-        return tag("div", "text", f"{number}. {step_question(step)}")
+        return tag("div", "text", f"{number}. {_step_question(step)}")
     read = "nothing" if step.answer is None else write_answer(step.answer)
     retrieved = (
         f"; {counted(len(step.prompt.facts.edges), 'edge')} retrieved"
@@ -199,13 +202,25 @@ def _step(number: int, step: Exchange) -> str:
         else ""
     )
     return (
-        tag("div", "text", f"{number}. {step_question(step)}")
+        tag("div", "text", f"{number}. {_step_question(step)}")
         + reply_html(step)
         + tag("div", "quiet text", f"Read as {read}{retrieved}")
     )
 
 
-def prompt_html(trial: Trial, step: Exchange) -> str:
+def prompts_html(trial: Trial) -> str:
+    """Each step's exact prompt. If there are several, each is folded under its question."""
+    steps = trial.attempt.exchanges[-_MOST_STEPS:]
+    prompts = [_prompt_html(trial, step) for step in steps]
+    if len(steps) > 1:
+        prompts = [
+            f"<details><summary>{escape(_step_question(step))}</summary>{prompt}</details>"
+            for step, prompt in zip(steps, prompts, strict=True)
+        ]
+    return "".join(prompts) + tag("div", "quiet", _PROMPT_KEY) if steps else ""
+
+
+def _prompt_html(trial: Trial, step: Exchange) -> str:
     prompt, evidence = step.prompt, trial.question.evidence
     styles = dict.fromkeys(trial.read_instead, "misread") | dict.fromkeys(evidence, "evidence")
     parts = [_underlined(section, styles) for section in (prompt.description, prompt.piece)]

@@ -16,7 +16,7 @@ from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.ui.shared.address import Field, Link, control, flag, one_of, say
 from graphinsight_core.ui.shared.answer_html import heading_html, misreading_in_words, quote_html
 from graphinsight_core.ui.shared.components import View
-from graphinsight_core.ui.shared.markup import literal, plain_errors, shortened, tag
+from graphinsight_core.ui.shared.markup import literal, plain_errors, quiet, shortened, tag
 from graphinsight_core.ui.shared.model_panel import ChosenModel
 from graphinsight_core.ui.shared.progress import job_progress
 from graphinsight_core.ui.shared.visitor import find_job, start_job, visitor
@@ -163,9 +163,7 @@ def _history(steps: Sequence[Draft], jobs: Sequence[Retrial | None], chosen: Cho
     before = [None, *trials[:-1]]
     entries = [_entry(*each) for each in zip(range(len(steps)), steps, jobs, before, strict=True)]
     st.html(f'<div class="gi-history" aria-live="polite">{"".join(reversed(entries))}</div>')
-    st.caption(
-        literal(f"Live answers of {chosen.label}. Edited trials never enter a benchmark's scores.")
-    )
+    quiet(f"Live answers of {chosen.label}. Edited trials never enter a benchmark's scores.")
 
 
 def _entry(number: int, draft: Draft, job: Retrial | None, before: Trial | None) -> str:

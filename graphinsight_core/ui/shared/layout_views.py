@@ -97,12 +97,12 @@ def evidence_strip(
 
     With `attention`, which has each row's shares by position, those are the bars' heights.
     """
-    rows = []
+    rows: list[dict[str, Any]] = []
     for name, layout in layouts.items():
         wrong = list(misread.get(name, ()))
         rows.append(_row(name, layout, [*evidence, *wrong]) | {"misread": wrong, "shares": None})
     for row, shares in zip(rows, attention, strict=False):
-        shown = shares[row["positions"] or slice(None)]
+        shown = shares[row["positions"]] if row["positions"] else shares
         row["tall"] = (shown / (max(each.max() for each in attention) or 1)).round(3).tolist()
         row["texts"] = [f"{text} {n:.1%}" for text, n in zip(row["texts"], shown, strict=True)]
     return _strip(
