@@ -81,7 +81,8 @@ def evidence_network(
     graph: Graph, evidence: Collection[int], asked: Sequence[str], mistakes_of: Trial | None
 ) -> View:
     """All is grey but the evidence, and what an answer missed, invented or read instead."""
-    drawing = dict(_drawing(graph, "pagerank", ()), lit_colour=EVIDENCE, height=_BESIDE_ANSWERS)
+    drawing: Drawn = {"lit_colour": EVIDENCE, "height": _BESIDE_ANSWERS}
+    drawing |= _drawing(graph, "pagerank", ())
     legend: list[Drawn] = [_EVIDENCE_KEY]
     if mistakes_of and (mistakes_of.grade.missed or mistakes_of.grade.invented):
         nodes, edges = _with_mistakes(graph, drawing["nodes"], drawing["edges"], mistakes_of.grade)
