@@ -72,8 +72,7 @@ def attention_of(model: Model, trial: Trial, watch: Watch) -> Attention | None:
 
 class AttentionJob(Job[Attention]):
     def __init__(self, model: Model, trials: Sequence[Trial]) -> None:
-        self._model, self.trials = model, tuple(trials)
-        super().__init__()
+        def work(watch: Watch) -> Iterator[Attention]:
+            return filter(None, (attention_of(model, trial, watch) for trial in trials))
 
-    def _work(self) -> Iterator[Attention]:
-        return filter(None, (attention_of(self._model, each, self._watch) for each in self.trials))
+        super().__init__(work)

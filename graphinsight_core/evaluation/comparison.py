@@ -1,6 +1,6 @@
 """One question under several methods, answered in the background."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from graphinsight_core.evaluation.job import Job
@@ -45,9 +45,7 @@ class Comparison(Job[Trial]):
 
     def __init__(self, model: Model, setup: Setup, methods: Sequence[Method]) -> None:
         self.model, self.setup, self.methods = model, setup, tuple(methods)
-        super().__init__()
-
-    def _work(self) -> Iterator[Trial]:
-        graph, question, settings = self.setup.graph, self.setup.question, self.setup.settings
-        for method in self.methods:
-            yield run_trial(self.model, graph, question, method, settings, self._watch)
+        graph, question, settings = setup.graph, setup.question, setup.settings
+        super().__init__(
+            lambda watch: (run_trial(model, graph, question, m, settings, watch) for m in methods)
+        )

@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from graphinsight_core.errors import InputError
+from graphinsight_core.evaluation.answering import STOPPED
 from graphinsight_core.evaluation.job import Job
 from graphinsight_core.evaluation.proof import Reweighing, reweighings, unused_weight
 from graphinsight_core.evaluation.trials import Case, Trial, run_trials
@@ -75,7 +76,8 @@ VERDICTS: dict[Verdict, tuple[str, str]] = {
     ),
 }
 # An erratic model repeats a yes or a no by chance half the time, so once would show little.
-_REPEATS = 3
+_REPEATS: tuple[Experiment, ...] = ("unchanged", "unchanged", "unchanged")
+_FIRST_ROUND: tuple[Experiment, ...] = (*_REPEATS, "retrieved", "alone", "head", "tail")
 # It also comes right by chance after any move, so to blame position, this many controls must fail.
 _CONTROLS = 3
 
@@ -201,10 +203,6 @@ def verdict_of(trial: Trial, outcomes: Sequence[Outcome]) -> Verdict:
     return "alone" if "alone" in tried else "unexplained"
 
 
-class NoReplyError(InputError):
-    """The model failed or was stopped, which says nothing about the answer."""
-
-
 def can_explain(trial: Trial) -> bool:
     """Whether the model read the prompt and did not give the true answer."""
     is_experiment_possible = bool(trial.question.query.task) and not trial.attempt.by_code
@@ -214,12 +212,9 @@ def can_explain(trial: Trial) -> bool:
 def _next_experiments(trial: Trial, done: Sequence[Outcome]) -> list[tuple[Experiment, Layout]]:
     """What to try next, given the outcomes so far; nothing once the verdict is settled."""
     if not done:
-        first: list[Experiment] = ["retrieved", "alone", "head", "tail"]
-        repeats: list[Experiment] = ["unchanged"] * _REPEATS
-        layouts = {
-            key: changed(trial, key) for key in (*repeats, *first) if not obstacle(trial, key)
-        }
-        return [(key, layouts[key]) for key in (*repeats, *first) if key in layouts]
+        possible = (each for each in _FIRST_ROUND if not obstacle(trial, each))
+        layouts = {each: changed(trial, each) for each in possible}  # the repeats share one
+        return [(each, layouts[each]) for each in _FIRST_ROUND if each in layouts]
     controls = sum(outcome.experiment == "control" for outcome in done)
     if controls == 0 and not obstacle(trial, "control"):
         # It goes to whichever end helped, to show whether any move there would have.
@@ -252,8 +247,8 @@ class _Examined:
         return [((self, name, number), case) for number, (name, case) in enumerate(cases)]
 
     def add(self, name: Experiment | Reweighing, answered: Trial) -> None:
-        if answered.attempt.status == "error":
-            raise NoReplyError(answered.attempt.note)
+        if answered.attempt.status == "error":  # which says nothing about the answer
+            raise InputError(answered.attempt.note)
         if name == "suspect" or name == "bystander":
             self.followed[name] = answered.grade.answer == unused_weight(self.trial.graph)
         else:
@@ -288,6 +283,8 @@ def diagnose_all(
     # The last, empty round hands on the trials that needed no experiment.
     for ended in chain(run_trials(model, first_cases(), watch, follow_ups=follow_ups), [{}]):
         for (examined, experiment, _), answered in ended.items():
+            if answered.attempt.note == STOPPED:
+                return
             examined.add(experiment, answered)
             if not examined.awaited:
                 follow_ups.extend(examined.next_cases())
@@ -298,8 +295,8 @@ def diagnose_all(
             yield examined.case, examined.diagnosis(model.info)
 
 
-def diagnose(model: Model, trial: Trial, watch: Watch | None = None) -> Diagnosis:
-    ((_, diagnosis),) = diagnose_all(model, [(0, trial)], watch)
+def diagnose(model: Model, trial: Trial) -> Diagnosis:
+    ((_, diagnosis),) = diagnose_all(model, [(0, trial)])
     return diagnosis
 
 
@@ -335,15 +332,11 @@ class Inquiry(Job[Diagnosis]):
         load: Callable[[int], Trial],
         keep: Callable[[int, Diagnosis], None] = lambda case, diagnosis: None,
     ) -> None:
-        self._model, self.cases, self._load, self._keep = model, tuple(cases), load, keep
-        super().__init__()
-
-    def _work(self) -> Iterator[Diagnosis]:
-        try:
-            trials = ((case, self._load(case)) for case in self.cases)
-            for case, diagnosis in diagnose_all(self._model, trials, self._watch):
-                self._keep(case, diagnosis)
+        def work(watch: Watch) -> Iterator[Diagnosis]:
+            trials = ((case, load(case)) for case in self.cases)
+            for case, diagnosis in diagnose_all(model, trials, watch):
+                keep(case, diagnosis)
                 yield diagnosis
-        except NoReplyError:
-            if not self._watch.stop.is_set():
-                raise
+
+        self.cases = tuple(cases)
+        super().__init__(work)

@@ -1,7 +1,7 @@
 """A user's changes to a description, the question as it then stands, and its answer."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import accumulate
@@ -146,8 +146,4 @@ class Retrial(Job[Trial]):
     """Answers one draft. Nothing is stored, so no edited trial can enter a run's scores."""
 
     def __init__(self, model: Model, draft: Draft) -> None:
-        self._model, self._case = model, draft.case
-        super().__init__()
-
-    def _work(self) -> Iterator[Trial]:
-        yield answer_case(self._model, self._case, self._watch)
+        super().__init__(lambda watch: [answer_case(model, draft.case, watch)])

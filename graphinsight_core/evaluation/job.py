@@ -1,7 +1,6 @@
 """Model work that goes on in the background: answers on Ask, runs, probes and experiments."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 from threading import Event, Thread
 from typing import Generic, TypeVar
 
@@ -12,10 +11,13 @@ T = TypeVar("T")
 _STARTING = ("Starting", None)
 
 
-class Job(ABC, Generic[T]):
-    """Starts at once. Only its own thread writes to it, so any other may read it at any time."""
+class Job(Generic[T]):
+    """Starts `work` at once, and keeps each result as it comes. An InputError is the `problem`.
 
-    def __init__(self) -> None:
+    Only the job's own thread writes to it, so any other may read it at any time.
+    """
+
+    def __init__(self, work: Callable[[Watch], Iterable[T]]) -> None:
         self.results: tuple[T, ...] = ()
         self.problem = ""  # why it ended early, unless it was stopped
         # Since the last result: what the model is busy with, the share of that done, its replies.
@@ -24,28 +26,24 @@ class Job(ABC, Generic[T]):
         self._watch = Watch(self._on_text, self._on_progress)
         # Not the thread's `join`: after Ctrl-C in that, a running thread is taken to have ended.
         self._ended = Event()
-        Thread(target=self._run_to_end, daemon=True).start()
-
-    @abstractmethod
-    def _work(self) -> Iterator[T]:
-        """Gives each result as soon as it is known. An InputError becomes the `problem`."""
+        Thread(target=self._run_to_end, args=[work], daemon=True).start()
 
     @property
     def running(self) -> bool:
         return not self._ended.is_set()
 
-    def stop(self) -> None:
-        """Returns once the work has ended, unless the model cannot be interrupted just now."""
+    def stop(self, seconds: float = 2) -> None:
+        """Ask the work to end, and wait this long for it: a model cannot always be interrupted."""
         self._watch.stop.set()
-        self.wait(2)
+        self.wait(seconds)
 
     def wait(self, seconds: float | None = None) -> bool:
         """Whether it has ended."""
         return self._ended.wait(seconds)
 
-    def _run_to_end(self) -> None:
+    def _run_to_end(self, work: Callable[[Watch], Iterable[T]]) -> None:
         try:
-            for result in self._work():
+            for result in work(self._watch):
                 self.activity, self.replies = _STARTING, {}
                 self.results += (result,)
         except InputError as error:

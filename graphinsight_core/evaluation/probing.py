@@ -22,7 +22,7 @@ from graphinsight_core.evaluation.job import Job
 from graphinsight_core.evaluation.runs import Runner, check_abilities, create_run
 from graphinsight_core.graphs.graph import Graph
 from graphinsight_core.methods.table import NAME_MATCH, REREAD
-from graphinsight_core.models.protocol import Model, short_name
+from graphinsight_core.models.protocol import Model, Watch, short_name
 from graphinsight_core.run_settings import MAX_NAME, RunSettings
 from graphinsight_core.store.database import Store
 from graphinsight_core.store.runs import Run, find_run, list_runs
@@ -125,11 +125,13 @@ class ProbeSeries(Job[Run]):
     """Answers a probe and the tries that follow it. Each is stopped through the store."""
 
     def __init__(self, run: Run, model: Model, may_change: Changeable) -> None:
-        self._runner, self._model, self._may_change = Runner(run, model), model, may_change
-        super().__init__()
+        first = Runner(run, model)  # here, so that a refusal reaches the caller
 
-    def _work(self) -> Iterator[Run]:
-        while probe := next_probe(run := self._runner.outcome(), self._may_change):
-            following = open_next_try(run, probe, self._model)
-            self._runner = Runner(following, self._model)
-            yield following
+        def later_tries(_: Watch) -> Iterator[Run]:
+            runner = first
+            while probe := next_probe(last := runner.outcome(), may_change):
+                following = open_next_try(last, probe, model)
+                runner = Runner(following, model)
+                yield following
+
+        super().__init__(later_tries)

@@ -222,7 +222,7 @@ class Runner(Job[None]):
         self._started, self._ended_trials = time.monotonic(), 0
         set_progress(run, stop_asked=False, problem="", activity="Starting", seconds_left=None)
         self._reporter = Thread(target=self._keep_in_touch, daemon=True)
-        super().__init__()
+        super().__init__(lambda _: self._work())
 
     def outcome(self) -> Run:
         """Wait for the end. The run's `problem` says why it came early, unless it was stopped."""

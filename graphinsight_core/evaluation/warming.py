@@ -10,7 +10,7 @@ from graphinsight_core.evaluation.job import Job
 from graphinsight_core.methods.layout import Layout
 from graphinsight_core.methods.prompts import build_prompt
 from graphinsight_core.models.choice import is_locked, is_switched_on
-from graphinsight_core.models.protocol import Model, PromptText
+from graphinsight_core.models.protocol import Model, PromptText, Watch
 from graphinsight_core.tasks.query import Query
 
 _MOST_DESCRIPTIONS, _MOST_EDGES = 2, 500
@@ -24,20 +24,17 @@ class _Warming(Job[None]):
 
     def __init__(self, model: Model, prompts: list[PromptText]) -> None:
         self.model, self.prompts = model, prompts
-        super().__init__()
+        super().__init__(self._prepare)
 
-    def cancel(self) -> None:
-        self._watch.stop.set()
-
-    def _work(self) -> Iterator[None]:
-        if self._watch.stop.wait(_PAUSE_SECONDS):
+    def _prepare(self, watch: Watch) -> Iterator[None]:
+        if watch.stop.wait(_PAUSE_SECONDS):
             return
         if sys.platform == "linux":  # elsewhere a priority is the whole process's
             with suppress(OSError):
                 os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), _NICENESS)
         # Importing torch is seconds of Python, in which a page would wait 5 ms for each turn.
         sys.setswitchinterval(_SWITCH_SECONDS)
-        self.model.prepare(self.prompts, self._watch)
+        self.model.prepare(self.prompts, watch)
         sys.setswitchinterval(_USUAL_SWITCH_SECONDS)
         yield None
 
@@ -53,5 +50,5 @@ def warm_up(model: Model | None, layouts: Iterable[Layout], query: Query) -> Non
     latest = _Warming.latest
     if latest is None or (latest.model, latest.prompts) != (model, prompts):
         if latest:
-            latest.cancel()
+            latest.stop(seconds=0)
         _Warming.latest = _Warming(model, prompts)

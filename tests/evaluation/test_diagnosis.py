@@ -8,11 +8,12 @@ from dataclasses import asdict
 import pytest
 
 from graphinsight_core import make_question
+from graphinsight_core.errors import InputError
 from graphinsight_core.evaluation.decision import decision, effect_of, verdict_tally
 from graphinsight_core.evaluation.diagnosis import (
-    NoReplyError,
     changed,
     diagnose,
+    diagnose_all,
     stored_diagnosis,
 )
 from graphinsight_core.evaluation.trials import run_trial
@@ -140,8 +141,10 @@ def test_a_change_that_may_be_luck_is_neither_advised_nor_ruled_out():
 def test_a_failed_model_gives_no_verdict():
     question = make_question(GRAPH, "degree", ["15"])
     trial = run_trial(ScriptedModel(blind), GRAPH, question, METHODS["raw"], MethodSettings())
-    with pytest.raises(NoReplyError, match="down"):
+    with pytest.raises(InputError, match="down"):
         diagnose(ScriptedModel(lambda prompt: Completion("", "error", note="down")), trial)
+    stopped = ScriptedModel(lambda prompt: Completion("", "stopped"))
+    assert list(diagnose_all(stopped, [(0, trial)])) == []
 
 
 def test_a_stored_diagnosis_reads_back_and_anything_else_is_passed_over():
