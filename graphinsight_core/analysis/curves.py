@@ -18,6 +18,7 @@ _Z = 1.959964  # of a 95% interval
 _VISIBLE = 0.005  # the least half of an interval that shows in two decimals
 FEWEST_QUESTIONS = 30  # below this, finding no effect says little
 SIGNIFICANT = 0.01
+_SUGGESTIVE = 0.1  # a p below this is no finding, but is not called probable noise either
 _SHUFFLES = 999
 # A model is at the ceiling above the first, and above the second unless an effect shows.
 _CEILING, _NEAR_CEILING = 0.95, 0.8
@@ -65,7 +66,7 @@ class Sides(NamedTuple):
         return (
             f"A neighbour is listed {self.first.mean:.0%} of the time when the asked node is "
             f"written first in its fact, and {self.second.mean:.0%} when it is written second. "
-            f"That is {'more than' if self.p < SIGNIFICANT else 'probably'} noise."
+            f"{noise_in_words(self.p)}"
         )
 
 
@@ -233,9 +234,10 @@ class Measurement:
     def _no_effect_in_words(self) -> str:
         is_few = len(self.observations) < FEWEST_QUESTIONS
         caution = " So few answers could miss even a large one." if is_few else ""
+        judged = "could still be" if self.p < _SUGGESTIVE else "are probably"
         return (
             f"Recall is {self.accuracy.mean:.0%} in all; chance is {self.chance:.0%}. No position "
-            f"effect found: the differences along the text are probably noise.{caution}"
+            f"effect found: the differences along the text {judged} noise.{caution}"
         )
 
     def _by_part(self, values: Floats) -> tuple[Floats, Floats, Floats]:
@@ -296,6 +298,12 @@ def _standing(end: Floats, middle: Floats) -> int:
         return 0
     gap, error = end.mean() - middle.mean(), math.sqrt(sum(v.var() / len(v) for v in (end, middle)))
     return int(np.sign(gap)) if abs(gap) > _Z * error + 1e-9 else 0
+
+
+def noise_in_words(p: float) -> str:
+    if p < SIGNIFICANT:
+        return "That is more than noise."
+    return "That could still be noise." if p < _SUGGESTIVE else "That is probably noise."
 
 
 def p_in_words(p: float, tries: int = 1) -> str:

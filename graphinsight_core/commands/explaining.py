@@ -54,7 +54,7 @@ def compare_command(arguments: Namespace) -> None:
 
     store = open_store()
     pairing = pair_runs(open_run(store, arguments.first), open_run(store, arguments.second))
-    say("\n".join(pairing.sentences()))
+    say("\n".join([*pairing.sentences(), pairing.test]))
     for row in pairing.side_by_side(pairing.differing[:_MOST_SHOWN]).to_dict("records"):
         say(f"\n{row['sample']}: {shorten(row['question'], _WIDTH)}")
         say(f"  Truth:    {shorten(row['truth'], _WIDTH)}")

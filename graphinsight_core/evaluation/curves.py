@@ -8,6 +8,7 @@ from itertools import chain
 
 from graphinsight_core.analysis.curves import FEWEST_QUESTIONS, Limit, Measurement, Observation
 from graphinsight_core.datasets.probes import CHANCE, PROBE_QUESTIONS, probe_of
+from graphinsight_core.datasets.sample import Sample
 from graphinsight_core.methods.curve import Curve, nearest_curve
 from graphinsight_core.methods.layout import Layout
 from graphinsight_core.methods.prompts import attention_by_position
@@ -70,9 +71,9 @@ def results(run: Run) -> Results:
         layout = partial(dataset.layout, entry.sample, run.variants[entry.variant])
         if isinstance(question.truth, frozenset):
             observed = neighbours_listed(question, entry, layout())
-            nodes = set(sample.graph.nodes) - set(question.query.nodes)
-            possible[key] += len(nodes - question.truth)
-            lucky[key] += len(nodes.intersection(entry.trial.invented))
+            listed, strangers = strangers_listed(sample, entry)
+            lucky[key] += listed
+            possible[key] += strangers
         else:
             share = probability_of_truth(question, entry.trial)
             observed = [Observation(_position(question.evidence[0], entry), entry.exact, share)]
@@ -147,6 +148,13 @@ def neighbours_listed(question: Question, entry: Entry, layout: Layout) -> list[
         for number in question.evidence
         if len(graph.between(*(edge := layout.written[number])[:2])) == 1
     ]
+
+
+def strangers_listed(sample: Sample, entry: Entry) -> tuple[int, int]:
+    """How many nodes the answer listed that are no neighbours, and how many such there are."""
+    (node,) = sample.question.query.nodes
+    strangers = set(sample.graph.nodes) - {node, *sample.graph.neighbors(node)}
+    return len(strangers.intersection(entry.trial.invented)), len(strangers)
 
 
 def probability_of_truth(question: Question, trial: TrialRecord) -> float | None:
@@ -231,7 +239,7 @@ def curve_in_use(store: Store, model: str, edges: int) -> str:
     used = best[curve.edges]
     return (
         f"that of “{used.probe}”, with {used.answers:,} answers at {curve.edges:,} edges: "
-        f"{name}'s most telling, at the nearest length"
+        f"the best measurement of {name} at the nearest length"
     )
 
 

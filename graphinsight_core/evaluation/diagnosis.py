@@ -226,6 +226,10 @@ def _next_experiments(trial: Trial, done: Sequence[Outcome]) -> list[tuple[Exper
     return []
 
 
+# A case, with what it is known by in the queue: its trial, its experiment and its number.
+_Keyed = tuple[tuple["_Examined", Experiment | Reweighing, int], Case]
+
+
 @dataclass(eq=False)
 class _Examined:
     """A trial whose experiments are under way."""
@@ -236,7 +240,7 @@ class _Examined:
     followed: dict[Reweighing, bool] = field(default_factory=dict)
     awaited: int = 0
 
-    def next_cases(self) -> list[tuple[tuple["_Examined", Any, int], Case]]:
+    def next_cases(self) -> list[_Keyed]:
         cases: list[tuple[Experiment | Reweighing, Case]] = [
             (experiment, Case(layout, self.trial.question))
             for experiment, layout in _next_experiments(self.trial, self.outcomes)
@@ -246,7 +250,8 @@ class _Examined:
         self.awaited = len(cases)
         return [((self, name, number), case) for number, (name, case) in enumerate(cases)]
 
-    def add(self, name: Experiment | Reweighing, answered: Trial) -> None:
+    def add(self, name: Experiment | Reweighing, answered: Trial) -> list[_Keyed]:
+        """Take in one answer. After the last of a round, give the next round's cases."""
         if answered.attempt.status == "error":  # which says nothing about the answer
             raise InputError(answered.attempt.note)
         if name == "suspect" or name == "bystander":
@@ -254,6 +259,7 @@ class _Examined:
         else:
             self.outcomes.append(_outcome(name, answered))
         self.awaited -= 1
+        return [] if self.awaited else self.next_cases()
 
     def diagnosis(self, model: ModelInfo) -> Diagnosis:
         skipped = (Outcome(each, obstacle=obstacle(self.trial, each)) for each in EXPERIMENTS)
@@ -269,12 +275,12 @@ def diagnose_all(
     model: Model, trials: Iterable[tuple[int, Trial]], watch: Watch | None = None
 ) -> Iterator[tuple[int, Diagnosis]]:
     """Gives each diagnosis as it ends. All the experiments share the model's one queue."""
-    settled, follow_ups = deque[_Examined](), deque[Any]()
+    settled, follow_ups = deque[_Examined](), deque[_Keyed]()
     first = list(islice(trials := iter(trials), 1))
     if first:  # another precision may round a near tie the other way
         model = model.in_precision(first[0][1].model.precision)
 
-    def first_cases() -> Iterator[Any]:
+    def first_cases() -> Iterator[_Keyed]:
         for examined in starmap(_Examined, chain(first, trials)):
             if not (cases := examined.next_cases()):
                 settled.append(examined)
@@ -285,9 +291,7 @@ def diagnose_all(
         for (examined, experiment, _), answered in ended.items():
             if answered.attempt.note == STOPPED:
                 return
-            examined.add(experiment, answered)
-            if not examined.awaited:
-                follow_ups.extend(examined.next_cases())
+            follow_ups.extend(examined.add(experiment, answered))
             if not examined.awaited:
                 settled.append(examined)
         while settled:

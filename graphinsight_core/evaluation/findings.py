@@ -3,15 +3,16 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from graphinsight_core.analysis.curves import SIGNIFICANT, Measurement, effect_p, wilson
+from graphinsight_core.analysis.curves import effect_p, noise_in_words, p_in_words, sides_of, wilson
 from graphinsight_core.analysis.origins import ORIGINS, origins_against_chance
 from graphinsight_core.analysis.wording import summary
 from graphinsight_core.errors import STATUS_LABELS
-from graphinsight_core.evaluation.curves import neighbours_listed
+from graphinsight_core.evaluation.curves import neighbours_listed, strangers_listed
 from graphinsight_core.evaluation.reports import MOST_TRACED, origins_of, report_of
 from graphinsight_core.graphs.graph import Edge
 from graphinsight_core.graphs.summary import counted
@@ -25,9 +26,16 @@ POSITION = "Evidence at"
 _FIFTHS = ("0–20%", "20–40%", "40–60%", "60–80%", "80–100%")
 _MOST_GROUPS = 12  # of a column that is worth grouping by
 _CORRELATION = (
-    "These prompts were not shuffled, so what position shows is a correlation, until the "
-    "experiments of “Why wrong?” (the command diagnose) have run."
+    "These prompts were not shuffled, so this is a correlation. “Why wrong?” (the command "
+    "diagnose) tests whether position is the cause."
 )
+
+
+class _Said(NamedTuple):
+    """Something in plain words, and the statistical test behind it, if it has one."""
+
+    words: str
+    test: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +44,7 @@ class Findings:
     headline: str
     fault: str  # whether the wrong answers are the retriever's fault or the reader's
     sentences: tuple[str, ...]
+    test: str  # the tests behind those sentences, with their p-values; empty if there are none
     # By what they are split by: a row a group, with its n, right, mean, low, high and chance.
     splits: Mapping[str, pd.DataFrame]
 
@@ -52,9 +61,8 @@ class Findings:
 
     def as_text(self) -> str:
         tables = (self.table(by).to_string(index=False) for by in self.splits)
-        return "\n\n".join(
-            ["\n".join([f"{self.headline}. {self.fault}", *self.sentences]), *tables]
-        )
+        lines = filter(None, [f"{self.headline}. {self.fault}", *self.sentences, self.test])
+        return "\n\n".join(["\n".join(lines), *tables])
 
 
 def results_in_words(run: Run) -> str:
@@ -90,14 +98,11 @@ def findings_of(run: Run) -> Findings | None:
             groups.setdefault(column, values)
     splits = {by: _split(table, each) for by, each in groups.items() if each.nunique() > 1}
     wrong = table[(table["status"] == "ok") & (table["exact"] == 0)]
-    sentences = (
-        *_of_the_rest(table),
-        *_of_position(placed, fifths),
-        *_of_sides(run, dataset, table),
-        *_of_what_was_read(run, wrong),
-    )
+    tested = [*_of_position(placed, fifths), *_of_sides(run, dataset, table)]
+    sentences = *_of_the_rest(table), *(each.words for each in tested), *_of_origins(run, wrong)
+    test = " ".join(each.test for each in tested if each.test)
     headline = f"{len(wrong):,} of {len(table):,} answers were wrong"
-    return Findings(method, headline, _whose_fault(wrong), sentences, splits)
+    return Findings(method, headline, _whose_fault(wrong), sentences, test, splits)
 
 
 def _length_bands(facts: pd.Series) -> pd.Series:
@@ -132,14 +137,14 @@ def _whose_fault(wrong: pd.DataFrame) -> str:
 
 def _of_the_rest(table: pd.DataFrame) -> Iterator[str]:
     right, chance = int(table["exact"].sum()), table["constant_exact"].mean()
-    share = f"{right / len(table):.2f}, where the best constant answer gets {chance:.2f}"
+    share = f"{right / len(table):.0%}; each task's commonest answer gets {chance:.0%}"
     statuses = table["status"].value_counts()
     unread = [
         f"{statuses[key]:,} {label.lower()}"
         for key, label in STATUS_LABELS.items()
         if statuses[key]
     ]
-    yield f"{right:,} were exact ({share})" + (f", and {', '.join(unread)}." if unread else ".")
+    yield f"{right:,} were right ({share})" + (f", and {', '.join(unread)}." if unread else ".")
     if len(silent := table[(table["status"] != "ok") & (table["exact"] == 0)]):
         lacking, present = silent["lacking"].sum(), (silent["evidence"] > 0).sum()
         yield (
@@ -150,21 +155,21 @@ def _of_the_rest(table: pd.DataFrame) -> Iterator[str]:
         yield f"No facts were found in {counted(bare, 'prompt')}, which cannot be diagnosed."
 
 
-def _of_position(placed: pd.DataFrame, fifths: pd.Series) -> Iterator[str]:
+def _of_position(placed: pd.DataFrame, fifths: pd.Series) -> Iterator[_Said]:
     at_an_end = fifths.isin((_FIFTHS[0], _FIFTHS[-1]))
     if at_an_end.nunique() < 2:
         return
     ends, middle = (placed.loc[rows, "exact"] for rows in (at_an_end, ~at_an_end))
     p = effect_p(at_an_end.to_numpy(dtype=int), placed["exact"].to_numpy())
-    noise = "That is more than noise" if p < SIGNIFICANT else "That could be noise"
-    yield (
-        f"With the evidence in the first or last fifth of the facts, {ends.mean():.2f} of "
-        f"{len(ends):,} answers were exact; in between, {middle.mean():.2f} of {len(middle):,}. "
-        f"{noise} (p = {p:.3f}). {_CORRELATION}"
+    yield _Said(
+        f"With the evidence in the first or last fifth of the facts, {ends.mean():.0%} of "
+        f"{len(ends):,} answers were right; in between, {middle.mean():.0%} of {len(middle):,}. "
+        f"{noise_in_words(p)} {_CORRELATION}",
+        f"A permutation test of the ends against the middle gives {p_in_words(p)}.",
     )
 
 
-def _of_sides(run: Run, dataset: Dataset, table: pd.DataFrame) -> Iterator[str]:
+def _of_sides(run: Run, dataset: Dataset, table: pd.DataFrame) -> Iterator[_Said]:
     """For questions whose answer is one node's neighbours."""
 
     def asks_for_neighbours(number: int) -> bool:
@@ -176,26 +181,23 @@ def _of_sides(run: Run, dataset: Dataset, table: pd.DataFrame) -> Iterator[str]:
 
     table = table.sample(min(len(table), MOST_TRACED), random_state=0).sort_index()
     chosen = table.index[[asks_for_neighbours(number) for number in table["question"]]]
-    seen, grouped, listed, others = [], [], 0, 0
+    seen, grouped, strangers = [], [], []
     for entry in entries(run, chosen, with_descriptions=False):
         layout = dataset.layout(entry.sample, run.variants[entry.variant])
-        question = dataset.sample(entry.sample).question
-        seen += neighbours_listed(question, entry, layout)
+        sample = dataset.sample(entry.sample)
+        seen += neighbours_listed(sample.question, entry, layout)
+        strangers.append(strangers_listed(sample, entry))
         grouped.append(_stand_together([layout.written[edge] for edge in entry.order]))
-        strangers = (
-            {*layout.graph.nodes}
-            - {*question.query.nodes}
-            - {*layout.graph.neighbors(question.query.nodes[0])}
-        )
-        listed, others = listed + len(strangers & {*entry.trial.invented}), others + len(strangers)
-    if sides := Measurement(run.model.name, 0, tuple(seen)).sides:
-        yield (
-            f"A neighbour is listed {sides.first.mean:.2f} of the time when the asked node is "
-            f"written first in its fact, and {sides.second.mean:.2f} when second. A node that is "
-            f"no neighbour is listed {listed / (others or 1):.2f} of the time."
+    if sides := sides_of(seen):
+        listed, possible = np.sum(strangers, axis=0)
+        yield _Said(
+            f"{sides.in_words()} A node that is no neighbour is listed "
+            f"{listed / (possible or 1):.0%} of the time.",
+            f"A permutation test of the asked node's side, {sides.first.mean:.2f} when first and "
+            f"{sides.second.mean:.2f} when second, gives {p_in_words(sides.p)}.",
         )
         if np.mean(grouped) > 0.5:
-            yield (
+            yield _Said(
                 "Order is confounded with that: the facts are sorted by their first node, so those "
                 "that name a node first also stand together, and the others are scattered."
             )
@@ -206,13 +208,13 @@ def _stand_together(edges: Sequence[Edge]) -> bool:
     return len(sources) == len(set(sources))
 
 
-def _of_what_was_read(run: Run, wrong: pd.DataFrame) -> Iterator[str]:
+def _of_origins(run: Run, wrong: pd.DataFrame) -> Iterator[str]:
     origins = [each for case, each in origins_of(run).items() if case in wrong.index]
     if stated := sum(bool(each.sentences) for each in origins):
         said = f"Of {counted(len(origins), 'wrong answer')} that a fact could state, "
         said += f"{stated:,} stand in another fact of the prompt."
         if shares := origins_against_chance(origins):
             seen, chance = shares[ORIGINS[0]]
-            said += f" Of those, {seen.mean:.2f} come from the first or last tenth, "
-            said += f"against {chance:.2f} by chance."
+            said += f" Of those, {seen.mean:.0%} come from the first or last tenth, "
+            said += f"against {chance:.0%} by chance."
         yield said

@@ -16,6 +16,11 @@ from graphinsight_core.store.table import trial_table
 from graphinsight_core.store.trials import load_dataset, short_texts
 
 _COLUMNS = ["trial", "question", "graph", "method", "score", "exact"]
+_VERDICTS = {
+    "better": "The second is better, by more than noise.",
+    "worse": "The first is better, by more than noise.",
+    "too few to tell": "There are too few to tell that from noise.",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,18 +40,25 @@ class Pairing:
         return differences(self.pairs, "method", value)
 
     def sentences(self) -> list[str]:
+        """What each method's pairs show, in plain words. The statistics are in `test`."""
         before = dict(zip(self.pairs["method"], self.pairs["method_before"], strict=True))
-        said = []
-        for row in self.differences().itertuples():
-            judged = verdict(row.mean, row.p_holm, row.units)
-            said.append(
-                f"On {counted(row.n, 'shared question')}, “{self.first.name}” "
-                f"({method_label(before[row.method])}) is exact on {row.before:.2f} and "
-                f"“{self.second.name}” ({method_label(row.method)}) on {row.after:.2f}. The "
-                f"difference is {with_interval(row, '+')}: {judged}, p {p_value(row.p_holm)}. They "
-                f"differ on {row.broke + row.fixed:,}: the first is right on {row.broke:,}."
-            )
-        return said
+        return [
+            f"On {counted(row.n, 'shared question')}, “{self.first.name}” "
+            f"({method_label(before[row.method])}) gets {row.before:.0%} right and "
+            f"“{self.second.name}” ({method_label(row.method)}) {row.after:.0%}. "
+            f"{_VERDICTS.get(verdict(row.mean, row.p_holm, row.units), 'That could be noise.')} "
+            f"They differ on {row.broke + row.fixed:,}: the first is right on {row.broke:,}."
+            for row in self.differences().itertuples()
+        ]
+
+    @property
+    def test(self) -> str:
+        return " ".join(
+            f"Under {method_label(row.method)}, the second less the first is "
+            f"{with_interval(row, '+')}, with its 95% interval, and Wilcoxon's p is "
+            f"{p_value(row.p_holm)}."
+            for row in self.differences().itertuples()
+        )
 
     def side_by_side(self, pairs: pd.DataFrame) -> pd.DataFrame:
         """These pairs with their texts. Columns of the first run end in _a, the second's in _b."""

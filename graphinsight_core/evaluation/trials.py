@@ -158,7 +158,7 @@ def run_trials(
 
 
 def lookup_trial(graph: Graph, question: Question, settings: MethodSettings) -> Trial:
-    """Answer a question by code, from the retrieved facts: the retrieval league's floor."""
+    """Answer a question by code, from the retrieved facts. Retrieval methods have to beat this."""
     case = Case(lay_out(graph, METHODS[LOOKUP], settings), question)
     made = attempt_by_code(case.layout, question.query)
     assert made

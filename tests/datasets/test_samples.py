@@ -48,7 +48,7 @@ def test_a_log_is_graded_with_no_model_and_the_two_faults_are_told_apart(call, l
     assert "32 of 44 answers were wrong. In 4 the evidence was not in the prompt" in out
     assert "in 28 the evidence was there and was missed" in out
     assert "is a correlation" in out
-    assert "1.00 come from the first or last tenth" in out
+    assert "100% come from the first or last tenth" in out
     trials = gi.load_run("a")
     assert trials["sample"].tolist() == [f"q{n}" for n in range(44)]
     assert trials.groupby("team")["exact"].sum().to_dict() == {"a": 6, "b": 6}
@@ -255,7 +255,8 @@ def test_two_runs_are_compared_question_by_question(call, log):
         "errors?run=a&case=3",
     )
     out = call("compare a b")[1]
-    assert ("+0.65 (+0.50 to +0.80): better" in out, first["reply_a"] in out) == (True, True)
+    assert ("+0.65 (+0.50 to +0.80)" in out, first["reply_a"] in out) == (True, True)
+    assert "The second is better, by more than noise." in out
     gi.run("c", samples=[ASKED | {"reply": "Elm"}])
     assert "no question in common" in call("compare a c")[2]
 
@@ -295,7 +296,7 @@ def test_graphqas_published_replies_are_graded_with_no_model(store):
     assert out.endswith("False\n")
     listing = gi.load_run("q").query("task == 'connected_nodes'")
     assert (listing["exact"].sum(), len(listing), "58 of 150" in out) == (58, 150, True)
-    assert "listed 0.99 of the time when the asked node is written first" in out
+    assert "listed 99% of the time when the asked node is written first" in out
     assert ("and 0.52 when second" in out, "Order is confounded" in out) == (True, True)
 
 

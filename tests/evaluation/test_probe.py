@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from graphinsight_core.analysis.curves import Measurement, Observation
+from graphinsight_core.analysis.curves import Measurement, Observation, noise_in_words
 from graphinsight_core.cli import main
 from graphinsight_core.datasets.probes import Probe
 from graphinsight_core.evaluation.curves import curves_of, results
@@ -81,6 +81,14 @@ def test_a_finding_is_in_plain_words_and_its_test_stands_apart():
     )
     assert made.test.startswith("Over 100 questions, a permutation test of accuracy by position")
     assert "p ≤ 0.001" in made.test
+
+
+def test_only_a_large_p_is_called_probable_noise():
+    assert [*map(noise_in_words, (0.005, 0.026, 0.4))] == [
+        "That is more than noise.",
+        "That could still be noise.",
+        "That is probably noise.",
+    ]
 
 
 def test_noise_is_seldom_taken_for_an_effect():
