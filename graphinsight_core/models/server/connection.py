@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 _CONNECT_SECONDS = 5.0
 _LOOK_UP_SECONDS = 10.0
-_RANK_HEADER = "x-data-parallel-rank"
 _SENT_HEADERS = {"accept", "accept-encoding", "content-length", "content-type", "user-agent"}
 
 
@@ -46,9 +45,7 @@ class Connection:
                 return await self.fetch(f"{self.address.root}{path}", body)
         return None
 
-    async def chat(
-        self, body: Mapping[str, object], rank: int | None
-    ) -> AsyncGenerator[object, None]:
+    async def chat(self, body: Mapping[str, object]) -> AsyncGenerator[object, None]:
         """The chunks of a reply, as plain JSON: the client's typed ones cost time, unchecked."""
         import openai
 
@@ -58,7 +55,6 @@ class Connection:
                     "/chat/completions",
                     body=body,
                     cast_to=object,
-                    options={"headers": {} if rank is None else {_RANK_HEADER: str(rank)}},
                     stream=True,
                     stream_cls=openai.AsyncStream[object],
                 )
@@ -113,7 +109,7 @@ async def connect(address: Address, timeout: float) -> AsyncIterator[Connection]
 
     async def set_headers(request: Any) -> None:
         # The client adds headers from OPENAI_* variables, which are meant for another server.
-        for name in set(request.headers) - {*_SENT_HEADERS, _RANK_HEADER}:
+        for name in set(request.headers) - _SENT_HEADERS:
             del request.headers[name]
         request.headers["host"] = request.url.netloc.decode()
         if address.authorization:
