@@ -66,7 +66,7 @@ def deep_folder(tmp_path, store):
 
 @pytest.mark.parametrize("is_shared", [True, False])
 def test_heads_point_as_transformers_own_attention_does(deep_folder, is_shared):
-    prompt = pointing(describe(14))
+    prompt = pointing(describe(19))  # it takes two passes
     if not is_shared:
         prompt = replace(prompt, description="", facts=prompt.description)
     tokens = read_chat_format(deep_folder).encode(prompt)
@@ -156,7 +156,8 @@ def test_weights_that_are_laid_out_once_give_the_same_product():
     dtype = torch.bfloat16 if compact_linear.has_bfloat16() else torch.float32
     linear, rows = torch.nn.Linear(32, 48, dtype=dtype), torch.randn(1, 5, 32, dtype=dtype)
     with torch.inference_mode():
-        torch.testing.assert_close(compact_linear.Bfloat16Linear(linear)(rows), linear(rows))
+        product = compact_linear.bfloat16_product(linear.weight, linear.bias)
+        torch.testing.assert_close(product(rows), linear(rows))
 
 
 def test_the_precision_is_float32_whatever_the_hardware_has(tmp_path, monkeypatch):

@@ -14,7 +14,7 @@ from tests.needs import missing
 
 pytestmark = pytest.mark.model
 
-LONG, SHORT = describe(14), describe(3, first=7)  # the long one takes two passes
+LONG, SHORT = describe(19), describe(3, first=7)  # the long one takes two passes
 PROMPTS = [
     question(LONG, 1),
     question(SHORT, 8),
@@ -166,5 +166,5 @@ def test_compact_weights_are_not_rounded(size):
     torch.manual_seed(0)
     linear = torch.nn.Linear(64, 64, bias=False, dtype=torch.bfloat16)
     linear.weight.data = ((1 + torch.rand(64, 64)) * torch.logspace(-8, 0, 64) * size).bfloat16()
-    recovered = compact_linear.CompactLinear(linear)(torch.eye(64)).T
+    recovered = compact_linear.float32_product(linear.weight.data, None)(torch.eye(64)).T
     assert torch.equal(recovered, linear.weight.float())

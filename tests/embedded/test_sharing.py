@@ -61,7 +61,7 @@ def test_progress_rises_and_text_streams(model):
         on_text=lambda index, text: streamed[index].append(text),
         on_progress=lambda activity, share: "Reading" in activity and shares.append(share),
     )
-    completions = model.complete([question(FIRST, 1), question(FIRST, 2)], watch)
+    completions = model.complete([question(describe(40), node) for node in (1, 2)], watch)
     assert 0 == shares[0] < shares[1] < shares[2] < 1
     for index, completion in enumerate(completions):
         assert len(streamed[index]) == completion.reply_tokens

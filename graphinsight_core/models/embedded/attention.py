@@ -9,6 +9,9 @@ from torch import Tensor
 from transformers import AttentionInterface
 
 NAME = "graphinsight_shared_cache"
+# What a mask hides is computed all the same. So a long pass attends in parts of this many tokens,
+# and each part is given only the slots up to its own last one.
+TOKENS_PER_PART = 192
 
 
 class LastLayerError(Exception):
@@ -76,7 +79,7 @@ class Pass:
 
     cache: KeyValues
     slots: range
-    mask: Tensor  # additive, with the slots' rows repeated for each head that shares its keys
+    mask: Tensor  # additive, as [slot of this pass, slot that it may see]
     layers: int | None = None  # where no token is to be predicted, how many layers are needed
     noted: QuestionAttention | None = None
 
@@ -97,12 +100,18 @@ def attend(
         shared_pass.noted.add(module.layer_idx, query, cache[:1], shared_pass, scaling)
     if module.layer_idx + 1 == shared_pass.layers:
         raise LastLayerError
-    # Heads that share keys go through as one long head, so that the keys are fetched once.
-    stacked = query.reshape(1, key.shape[1], -1, query.shape[3])
-    output = torch.nn.functional.scaled_dot_product_attention(
-        stacked, cache[:1], cache[1:], shared_pass.mask, scale=scaling
-    )
-    return output.reshape(query.shape).transpose(1, 2), None
+    outputs = []
+    for start in range(0, len(shared_pass.slots), TOKENS_PER_PART):
+        part = slice(start, start + TOKENS_PER_PART)
+        seen = shared_pass.slots[part].stop
+        # As [head with keys, head that shares them, slot, channel], with nothing copied.
+        asking = query[0, :, part].unflatten(0, (key.shape[1], -1))
+        keys, values = cache[:, :, None, :seen].expand(-1, -1, asking.shape[1], -1, -1)
+        output = torch.nn.functional.scaled_dot_product_attention(
+            asking, keys, values, shared_pass.mask[part, :seen], scale=scaling
+        )
+        outputs.append(output.permute(2, 0, 1, 3))
+    return torch.cat(outputs).flatten(1, 2)[None], None
 
 
 AttentionInterface.register(NAME, attend)

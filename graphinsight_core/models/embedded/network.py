@@ -13,7 +13,7 @@ from safetensors import SafetensorError, safe_open
 
 from graphinsight_core.models.embedded import attention, compact_linear
 from graphinsight_core.models.embedded.folder import CONFIG, damaged, read_settings, weight_files
-from graphinsight_core.models.embedded.interruptions import UnusableModelError, check_stop
+from graphinsight_core.models.embedded.interruptions import UnusableModelError
 from graphinsight_core.models.embedded.plain import continues_from_cache
 from graphinsight_core.models.protocol import Watch
 
@@ -83,10 +83,10 @@ def load_network(folder: Path, watch: Watch, device: str, precision: str) -> Net
         raise MemoryError
     module = _read_weights(folder, config, stored if widens else dtype, packed)
     if widens:
-        _compact(module, compact_linear.CompactLinear, watch)
+        compact_linear.replace_linears(module, compact_linear.float32_product, watch)
         module.float()
     elif compact and packed and on_cpu and compact_linear.has_bfloat16():
-        _compact(module.model, compact_linear.Bfloat16Linear, watch)
+        compact_linear.replace_linears(module.model, compact_linear.bfloat16_product, watch)
     module.to(device)  # not to bfloat16 as well, which would round the positions' frequencies
     reusable = packed or (not _positions_depend_on_length(config) and continues_from_cache(module))
     return Network(module, parameters, packed, compact, reusable)
@@ -146,12 +146,3 @@ def _read_weights(folder: Path, config: Any, dtype: torch.dtype, packed: bool) -
     # The publisher's sampling and penalties would make replies other than greedy.
     module.generation_config = transformers.GenerationConfig()
     return module
-
-
-def _compact(module: torch.nn.Module, kind: type[torch.nn.Module], watch: Watch) -> None:
-    names = [name for name, part in module.named_modules() if isinstance(part, torch.nn.Linear)]
-    for done, name in enumerate(names):
-        check_stop(watch)
-        watch.on_progress("Preparing the model's weights", done / len(names))
-        linear: Any = module.get_submodule(name)
-        module.set_submodule(name, kind(linear))

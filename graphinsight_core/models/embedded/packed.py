@@ -17,7 +17,7 @@ from graphinsight_core.models.embedded.chat import common_length
 from graphinsight_core.models.embedded.reply import Reply
 from graphinsight_core.models.embedded.token_tree import TokenTree, echo
 
-TOKENS_PER_PASS = 256
+TOKENS_PER_PASS = 384  # threads wait for each other at every step of a pass, so few passes are best
 SPARE_SLOTS = 128  # room for a further question without moving the cache
 # Attention is computed over every branch and then masked, so wide trees waste work and memory.
 MOST_QUESTION_SLOTS = 768
@@ -49,11 +49,8 @@ class BatchedPrefixCache:
         self.length = length
 
     def read(self, tokens: Sequence[int]) -> None:
-        tree = TokenTree(self.length)
-        tree.add_prompt(tokens)
-        with suppress(LastLayerError):
-            self._predict(tree, range(self.length, len(tree)), self.layers)
-        self.length = len(tree)
+        self._fill(tokens, self.layers)
+        self.length += len(tokens)
 
     def answer(self, replies: Sequence[Reply]) -> None:
         try:
@@ -65,15 +62,20 @@ class BatchedPrefixCache:
     def attend(self, own: Sequence[int], noted: QuestionAttention) -> None:
         """Read the rest of a prompt, as far up the network as the heads that are noted."""
         self._last_question = ()
-        tree = TokenTree(self.length)
-        tree.add_prompt(own)
         try:
-            for start in range(self.length, len(tree), TOKENS_PER_PASS):
-                slots = range(start, min(len(tree), start + TOKENS_PER_PASS))
-                with suppress(LastLayerError):
-                    self._predict(tree, slots, noted.layers, noted)
+            self._fill(own, noted.layers, noted)
         finally:
             self._cache.resize(self.length + SPARE_SLOTS)
+
+    def _fill(
+        self, tokens: Sequence[int], layers: int, noted: QuestionAttention | None = None
+    ) -> None:
+        """Write these tokens' keys and values behind the description's, and predict nothing."""
+        tree = TokenTree(self.length)
+        tree.add_prompt(tokens)
+        for start in range(self.length, len(tree), TOKENS_PER_PASS):
+            with suppress(LastLayerError):
+                self._predict(tree, range(start, len(tree))[:TOKENS_PER_PASS], layers, noted)
 
     def _answer_together(self, replies: Sequence[Reply]) -> None:
         # The first question's slots follow the description's directly, as the last one's did.
@@ -115,10 +117,9 @@ class BatchedPrefixCache:
         """Fill these slots of the cache, and score the tokens that may follow each open end."""
         if slots.stop > self._cache.capacity:
             self._cache.resize(len(tree) + SPARE_SLOTS)
-        config, device = self._module.config, self._module.device
+        device = self._module.device
         mask = torch.zeros(len(slots), slots.stop, dtype=self._module.dtype)
         mask.masked_fill_(torch.from_numpy(~tree.visibility(slots)), -torch.inf)
-        mask = mask.to(device).repeat(config.num_attention_heads // config.num_key_value_heads, 1)
         wanted = [slot for slot in slots if slot in tree.open_ends]
         rows = [slot - slots.start for slot in wanted]
         output = self._module(
@@ -126,7 +127,7 @@ class BatchedPrefixCache:
             position_ids=torch.tensor([[tree.position(slot) for slot in slots]], device=device),
             use_cache=False,
             logits_to_keep=torch.tensor(rows, dtype=torch.long, device=device),
-            shared_pass=Pass(self._cache, slots, mask, layers, noted),
+            shared_pass=Pass(self._cache, slots, mask.to(device), layers, noted),
         )
         return dict(zip(wanted, output.logits[0].float(), strict=True))
 
