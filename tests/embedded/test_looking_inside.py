@@ -115,6 +115,13 @@ def test_a_new_models_heads_are_found_once(tiny_folder, store, monkeypatch):
     assert len(first.attention) == 5 and first.attention == pytest.approx(second.attention)
 
 
+def test_a_folders_heads_go_with_its_weights_and_not_with_its_name(deep_folder, monkeypatch):
+    monkeypatch.chdir(deep_folder.parent)
+    assert heads.stored_heads("./deep") == HEADS
+    save_model(deep_folder, num_hidden_layers=4)
+    assert heads.stored_heads(str(deep_folder)) == []
+
+
 def test_a_head_points_where_its_attention_rises_and_not_where_it_always_is():
     attention = np.full((1, 20, 6), 0.01)
     attention[0, :, 0] = 0.5

@@ -2,10 +2,11 @@
 
 import errno
 import io
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from pathlib import Path
-from threading import Event, Thread
+from threading import Thread
 from typing import Any
 
 from huggingface_hub import HfApi, errors, hf_hub_download
@@ -13,7 +14,7 @@ from tqdm import tqdm
 
 from graphinsight_core.models.embedded.folder import CONFIG, WEIGHTS, WEIGHTS_INDEX, weight_files
 from graphinsight_core.models.embedded.interruptions import (
-    StoppedError,
+    POLL_SECONDS,
     UnusableModelError,
     check_stop,
     first_line,
@@ -32,91 +33,73 @@ SETTINGS_FILES = (
 # Needed only by a model that has no tokenizer.json.
 OLDER_TOKENIZER_FILES = ("tokenizer.model", "vocab.json", "merges.txt", "added_tokens.json")
 LISTING_TIMEOUT_SECONDS = 20
-POLL_SECONDS = 0.1
 
 
 def download(name: str, check: Callable[[Path], object], watch: Watch) -> Path:
     """Fetch a model. `check` sees its small files first, and may refuse it before the weights."""
-    transfer = _Transfer(name, check)
+    folder = Future[Path]()
+    latest = deque[tuple[str, float | None]]([(f"Looking up {name}", None)], maxlen=1)
+    transfer = Watch(on_progress=lambda activity, share: latest.append((activity, share)))
+
+    def work() -> None:
+        try:
+            folder.set_result(_fetch_model(name, check, transfer))
+        except Exception as error:
+            folder.set_exception(UnusableModelError(_explain(name, error)))
+
     # A thread of its own keeps a silent connection from delaying a stop, or the program's exit.
-    Thread(target=transfer.run, daemon=True).start()
+    Thread(target=work, daemon=True).start()
     try:
         while True:
-            finished = wait([transfer.folder], POLL_SECONDS).done
+            finished = wait([folder], POLL_SECONDS).done
             check_stop(watch)
-            watch.on_progress(*transfer.progress())
+            watch.on_progress(*latest[0])
             if finished:
-                return transfer.folder.result()
+                return folder.result()
     finally:
-        transfer.abandoned.set()
+        transfer.stop.set()
 
 
-class _Transfer:
-    def __init__(self, name: str, check: Callable[[Path], object]) -> None:
-        self.folder: Future[Path] = Future()
-        self.abandoned = Event()
-        self._name = name
-        self._check = check
-        self._sizes: dict[str, int] = {}
-        self._received: dict[str, float] = {}
-
-    def progress(self) -> tuple[str, float | None]:
-        total = sum(self._sizes.values())
-        if not total:
-            return f"Looking up {self._name}", None
-        share = min(1.0, sum(self._received.values()) / total)
-        return f"Downloading {self._name} ({total / 1e6:,.0f} MB)", share
-
-    def run(self) -> None:
-        try:
-            self.folder.set_result(self._fetch_model())
-        except UnusableModelError as refusal:
-            self.folder.set_exception(refusal)
-        except Exception as error:
-            self.folder.set_exception(UnusableModelError(_explain(self._name, error)))
-
-    def _fetch_model(self) -> Path:
-        listing = HfApi().model_info(
-            self._name, files_metadata=True, timeout=LISTING_TIMEOUT_SECONDS
+def _fetch_model(name: str, check: Callable[[Path], object], watch: Watch) -> Path:
+    listing = HfApi().model_info(name, files_metadata=True, timeout=LISTING_TIMEOUT_SECONDS)
+    sizes = {file.rfilename: file.size or 0 for file in listing.siblings or ()}
+    if CONFIG not in sizes or not {WEIGHTS, WEIGHTS_INDEX} & sizes.keys():
+        raise UnusableModelError(
+            f"{name} has no transformers weights in the safetensors format, the only kind that is "
+            "loaded. Choose a model that has them."
         )
-        offered = {file.rfilename: file.size or 0 for file in listing.siblings or ()}
-        if CONFIG not in offered or not {WEIGHTS, WEIGHTS_INDEX} & offered.keys():
-            raise UnusableModelError(
-                f"{self._name} has no transformers weights in the safetensors format, the only "
-                "kind that is loaded. Choose a model that has them."
-            )
-        wanted = SETTINGS_FILES + (() if "tokenizer.json" in offered else OLDER_TOKENIZER_FILES)
-        folder = self._fetch(CONFIG).parent
-        for file in wanted:
-            if file in offered:
-                self._fetch(file)
-        self._check(folder)
-        self._received = dict.fromkeys(weight_files(folder), 0)
-        self._sizes = {file: offered.get(file, 0) for file in self._received}
-        for file, size in self._sizes.items():
-            self._fetch(file)
-            self._received[file] = size
-        return folder
+    fetched = total = 0  # bytes of the weights, once those are known
 
-    def _fetch(self, file: str) -> Path:
-        received, abandoned = self._received, self.abandoned
+    def report(received: float) -> None:
+        check_stop(watch)
+        if total:
+            share = min(1.0, (fetched + received) / total)
+            watch.on_progress(f"Downloading {name} ({total / 1e6:,.0f} MB)", share)
 
-        class Meter(tqdm):  # type: ignore[misc]
-            def __init__(self, **options: Any) -> None:
-                super().__init__(initial=options.get("initial", 0), file=io.StringIO())
+    class Meter(tqdm):  # type: ignore[misc]
+        def __init__(self, **options: Any) -> None:
+            super().__init__(initial=options.get("initial", 0), file=io.StringIO())
 
-            def update(self, n: float | None = 1) -> None:
-                if abandoned.is_set():
-                    raise StoppedError
-                self.n += n or 0
-                received[file] = self.n
+        def update(self, n: float | None = 1) -> None:
+            self.n += n or 0
+            report(self.n)
 
-        if abandoned.is_set():
-            raise StoppedError
-        return Path(hf_hub_download(self._name, file, tqdm_class=Meter))
+    folder = Path(hf_hub_download(name, CONFIG, tqdm_class=Meter)).parent
+    for file in SETTINGS_FILES + (() if "tokenizer.json" in sizes else OLDER_TOKENIZER_FILES):
+        if file in sizes:
+            hf_hub_download(name, file, tqdm_class=Meter)
+    check(folder)
+    total = sum(sizes.get(file, 0) for file in weight_files(folder))
+    for file in weight_files(folder):
+        report(0)
+        hf_hub_download(name, file, tqdm_class=Meter)
+        fetched += sizes.get(file, 0)
+    return folder
 
 
 def _explain(name: str, error: Exception) -> str:
+    if isinstance(error, UnusableModelError):
+        return str(error)
     if isinstance(error, errors.GatedRepoError):
         return (
             f"{name} is gated. Accept its terms on its Hugging Face page and sign in with "

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphinsight_core.locations import RECORDINGS, home_folder
+from graphinsight_core.models.embedded.folder import own_folder, weight_files
 from graphinsight_core.models.protocol import PromptText
 
 Array = NDArray[Any]
@@ -122,7 +123,7 @@ def _case(opening: str, sentences: Sequence[str], question: str, prefill: str) -
 def stored_heads(model: str) -> list[Head]:
     """Those that ship with the curves, or that were found here earlier; empty if there are none."""
     stored = _read(home_folder() / HEADS_FILE) | _read(RECORDINGS / HEADS_FILE)
-    return stored.get(model, [])
+    return stored.get(_key(model), [])
 
 
 def store_heads(model: str, heads: list[Head], folder: Path | None = None) -> None:
@@ -130,7 +131,14 @@ def store_heads(model: str, heads: list[Head], folder: Path | None = None) -> No
     file = (folder or home_folder()) / HEADS_FILE
     with suppress(OSError):
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(json.dumps(_read(file) | {model: heads}) + "\n", "utf-8")
+        file.write_text(json.dumps(_read(file) | {_key(model): heads}) + "\n", "utf-8")
+
+
+def _key(model: str) -> str:
+    """A folder's name may stand for other weights in another place, or after more training."""
+    if (folder := own_folder(model)) is None:
+        return model
+    return f"{folder.resolve()} {(folder / weight_files(folder)[0]).stat().st_mtime_ns}"
 
 
 def _read(file: Path) -> dict[str, list[Head]]:

@@ -114,11 +114,12 @@ class EmbeddedModel(Model):
         for batch in _batches(prompts):
             completions |= self._complete_batch({index: prompts[index] for index in batch}, watch)
             last = completions[batch[-1]]
-            if last.ending == "stopped" or (last.ending == "error" and self._engine is None):
-                rest = {i: p for i, p in enumerate(prompts) if i not in completions}
-                completions |= _unanswered(rest, last.ending, last.note)
+            if last.ending == "error" and self._engine is None:  # it would only fail to load again
                 break
-        return [completions[index] for index in range(len(prompts))]
+        return [
+            completions.get(index) or replace(last, prefill=prompt.prefill)
+            for index, prompt in enumerate(prompts)
+        ]
 
     def prepare(self, prompts: Sequence[PromptText], watch: Watch) -> None:
         """Load the model if it is on disk, and read these descriptions until a question comes.
@@ -162,7 +163,6 @@ class EmbeddedModel(Model):
         return Completion(
             "",
             "done",
-            note=self.fallback,
             prompt_tokens=chat.measure(prompt).tokens,
             cached_tokens=cached,
             reply_tokens=0,
@@ -200,11 +200,10 @@ class EmbeddedModel(Model):
             pass
         except Exception as error:
             ending, note = "error", _explain(self._name, error)
+        unanswered = {i: Completion("", ending, each.prefill, note) for i, each in prompts.items()}
         answered = {index: reply.completion(ending, note) for index, reply in replies.items()}
-        answered = {
-            i: replace(made, note=made.note or self.fallback) for i, made in answered.items()
-        }
-        return _unanswered(prompts, ending, note) | settled | answered
+        completions = (unanswered | settled | answered).items()
+        return {i: replace(made, note=made.note or self.fallback) for i, made in completions}
 
     def _on_any_device(self, work: Callable[[], T]) -> T:
         """Call it while holding the turn. If it fails on a GPU, the processor takes over."""
@@ -295,12 +294,6 @@ def _batches(prompts: Sequence[PromptText]) -> Iterator[list[int]]:
         group.sort(key=lambda index: prompts[index].facts)  # so that a piece is read once, too
         for start in range(0, len(group), REPLIES_PER_TURN):
             yield group[start : start + REPLIES_PER_TURN]
-
-
-def _unanswered(prompts: dict[int, PromptText], ending: Ending, note: str) -> dict[int, Completion]:
-    return {
-        index: Completion("", ending, prompt.prefill, note) for index, prompt in prompts.items()
-    }
 
 
 def _too_long(prompt: PromptText, size: PromptSize) -> Completion | None:
