@@ -268,6 +268,9 @@ PLAN = {
     f"{_3B_CURVE}-scan": Recording(
         CAPABLE, probe_settings(Probe((100,), 16, 1, "neighbors", seed=110), "scan")
     ),
+    f"{_3B_CURVE}-reread": Recording(
+        CAPABLE, probe_settings(Probe((100,), 25, 1, "neighbors", seed=111), "reread")
+    ),
     SWEEPS_RUN: Recording(
         CAPABLE,
         generated(
