@@ -67,12 +67,10 @@ def lengthened(prompt: PromptText) -> PromptText:
 
 def conversation(prompt: PromptText, served: Served) -> dict[str, object]:
     """All that decides the prompt's tokens, so /tokenize counts what the model will read."""
-    messages = [{"role": role, "content": content} for role, content in prompt.chat]
-    body: dict[str, object] = {"model": served.name, "messages": messages}
+    body: dict[str, object] = {"model": served.name, "messages": prompt.as_dicts()}
     if served.engine == "vLLM" and "chat_template_kwargs" not in served.refused:
         body["chat_template_kwargs"] = {"enable_thinking": False}
     if prompt.prefill:
-        messages.append({"role": "assistant", "content": prompt.prefill})
         body |= {PREFILL: True, "add_generation_prompt": False}
     return body
 
