@@ -5,7 +5,7 @@ BIN := .venv/bin
 # The release that the tests and the published figures were run on.
 TORCH ?= torch==2.13.0
 
-.PHONY: run test lint bench recordings browser
+.PHONY: run test lint bench recordings pictures browser
 
 run: .venv/.app  ## Start the app. Flags go in ARGS, as in: make run ARGS="--server.port 8600"
 	$(BIN)/graphinsight $(ARGS)
@@ -24,6 +24,9 @@ bench: .venv/.dev browser  ## Time each job beside its peer. Choose some with AR
 
 recordings: .venv/.app  ## Make assets/recordings with the real models. It takes hours, and resumes.
 	$(BIN)/python -m benchmarks.record $(ARGS)
+
+pictures: .venv/.dev browser  ## Take the pictures in docs/ afresh.
+	$(BIN)/python -m benchmarks.pictures
 
 browser: .venv/.dev
 	@$(BIN)/python -m tests.browser.chromium || $(BIN)/playwright install chromium || \

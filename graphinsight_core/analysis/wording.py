@@ -131,7 +131,7 @@ def _noise_in_words(row: Any, unit: str) -> str:
     if _verdict(row) == "too few to tell":
         return f"It takes {FEWEST_UNITS} {unit}s to tell that from noise, not {row.units}."
     if _verdict(row) == "could be noise":
-        return "That is probably noise." if row.p > _SUGGESTIVE else "That could be noise."
+        return "That is probably noise." if row.p > _SUGGESTIVE else "That could still be noise."
     return "That is more than noise."
 
 

@@ -49,5 +49,5 @@ def test_from_the_example_log_to_a_verdict_and_a_comparison(visit):
         button(page, "Start").click()
         expect(page.locator(".gi-title")).to_contain_text("0 of 48 answers were wrong")
         choose(page, "Show", "How does another run differ?")
-        expect(page.get_by_text("On 48 shared questions")).to_contain_text("is exact on 1.00")
+        expect(page.get_by_text("On 48 shared questions")).to_contain_text("gets 100% right")
         expect(page.get_by_text("that only one run got right")).to_be_visible()

@@ -88,6 +88,8 @@ def findings_view(run: Run, report: Report, value: str) -> None:
     with words:
         st.html("".join(tag("p", "text", each) for each in found.sentences))
         st.page_link(page("Errors"), label="Open the wrong answers", icon=":material/troubleshoot:")
+        if found.test:
+            st.expander("The test").html(tag("div", "text", found.test))
     if not found.splits:
         return
     with picture:

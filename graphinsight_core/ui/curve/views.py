@@ -79,7 +79,7 @@ def _in_brief(made: Measurement) -> str:
 def _lengths_headline(rows: list[Measurement]) -> str:
     model = short_name(rows[0].model)
     if lengths := " and ".join(f"{row.edges:,}" for row in rows if row.has_effect):
-        return f"{model} recalls a fact by where it stands, at {lengths} edges"
+        return f"Where a fact stands matters to {model}, at {lengths} edges"
     return f"No effect of position was found for {model} at these lengths"
 
 
