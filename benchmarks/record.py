@@ -117,14 +117,14 @@ def _on_karate(asked: Sequence[tuple[Graph, Question]], *methods: str, **more: A
     return Recording(SMALL, RunSettings(GivenSamples.of(samples), methods, **more), samples)
 
 
-def _sliding_fact(u: str, v: str, places: Sequence[int]) -> Iterator[tuple[Graph, Question]]:
-    (number,) = KARATE.between(u, v)
-    fact, others = KARATE.edges[number], KARATE.edges[:number] + KARATE.edges[number + 1 :]
-    weights = tuple(f"{weight:g}" for weight in sorted({edge.weight for edge in KARATE.edges}))
-    for place in places:
-        graph = replace(KARATE, edges=(*others[:place], fact, *others[place:]))
-        question = make_question(graph, "edge_weight", [u, v])
-        yield graph, replace(question, query=replace(question.query, options=weights))
+def _sliding_facts() -> Iterator[Sample]:
+    """Ten random facts of one shuffled graph, each moved in turn to eleven places in its text."""
+    (shuffled,) = _shuffled_graphs(100, 1, 117)
+    for fact in random.Random(117).sample(shuffled.edges, 10):
+        others = [edge for edge in shuffled.edges if edge != fact]
+        for place in (0, *range(9, 100, 10)):
+            graph = replace(shuffled, edges=(*others[:place], fact, *others[place:]))
+            yield Sample(graph, make_question(graph, "edge_weight", fact[:2]))
 
 
 def _first_questions(graph: Graph, opening: Sequence[str] = ()) -> Iterator[tuple[Graph, Question]]:
@@ -236,7 +236,7 @@ PLAN = {
             seed=103,
         ),
     ),
-    SLIDING_FACT_RUN: _on_karate([*_sliding_fact("2", "8", (0, 2, 12, 26, 39, 52, 66, 77))], "raw"),
+    SLIDING_FACT_RUN: _of_samples([*_sliding_facts()]),
     RETRIEVAL_RUN: _on_karate(
         [(KARATE, make_question(KARATE, "degree", ["13"]))], "graphinsight", sweeps=("gamma",)
     ),

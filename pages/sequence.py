@@ -74,5 +74,7 @@ with open_page("Sequence") as workspace:
     with st.container(horizontal=True, wrap=False):
         with st.expander("How the prediction is made"):
             quiet(f"{how_predicted(raw, placed)}\n\n{about_curve}")
-        about = tag("div", "text", f"{graph.name}: {headline(graph)}. {settings}. {prediction}")
-        download_button(heading, lambda: [[about], [strip], [network, sentences]])
+        about = tag("div", "text", f"{headline(graph)}. {settings}. {prediction}")
+        download_button(
+            f"{graph.name}: {heading}", lambda: [[about], [strip], [network, sentences]]
+        )

@@ -300,8 +300,8 @@ def _standing(end: Floats, middle: Floats) -> int:
     return int(np.sign(gap)) if abs(gap) > _Z * error + 1e-9 else 0
 
 
-def noise_in_words(p: float) -> str:
-    if p < SIGNIFICANT:
+def noise_in_words(p: float, significant: float = SIGNIFICANT) -> str:
+    if p < significant:
         return "That is more than noise."
     return "That could still be noise." if p < _SUGGESTIVE else "That is probably noise."
 

@@ -6,8 +6,9 @@ from typing import Any
 
 import pandas as pd
 
+from graphinsight_core.analysis.curves import noise_in_words
 from graphinsight_core.analysis.report import CONSTANT, Report, league_of, method_label
-from graphinsight_core.analysis.statistics import FEWEST_UNITS, verdict
+from graphinsight_core.analysis.statistics import FEWEST_UNITS, SIGNIFICANT, verdict
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.methods.table import LOOKUP
 
@@ -17,7 +18,6 @@ _CONDITIONS = {
     "Reading": "When the model has to find the facts itself",
     "Retrieval": "When code looks the facts up for it",
 }
-_SUGGESTIVE = 0.1  # a p below this, though not significant, is not called "probably noise"
 _MARKS = {"better": "▲ ", "worse": "▼ "}
 
 
@@ -69,7 +69,7 @@ def difference_table(found: pd.DataFrame, **leading: Sequence[str]) -> pd.DataFr
         {
             **{name: list(column) for name, column in leading.items()},
             "Difference": [with_interval(row, "+") for row in rows],
-            "Verdict": [_MARKS.get(word, "") + word for word in verdicts],
+            "Result": [_MARKS.get(word, "") + word for word in verdicts],
             "Wilcoxon p": [p_value(row.p) for row in rows],
             **({"Holm p": [p_value(row.p_holm) for row in rows]} if len(rows) > 1 else {}),
             "Fixed": found["fixed"].tolist(),
@@ -130,9 +130,7 @@ def finding(report: Report, value: str) -> list[str]:
 def _noise_in_words(row: Any, unit: str) -> str:
     if _verdict(row) == "too few to tell":
         return f"It takes {FEWEST_UNITS} {unit}s to tell that from noise, not {row.units}."
-    if _verdict(row) == "could be noise":
-        return "That is probably noise." if row.p > _SUGGESTIVE else "That could still be noise."
-    return "That is more than noise."
+    return noise_in_words(row.p_holm, SIGNIFICANT)
 
 
 def tests_in_words(report: Report, value: str) -> list[str]:

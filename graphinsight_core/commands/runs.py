@@ -53,7 +53,8 @@ def runs_command(arguments: Namespace) -> None:
 
 
 def headline(run: Run) -> str:
-    origin = f"{run.model}, {run.created:%Y-%m-%d}{', imported' if run.imported else ''}"
+    imported = ", imported" if run.imported and not run.shipped else ""
+    origin = f"{run.model}, {run.created:%Y-%m-%d}{imported}"
     return f"{run.name}: {run.state}, {progress_in_words(run)}; {origin}"
 
 

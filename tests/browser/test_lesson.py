@@ -45,7 +45,7 @@ def offline(tmp_path_factory):
 
 
 def play(page, key):
-    """Guesses, and drags each slider to its end. Gives the step's words."""
+    """Guesses, and moves each slider. Gives the step's words."""
     step = page.locator(f"[data-step={key}] .gi-lesson")
     expect(step).to_be_visible()
     for guess in step.locator(".gi-guess").all():
@@ -55,7 +55,7 @@ def play(page, key):
         expect(guess.locator(".gi-marked")).to_contain_text("The answer: ")
     for slider in step.get_by_role("slider").all():
         before = step.locator(PICTURE).inner_html()
-        slider.press("End")
+        slider.press("PageUp")
         assert step.locator(PICTURE).inner_html() != before
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), key
     return " ".join(step.inner_text().split())
@@ -119,7 +119,7 @@ def walk_the_tour(page):
                 said["verdicts"] = list(move_the_fact(page, step))
             else:
                 before = step.locator(PICTURE).inner_html()
-                page.keyboard.press("End")
+                page.keyboard.press("PageUp")
                 assert step.locator(PICTURE).inner_html() != before
         if key != "own":
             tab_to(page, button(page, "Next"))

@@ -123,7 +123,7 @@ def gains_in_words(contests: Sequence[Contest]) -> str:
         doubt = ", which could be noise" if change.low <= 0 <= change.high else ""
         if not size:
             return f"{model} does no better."
-        interval = f"({100 * change.low:+.0f} to {100 * change.high:+.0f})"
+        interval = f"({100 * change.low:+z.0f} to {100 * change.high:+z.0f})"
         return f"{model} {verb} {counted(size, 'right answer')} in every 100 {interval}{doubt}."
 
     return " ".join(said(each.model, gain(each)) for each in contests)

@@ -239,6 +239,6 @@ def scores(groups: Mapping[str, Iterable[Score]]) -> str:
             parts.append(box("score", tag("span", "text", label), box("track", bar), figure))
     about = (
         "Answers that are wholly right; the line is the 95% interval. A call is one request to "
-        "the model, and a token is a bit of a word. Grey bars need no model."
+        "the model, and a token is a bit of a word."
     )
     return box("scores", *parts, tag("div", "quiet", about))

@@ -158,8 +158,10 @@ def reread() -> Scene:
     found, again, whole, control = map(middle_of, compared.values())
     table = trial_table(run).query("0.2 <= position < 0.8")
     ours = table.query(f"method == '{REREAD}'")
-    missed = table.query("method == 'raw' and exact == 0").question
-    trial = load_trial(run, ours[ours.question.isin(missed)].query("exact == 1").index[0])
+    missed = table.query("method == 'raw' and exact == 0")
+    mended = ours[ours.question.isin(missed.question)].query("exact == 1").iloc[0]
+    trial = load_trial(run, int(mended.trial))
+    at_first = load_trial(run, missed.index[missed.question == mended.question][0])
     attention = recorded_attention(trial)
     assert attention, "its heads were asked"
     cost = cost_in_words(ours.steps.mean(), (ours.prompt_tokens + ours.reply_tokens).mean())
@@ -180,7 +182,8 @@ def reread() -> Scene:
             found.mean,
         ),
         seen=scores({f"{SMALL}, on {len(ours)} weights in the middle": shown})
-        + tag("div", "group", "One case that it missed in the whole text. Its heads picked:")
+        + reply(at_first, "One picked case, from the whole text")
+        + tag("div", "group", "Yet its heads had pointed at:")
         + box(
             "sheet",
             *(tag("div", "lit", sentence(trial.graph.edges[n])) for n in sorted(attention.picked)),
@@ -219,7 +222,7 @@ def retrieval() -> Scene:
         _helps_whom(
             "Which model is clearly helped by reordering and retrieval together?", contests
         ),
-        shown=frames("Drag to store more. γ is", prompts),
+        shown=frames("Drag to keep more for retrieval. γ is", prompts),
         seen=scores(standings(contests)),
         explained=paragraphs(
             gains_in_words(contests),

@@ -91,7 +91,7 @@ _TOUR = {
     "place": "A model loses a fact in the middle of its text",
     "curve": "Over many questions, recall makes a U",
     "order": "The paper moves the top subgraphs to the ends",
-    "retrieval": "A fact that is repeated last gets answered",
+    "retrieval": "Repeating facts just before the question helps",
     "pieces": "The model finds the fact, and fails to say it",
     "lookup": "Looking facts up helps most, and costs least",
     "own": "Now try your own graph or log",

@@ -33,7 +33,7 @@ def finding(raw: Layout, placed: Layout) -> tuple[str, str]:
     before, after = (expected_recall(blocks, each.order, curve) for each in (raw, placed))
     retrieved = expected_recall(blocks, placed.order, curve, placed.stored)
     return (
-        f"GraphInsight moves the top {moved:,} of {counted(len(blocks), 'subgraph')} to the two "
+        f"GraphInsight moves the top {moved:,} of {counted(len(blocks), 'subgraph')} to the "
         "ends of the text",
         f"The curve predicts that the model recalls {before:.1%} of the facts in raw order, "
         f"{after:.1%} in the new order, and {retrieved:.1%} with retrieval too.",

@@ -46,7 +46,7 @@ _HELP = {
     "In brackets, the 95% interval.",
     "Exact match": "The share of answers that are wholly right, with its 95% interval.",
     "Difference": "The mean gain on the same questions, with its 95% interval.",
-    "Verdict": "Better or worse if p, corrected for the number of rows, is below 0.05.",
+    "Result": "Better or worse if p, corrected for the number of rows, is below 0.05.",
     "Wilcoxon p": "The two-sided signed-rank test, on each graph's mean difference.",
     "Holm p": "That p, corrected for making one test a row.",
     "Fixed": "Answers that were not exact before, and are now.",
