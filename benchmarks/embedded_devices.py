@@ -105,7 +105,7 @@ def speed(folder: Path, device: str) -> Result:
 
     model, chat, peers = EmbeddedModel(str(folder), device), read_chat_format(folder), {}
     ours = seconds(lambda prompt: ask(model, [prompt]))
-    # Only if bfloat16 was asked for, since on hardware that lacks it, it takes minutes.
+    # Where we keep to float32 the processor lacks bfloat16, which then takes minutes.
     for precision in PRECISIONS if model.info.precision == "bfloat16" else ["float32"]:
         plain = AutoModelForCausalLM.from_pretrained(folder, dtype=getattr(torch, precision))
         peers[precision] = seconds(partial(generate, plain.to(device)))

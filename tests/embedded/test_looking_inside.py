@@ -167,11 +167,29 @@ def test_weights_that_are_laid_out_once_give_the_same_product():
         torch.testing.assert_close(product(rows), linear(rows))
 
 
-def test_the_precision_is_float32_whatever_the_hardware_has(tmp_path, monkeypatch):
-    monkeypatch.setattr(compact_linear, "has_bfloat16", lambda: True)
-    model = EmbeddedModel(str(save_model(tmp_path, dtype="bfloat16")), "cpu")
-    model.complete([question(describe(3, 0))])
-    assert model.info.precision == "float32"
+@pytest.mark.parametrize(
+    ("is_native", "stored", "asked", "chosen"),
+    [
+        (True, "bfloat16", "", "bfloat16"),
+        (False, "bfloat16", "", "float32"),
+        (True, "float16", "", "float32"),
+        (True, "bfloat16", "float32", "float32"),
+    ],
+)
+def test_the_processor_chooses_the_precision_unless_one_is_asked_for(
+    tmp_path, monkeypatch, is_native, stored, asked, chosen
+):
+    monkeypatch.setenv("GRAPHINSIGHT_PRECISION", asked)
+    if is_native and not compact_linear.has_bfloat16():  # then oneDNN's kernel cannot run
+        monkeypatch.setattr(compact_linear, "bfloat16_product", plain_product)
+    monkeypatch.setattr(compact_linear, "has_bfloat16", lambda: is_native)
+    model = EmbeddedModel(str(save_model(tmp_path, dtype=stored)), "cpu")
+    (made,) = model.complete([question(describe(3))])
+    assert (model.info.precision, made.note) == (chosen, "")
+
+
+def plain_product(weight, bias):
+    return lambda inputs: torch.nn.functional.linear(inputs, weight, bias)
 
 
 def test_a_run_resumes_in_the_precision_that_it_began_in(tiny_folder, store, monkeypatch):

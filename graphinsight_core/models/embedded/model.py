@@ -65,7 +65,7 @@ class EmbeddedModel(Model):
         if not _DEVICE.fullmatch(device):
             raise InputError(f"No device is called {device[:40]!r}: cpu, cuda, cuda:1, mps or xpu.")
         self._name, self._device = name, device
-        # If it is empty, it becomes float32 when the model is loaded.
+        # If it is empty, the hardware decides when the model is loaded.
         self._precision = os.environ.get("GRAPHINSIGHT_PRECISION", "").strip()
         if self._precision not in ("", *PRECISIONS):
             raise InputError(f"GRAPHINSIGHT_PRECISION is {' or '.join(PRECISIONS)}, or is not set.")
@@ -226,10 +226,10 @@ class EmbeddedModel(Model):
             self._chat = _inspect(folder)
             check_stop(watch)
             from graphinsight_core.models.embedded.engine import Engine
-            from graphinsight_core.models.embedded.network import best_device
+            from graphinsight_core.models.embedded.network import best_device, best_precision
 
             self._device = self._device or best_device()
-            self._precision = self._precision or "float32"
+            self._precision = self._precision or best_precision(folder, self._device)
             if (how := (self._device, self._precision)) not in self._engines:
                 self._engines.clear()
                 self._engines[how] = Engine(folder, watch, *how)

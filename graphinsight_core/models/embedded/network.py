@@ -70,6 +70,13 @@ def best_device() -> str:
     return str(torch.accelerator.current_accelerator(check_available=True) or "cpu")
 
 
+def best_precision(folder: Path, device: str) -> str:
+    """Bfloat16 where the processor multiplies it itself and the weights ship in it."""
+    is_native = device == "cpu" and compact_linear.has_bfloat16()
+    suits = is_native and _survey(folder)[1] == torch.bfloat16 and _can_pack(read_config(folder))
+    return "bfloat16" if suits else "float32"
+
+
 def load_network(folder: Path, watch: Watch, device: str, precision: str) -> Network:
     config, on_cpu = read_config(folder), device == "cpu"
     torch.zeros(1, device=device)  # fails before the weights are read, if it is going to
