@@ -16,13 +16,13 @@ function showFrame(frames) {
   const [slider, states] = [frames.querySelector("input"), [...frames.querySelectorAll(".gi-frame")]];
   states.forEach((state, place) => (state.hidden = place !== slider.valueAsNumber));
   const { name } = states[slider.valueAsNumber].dataset;
-  frames.querySelector("output").textContent = name;
+  frames.querySelector("label b").textContent = name;
   slider.setAttribute("aria-valuetext", name);
 }
 
 function showLanding(landing) {
   const [sliders, strip] = [[...landing.querySelectorAll("input")], landing.querySelector(".gi-strip")];
-  for (const slider of sliders) slider.parentNode.querySelector("output").textContent = `${slider.value}%`;
+  for (const slider of sliders) slider.parentNode.querySelector("label b").textContent = `${slider.value}%`;
   drawStrip(strip, JSON.parse(strip.dataset.strip), sliders.map((slider) => slider.valueAsNumber));
 }
 

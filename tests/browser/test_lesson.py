@@ -83,7 +83,7 @@ def test_the_page_and_its_one_file_teach_the_same(visit, offline, tmp_path):
     expect(page.locator(".gi-marked").first).to_contain_text("The answer: ")
 
     downloaded(page, tmp_path, "One file").set_viewport_size({"width": 390, "height": 800})
-    page.get_by_label("Step").select_option("text")
+    page.get_by_label("Step", exact=True).select_option("text")
     assert (tmp_path / "graphinsight-lesson.html").stat().st_size < 10_000_000
     for key in STEPS:
         assert play(page, key) == said[key]
@@ -115,6 +115,7 @@ def walk_the_tour(page):
         said[key] = " ".join(step.inner_text().split())
         for slider in step.get_by_role("slider").all():
             tab_to(page, slider)
+            expect(slider).not_to_have_accessible_name("")
             if key == "place":
                 said["verdicts"] = list(move_the_fact(page, step))
             else:

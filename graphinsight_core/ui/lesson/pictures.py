@@ -91,7 +91,7 @@ def frames(label: str, by_name: Mapping[str, str]) -> str:
         f'<div class="gi-frame" data-name="{escape(name)}" hidden>{html}</div>'
         for name, html in by_name.items()
     )
-    control = f"<label><span>{escape(label)} <output></output></span>{slider}</label>"
+    control = f"<label><span>{escape(label)} <b></b></span>{slider}</label>"
     return box("frames", control, *states)
 
 
@@ -132,7 +132,7 @@ def landing(raw: Layout, placed: Layout) -> str:
         for n in ranks
     )
     sliders = (
-        f'<label><span>{label}: <output></output></span><input type="range" max="{most}" '
+        f'<label><span>{label}: <b></b></span><input type="range" max="{most}" '
         f'step="{step}" value="{getattr(placed.settings, name)}"></label>'
         for name, (label, most, step) in SLIDERS.items()
     )
