@@ -4,12 +4,12 @@ function captionsAt(sizes, shares) {
   const { regions, ends, middle, weak, base } = placed(sizes, shares);
   const ofEnd = (which, room, blocks) => {
     const over = blocks.reduce((sent, block) => sent + sizes[block], 0) - room;
-    const spill = over > 0 ? `, with ${over.toLocaleString("en")} left over` : "";
+    const spill = over > 0 ? `, with ${counted(over, "sentence")} spilling over` : "";
     return `The ${which} ${counted(room, "sentence")}: ${counted(blocks.length, "subgraph")}${spill}.`;
   };
   const percent = Math.floor((100 * middle.filter((block) => base.has(block)).length) / middle.length);
   const kept = `${base.size.toLocaleString("en")} of ${counted(weak.length, "subgraph")}`;
-  const ofBase = `${kept} (${percent}% of the middle) can be repeated just before a question.`;
+  const ofBase = `${kept} that touch the middle. They hold ${percent}% of its sentences.`;
   return [ofEnd("first", regions[0], ends[0]), ofEnd("last", regions[2], ends[1]), weak.length ? ofBase : "There is no middle to keep."];
 }
 

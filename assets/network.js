@@ -172,7 +172,7 @@ async function draw(view) {
       label: named.has(node.id) ? node.label : undefined,
       opacity: faded ? 0.45 : 1,
       borderWidth: chosen ? 4 : 2,
-      color: { background: node.hollow ? paper : node.color, border: chosen ? ink : node.color },
+      color: { background: node.hollow ? paper : node.color, border: chosen ? (data.lit_colour ?? ink) : node.color },
       font: {
         color: onColour ? node.ink : faded ? "#7f8a9a" : ink,
         size: fontSize,

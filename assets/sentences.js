@@ -48,11 +48,11 @@ function arrangeAfter(previous, wanted) {
   }
 }
 
-function emptyRegion([, tint]) {
+function emptyRegion([name, tint]) {
   const section = element("section", "");
   const heading = section.appendChild(element("div", "region"));
   heading.style.setProperty("--tint", tint);
-  heading.append("", element("span", "", "◆ kept for retrieval"));
+  heading.append("", element("span", "", name === "middle" ? "◆ marks what is kept for retrieval" : ""));
   return section;
 }
 

@@ -36,7 +36,7 @@ with open_page("Ask") as workspace:
     graph, settings, chosen = workspace.graph, workspace.settings, workspace.chosen
     with workspace.controls:
         workspace.name_the_graph()
-        with st.expander("Tune α, β and γ"):
+        with st.expander("Tune the head, tail and retrieval"):
             sliders(graph)
     picker = Picker(graph, private=workspace.source.is_own_file)
     heading, cards = st.empty(), st.container()

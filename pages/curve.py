@@ -5,7 +5,7 @@ import streamlit as st
 from graphinsight_core.store.recordings import CURVE_PREFIX
 from graphinsight_core.ui.curve.starting import measure_button, next_try_view
 from graphinsight_core.ui.curve.views import results_view
-from graphinsight_core.ui.shared.markup import finding_html, quiet
+from graphinsight_core.ui.shared.markup import finding_html
 from graphinsight_core.ui.shared.progress import progress_view
 from graphinsight_core.ui.shared.runs import file_button, provenance, run_picker
 from graphinsight_core.ui.shared.workspace import open_page
@@ -25,4 +25,3 @@ with open_page("Curve") as workspace:
         next_try_view(run, chosen)
     finding = results_view(run, workspace, lengths)
     heading.html(finding_html(*finding, source=provenance(run) if run.done else ""))
-    quiet(f"Sequence draws the curve chosen here. Calibrated uses {workspace.curve_in_use()}")

@@ -34,8 +34,9 @@ with open_page("Graph") as workspace:
     st.html(
         finding_html(
             f"{name} becomes a text of {counted(len(graph.edges), 'sentence')}",
-            f"{headline(graph)}. The model gets a sentence an edge, such as “{first}”",
-            "A subgraph is one node with its edges. Sequence shows where the top ones land.",
+            f"{headline(graph)}. The model gets a sentence for each edge: “{first}”",
+            "The most central nodes are coloured, each with its edges: these are the top "
+            "subgraphs. The Sequence page shows where they land in the text.",
         )
     )
     result, inputs = st.columns([3, 2], gap="medium")
@@ -63,7 +64,8 @@ with open_page("Graph") as workspace:
             selection, on_click = current_selection(graph, measure)
             network = subgraph_network(graph, measure, HEIGHT, selection.edges, selection.nodes)
             network.mount("preview", on_click)
-            with inputs.expander("Work on a part", expanded=overflows(size) or bool(source.part)):
+            is_open = overflows(size) or bool(source.part)
+            with inputs.expander("Use only a part of this graph", expanded=is_open):
                 part_picker(workspace)
             with inputs:
                 encoding_costs(graph, workspace.chosen)

@@ -22,7 +22,7 @@ from graphinsight_core.ui.shared.sliders import sliders
 from graphinsight_core.ui.shared.workspace import open_page
 
 # The network and the text take whatever height the strip leaves them.
-HEIGHT = "clamp(270px, 100vh - 450px, 115vw)"
+HEIGHT = "clamp(250px, 100vh - 470px, 115vw)"
 TEXT = f"calc({HEIGHT} - 3.1rem)"
 
 with open_page("Sequence") as workspace:
@@ -45,8 +45,8 @@ with open_page("Sequence") as workspace:
     selection, on_click = current_selection(graph, settings.measure)
     lit = selection.edges
 
-    heading, prediction = finding(raw, placed)
-    st.html(finding_html(heading, prediction))
+    heading, explanation = finding(raw, placed)
+    st.html(finding_html(heading, explanation))
     strip = subgraph_strip({"Raw order": raw, "New order": placed}, lit).mount("strip", on_click)
     status_line(workspace, selection, lambda: on_click("nothing", 0), raw, placed)
 
@@ -74,7 +74,7 @@ with open_page("Sequence") as workspace:
     with st.container(horizontal=True, wrap=False):
         with st.expander("How the prediction is made"):
             quiet(f"{how_predicted(raw, placed)}\n\n{about_curve}")
-        about = tag("div", "text", f"{headline(graph)}. {settings}. {prediction}")
+        about = tag("div", "text", f"{headline(graph)}. {settings}. {explanation}")
         download_button(
             f"{graph.name}: {heading}", lambda: [[about], [strip], [network, sentences]]
         )

@@ -226,8 +226,8 @@ class Measurement:
         strong = [f"{end} {share:g}%" for end, share in (("first", alpha), ("last", beta)) if share]
         best = f"It is strongest in the {' and the '.join(strong)}"
         return (
-            f"{what} is {shares}; chance is {self.chance:.0%}. That is more than noise. "
-            f"{best if strong else 'Neither end is stronger than the middle'}."
+            f"{what} is {shares}; chance is {self.chance:.0%}. The differences are more than "
+            f"noise. {best if strong else 'Neither end is stronger than the middle'}."
         )
 
     @property

@@ -15,8 +15,8 @@ from graphinsight_core.methods.table import LOOKUP
 VALUE_LABELS = {"score": "Paper's score", "exact": "Exact match"}
 _FINDERS = {"Reading": "the model", "Retrieval": "code", "Floor": "nothing"}
 _CONDITIONS = {
-    "Reading": "When the model has to find the facts itself",
-    "Retrieval": "When code looks the facts up for it",
+    "Reading": "If the model has to find the facts itself",
+    "Retrieval": "If code looks the facts up for it",
 }
 _MARKS = {"better": "▲ ", "worse": "▼ "}
 
@@ -103,6 +103,8 @@ def headline(report: Report, value: str) -> str:
     }
     how = ", by having code look the facts up" if "Retrieval" in winners else ""
     if not winners:
+        if any(row.units < FEWEST_UNITS for row in leaders.values()):
+            return f"There are too few {report.unit}s to tell whether a method beats {baseline}"
         return f"No method clearly beats {baseline}" if leaders else ""
     first, *others = winners.values()
     also = "".join(f", and so does {other}" for other in others)
@@ -113,23 +115,26 @@ def finding(report: Report, value: str) -> list[str]:
     """The overall result in plain sentences: each league's best method, and what needs no model."""
     scores, baseline = report.by_scope(value), default_baseline(report)
     overall = scores[scores["scope"] == report.scopes[0]].set_index("method")["mean"]
+    leaders = _leaders(report, value)
     lines = [
-        f"{_CONDITIONS[league]}, {method_label(row.method)} scores {row.after:.2f} against "
-        f"{row.before:.2f} for {method_label(baseline)}. {_noise_in_words(row, report.unit)}"
-        for league, row in _leaders(report, value).items()
+        f"{_CONDITIONS[league]}, the score is {row.after:.2f} under {method_label(row.method)} and "
+        f"{row.before:.2f} under {method_label(baseline)}. {_noise_in_words(row, report.unit)}"
+        for league, row in leaders.items()
     ]
     said = [] if lines else [f"{method_label(baseline)} scores {overall[baseline]:.2f}."]
+    if "graphinsight" in set(overall.index) - {baseline, *(row.method for row in leaders.values())}:
+        said.append(f"The paper's method, GraphInsight, scores {overall['graphinsight']:.2f}.")
     if LOOKUP in overall and not report.run.settings.source.has_solvers:
         said.append("Code cannot look up your own questions, so Lookup here is only a guess.")
     elif LOOKUP in overall and baseline != LOOKUP:
         said.append(f"Code alone, with no model, scores {overall[LOOKUP]:.2f}.")
-    said.append(f"The best constant answers score {overall[CONSTANT]:.2f}.")
+    said.append(f"The best fixed answer scores {overall[CONSTANT]:.2f}.")
     return [*lines, " ".join([*said, *without_score(report), *how_graded(report.table)])]
 
 
 def _noise_in_words(row: Any, unit: str) -> str:
     if _verdict(row) == "too few to tell":
-        return f"It takes {FEWEST_UNITS} {unit}s to tell that from noise, not {row.units}."
+        return f"To tell that from noise takes {FEWEST_UNITS} {unit}s, and the run has {row.units}."
     return noise_in_words(row.p_holm, SIGNIFICANT)
 
 

@@ -43,7 +43,8 @@ Verdict = Literal[
 VERDICTS: dict[Verdict, tuple[str, str]] = {
     "position": (
         "Lost to position",
-        "Moving the evidence to an end makes the answer right; moving other sentences does not.",
+        "The answer comes right with the evidence moved to at least one of the two ends, but not "
+        "with other sentences moved.",
     ),
     "retrieval": (
         "Fixed by retrieval",

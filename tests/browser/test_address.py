@@ -263,7 +263,7 @@ def test_clicks_light_another_encoding_in_a_download(visit, app, tmp_path):
 
 
 def test_a_cases_download_has_the_note_that_was_just_written(visit, app, tmp_path):
-    page = visit(f"{app}/errors?run=recorded-360M-micro&case=46")
+    page = visit(f"{app}/errors?run=recorded-360M-micro&case=46&notes=1")
     assert "case=46" in page.url
     page.get_by_role("textbox", name="Note").fill("worth <b>a</b> look")
     downloaded(page, tmp_path / "case.html")

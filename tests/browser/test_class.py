@@ -15,7 +15,7 @@ from tests.browser.driving import APP, button, go, load, serving, settle, write
 from tests.mock_server import MockServer
 
 pytestmark = pytest.mark.browser
-CASE = "/errors?run=recorded-1.7B-micro&case=3"
+CASE = "/errors?run=recorded-1.7B-micro&case=3&notes=1"
 
 
 def test_two_visitors_cannot_see_change_or_stop_each_others_work(visit):

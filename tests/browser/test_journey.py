@@ -140,6 +140,7 @@ def test_from_a_run_to_a_diagnosis_that_someone_else_can_import(visit, real_app,
     diagnosis = why_wrong(page)
     assert all(label in diagnosis for label in EXPERIMENTS.values())
     assert any(diagnosis.startswith(label) for label, _ in VERDICTS.values())
+    unfold(page, "Your own grade")
     page.get_by_role("textbox", name="Note").fill("worth a look")
     page.keyboard.press("Enter")
     settle(page)

@@ -82,7 +82,7 @@ def test_the_page_and_its_one_file_teach_the_same(visit, offline, tmp_path):
     go(page, "Lesson")
     expect(page.locator(".gi-marked").first).to_contain_text("The answer: ")
 
-    downloaded(page, tmp_path, "One file").set_viewport_size({"width": 390, "height": 800})
+    downloaded(page, tmp_path, "Save as one file").set_viewport_size({"width": 390, "height": 800})
     page.get_by_label("Step", exact=True).select_option("text")
     assert (tmp_path / "graphinsight-lesson.html").stat().st_size < 10_000_000
     for key in STEPS:
@@ -140,7 +140,7 @@ def move_the_fact(page, step):
 def test_the_tour_by_keyboard_in_the_app_and_in_the_one_file(visit, offline, tmp_path, store):
     page = visit(offline)
     said = walk_the_tour(page)
-    assert walk_the_tour(downloaded(page, tmp_path, "One file")) == said
+    assert walk_the_tour(downloaded(page, tmp_path, "Save as one file")) == said
 
     facts = recorded("lesson-sliding-fact").exact.to_numpy().reshape(10, -1)
     typical = min(facts, key=lambda fact: abs(fact - facts.mean(axis=0)).sum())
@@ -169,7 +169,7 @@ def test_the_tour_by_keyboard_in_the_app_and_in_the_one_file(visit, offline, tmp
     [
         ("", "A model loses a fact in the middle"),
         ("graph", "An invented road map becomes a text of 90 sentences"),
-        ("sequence", "moves the top 4 of 36 subgraphs"),
+        ("sequence", "from 25.0% to 25.7% by reordering, and to 41.9% with retrieval"),
         ("ask", "wrong under Raw order, and right under GraphInsight"),
         ("curve", "recalls the start and the end of a text, and loses the middle"),
         ("benchmark", "Calibrated clearly beats Raw order, by having code look the facts up"),
@@ -194,7 +194,7 @@ def test_ask_opens_on_recorded_answers_and_says_when_there_is_none(visit, offlin
     page = visit(f"{offline}/ask")
     assert ["recorded on" in card["source"] for card in cards(page)] == [True, True]
     assert [card["verdict"] for card in cards(page)] == ["✗ Wrong", "✓ Right"]
-    unfold(page, "Tune α")
+    unfold(page, "Tune the head")
     drag(page, "alpha", 0.9)
     page.mouse.up()
     expect(page.get_by_text("No answer was recorded for this setting")).to_have_count(1)

@@ -16,7 +16,7 @@ def box(page, label):
 
 
 def test_a_note_survives_a_cold_link_during_a_batch(visit, busy_app):
-    page = visit(f"{busy_app.url}/errors?run=older")
+    page = visit(f"{busy_app.url}/errors?run=older&notes=1")
     button(page, "Next").click()
     settle(page)
     write(page, "Note", "look again")

@@ -18,7 +18,7 @@ def test_an_overruled_grade_outlasts_a_restart_in_the_score_and_the_export(visit
     settings = SMALL.changed(methods=("raw",), tasks=("degree",))
     run = answer_run(create_run(store, "mine", settings, model.info), model)
     with serving(server=mock.url, home=store.home) as url:
-        page = visit(f"{url}/errors?run=mine&case=0")
+        page = visit(f"{url}/errors?run=mine&case=0&notes=1")
         assert cards(page)[0]["verdict"] == "✗ Wrong"
         page.get_by_role("radiogroup", name="Your grade").get_by_text("Right").click()
         expect(page.locator(".gi-heading")).to_contain_text("✓ Right")

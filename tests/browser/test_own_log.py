@@ -6,7 +6,16 @@ import pytest
 from playwright.sync_api import expect
 
 from graphinsight_core.locations import EXAMPLE_LOG
-from tests.browser.driving import MODEL_PATIENCE, button, choose, go, serving, settle, write
+from tests.browser.driving import (
+    MODEL_PATIENCE,
+    button,
+    choose,
+    controls_in_sight,
+    go,
+    serving,
+    settle,
+    write,
+)
 
 pytestmark = [pytest.mark.browser, pytest.mark.model]
 
@@ -33,10 +42,13 @@ def test_from_the_example_log_to_a_verdict_and_a_comparison(visit):
         button(page, "Start").click()
         expect(page.locator(".gi-title")).to_contain_text("of 48 answers were wrong")
         expect(page.get_by_text("the evidence was there and was missed")).to_be_visible()
+        settle(page)
+        assert len(controls := controls_in_sight(page)) <= 14, controls
 
         page.get_by_role("link", name="Open the wrong answers").click()
         expect(page.get_by_text("SmolLM2-360M-Instruct (from your log)").last).to_be_visible()
         settle(page)
+        assert len(controls := controls_in_sight(page)) <= 14, controls
         page.locator(".st-key-why_case button").filter(visible=True).click()
         verdict = page.locator(".gi-diagnosis")
         expect(verdict).to_contain_text("Evidence moved to the head", timeout=MODEL_PATIENCE)

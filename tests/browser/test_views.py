@@ -200,6 +200,7 @@ def test_names_and_replies_made_of_markup_stay_text_on_every_page(visit, app, mo
     choose(page, "Task", "Neighbours")
     page.keyboard.press("Escape")
     assert hub in why_wrong(page)
+    unfold(page, "Your own grade")
     page.get_by_role("textbox", name="Tag").fill(others[2])
     page.keyboard.press("Enter")
     settle(page)

@@ -50,7 +50,14 @@ def test_a_reader_of_one_sentence_is_traced_to_it(store):
 @pytest.mark.parametrize(
     ("graph", "task", "nodes", "reply", "edges", "words"),
     [
-        (RING, "edge_weight", "24 25", "101", (1,), "asked at 49%, read from 3%"),
+        (
+            RING,
+            "edge_weight",
+            "24 25",
+            "101",
+            (1,),
+            "at 3% of the text, where the evidence is at 49%",
+        ),
         (RING, "edge_weight", "24 25", "7", (), "no edge that the model was shown"),
         (RING, "edge_weight", "24 25", "124", (), ""),
         (RING, "degree", "3", "101", (), ""),
@@ -58,8 +65,8 @@ def test_a_reader_of_one_sentence_is_traced_to_it(store):
         (RING, "top_second_neighbor", "3", "20", (), ""),
         (RING, "neighbors", "3", "[2, 4, 9]", (8, 9), "not known which"),
         (RING, "neighbors", "3", "[2]", (), ""),
-        (replace(RING, directed=True), "neighbors", "3", "[2, 4]", (2,), "read from 5%"),
-        (replace(RING, directed=True), "has_edge", "3 2", "Yes", (2,), "read from 5%"),
+        (replace(RING, directed=True), "neighbors", "3", "[2, 4]", (2,), "at 5% of the text"),
+        (replace(RING, directed=True), "has_edge", "3 2", "Yes", (2,), "at 5% of the text"),
     ],
 )
 def test_which_sentences_state_a_wrong_answer(graph, task, nodes, reply, edges, words):

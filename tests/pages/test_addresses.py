@@ -152,12 +152,12 @@ def test_a_run_deleted_elsewhere_is_said_to_be(open_app, run, page):
 
 def test_the_overviews_finding_follows_the_measure(open_app, run):
     def finding(**link):
-        return words(open_app("benchmark", **link)).partition("The best constant answers")[0]
+        return words(open_app("benchmark", **link)).partition("The best fixed")[0]
 
     table = trial_table(run).query("method == 'graphinsight' and not swept")
     assert f"{table.score.mean():.2f}" != f"{table.exact.mean():.2f}"
-    assert f"GraphInsight scores {table.score.mean():.2f}" in finding()
-    assert f"GraphInsight scores {table.exact.mean():.2f}" in finding(value="exact")
+    assert f"{table.score.mean():.2f} under GraphInsight" in finding()
+    assert f"{table.exact.mean():.2f} under GraphInsight" in finding(value="exact")
 
 
 def controls(app):

@@ -10,7 +10,7 @@ def test_both_answers_stand_beside_the_truth_and_the_best_constant(open_app):
     text = ask(open_app("ask", graph="karate"))
     assert text.count("Answer 4 Truth 4") == text.count("Score 1.00; an exact match") == 2
     assert "always answering 3 is right on" in text
-    assert "which state the answer" in text
+    assert "They state the answer" in text
     assert "mock-model (vLLM), live" in text
 
 

@@ -66,7 +66,7 @@ def test_it_opens_on_a_recording_and_two_clicks_give_ones_own_results(store):
     click(app, "Start")
     wait_for_runs(app, store)
     assert "recorded answers of mock-model" in text(app)
-    assert "GraphInsight scores" in text(app)
+    assert "under GraphInsight" in text(app)
     assert app.query_params["run"] in ("taste", ["taste"])
 
 

@@ -38,7 +38,7 @@ def series(app):
 def test_from_measuring_to_the_sliders_and_the_calibrated_method(open_app, mock):
     app = measured(open_app, mock, "u")
     assert "strongest in the first 10% and the last 20%" in words(app)
-    assert series(app)[0].startswith("Accuracy, ")
+    assert series(app)[0].startswith("Recall, ")
     assert series(app)[-2:] == ["The paper's U (assumed)", "Chance (20%)"]
     labelled(app.button, "Use these ends").click().run()
     assert not app.slider
@@ -122,4 +122,4 @@ def test_found_is_drawn_against_answered_and_a_server_is_said_to_have_none(open_
     assert "finds facts that it fails to say" in words(app) and "no proof" in words(app)
     assert series(app)[:4] == ["Found by the heads", "Reread", "Raw order", "Name match"]
     measured(open_app, mock, "flat")
-    assert "a server gives no attention" in words(open_app("curve", plot="Found"))
+    assert "a server gives no attention" in words(open_app("curve", plot="Found against answered"))

@@ -102,4 +102,4 @@ def test_the_same_button_is_on_ask(open_app, mock):
 def test_it_opens_on_an_easy_case_with_the_commonest_verdict_of_those(open_app):
     text = words(open_app("errors"))
     assert "What is the weight of the edge between node 2 and node 4?" in text
-    assert "Lost to position Moving the evidence" in text
+    assert "Lost to position The answer comes right" in text

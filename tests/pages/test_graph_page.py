@@ -14,7 +14,7 @@ def counts(app):
 def test_it_opens_on_an_example_with_its_size_against_the_context(open_app):
     app = open_app("graph")
     assert counts(app) == ["54", "90"]
-    assert r"can read 8\,192" in app.get("progress")[0].proto.text
+    assert r"of the 8\,192" in app.get("progress")[0].proto.text
 
 
 def test_the_receipt_names_columns_and_assumptions_and_both_can_be_overridden(open_app):

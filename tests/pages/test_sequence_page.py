@@ -2,22 +2,22 @@ from tests.pages.reading import labelled, words
 
 
 def prediction(app):
-    return next(each.proto.body for each in app.get("html") if "predicts" in each.proto.body)
+    return next(each.proto.body for each in app.get("html") if "<h1>" in each.proto.body)
 
 
 def test_it_shows_the_spill_the_base_and_the_prediction(open_app):
     text = words(open_app("sequence", graph="karate"))
-    assert "The first 4 sentences: 1 subgraph, with 13 left over." in text
-    assert "12 of 15 subgraphs (95% of the middle)" in text
+    assert "The first 4 sentences: 1 subgraph, with 13 sentences spilling over." in text
+    assert "12 of 15 subgraphs that touch the middle. They hold 95%" in text
     assert "0.126 raw, 0.101 reordered" in text
 
 
 def test_on_the_opening_graph_every_slider_changes_the_prediction(open_app):
     app = open_app("sequence")
-    seen = {prediction(app).partition("</h1>")[2]}
+    seen = {prediction(app).partition("</h1>")[0]}
     for name, value in (("alpha", 15.0), ("beta", 25.0), ("gamma", 50.0)):
         assert "unchanged" not in words(app.slider(key=name).set_value(value).run())
-        seen.add(prediction(app).partition("</h1>")[2])
+        seen.add(prediction(app).partition("</h1>")[0])
     assert len(seen) == 4
 
 

@@ -42,6 +42,10 @@ from graphinsight_core.ui.shared.why_wrong import why_wrong_live
 
 _ANSWERS = "answers"
 _GRADED = {verdict: verdict.lower() for verdict in ("Right", "Wrong", "Partly right")}
+_CAUTION = (
+    "One question proves little: the app opens on one that was picked to show a difference. "
+    "Benchmark compares the methods on hundreds."
+)
 _PER_ROW = 3
 _REFRESH_SECONDS = 0.3
 
@@ -81,7 +85,8 @@ def finding(setup: Setup | None, trials: Mapping[str, Trial], *, is_edited: bool
         by_verdict[_GRADED.get(trial.verdict, "not graded")].append(label)
     parts = (f"{verdict} under {' and '.join(labels)}" for verdict, labels in by_verdict.items())
     opening = "Before the edits, the answer was" if is_edited else "The model's answer is"
-    return finding_html(f"{opening} {', and '.join(parts)}", f"The question: {question}")
+    asked = f"Each method writes the graph down in its own way, and asks: “{question}”"
+    return finding_html(f"{opening} {', and '.join(parts)}", asked, source=_CAUTION)
 
 
 def baselines_view(setup: Setup, methods: Sequence[Method]) -> None:
@@ -94,7 +99,7 @@ def baselines_view(setup: Setup, methods: Sequence[Method]) -> None:
         best = best_constant_on(setup.graph, task.key, question.query.k)
         said.append(
             f"For comparison, always answering {shortened(write_answer(best.answer), 24)} is right "
-            f"on {best.exact:.0%} of such questions, and scores {best.score:.2f}."
+            f"on {best.exact:.0%} of such questions (paper's score {best.score:.2f})."
         )
     if retrieving(methods):
         code = lookup_trial(setup.graph, question, setup.settings)

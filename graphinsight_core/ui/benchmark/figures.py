@@ -21,10 +21,16 @@ _MOST_LINES = 4
 _HEADINGS = {
     "Reading": "The model finds the facts",
     "Retrieval": "Code looks the facts up",
-    "Floor": "Chance: one fixed answer",
+    "Floor": "Chance (dotted)",
 }
-_SCOPE_TITLES = {"Macro": "On the whole graph (macro)", "Micro": "On a few nodes (micro)"}
-_BAND = {"fillcolor": "rgba(127, 138, 154, 0.14)", "line_width": 0, "layer": "below"}
+_SCOPE_TITLES = {"Macro": "About the whole graph (macro)", "Micro": "About a node or two (micro)"}
+_WHOSE = {"raw": " (as it came)", "graphinsight": " (the paper's)", "calibrated": " (ours)"}
+_AXES = {
+    "score": "Paper's score, where a near miss gets part credit; with 95% interval",
+    "exact": "Share of answers that are wholly right; with 95% interval",
+}
+_CHANCE_LINE: dict[str, Any] = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
+_CHANCE_LINE |= {"line": {"color": NEUTRAL, "dash": "dot"}}
 
 
 def leading_methods(methods: Collection[str]) -> list[str]:
@@ -58,17 +64,23 @@ def dots(table: pd.DataFrame, panel: str, value: str) -> go.Figure:
     There is one colour, unless the table has a column `series`.
     """
     series = table.get("series", pd.Series(VALUE_LABELS[value], table.index))
-    along, rows = table["method"].map(_label), list[str]()
-    panels = table[panel].replace(_SCOPE_TITLES)
-    titles = ("Method", f"{VALUE_LABELS[value]}, with 95% interval")
+    along, panels = table["method"].map(_row_name), table[panel].replace(_SCOPE_TITLES)
+    titles = ("Method", _AXES[value] if panels.nunique() == 1 else VALUE_LABELS[value])
     figure = means_figure(table, along, series, titles, facet_col=panels, orientation="h")
+    figure.update_traces(mode="markers+text", texttemplate="%{x:.2f}", textposition="top right")
+    for trace in figure.data:
+        for chance in trace.x[trace.y == _row_name(CONSTANT)]:
+            figure.add_shape(_CHANCE_LINE, xref=trace.xaxis, x0=chance, x1=chance)
+    rows = list[str]()
     for league, keys in groupby(by_league(table["method"]), league_of):
-        figure.add_shape(_BAND, xref="paper", x0=0, x1=1, y0=len(rows) - 0.5, y1=len(rows) + 0.5)
-        rows += [f"<b>{_HEADINGS[league]}</b>", *map(_label, keys)]
-    figure.update_traces(mode="markers+text", texttemplate="%{x:.2f}", textposition="top center")
+        rows += [f"<b>{_HEADINGS[league]}</b>", *map(_row_name, keys)]
     figure.update_yaxes(categoryarray=rows, range=[len(rows) - 0.5, -0.5], dtick=1, showgrid=False)
     height = 80 + max(120, (31 if series.nunique() == 1 else 48) * len(rows))
     return figure.update_layout(height=height, scattermode="group", scattergap=0.1)
+
+
+def _row_name(method: str) -> str:
+    return _label(method) + _WHOSE.get(method, "")
 
 
 def lines(tables: Mapping[str, pd.DataFrame], x: str, x_title: str, y_title: str) -> go.Figure:

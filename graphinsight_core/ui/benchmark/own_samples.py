@@ -84,7 +84,7 @@ def _preview(samples: tuple[Sample, ...], *, has_prompts: bool) -> None:
 def findings_view(run: Run, report: Report, value: str) -> None:
     if (found := findings_of(run)) is None:
         return
-    words, picture = st.columns(2, gap="medium")
+    picture, words = st.columns(2, gap="medium")
     with words:
         st.html("".join(tag("p", "text", each) for each in found.sentences))
         st.page_link(page("Errors"), label="Open the wrong answers", icon=":material/troubleshoot:")
@@ -94,7 +94,9 @@ def findings_view(run: Run, report: Report, value: str) -> None:
         return
     with picture:
         about = "Position, task, length, or a further column of your file."
-        by = one_of("split", found.splits, of=("run",)).menu("Exact match by", about)
+        split = one_of("split", found.splits, of=("run",))
+        by = split.menu("Split", about, "Right answers by: {}".format, label_visibility="collapsed")
         title = f"{by}, in % of the facts" if by == POSITION else by
         draw(shares_figure(found.splits[by], title), f"Exact match by {by}.")
-        show_table(found.table(by))
+        with st.expander("The figures"):
+            show_table(found.table(by))

@@ -43,18 +43,20 @@ def results_view(run: Run, controls: DeltaGenerator) -> list[str]:
         return [_OPEN_QUESTION, *without_score(report), meanwhile]
     is_own = run.settings.source.has_users_order
     views = _OWN_VIEWS | VIEWS if is_own else VIEWS
+    measure = one_of("value", VALUE_LABELS)
     with controls:
-        name = one_of("view", views).menu("Show", "", lambda n: views[n][0])
-        about = "The paper's score gives credit for a near miss. Exact match gives none."
-        value = one_of("value", VALUE_LABELS).menu("Measure", about, VALUE_LABELS.__getitem__)
-    question, view = views[name]
-    if name not in ("Overview", "Findings"):
-        st.subheader(question, anchor=False)
-    view(run, report, value)
+        name = one_of("view", views).menu("Show", "", lambda each: views[each][0])
+        if name != "Findings":  # those are all by exact match
+            about = "The paper's score gives credit for a near miss. Exact match gives none."
+            measure.menu("Measure", about, VALUE_LABELS.__getitem__)
+    (question, view), value = views[name], measure.get()
     found = findings_of(run) if is_own else None
     if found and name == "Findings":
         heading, sentences = found.headline, [found.fault]
     else:
-        heading = headline(report, value) or (found.headline if found else _OPEN_QUESTION)
+        heading = headline(report, value) or (found.headline if found else question)
         sentences = finding(report, value)
+    if name not in ("Overview", "Findings") and heading != question:
+        st.subheader(question, anchor=False)
+    view(run, report, value)
     return [heading if run.finished else f"So far: {heading}", *sentences]

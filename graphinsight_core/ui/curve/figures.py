@@ -17,7 +17,7 @@ from graphinsight_core.palette import NEUTRAL, REGION_TINTS
 from graphinsight_core.ui.shared.charts import heat_map, joined, means_figure
 
 _ACROSS = "Position of the fact in the text"
-_PROBABILITY = "Probability of the right answer"
+_PROBABILITY = "Probability of the right answer (click to show)"
 _RECALL = "Recall, with 95% interval"
 
 
@@ -65,7 +65,7 @@ def curve_figure(made: Measurement | None) -> go.Figure:
         return _curves({"": _bins(None)}, _RECALL)
     fewest, most = (pick(each.n for each in made.bins) for pick in (min, max))
     span = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
-    lines = {f"Accuracy, {span} {made.unit} a point": _bins(made)}
+    lines = {f"Recall, {span} {made.unit} a point": _bins(made)}
     if made.sides:  # the asked node stood on either side of its sentences
         for side, is_first in (("first", True), ("second", False)):
             of_side = tuple(each for each in made.observations if each.is_first is is_first)

@@ -32,6 +32,7 @@ from graphinsight_core.ui.shared.runs import length_field
 from graphinsight_core.ui.shared.sliders import set_ends
 from graphinsight_core.ui.shared.workspace import Workspace
 
+_FOUND = "Found against answered"
 _OPEN_QUESTION = "Where does this model forget?"
 
 
@@ -40,20 +41,22 @@ def results_view(run: Run, workspace: Workspace, controls: DeltaGenerator) -> tu
     found = results(run)
     if found.caveats:
         st.warning(" ".join(found.caveats))
+    in_use = f"The method Calibrated is fitted to a curve, and uses {workspace.curve_in_use()}"
     if not found.measurements:
         draw(curve_figure(None), "The paper's assumed U-curve, and the chance line.")
+        quiet(in_use)
         return _OPEN_QUESTION, probe_in_words(run)
     with controls:
         made = _length_picker(run, found.measurements)
     headline, finding = made.headline + under_method(run), made.finding
     plots = ["Curve", "By length", "Models"]
-    plot, tab = open_tab("plot", ["Found", *plots] if found.compared else [*plots, "Found"])
+    plot, tab = open_tab("plot", [_FOUND, *plots] if found.compared else [*plots, _FOUND])
     with tab:
         if plot == "By length":
             if len(rows := _by_length(run, made)) > 1:
                 headline = _lengths_headline(rows) + under_method(run)
                 finding = " ".join(f"{row.edges:,} edges: {_in_brief(row)}." for row in rows)
-        elif plot == "Found":
+        elif plot == _FOUND:
             headline, finding = _found(run, made) or (headline, finding)
         elif plot == "Models":
             lines = _by_model(run, made)
@@ -64,6 +67,7 @@ def results_view(run: Run, workspace: Workspace, controls: DeltaGenerator) -> tu
         with st.expander("How it was measured, and the test"):
             shares = " The probability is the right weight's share among all the weights."
             quiet(f"{probe_in_words(run)}{shares if made.has_probabilities else ''} {made.test}")
+            quiet(f"The Sequence page draws the curve that is chosen here. {in_use}")
         _apply_button(made, workspace)
     if not run.finished:
         return _OPEN_QUESTION, f"So far: {finding}"
@@ -97,7 +101,9 @@ def _apply_button(made: Measurement, workspace: Workspace) -> None:
         return
     in_use = (workspace.settings.alpha, workspace.settings.beta) == made.ends
     st.button(
-        "{} these ends: α {:g}%, β {:g}%".format("Using" if in_use else "Use", *made.ends),
+        "{} these ends for reordering: α {:g}%, β {:g}%".format(
+            "Using" if in_use else "Use", *made.ends
+        ),
         type="primary",
         icon=":material/check:" if in_use else ":material/tune:",
         disabled=in_use,

@@ -13,7 +13,7 @@ from graphinsight_core.graphs.summary import headline
 from graphinsight_core.store.remarks import Remark, overrule, remarks, set_remark
 from graphinsight_core.store.runs import Run
 from graphinsight_core.tasks.answers import write_answer
-from graphinsight_core.ui.shared.address import control, say
+from graphinsight_core.ui.shared.address import control, flag, say
 from graphinsight_core.ui.shared.answer_cards import answer_card
 from graphinsight_core.ui.shared.case import case_details
 from graphinsight_core.ui.shared.components import Row
@@ -54,7 +54,9 @@ def case_view(
             st.markdown("To find the cause, ask the model again with one thing changed at a time.")
             why_wrong_button(run, [case], chosen, "why_case")
         if 0 < len(question.evidence) < len(trial.graph.edges):
-            st.html(encoded_html(trial.layout, question.evidence, misread=trial.read_instead))
+            wavy = " Wavy sentences state the wrong answer." if trial.read_instead else ""
+            key = tag("div", "quiet", f"The evidence, which decides the answer, is shaded.{wavy}")
+            st.html(key + encoded_html(trial.layout, question.evidence, misread=trial.read_instead))
 
     same_question = table.index[(table.question == row.question) & ~table.swept]
     others = (load_trial(run, other) for other in same_question if other != case)
@@ -72,9 +74,7 @@ def case_view(
 
     def also_saved() -> list[Row]:
         time.sleep(_SAVING_SECONDS)  # the same click may have left the note's box, and so sent it
-        added = vars(remarks(run).get(case, Remark()))
-        written = {name.capitalize(): text for name, text in added.items() if text}
-        whose = facts_html(about | {"Run": f"{run.name}, trial {case}"} | written)
+        whose = facts_html(about | {"Run": f"{run.name}, trial {case}"} | _written(run, case))
         text = encoded_html(
             trial.layout, question.evidence, height="13rem", misread=trial.read_instead
         )
@@ -91,9 +91,20 @@ def case_view(
 
 
 def _remarks_view(run: Run, trial: Trial, row: pd.Series) -> None:
-    if trial.attempt.status not in UNSCORED:
-        _grade_control(run, int(row.trial), row.overruled)
-    _remark_controls(run, int(row.trial))
+    """The panel stays open from case to case. While it is shut, its texts stand above it."""
+    tied = flag("notes").widget(argument="expanded")
+    with st.container():  # always there, so that the panel keeps its place
+        if not tied["expanded"] and (written := _written(run, int(row.trial))):
+            st.html(facts_html(written))
+    with st.expander("Your own grade, tag and note", **tied):
+        if trial.attempt.status not in UNSCORED:
+            _grade_control(run, int(row.trial), row.overruled)
+        _remark_controls(run, int(row.trial))
+
+
+def _written(run: Run, case: int) -> dict[str, str]:
+    added = vars(remarks(run).get(case, Remark()))
+    return {name.capitalize(): text for name, text in added.items() if text}
 
 
 def _result(trial: Trial) -> str:

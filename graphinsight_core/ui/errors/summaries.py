@@ -48,14 +48,20 @@ def finding(run: Run, table: pd.DataFrame, diagnoses: Mapping[int, Diagnosis]) -
         return finding_html("Why was an answer wrong?", source=provenance(run))
     counts = outcomes(table[~table.swept]).value_counts()
     heading = f"{counts['wrong']:,} of {counts.sum():,} answers were wrong"
-    rest = counts.drop(["wrong", "right"])
-    heading += "".join(f", and {n:,} {OUTCOMES[key].lower()}" for key, n in rest.items() if n)
+    if (methods := len(run.settings.keys)) > 1:
+        heading += f", over {methods} methods"
+    others = counts.drop(["wrong", "right"]).items()
+    apart = ", ".join(f"{n:,} {OUTCOMES[key].lower()}" for key, n in others if n)
     tally = Counter(verdict_tally(diagnoses.values()))
     causes = " and ".join(f"“{cause}” ({n:,})" for cause, n in tally.most_common(2) if n)
     said = "None has been examined yet. Press “Why wrong?” on a case, or under Verdicts on many."
     if causes:
-        said = f"Of the {tally.total():,} examined so far, the commonest verdicts are {causes}."
-    return finding_html(heading, said, source=provenance(run))
+        said = (
+            f"{tally.total():,} were asked again, with one thing changed at a time. The commonest "
+        )
+        said += f"causes: {causes}."
+    source = provenance(run) + (f" Not counted as wrong: {apart}." if apart else "")
+    return finding_html(heading, said, source=source)
 
 
 def patterns_view(table: pd.DataFrame) -> None:
@@ -152,7 +158,7 @@ def tally_view(
 
 
 def _results(found: list[Diagnosis]) -> None:
-    verdicts, flips = st.columns([2, 3], gap="medium")
+    verdicts, flips = st.columns(2, gap="medium")
     tally = verdict_tally(found)
     with verdicts:
         st.subheader(f"Verdicts on {counted(sum(tally.values()), 'answer')}", anchor=False)
@@ -169,4 +175,4 @@ def _bars(tally: Mapping[str, int]) -> go.Figure:
     figure = px.bar(given, x="Wrong answers", y="Verdict", text_auto=True)
     figure.update_traces(marker_color=SERIES_COLOURS[0]).update_yaxes(autorange="reversed")
     finished(figure, table).update_layout(height=240)
-    return figure.update_xaxes(dtick=1 + max(tally.values()) // 6)
+    return figure.update_xaxes(showticklabels=False, showgrid=False)

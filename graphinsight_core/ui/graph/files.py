@@ -20,8 +20,8 @@ from graphinsight_core.ui.shared.sources import Source, use_source
 _ACCEPTED, _REFUSED = "accepted_file", "refused_file"
 _FORMATS = (
     "Tables (CSV, Excel, Parquet), edge lists, triples, matrices, GraphML, GEXF, GML, DOT, Pajek, "
-    "RDF, and JSON, as from LangChain, LlamaIndex, Neo4j or networkx. Of a GraphRAG index, give "
-    "the entities and the relationships together."
+    "RDF, and JSON, as from LangChain, LlamaIndex, Neo4j or networkx. For a GraphRAG index, "
+    "upload its entities and its relationships together."
 )
 # Each option's label, its help, and its choices other than the file's fields.
 _CONTROLS: dict[str, tuple[str, str, dict[Any, str]]] = {

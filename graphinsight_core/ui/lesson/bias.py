@@ -85,29 +85,34 @@ def place() -> Scene:
     moves, average = _typical(facts), curve_of(SMALL_CURVE)
     total, question = len(moves[0].graph.edges), moves[0].question
     stops = {trial.question.evidence[0]: trial for trial in moves}
-    series = {f"the average of {len(average.observations)} other questions": points(average)}
+    series = {f"the average over {len(average.observations)} questions": points(average)}
     pictures = {}
     for at, trial in stops.items():
         so_far = {n / (total - 1): t.grade.exact if n <= at else None for n, t in stops.items()}
         pictures[f"{at + 1} of {total}"] = (
             marks(so_far)
             + chart(series, average.chance, drawn_to=(at + 4) / total)
-            + box("pair", excerpt(trial.graph, at), reply(trial, "The model"))
+            + box("pair", excerpt(trial.graph, at), reply(trial, "The model's reply"))
         )
     options = ("Nowhere: the facts are the same", "Near the ends", "In the middle")
     ends, middle = ends_of(average), middle_of(average)
     return Scene(
-        f"We tell a language model a graph in {total} sentences, one for each edge, and ask: "
-        f"“{question.text}” One sentence holds the answer. Move it, and change nothing else.",
+        f"We describe a graph to a language model in {total} sentences, one for each edge, and "
+        f"ask: “{question.text}” One sentence holds the answer. Move it, and change nothing "
+        "else.",
         Guess("Where does the model miss it most?", options, options[1 + (middle < ends)]),
         seen=frames("Drag the slider to move the fact. It is now sentence", pictures),
         explained=paragraphs(
             f"On average this small model is right {percent(ends)} of the time near the two ends, "
-            f"but only {percent(middle)} in the middle. A blind guess gets {average.chance:.0%}.",
+            f"but only {percent(middle)} in the middle. Weights are 1 to 5, so a blind guess gets "
+            f"{average.chance:.0%}.",
             "This is positional bias. GraphInsight shows it on your own graphs and prompts, and "
             "tests what helps.",
         ),
-        credit=credit(SLIDING_FACT_RUN, remark=f"The most typical of {len(facts)} facts tried."),
+        credit=credit(
+            SLIDING_FACT_RUN,
+            remark=f"Of {len(facts)} facts that we moved, this is the most typical.",
+        ),
     )
 
 

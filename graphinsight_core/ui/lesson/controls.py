@@ -49,7 +49,7 @@ def step_bar(name: str) -> None:
         start = next(iter(others))
         st.button(f"Go to the {other_path.lower()}", on_click=STEP.set, args=(start,), help=about)
     about = "Saves the tour and the lesson as one page that needs no Python and no network."
-    save_button("One file", lesson_file, "graphinsight-lesson.html", about)
+    save_button("Save as one file", lesson_file, "graphinsight-lesson.html", about)
 
 
 def own_graph() -> None:

@@ -171,13 +171,13 @@ def excerpt(graph: Graph, place: int) -> str:
 def reply(trial: Trial, label: str) -> str:
     """The model's last words, beside the truth."""
     made, truth = trial.attempt.exchanges[-1].completion, truth_in_words(trial.question)
-    heading = heading_html(f"{label} (the truth is {truth})", trial.verdict)
+    heading = heading_html(f"{label}. Truth: {truth}", trial.verdict)
     return box("reply-box", heading, quote_html(made.prefill, made.text))
 
 
 def marks(answers: Mapping[float, bool | None]) -> str:
     """A row to stand above a chart: right, wrong or not yet tried, by place from 0 to 1."""
-    looks = {True: ("right", "✓"), False: ("wrong", "✗"), None: ("untried", "?")}
+    looks = {True: ("right", "✓"), False: ("wrong", "✗"), None: ("untried", "○")}
     spans = (
         f'<b class="gi-{looks[is_right][0]}" style="left: {place:.1%}">{looks[is_right][1]}</b>'
         for place, is_right in answers.items()
@@ -202,7 +202,7 @@ def chart(
     for (name, points), colour, symbol in zip(series.items(), SERIES_COLOURS, "●◆■▲", strict=False):
         last = None
         for x, value in points:
-            look = f"stroke: {colour}; opacity: {1 if x <= drawn_to else 0.2}"
+            look = f"stroke: {colour}; opacity: {1 if x <= drawn_to else 0.35}"
             parts.append(line(last or (x, value.mean), (x, value.mean), f"{look}; stroke-width: 4"))
             parts.append(line((x, value.low), (x, value.high), look))
             place = f'x="{100 * x:.1f}%" y="{100 - 100 * value.mean:.1f}%"'

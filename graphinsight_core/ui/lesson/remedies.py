@@ -213,7 +213,7 @@ def retrieval() -> Scene:
         )
         described = tag("div", "quiet", f"… the graph's {len(graph.edges)} sentences …")
         sheet = box("sheet", described, *shown, tag("div", "asked", sent.question))
-        prompts[f"{gamma:g}%"] = sheet + reply(trial, "The model")
+        prompts[f"{gamma:g}%"] = sheet + reply(trial, "The model's reply")
     contests = _on_micro({"graphinsight": "The paper's method"})
     return Scene(
         "The paper also keeps a share, γ, of the middle's subgraphs outside the prompt. "

@@ -27,16 +27,17 @@ _HINT = (
 
 
 def finding(raw: Layout, placed: Layout) -> tuple[str, str]:
-    """The page's heading, and the prediction that stands under it."""
+    """The page's heading, which is a prediction, and what stands under it."""
     placement, curve = placed.placement, placed.curve
     blocks, moved = placement.blocks, len(placement.head) + len(placement.tail)
     before, after = (expected_recall(blocks, each.order, curve) for each in (raw, placed))
     retrieved = expected_recall(blocks, placed.order, curve, placed.stored)
     return (
-        f"GraphInsight moves the top {moved:,} of {counted(len(blocks), 'subgraph')} to the "
-        "ends of the text",
-        f"The curve predicts that the model recalls {before:.1%} of the facts in raw order, "
-        f"{after:.1%} in the new order, and {retrieved:.1%} with retrieval too.",
+        f"Recall should go from {before:.1%} to {after:.1%} by reordering, and to {retrieved:.1%} "
+        "with retrieval",
+        f"The GraphInsight paper moves the top {moved:,} of {counted(len(blocks), 'subgraph')} to "
+        "the ends of the text. Its retrieval repeats facts from the middle just before a question. "
+        "The figures are predicted from the grey curve, which shows recall at each place.",
     )
 
 

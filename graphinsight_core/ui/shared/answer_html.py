@@ -50,7 +50,7 @@ def evidence_in_words(layout: Layout, question: Question) -> str:
 
 
 def misreading_in_words(trial: Trial) -> str:
-    """Where a wrong answer is stated, as in "asked at 48%, read from 2%"; empty for any other."""
+    """Where a wrong answer is stated, in words that follow "It read"; empty for any other."""
     if trial.misreading is None:
         return ""
     layout, found, evidence = trial.layout, trial.read_instead, trial.question.evidence
@@ -59,12 +59,12 @@ def misreading_in_words(trial: Trial) -> str:
         return f"{(layout.positions[edge] + 0.5) / len(layout.order):.0%}"
 
     if not found:
-        return "no edge that the model was shown states this answer"
+        return "no sentence in the text that states its wrong answer"
     if found[1:]:
-        return f"{len(found):,} sentences state this answer, and it is not known which was read"
-    asked = f"asked at {at(evidence[0])}, " if len(evidence) == 1 else ""
+        return f"perhaps the wrong sentence: {len(found):,} others mention its answer"
+    asked = f", where the evidence is at {at(evidence[0])}" if len(evidence) == 1 else ""
     fact = layout.prompt.fact(found[0]) if layout.prompt else sentence(layout.written[found[0]])
-    return f"{asked}read from {at(found[0])}: “{fact}”"
+    return f"perhaps “{fact}”, at {at(found[0])} of the text{asked}"
 
 
 def heading_html(label: str, verdict: str) -> str:
@@ -147,7 +147,7 @@ def _what_happened(trial: Trial) -> dict[str, str]:
             needed = counted(len(question.evidence), "edge")
             facts["Evidence"] = f"{held:,} of {needed} kept for retrieval"
     if said := misreading_in_words(trial):
-        facts["Read instead"] = said
+        facts["It read"] = said
     if layout.base:
         facts["Retrieved"] = _retrieved_in_words(trial)
     return facts
@@ -158,8 +158,9 @@ def _retrieved_in_words(trial: Trial) -> str:
     if not any(prompt.facts.section and not prompt.form for prompt in prompts):
         return "nothing"
     degrees = {node for prompt in prompts for node in prompt.facts.degrees}
-    found = f"{counted(len(trial.retrieved_edges), 'edge')} and {counted(len(degrees), 'degree')}"
-    return f"{found}, which state the answer" if trial.answer_retrieved else found
+    edges = counted(len(trial.retrieved_edges), "edge")
+    found = f"{edges} and the degrees of {counted(len(degrees), 'node')}, put before the question"
+    return f"{found}. They state the answer." if trial.answer_retrieved else found
 
 
 def method_facts(layout: Layout) -> dict[str, str]:

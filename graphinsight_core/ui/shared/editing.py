@@ -197,5 +197,5 @@ def _answer_html(trial: Trial) -> str:
     else:
         said.append(f"Truth: {shortened(write_answer(truth), 200)}.")
     if misread := misreading_in_words(trial):
-        said.append(f"{misread[0].upper()}{misread[1:]}.")
+        said.append(f"It read {misread}.")
     return reply + tag("div", "quiet text", " ".join(filter(None, said)))

@@ -59,9 +59,10 @@ def overflows(size: PromptSize | None) -> bool:
 
 def size_in_words(size: PromptSize, chosen: ChosenModel) -> str:
     tokens = f"The text takes {'about ' if size.estimated else ''}{size.tokens:,} tokens"
-    if size.context is None:
+    if not size.context:
         return f"{tokens}. It is not known how many {chosen.label} can read."
-    return f"{tokens}, and {chosen.label} can read {size.context:,}."
+    share = size.tokens / size.context
+    return f"{tokens}: {share:.0%} of the {size.context:,} that {chosen.label} can read."
 
 
 def size_view(size: PromptSize | None, chosen: ChosenModel) -> None:
@@ -77,7 +78,9 @@ def size_view(size: PromptSize | None, chosen: ChosenModel) -> None:
 
 def encoding_costs(graph: Graph, chosen: ChosenModel) -> None:
     """Counted only when it is opened, since a server may have to do that."""
-    panel = st.expander("Tokens in each encoding", **flag("tokens").widget(argument="expanded"))
+    panel = st.expander(
+        "Its length in other encodings", **flag("tokens").widget(argument="expanded")
+    )
     if panel.open and chosen.model:
         encodings = (ENCODINGS[key] for key in FREE_ENCODINGS)
         sizes = {each.label: _measured(graph, chosen.model, each) for each in encodings}

@@ -45,7 +45,7 @@ class ChosenModel:
 
 def model_panel() -> ChosenModel:
     panel = st.sidebar.popover(
-        "Choose a model", icon=":material/smart_toy:", width="stretch", key="model_panel"
+        "Change the model", icon=":material/smart_toy:", width="stretch", key="model_panel"
     )
     try:
         with panel:
@@ -62,7 +62,8 @@ def model_panel() -> ChosenModel:
     st.session_state[_CHOSEN] = chosen
     where = ", on a server" if chosen.choice and chosen.choice.server else ", on this computer"
     with st.sidebar:
-        quiet(f"Live answers: {shortened(chosen.label, 60)}{where if chosen.model else ''}")
+        said = f"New questions go to {shortened(chosen.label, 60)}{where}."
+        quiet(said if chosen.model else "No model is chosen yet.")
     return chosen
 
 
@@ -131,7 +132,7 @@ def _server_choice(opening: ModelChoice) -> ModelChoice:
         persist_state="session",
     )
     if not address.strip():
-        raise InputError("Give the server's address in the sidebar, under Choose a model.")
+        raise InputError("Give the server's address in the sidebar, under Change the model.")
     choice = with_server(configured_choice(), address, api_key)
     url = ServerModel(choice.server).url
     first, key = opening.model if url == first_url else "", f"server_model_{url}"

@@ -35,7 +35,7 @@ MAX_EDGES = 3000
 _VIS = Path(str(distribution("pyvis").locate_file("pyvis/lib/vis-9.1.2/vis-network.min.js")))
 Drawn = dict[str, Any]
 
-_BESIDE_ANSWERS = "clamp(300px, 100vh - 420px, 480px)"
+_BESIDE_ANSWERS = "clamp(280px, 100vh - 440px, 480px)"
 _MAX_STRANGERS = 12
 _LONGEST_TOOLTIP = 500
 # Colour belongs to subgraphs, so a node's type is its shape. A dot is any other type, or none.
@@ -70,9 +70,7 @@ def subgraph_network(
         }
         for rank, (centre, colour) in enumerate(zip(blocks.centres, SUBGRAPH_COLOURS, strict=False))
     ]
-    legend = [{"text": f"Top subgraphs by {MEASURE_LABELS[measure]}:"}, *top]
-    if lesser := len(blocks) - len(top):
-        legend.append({"text": f"{lesser:,} others", "symbol": "○", "colour": NEUTRAL})
+    legend = [{"text": f"Top by {MEASURE_LABELS[measure]}: the subgraphs of"}, *top]
     drawing = _drawing(graph, measure, SUBGRAPH_COLOURS)
     return _view(graph, drawing | {"legend": legend, "height": height}, lit, chosen)
 
@@ -98,7 +96,8 @@ def evidence_network(
 
 def _view(graph: Graph, drawing: Drawn, lit: Collection[int], chosen: Sequence[str]) -> View:
     """All but the `lit` edges and the `chosen` nodes fades, if there are any."""
-    lit_ends = {end for number in lit for end in graph.edges[number][:2]}
+    marked = (edge["id"] for edge in drawing["edges"] if "marked" in edge and edge["id"] >= 0)
+    lit_ends = {end for number in (*lit, *marked) for end in graph.edges[number][:2]}
     selection = {
         "chosen": [graph.index[name] for name in chosen],
         "lit_nodes": sorted(graph.index[name] for name in {*lit_ends, *chosen}),

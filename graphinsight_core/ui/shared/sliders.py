@@ -90,7 +90,7 @@ def _write_captions(
 def end_summary(placement: Placement, end: End) -> str:
     room, sent = getattr(placement.regions, end), placement.sent_to(end)
     which, subgraphs = "first" if end == "head" else "last", len(getattr(placement, end))
-    spill = f", with {sent - room:,} left over" if sent > room else ""
+    spill = f", with {counted(sent - room, 'sentence')} spilling over" if sent > room else ""
     return f"The {which} {counted(room, 'sentence')}: {counted(subgraphs, 'subgraph')}{spill}."
 
 
@@ -100,4 +100,4 @@ def base_summary(placement: Placement) -> str:
     # Rounded down, so that 100% means all of it.
     percent = math.floor(100 * placement.coverage + 1e-9)
     kept = f"{len(placement.base):,} of {counted(len(placement.weak), 'subgraph')}"
-    return f"{kept} ({percent}% of the middle) can be repeated just before a question."
+    return f"{kept} that touch the middle. They hold {percent}% of its sentences."

@@ -62,7 +62,7 @@ def diagnosis_html(diagnosis: Diagnosis, trial: Trial) -> str:
             _result(each) for each in diagnosis.outcomes if each.experiment == experiment
         )
         if results:
-            said = (result + (f" ({n} times)" if n > 1 else "") for result, n in results.items())
+            said = (result + (f", {n} times" if n > 1 else "") for result, n in results.items())
             rows[label_of_row] = "; ".join(said)
     changes = "New weight in the sentence read instead", "Control: new weight in another sentence"
     for change, followed in zip(changes, diagnosis.followed or (), strict=False):
@@ -82,7 +82,7 @@ def diagnosis_html(diagnosis: Diagnosis, trial: Trial) -> str:
 def _result(outcome: Outcome) -> str:
     if outcome.exact is None:
         return f"Does not apply: {outcome.obstacle}."
-    return f"{'✓ Right' if outcome.exact else '✗ Wrong'}: {shortened(outcome.answer, 60)}"
+    return f"{'✓ Right' if outcome.exact else '✗ Wrong'}: it says {shortened(outcome.answer, 60)}"
 
 
 def inquiry_progress(run: Run) -> None:
