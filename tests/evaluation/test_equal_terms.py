@@ -42,6 +42,7 @@ def trial(reply, method, task="degree", nodes=("3",)):
 def test_a_question_has_the_same_prefill_stops_budget_and_cut_off_under_every_direct_method(task):
     question = random_question(GRAPH, task, random.Random(0))
     model = ScriptedModel(lambda prompt: Completion("1, 2, 1, 2, 1", "cut_off", prompt.prefill))
+    model.abilities = {"attention"}  # or rereading would be refused
     terms = set()
     for method in DIRECT:
         asked_directly = replace(method, planners=())

@@ -77,7 +77,8 @@ def test_a_finding_is_in_plain_words_and_its_test_stands_apart():
     assert made.headline == "tiny recalls the start and the end of a text, and loses the middle"
     assert made.finding == (
         "Recall is 100% in the first fifth of the text, 25% in the middle, 100% in the last fifth; "
-        "chance is 20%. That is more than noise. It is strongest in the first 20% and the last 20%."
+        "chance is 20%. The differences are more than noise. "
+        "It is strongest in the first 20% and the last 20%."
     )
     assert made.test.startswith("Over 100 questions, a permutation test of accuracy by position")
     assert "p ≤ 0.001" in made.test

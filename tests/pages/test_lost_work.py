@@ -1,5 +1,6 @@
 """Notes, jobs and the lesson, through second tabs, reloads and a store in trouble."""
 
+import shutil
 import sqlite3
 from pathlib import Path
 from threading import Event
@@ -79,6 +80,7 @@ def test_a_full_disk_gets_a_message_and_loses_no_text(open_app, run, fill_disk):
 def test_a_full_disk_stops_a_resume_or_a_recording_with_a_message(open_app, fill_disk):
     create_run(open_store(), "new", SMALL, ScriptedModel.info)
     app = open_app("benchmark")
+    shutil.rmtree(database.claim_file(open_store(), 1).parent)  # a resume has to make it again
     fill_disk()
     assert "No space left" in words(labelled(app.button, "Resume").click().run())
     for page in ("benchmark", "errors", "curve"):

@@ -57,9 +57,9 @@ def finding(run: Run, table: pd.DataFrame, diagnoses: Mapping[int, Diagnosis]) -
     said = "None has been examined yet. Press “Why wrong?” on a case, or under Verdicts on many."
     if causes:
         said = (
-            f"{tally.total():,} were asked again, with one thing changed at a time. The commonest "
+            f"{tally.total():,} were asked again, with one thing changed at a time. Their "
+            f"commonest causes: {causes}."
         )
-        said += f"causes: {causes}."
     source = provenance(run) + (f" Not counted as wrong: {apart}." if apart else "")
     return finding_html(heading, said, source=source)
 
