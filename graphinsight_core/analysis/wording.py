@@ -118,7 +118,7 @@ def finding(report: Report, value: str) -> list[str]:
     leaders = _leaders(report, value)
     lines = [
         f"{_CONDITIONS[league]}, the score is {row.after:.2f} under {method_label(row.method)} and "
-        f"{row.before:.2f} under {method_label(baseline)}. {_noise_in_words(row, report.unit)}"
+        f"{row.before:.2f} under {method_label(baseline)}. {difference_in_words(row, report.unit)}"
         for league, row in leaders.items()
     ]
     said = [] if lines else [f"{method_label(baseline)} scores {overall[baseline]:.2f}."]
@@ -132,7 +132,8 @@ def finding(report: Report, value: str) -> list[str]:
     return [*lines, " ".join([*said, *without_score(report), *how_graded(report.table)])]
 
 
-def _noise_in_words(row: Any, unit: str) -> str:
+def difference_in_words(row: Any, unit: str) -> str:
+    """Whether a row of `differences` is more than noise."""
     if _verdict(row) == "too few to tell":
         return f"To tell that from noise takes {FEWEST_UNITS} {unit}s, and the run has {row.units}."
     return noise_in_words(row.p_holm, SIGNIFICANT)

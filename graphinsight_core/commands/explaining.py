@@ -57,11 +57,13 @@ def compare_command(arguments: Namespace) -> None:
     say("\n".join([*pairing.sentences(), pairing.test]))
     for row in pairing.side_by_side(pairing.differing[:_MOST_SHOWN]).to_dict("records"):
         say(f"\n{row['sample']}: {shorten(row['question'], _WIDTH)}")
-        say(f"  Truth:    {shorten(row['truth'], _WIDTH)}")
-        for side in "ab":
-            mark, reply = "right" if row[f"exact_{side}"] else "wrong", row[f"reply_{side}"]
-            say(f"  {side.upper()}, {mark}: {' '.join(reply.split())[:_WIDTH]}")
-            say(f"            {_APP}{row[f'case_{side}']}")
+        say(f"  Truth: {shorten(row['truth'], _WIDTH)}")
+        for side, name in (("a", arguments.first), ("b", arguments.second)):
+            # An answer that could not be read is not right, but it is not known to be wrong.
+            mark = "right" if row[f"exact_{side}"] else "not right"
+            reply = " ".join(row[f"reply_{side}"].split())[:_WIDTH]
+            say(f"  {name} ({row[f'method_{side}']}), {mark}: {reply}")
+            say(f"    {_APP}{row[f'case_{side}']}")
     if (more := len(pairing.differing) - _MOST_SHOWN) > 0:
         say(f"\nThey differ on {more:,} more. The Benchmark page and gi.compare list them all.")
 

@@ -6,8 +6,8 @@ from urllib.parse import urlencode
 import pandas as pd
 
 from graphinsight_core.analysis.report import method_label
-from graphinsight_core.analysis.statistics import differences, verdict
-from graphinsight_core.analysis.wording import p_value, with_interval
+from graphinsight_core.analysis.statistics import differences, unit_of
+from graphinsight_core.analysis.wording import difference_in_words, p_value, with_interval
 from graphinsight_core.errors import InputError
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.store.records import dump
@@ -16,11 +16,6 @@ from graphinsight_core.store.table import trial_table
 from graphinsight_core.store.trials import load_dataset, short_texts
 
 _COLUMNS = ["trial", "question", "graph", "method", "score", "exact"]
-_VERDICTS = {
-    "better": "The second is better, by more than noise.",
-    "worse": "The first is better, by more than noise.",
-    "too few to tell": "There are too few to tell that from noise.",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +41,7 @@ class Pairing:
             f"On {counted(row.n, 'shared question')}, “{self.first.name}” "
             f"({method_label(before[row.method])}) gets {row.before:.0%} right and "
             f"“{self.second.name}” ({method_label(row.method)}) {row.after:.0%}. "
-            f"{_VERDICTS.get(verdict(row.mean, row.p_holm, row.units), 'That could be noise.')} "
+            f"{difference_in_words(row, unit_of(self.pairs))} "
             f"They differ on {row.broke + row.fixed:,}: the first is right on {row.broke:,}."
             for row in self.differences().itertuples()
         ]

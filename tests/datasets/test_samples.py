@@ -256,7 +256,7 @@ def test_two_runs_are_compared_question_by_question(call, log):
     )
     out = call("compare a b")[1]
     assert ("+0.65 (+0.50 to +0.80)" in out, first["reply_a"] in out) == (True, True)
-    assert "The second is better, by more than noise." in out
+    assert "95%. That is more than noise." in out
     gi.run("c", samples=[ASKED | {"reply": "Elm"}])
     assert "no question in common" in call("compare a c")[2]
 
