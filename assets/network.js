@@ -187,8 +187,8 @@ async function draw(view) {
     const lit = litEdges.has(edge.id) || edge.marked;
     return {
       ...edge,
-      // Every relation is named on a small graph, and on a larger one those that are lit.
-      label: (lit && litEdges.size <= MOST_LABELS) || data.edges.length <= MOST_LABELS ? edge.relation : undefined,
+      // The lit relations are named; or if none is lit, all those of a small graph.
+      label: (lit && litEdges.size <= MOST_LABELS) || (!fades && data.edges.length <= MOST_LABELS) ? edge.relation : undefined,
       font: { color: ink, size: 0.9 * baseFontSize, face: style.fontFamily, strokeColor: paper, strokeWidth: 3 / closeness, align: "top" },
       arrows: { to: { ...edge.arrows.to, scaleFactor: data.edges.length <= MOST_LABELS && !lit ? 1 : 0.6 } },
       width: edge.marked ? 2.5 : lit ? 4 : edge.width,

@@ -31,6 +31,7 @@ def take_pictures(home: str) -> None:
             load(page, f"{url}/{link}")
             if name == "tour":
                 page.get_by_role("slider").fill(str(STEPS_TO_THE_MIDDLE))
+                page.get_by_role("slider").blur()
             page.wait_for_timeout(2000)  # for the drawings, which come after the page's text
             settle(page)
             page.screenshot(path=APP_FOLDER / "docs" / f"{name}.png")

@@ -191,7 +191,6 @@ class Heading:
 
 @dataclass(frozen=True)
 class Preset:
-    label: str
     about: str
     settings: RunSettings
 
@@ -205,34 +204,28 @@ _SHORT_ANSWERS = ("node_count", "max_weight", "edge_weight", "has_edge", "degree
 _COMPOSITE = tuple(key for key in GRAPHSQA if TASKS[key].level == "composite")
 PRESETS = {
     "taste": Preset(
-        "Taste",
         "Raw order against GraphInsight, on five tasks and eight small graphs.",
         RunSettings(GraphSQA(graphs=8, sizes=(15, 20), tasks=_SHORT_ANSWERS)),
     ),
     "ablation": Preset(
-        "Ablation",
         "What the order, retrieval and the agent each add (Table 2).",
         RunSettings(
             GraphSQA(sizes=(15, 40), tasks=(*_SIMPLE, "neighbors_linked_to")), ABLATION_METHODS
         ),
     ),
     "agent": Preset(
-        "Agent",
         "The composite tasks, with and without the agent (Figure 5).",
         RunSettings(GraphSQA(graphs=8, sizes=(15, 30), tasks=_COMPOSITE), AGENT_METHODS),
     ),
     "sizes": Preset(
-        "Sizes",
         "All 21 tasks on graphs of 15 to 200 nodes (Figure 4).",
         RunSettings(GraphSQA(graphs=24)),
     ),
     "sweeps": Preset(
-        "Sweeps",
         "GraphInsight as α+β, α:β and γ vary (Figures 6 and 7).",
         RunSettings(GraphSQA(graphs=8, sizes=(30, 60), tasks=_SIMPLE), sweeps=tuple(SWEEPS)),
     ),
     "encodings": Preset(
-        "Encodings",
         "Six ways to write a graph down, each in two orders, with no retrieval.",
         RunSettings(
             GraphSQA(graphs=8, sizes=(15, 30), tasks=_ABOUT_NODES, questions=6),
@@ -241,7 +234,6 @@ PRESETS = {
         ),
     ),
     "paper": Preset(
-        "Paper",
         "The paper's size: 2,600 macro and 7,800 micro questions under its ten methods (Table 1).",
         RunSettings(GraphSQA(graphs=520, questions=15), PAPER_METHODS),
     ),

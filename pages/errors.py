@@ -15,7 +15,7 @@ from graphinsight_core.ui.errors.summaries import (
     tally_view,
     verdict_key,
 )
-from graphinsight_core.ui.shared.address import one_of, open_tab
+from graphinsight_core.ui.shared.address import one_of, tabs
 from graphinsight_core.ui.shared.model_panel import model_panel
 from graphinsight_core.ui.shared.progress import progress_view
 from graphinsight_core.ui.shared.runs import run_picker
@@ -49,8 +49,8 @@ with open_frame("Errors"):
             filter_bar.say_what_is_hidden()
             inquiry_progress(run)
         selected = narrowed(table, filter_bar.filters)
-        look, tab = open_tab("look", LOOKS)
-        with tab:
+        look, places = tabs("look", LOOKS)
+        with places[look]:
             if look == "Patterns":
                 patterns_view(selected)
                 origins_view(run, selected)

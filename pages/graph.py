@@ -11,7 +11,7 @@ from graphinsight_core.ui.graph.choosing import (
     receipt_view,
 )
 from graphinsight_core.ui.graph.files import paste_box, reading_controls, uploader
-from graphinsight_core.ui.shared.address import one_of, tabs
+from graphinsight_core.ui.shared.address import tabs
 from graphinsight_core.ui.shared.graph_size import (
     encoding_costs,
     overflows,
@@ -25,7 +25,7 @@ from graphinsight_core.ui.shared.network import can_draw, subgraph_network
 from graphinsight_core.ui.shared.selection import current_selection
 from graphinsight_core.ui.shared.workspace import open_page
 
-HEIGHT = "max(300px, 100vh - 390px)"
+HEIGHT = "max(300px, 100vh - 320px)"
 WAYS = ("Upload", "Paste", "Generate", "Examples")
 
 with open_page("Graph") as workspace:
@@ -43,8 +43,8 @@ with open_page("Graph") as workspace:
 
     with inputs:
         st.subheader("Try another graph", anchor=False)
-        way = one_of("way", WAYS)
-        upload, paste, generate, examples = tabs("way", WAYS, way.get(), way.set).values()
+        _, places = tabs("way", WAYS)
+        upload, paste, generate, examples = places.values()
         with upload:
             uploader()
         with paste:

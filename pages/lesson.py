@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from graphinsight_core.ui.lesson.controls import STEP, own_graph, step_bar
+from graphinsight_core.ui.lesson.controls import STEP, step_bar, where_next
 from graphinsight_core.ui.lesson.steps import ON_TOUR, step_view
 from graphinsight_core.ui.shared.workspace import open_frame
 
@@ -12,4 +12,4 @@ with open_frame("Lesson"):
         step_bar(name)
     step_view(name).mount("lesson")
     if name.removeprefix(ON_TOUR) == "own":
-        own_graph()
+        where_next()

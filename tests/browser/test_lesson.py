@@ -73,9 +73,11 @@ def test_the_page_and_its_one_file_teach_the_same(visit, offline, tmp_path):
         "✗ You said “Nowhere: the facts are the same”. The answer: In the middle" in said["place"]
     )
     assert "Liu and others" in said["cause"]
-    file = {"name": "mine.csv", "mimeType": "text/plain", "buffer": b"source,target\na,b\nb,c\n"}
-    page.locator("input[type=file]").set_input_files(file)
-    expect(page.get_by_text("mine.csv: 3 nodes")).to_be_visible()
+    page.get_by_role("link", name="Upload a log").click()
+    expect(button(page, "Get an example log")).to_be_visible()
+    page.keyboard.press("Escape")
+    settle(page)
+    go(page, "Lesson")
     button(page, "Back").click()
     settle(page)
     go(page, "Graph")

@@ -19,7 +19,7 @@ LINKS = [
     *(("errors", {"look": look}) for look in ("Cases", "Patterns", "Verdicts")),
 ]
 # These say what they do in their own captions or choices.
-PLAIN = {"Run", "Curve", "Show", *(label for label, *_ in SLIDERS.values())}
+PLAIN = {"Run", "Curve", "Show", "Length", *(label for label, *_ in SLIDERS.values())}
 
 
 @pytest.mark.recordings

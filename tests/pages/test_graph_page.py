@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from graphinsight_core.graphs.generators import Recipe
@@ -8,13 +10,14 @@ from tests.pages.reading import labelled, paste, words
 
 
 def counts(app):
-    return [metric.value for metric in app.metric[:2]]
+    title = next(each.proto.body for each in app.get("html") if "<h1>" in each.proto.body)
+    return [*re.search(r"</h1>.*?(\d+) nodes, (\d+) edges", title).groups()]
 
 
 def test_it_opens_on_an_example_with_its_size_against_the_context(open_app):
     app = open_app("graph")
     assert counts(app) == ["54", "90"]
-    assert r"of the 8\,192" in app.get("progress")[0].proto.text
+    assert "of the 8,192" in words(app)
 
 
 def test_the_receipt_names_columns_and_assumptions_and_both_can_be_overridden(open_app):

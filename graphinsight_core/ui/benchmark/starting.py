@@ -75,8 +75,8 @@ def _form(workspace: Workspace) -> None:
         source = one_of("source", _SOURCES).buttons("Ask about", about, _SOURCES.__getitem__)
         key = "taste"
         if source in (_GENERATED, _OWN):
-            about = "\n".join(f"- **{each.label}**: {each.about}" for each in PRESETS.values())
-            key = _PRESET.buttons("Preset", about, lambda key: PRESETS[key].label)
+            about = "\n".join(f"- **{name.title()}**: {PRESETS[name].about}" for name in PRESETS)
+            key = _PRESET.buttons("Preset", about, str.title)
         name = st.text_input(
             "Name",
             free_name(visitor_store(), "my-samples" if source in (_ASKED, _SAMPLES) else key),

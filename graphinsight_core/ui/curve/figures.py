@@ -16,6 +16,7 @@ from graphinsight_core.models.protocol import short_name
 from graphinsight_core.palette import NEUTRAL, REGION_TINTS
 from graphinsight_core.ui.shared.charts import heat_map, joined, means_figure
 
+_COLUMNS = ["edges", "span", "position", "mean", "low", "high", "n"]
 _ACROSS = "Position of the fact in the text"
 _PROBABILITY = "Probability of the right answer (click to show)"
 _RECALL = "Recall, with 95% interval"
@@ -25,17 +26,13 @@ def _span(start: float, end: float) -> str:
     return f"{100 * start:g}–{100 * end:g}%"
 
 
-def _bins(made: Measurement | None, value: str = "accuracy") -> pd.DataFrame:
+def _bins(made: Measurement, value: str = "accuracy") -> pd.DataFrame:
     """A row for each bin, with the mean and interval of its `accuracy` or its `recall`."""
-    rows = (
-        [
-            (made.edges, _span(each.start, each.end), each.position, *getattr(each, value), each.n)
-            for each in made.bins
-        ]
-        if made
-        else []
-    )
-    return pd.DataFrame(rows, columns=["edges", "span", "position", "mean", "low", "high", "n"])
+    rows = [
+        (made.edges, _span(each.start, each.end), each.position, *getattr(each, value), each.n)
+        for each in made.bins
+    ]
+    return pd.DataFrame(rows, columns=_COLUMNS)
 
 
 def _curves(lines: Mapping[str, pd.DataFrame], title: str, chance: float = CHANCE) -> go.Figure:
@@ -62,7 +59,7 @@ def _add_reference(
 def curve_figure(made: Measurement | None) -> go.Figure:
     """Accuracy and probability with their counts, over the suggested head and tail."""
     if made is None:
-        return _curves({"": _bins(None)}, _RECALL)
+        return _curves({"": pd.DataFrame(columns=_COLUMNS)}, _RECALL)
     fewest, most = (pick(each.n for each in made.bins) for pick in (min, max))
     span = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
     lines = {f"Recall, {span} {made.unit} a point": _bins(made)}

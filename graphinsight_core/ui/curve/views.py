@@ -25,7 +25,7 @@ from graphinsight_core.ui.curve.figures import (
     lengths_figure,
     models_figure,
 )
-from graphinsight_core.ui.shared.address import open_tab
+from graphinsight_core.ui.shared.address import tabs
 from graphinsight_core.ui.shared.charts import draw
 from graphinsight_core.ui.shared.markup import quiet
 from graphinsight_core.ui.shared.runs import length_field
@@ -46,12 +46,15 @@ def results_view(run: Run, workspace: Workspace, controls: DeltaGenerator) -> tu
         draw(curve_figure(None), "The paper's assumed U-curve, and the chance line.")
         quiet(in_use)
         return _OPEN_QUESTION, probe_in_words(run)
-    with controls:
-        made = _length_picker(run, found.measurements)
+    by_length, length = {made.edges: made for made in found.measurements}, length_field(run)
+    if len(by_length) > 1:
+        with controls:
+            length.menu("Length", "", "Texts of {:,} edges".format, label_visibility="collapsed")
+    made = by_length[length.get()]
     headline, finding = made.headline + under_method(run), made.finding
     plots = ["Curve", "By length", "Models"]
-    plot, tab = open_tab("plot", [_FOUND, *plots] if found.compared else [*plots, _FOUND])
-    with tab:
+    plot, places = tabs("plot", [_FOUND, *plots] if found.compared else [*plots, _FOUND])
+    with places[plot]:
         if plot == "By length":
             if len(rows := _by_length(run, made)) > 1:
                 headline = _lengths_headline(rows) + under_method(run)
@@ -85,15 +88,6 @@ def _lengths_headline(rows: list[Measurement]) -> str:
     if lengths := " and ".join(f"{row.edges:,}" for row in rows if row.has_effect):
         return f"Where a fact stands matters to {model}, at {lengths} edges"
     return f"No effect of position was found for {model} at these lengths"
-
-
-def _length_picker(run: Run, measurements: tuple[Measurement, ...]) -> Measurement:
-    by_length, length = {made.edges: made for made in measurements}, length_field(run)
-    if len(by_length) > 1:
-        length.menu(
-            "Length", "Of the text.", "Texts of {:,} edges".format, label_visibility="collapsed"
-        )
-    return by_length[length.get()]
 
 
 def _apply_button(made: Measurement, workspace: Workspace) -> None:

@@ -11,7 +11,7 @@ from graphinsight_core.graphs.generators import (
     Recipe,
 )
 from graphinsight_core.graphs.readers.reading import EDGE_ROLES, NODE_ROLES, Receipt
-from graphinsight_core.graphs.summary import headline, summarise
+from graphinsight_core.graphs.summary import counted, headline, summarise
 from graphinsight_core.ui.shared.address import scoped
 from graphinsight_core.ui.shared.markup import facts_html, literal, plain_errors, shortened
 from graphinsight_core.ui.shared.sources import Source, use_source
@@ -75,18 +75,14 @@ def generator_form(source: Source) -> None:
 def receipt_view(source: Source) -> None:
     graph, origin = source.graph, source.origin
     summary = summarise(graph)
-    counts = {
-        "Nodes": summary.nodes,
-        "Edges": summary.edges,
-        "Self-loops": summary.self_loops,
-        "Parallel edges": summary.parallel_edges,
-        "Isolated nodes": summary.isolated_nodes,
-    }
-    with st.container(horizontal=True, horizontal_alignment="distribute"):
-        for label, count in counts.items():
-            st.metric(label, f"{count:,}", width="content")
+    oddities = (
+        counted(summary.self_loops, "self-loop"),
+        counted(summary.parallel_edges, "parallel edge"),
+        counted(summary.isolated_nodes, "isolated node"),
+    )
     total = summary.weight_sum
     facts = {
+        "It has": ", ".join(oddities),
         "Direction": "Directed" if graph.directed else "Undirected",
         "Weights": "None" if total is None else f"They add up to {round(total, 9):,.15g}",
     }

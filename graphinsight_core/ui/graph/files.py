@@ -150,13 +150,9 @@ def reading_controls(source: Source, above_graph: DeltaGenerator) -> None:
 
 
 def _preview(question: ColumnError) -> None:
-    import pandas as pd  # slow to import, and few files need this
-
-    from graphinsight_core.ui.shared.charts import show_table
-
     if question.rows:
-        rows = [[shortened(cell, 60) for cell in row[:30]] for row in question.rows]
-        show_table(pd.DataFrame(rows, columns=question.columns[:30]))
+        cells = ([shortened(cell, 60) for cell in row] for row in question.rows)
+        st.dataframe([dict(zip(question.columns[:30], row, strict=False)) for row in cells])
 
 
 def _node_table_uploader(offer: Offer) -> None:

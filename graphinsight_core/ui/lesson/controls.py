@@ -1,26 +1,15 @@
-"""Moving between the steps on the page, and its last step's own graph."""
+"""Moving between the steps on the page, and on from the last one."""
 
 from dataclasses import replace
 
 import streamlit as st
 
-from graphinsight_core.graphs.summary import headline
-from graphinsight_core.methods.settings import MethodSettings
-from graphinsight_core.ui.graph.files import reading_controls, uploader
 from graphinsight_core.ui.lesson.steps import NUMBERED, PATHS, lesson_file
 from graphinsight_core.ui.shared.address import Field, Link, one_of
-from graphinsight_core.ui.shared.markup import save_button, shortened, tag
+from graphinsight_core.ui.shared.markup import save_button, tag
 from graphinsight_core.ui.shared.navigation import page
-from graphinsight_core.ui.shared.network import can_draw, subgraph_network
-from graphinsight_core.ui.shared.sources import current_source
 
 _NAMED = one_of("step", (name for titles in PATHS.values() for name in titles))
-# Where to go from the last step: the page, its address, and what is there.
-_NEXT: tuple[tuple[str, dict[str, str], str], ...] = (
-    ("Sequence", {}, "See where your graph's subgraphs land"),
-    ("Ask", {}, "Ask a model about it"),
-    ("Benchmark", {"new_run": "1", "source": "log"}, "Or upload a log, and see what went wrong"),
-)
 
 
 def _read(link: Link) -> str:
@@ -52,21 +41,9 @@ def step_bar(name: str) -> None:
     save_button("Save as one file", lesson_file, "graphinsight-lesson.html", about)
 
 
-def own_graph() -> None:
-    source = current_source()
-    inputs, drawing = st.columns([2, 3], gap="large")
-    with inputs:
-        uploader()
-        with st.container():
-            reading_controls(source, drawing.container())
-        for name, link, label in _NEXT:
-            st.page_link(
-                page(name), label=label, query_params=link, icon=":material/arrow_forward:"
-            )
-    with drawing:
-        st.html(tag("div", "text", f"{shortened(source.graph.name, 40)}: {headline(source.graph)}"))
-        height = "max(300px, 100vh - 24rem)"
-        if can_draw(source.graph):
-            subgraph_network(source.graph, MethodSettings.measure, height).mount("own")
-        else:
-            st.info("This graph is too big to draw. The Graph page offers a part of it.")
+def where_next() -> None:
+    arrow, for_a_log = ":material/arrow_forward:", {"new_run": "1", "source": "log"}
+    st.page_link(page("Graph"), label="**Upload or generate a graph**", icon=arrow)
+    label = "**Upload a log, and see what went wrong**"
+    st.page_link(page("Benchmark"), label=label, icon=arrow, query_params=for_a_log)
+    st.page_link(page("Sequence"), label="Or go on with our example graph", icon=arrow)

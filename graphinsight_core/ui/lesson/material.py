@@ -3,10 +3,9 @@
 import atexit
 import shutil
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from graphinsight_core.analysis.curves import Interval, Measurement, wilson
 from graphinsight_core.errors import InputError
@@ -17,13 +16,15 @@ from graphinsight_core.evaluation.trials import Trial
 from graphinsight_core.graphs.summary import counted
 from graphinsight_core.models.protocol import short_name
 from graphinsight_core.store.database import Store, open_store
-from graphinsight_core.store.recordings import CURVE_PREFIX, open_recording
+from graphinsight_core.store.recordings import CURVE_PREFIX, MICRO_RUN, open_recording
 from graphinsight_core.store.runs import Run
 from graphinsight_core.ui.lesson.pictures import Score
 
 SMALL, CAPABLE = "The small model", "The capable model"
 SMALL_CURVE = f"{CURVE_PREFIX}SmolLM2-360M-Instruct"
 CAPABLE_CURVE = f"{CURVE_PREFIX}SmolLM3-3B"  # of neighbours
+# The recordings in which the methods are compared, by their models.
+CONTESTS = {SMALL: MICRO_RUN, CAPABLE: "recorded-3B-micro"}
 
 
 @cache
@@ -82,17 +83,11 @@ def cost_in_words(calls: float, tokens: float) -> str:
     return f"{counted(round(calls), 'call')}, {tokens:,.0f} tokens" if calls else "no model"
 
 
-class Contest(NamedTuple):
-    """Some methods on one model's questions."""
-
-    model: str  # SMALL or CAPABLE
-    recording: str
-    labels: Mapping[str, str]  # by the methods' keys; the first is the baseline
-
-
-def standings(contests: Sequence[Contest]) -> dict[str, list[Score]]:
+def standings(labels: Mapping[str, str]) -> dict[str, list[Score]]:
+    """These methods, by their keys, on each model: after raw order, and before chance."""
+    labels = {"raw": "As it came", **labels, "constant": "Chance: a fixed answer"}
     groups: dict[str, list[Score]] = {}
-    for model, name, labels in contests:
+    for model, name in CONTESTS.items():
         report = report_of(recording(name))
         means = report.by_scope("exact").drop_duplicates("method").set_index("method")
         costs = report.costs().set_index("method").reindex(list(labels), fill_value=0)
@@ -109,21 +104,14 @@ def standings(contests: Sequence[Contest]) -> dict[str, list[Score]]:
     return groups
 
 
-def gain(contest: Contest) -> Interval:
-    """Of the second method over the first, question by question."""
-    before, after, *_ = contest.labels
-    report = report_of(recording(contest.recording))
-    paired = report.versus(before, "Overall", "exact").set_index("method")
-    return Interval(*paired.loc[after, ["mean", "low", "high"]])
+def gain(model: str, method: str) -> Interval:
+    """Of a method over raw order, question by question."""
+    paired = report_of(recording(CONTESTS[model])).versus("raw", "Overall", "exact")
+    return Interval(*paired.set_index("method").loc[method, ["mean", "low", "high"]])
 
 
-def gains_in_words(contests: Sequence[Contest]) -> str:
-    def said(model: str, change: Interval) -> str:
-        verb, size = "gains" if change.mean > 0 else "loses", round(abs(100 * change.mean))
-        doubt = ", which could be noise" if change.low <= 0 <= change.high else ""
-        if not size:
-            return f"{model} does no better."
-        interval = f"({100 * change.low:+z.0f} to {100 * change.high:+z.0f})"
-        return f"{model} {verb} {counted(size, 'right answer')} in every 100 {interval}{doubt}."
-
-    return " ".join(said(each.model, gain(each)) for each in contests)
+def gain_in_words(model: str, method: str) -> str:
+    mean, low, high = (100 * share for share in gain(model, method))
+    change = f"{'gains' if mean > 0 else 'loses'} {counted(round(abs(mean)), 'right answer')}"
+    doubt = ", which could be noise" if low <= 0 <= high else ""
+    return f"{model} {change} in every 100 ({low:+z.0f} to {high:+z.0f}){doubt}."

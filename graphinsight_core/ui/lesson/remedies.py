@@ -1,7 +1,5 @@
 """The lesson's second half: what can be done, what each remedy is worth, and what it costs."""
 
-from collections.abc import Sequence
-
 import networkx as nx
 import numpy as np
 
@@ -19,20 +17,20 @@ from graphinsight_core.methods.prompts import description
 from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import LOOKUP, METHODS, REREAD, with_encoding
 from graphinsight_core.run_settings import SWEEPS
-from graphinsight_core.store.recordings import COMPOSITE_RUN, MICRO_RUN, RETRIEVAL_RUN
+from graphinsight_core.store.recordings import COMPOSITE_RUN, RETRIEVAL_RUN
 from graphinsight_core.store.table import trial_table
 from graphinsight_core.tasks.answers import write_answer
 from graphinsight_core.ui.lesson.material import (
     CAPABLE,
     CAPABLE_CURVE,
+    CONTESTS,
     SMALL,
     SMALL_CURVE,
-    Contest,
     cost_in_words,
     credit,
     curve_of,
     gain,
-    gains_in_words,
+    gain_in_words,
     middle_of,
     percent,
     recording,
@@ -56,26 +54,16 @@ from graphinsight_core.ui.lesson.pictures import (
 from graphinsight_core.ui.shared.answer_html import heading_html, quote_html
 from graphinsight_core.ui.shared.markup import tag
 
-_MICRO = {SMALL: MICRO_RUN, CAPABLE: "recorded-3B-micro"}
 _TOY = Graph.from_edges(
     Edge(*ends) for ends in ["AB", "BC", "BD", "CD", "DE", "DF", "FG", "GH", "DG"]
 )
 _DAMPING = 0.85
-_RAW, _CONSTANT = {"raw": "As it came"}, {"constant": "Chance: a fixed answer"}
 
 
-def _on_micro(labels: dict[str, str]) -> list[Contest]:
-    return [Contest(model, name, _RAW | labels | _CONSTANT) for model, name in _MICRO.items()]
-
-
-def _helps_whom(question: str, contests: Sequence[Contest]) -> Guess:
+def _helps_whom(question: str, method: str) -> Guess:
     options = ("Neither model", "Only the small one", "Only the capable one", "Both")
-    small, capable = (gain(each).low > 0 for each in contests)
+    small, capable = (gain(model, method).low > 0 for model in CONTESTS)
     return Guess(question, options, options[small + 2 * capable])
-
-
-def _credit(contests: Sequence[Contest], remark: str = "") -> str:
-    return credit(*(each.recording for each in contests), remark=remark)
 
 
 def pagerank() -> Scene:
@@ -103,21 +91,21 @@ def pagerank() -> Scene:
 
 
 def order() -> Scene:
-    graph, contests = example_graph(FIRST_EXAMPLE), _on_micro({"reorder_only": "Reordered"})
+    graph = example_graph(FIRST_EXAMPLE)
     settings = MethodSettings(curves=(curve_of(SMALL_CURVE).curve,))
     return Scene(
         "A subgraph is one node with its edges. The GraphInsight paper ranks them by PageRank, a "
         "measure of how central a node is. It moves the top ones, coloured here, to the text's "
         "head (its first α%) and tail (its last β%), and keeps γ% of the rest to look up later.",
-        _helps_whom("Which model is clearly helped by the new order alone?", contests),
+        _helps_whom("Which model is clearly helped by the new order alone?", "reorder_only"),
         shown=landing(*(lay_out(graph, METHODS[key], settings) for key in ("raw", "graphinsight"))),
-        seen=lesson_only(scores(standings(contests))),
+        seen=lesson_only(scores(standings({"reorder_only": "Reordered"}))),
         explained=paragraphs(
             "Reordering costs nothing. But every fact that moves to an end pushes another into the "
             "middle, and a question may be about any of them.",
-            gains_in_words(contests),
+            *(gain_in_words(model, "reorder_only") for model in CONTESTS),
         ),
-        credit=_credit(contests),
+        credit=credit(*CONTESTS.values()),
     )
 
 
@@ -214,21 +202,18 @@ def retrieval() -> Scene:
         described = tag("div", "quiet", f"… the graph's {len(graph.edges)} sentences …")
         sheet = box("sheet", described, *shown, tag("div", "asked", sent.question))
         prompts[f"{gamma:g}%"] = sheet + reply(trial, "The model's reply")
-    contests = _on_micro({"graphinsight": "The paper's method"})
     return Scene(
         "The paper also keeps a share, γ, of the middle's subgraphs outside the prompt. "
         "Code finds the question's nodes there, and repeats their facts just before the question. "
         "That is retrieval. Here we ask for a node's degree: how many edges it has.",
-        _helps_whom(
-            "Which model is clearly helped by reordering and retrieval together?", contests
-        ),
+        _helps_whom("Which model is clearly helped by the whole method?", "graphinsight"),
         shown=frames("Drag to keep more for retrieval. γ is", prompts),
-        seen=scores(standings(contests)),
+        seen=scores(standings({"graphinsight": "The paper's method"})),
         explained=paragraphs(
-            gains_in_words(contests),
+            *(gain_in_words(model, "graphinsight") for model in CONTESTS),
             "It costs a store, a few more tokens, and code that can tell what a question is about.",
         ),
-        credit=_credit(contests, "The slider has one picked question."),
+        credit=credit(*CONTESTS.values(), remark="The slider has one picked question."),
     )
 
 
@@ -266,8 +251,7 @@ def agent() -> Scene:
 
 def lookup() -> Scene:
     labels = {"reorder_only": "Reordered", "graphinsight": "The paper's method"}
-    contests = _on_micro(labels | {"calibrated": "Our retrieval", LOOKUP: "Its facts, no model"})
-    groups = standings(contests)
+    groups = standings(labels | {"calibrated": "Our retrieval", LOOKUP: "Its facts, no model"})
     raw, _, paper, ours, code, _ = (score.right for score in next(iter(groups.values())))
     return Scene(
         f"Here are the remedies side by side. The paper's method takes the small model from "
@@ -281,5 +265,5 @@ def lookup() -> Scene:
             "That is fine if you only want answers. But whenever a method retrieves, ask what the "
             "look-up scores by itself: only the rest is the model's.",
         ),
-        credit=_credit(contests),
+        credit=credit(*CONTESTS.values()),
     )

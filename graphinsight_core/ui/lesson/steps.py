@@ -1,7 +1,6 @@
 """The lesson's steps, the tour that is a short path through them, and both as one file."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
 from html import escape
 from threading import Lock
@@ -64,27 +63,22 @@ def _own_graph() -> Scene:
     )
 
 
-@dataclass(frozen=True)
-class Step:
-    title: str
-    scene: Callable[[], Scene]
-
-
-STEPS = {
-    "text": Step("A graph becomes sentences", bias.text),
-    "place": Step("Where a fact stands matters", bias.place),
-    "curve": Step("Measuring the bias", bias.curve),
-    "instead": Step("What it read instead", bias.instead),
-    "cause": Step("Why the middle is lost", bias.cause),
-    "pagerank": Step("Which nodes matter: PageRank", remedies.pagerank),
-    "order": Step("Remedy 1: reorder", remedies.order),
-    "encoding": Step("Remedy 2: rewrite", remedies.encoding),
-    "pieces": Step("Remedy 3: reread a piece", remedies.reread),
-    "retrieval": Step("Remedy 4: retrieve", remedies.retrieval),
-    "lookup": Step("Looking up is not reading", remedies.lookup),
-    "agent": Step("Hard questions, in easy steps", remedies.agent),
-    "recap": Step("What you now know", _recap),
-    "own": Step("Try your own graph or log", _own_graph),
+# Each step's title in the lesson, and the function that makes it.
+STEPS: dict[str, tuple[str, Callable[[], Scene]]] = {
+    "text": ("A graph becomes sentences", bias.text),
+    "place": ("Where a fact stands matters", bias.place),
+    "curve": ("Measuring the bias", bias.curve),
+    "instead": ("What it read instead", bias.instead),
+    "cause": ("Why the middle is lost", bias.cause),
+    "pagerank": ("Which nodes matter: PageRank", remedies.pagerank),
+    "order": ("Remedy 1: reorder", remedies.order),
+    "encoding": ("Remedy 2: rewrite", remedies.encoding),
+    "pieces": ("Remedy 3: reread a piece", remedies.reread),
+    "retrieval": ("Remedy 4: retrieve", remedies.retrieval),
+    "lookup": ("Looking up is not reading", remedies.lookup),
+    "agent": ("Hard questions, in easy steps", remedies.agent),
+    "recap": ("What you now know", _recap),
+    "own": ("Try your own graph or log", _own_graph),
 }
 # The tour shows each result at once, so its titles can give that away.
 _TOUR = {
@@ -100,7 +94,7 @@ ON_TOUR = "tour-"
 # The two paths through the steps. Each has its titles, by the names that links give them.
 PATHS = {
     "Five-minute tour": {ON_TOUR + key: title for key, title in _TOUR.items()},
-    "15-minute lesson": {key: step.title for key, step in STEPS.items()},
+    "15-minute lesson": {key: title for key, (title, _) in STEPS.items()},
 }
 # Links of the form step=3 lead to these.
 NUMBERED = ("text", "place", "curve", "order", "retrieval", "agent", "lookup", "own")
@@ -109,7 +103,8 @@ _making = Lock()
 
 @cache
 def _html(key: str) -> str:
-    return STEPS[key].scene().html()
+    _, scene = STEPS[key]
+    return scene().html()
 
 
 def step_view(name: str) -> View:

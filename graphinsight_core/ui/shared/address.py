@@ -326,19 +326,12 @@ def flag(name: str, **more: Any) -> Field[bool]:
     )
 
 
-def tabs(
-    name: str, labels: Sequence[str], shown: str, take: Callable[[str], None]
-) -> dict[str, DeltaGenerator]:
-    """Draws tabs as a `control`, and gives each one's place by its label."""
-    tied = control(name, shown, take)
+def tabs(name: str, labels: Sequence[str]) -> tuple[str, dict[str, DeltaGenerator]]:
+    """Draws tabs as a field. Gives the open one's label, and each one's place by its label."""
+    chosen = one_of(name, labels)
+    tied = control(name, shown := chosen.get(), chosen.set)
     # A change of default would replace them, and take the keyboard's focus from them.
     if tied["key"] not in st.session_state:
         st.session_state[f"{name}_default"] = shown
     places = st.tabs(labels, default=st.session_state[f"{name}_default"], **tied)
-    return dict(zip(labels, places, strict=True))
-
-
-def open_tab(name: str, labels: Sequence[str]) -> tuple[str, DeltaGenerator]:
-    """Draws tabs, and gives the open one's label and place. Only that one need be filled."""
-    chosen = one_of(name, labels)
-    return (label := chosen.get()), tabs(name, labels, label, chosen.set)[label]
+    return shown, dict(zip(labels, places, strict=True))

@@ -197,11 +197,8 @@ def _step(number: int, step: Exchange) -> str:
     if step.prompt.query.points:
         return tag("div", "text", f"{number}. {_step_question(step)}")
     read = "nothing" if step.answer is None else write_answer(step.answer)
-    retrieved = (
-        f"; {counted(len(step.prompt.facts.edges), 'edge')} retrieved"
-        if step.prompt.facts.edges
-        else ""
-    )
+    edges = step.prompt.facts.edges
+    retrieved = f"; {counted(len(edges), 'edge')} retrieved" if edges else ""
     return (
         tag("div", "text", f"{number}. {_step_question(step)}")
         + reply_html(step)

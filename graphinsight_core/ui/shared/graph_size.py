@@ -13,7 +13,7 @@ from graphinsight_core.methods.settings import MethodSettings
 from graphinsight_core.methods.table import METHODS, with_encoding
 from graphinsight_core.models.protocol import Model, PromptSize, PromptText
 from graphinsight_core.ui.shared.address import flag, one_of, scoped
-from graphinsight_core.ui.shared.markup import facts_html, literal, plain_errors
+from graphinsight_core.ui.shared.markup import facts_html, literal, plain_errors, quiet
 from graphinsight_core.ui.shared.model_panel import ChosenModel
 from graphinsight_core.ui.shared.network import MAX_EDGES, MAX_NODES
 from graphinsight_core.ui.shared.sources import use_source
@@ -57,23 +57,21 @@ def overflows(size: PromptSize | None) -> bool:
     return bool(size and size.context and size.tokens + _ROOM_TO_ANSWER > size.context)
 
 
-def size_in_words(size: PromptSize, chosen: ChosenModel) -> str:
-    tokens = f"The text takes {'about ' if size.estimated else ''}{size.tokens:,} tokens"
-    if not size.context:
-        return f"{tokens}. It is not known how many {chosen.label} can read."
-    share = size.tokens / size.context
-    return f"{tokens}: {share:.0%} of the {size.context:,} that {chosen.label} can read."
-
-
 def size_view(size: PromptSize | None, chosen: ChosenModel) -> None:
     if size is None:
         st.warning(literal(chosen.problem))
-    elif overflows(size):
-        advice = "A prompt is never cut: use a part of the graph, or a model with more context."
-        st.warning(literal(f"{size_in_words(size, chosen)} {advice}"), icon=":material/warning:")
+        return
+    said = f"The text takes {'about ' if size.estimated else ''}{size.tokens:,} tokens"
+    if size.context:
+        share = size.tokens / size.context
+        said += f": {share:.0%} of the {size.context:,} that {chosen.label} can read."
     else:
-        share = size.tokens / size.context if size.context else 0.0
-        st.progress(share, literal(size_in_words(size, chosen)))
+        said += f". It is not known how many {chosen.label} can read."
+    if overflows(size):
+        advice = "A prompt is never cut: use a part of the graph, or a model with more context."
+        st.warning(literal(f"{said} {advice}"), icon=":material/warning:")
+    else:
+        quiet(said)
 
 
 def encoding_costs(graph: Graph, chosen: ChosenModel) -> None:

@@ -33,26 +33,25 @@ def selection_of(graph: Graph, measure: str, kind: str, number: int) -> Selectio
     return NOTHING
 
 
-def current_selection(
-    graph: Graph, measure: str, name: str = "pick", of: tuple[str, ...] = ("graph", "measure")
-) -> tuple[Selection, Callable[..., None]]:
+def current_selection(graph: Graph, measure: str) -> tuple[Selection, Callable[..., None]]:
     """Gives the selection, and the function that takes a click: a second one lets go of it.
 
     Numbers mean nothing on another graph, so a selection does not outlive its own.
     """
 
     def read(link: Link) -> Selection:
-        found = re.fullmatch(r"([a-z]+)-([0-9]{1,9})", text := link[name][-1])
+        found = re.fullmatch(r"([a-z]+)-([0-9]{1,9})", text := link["pick"][-1])
         selection = selection_of(graph, measure, found[1], int(found[2])) if found else NOTHING
         if selection == NOTHING:
-            raise refusal(name, text, "a node, an edge or a subgraph of this graph")
+            raise refusal("pick", text, "a node, an edge or a subgraph of this graph")
         return selection
 
     def click(kind: str, number: int) -> None:
         clicked = selection_of(graph, measure, kind, number)
         field.set(NOTHING if clicked == selection else clicked)
 
-    field = Field(name, NOTHING, read, lambda it: {name: [f"{it.kind}-{it.number}"]}, of)
+    subjects = ("graph", "measure")
+    field = Field("pick", NOTHING, read, lambda it: {"pick": [f"{it.kind}-{it.number}"]}, subjects)
     return (selection := field.get()), click
 
 

@@ -49,12 +49,8 @@ def diagnosis_html(diagnosis: Diagnosis, trial: Trial) -> str:
     label, meaning = "A control", "This answer was right. Here is how it stands up to each change."
     if diagnosis.verdict:
         label, meaning = VERDICTS[diagnosis.verdict]
-    task = trial.question.query.task
-    if (
-        task
-        and task.kind == "yes_no"
-        and diagnosis.verdict in ("position", "retrieval", "distracted")
-    ):
+    is_yes_or_no = trial.question.query.task and trial.question.query.task.kind == "yes_no"
+    if is_yes_or_no and diagnosis.verdict in ("position", "retrieval", "distracted"):
         meaning += " A yes or a no can flip by luck, so trust a tally more than one case."
     rows = {}
     for experiment, label_of_row in EXPERIMENTS.items():
