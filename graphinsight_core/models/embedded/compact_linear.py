@@ -48,16 +48,34 @@ class CompactLinear(nn.Module):
         return self._product(inputs)[..., self._columns]
 
 
+class CompactEmbedding(nn.Module):
+    """Holds the tokens' vectors in 16 bits, and widens only those that are looked up."""
+
+    def __init__(self, weight: Tensor) -> None:
+        super().__init__()
+        self._weight = weight.detach().clone()  # a copy, so that the weights' file is let go
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        return self._weight[tokens].float()
+
+
 @torch.no_grad()
 def replace_linears(
     module: nn.Module, make_product: Callable[[Tensor, Tensor | None], Product], watch: Watch
 ) -> None:
     groups: dict[tuple[str, str], list[str]] = {}
-    for name in [name for name, part in module.named_modules() if isinstance(part, nn.Linear)]:
+    sizes = {
+        name: part.weight.numel()
+        for name, part in module.named_modules()
+        if isinstance(part, nn.Linear)
+    }
+    for name in sizes:
         parent, _, last = name.rpartition(".")
         groups.setdefault((parent, SAME_INPUT_AS.get(last, last)), []).append(name)
     keeping_last = lru_cache(maxsize=1)(call)  # so a group's product is worked out only once
-    for done, names in enumerate(groups.values()):
+    # Largest first, so that each fits into the memory that the earlier ones' copies left free.
+    ordered = sorted(groups.values(), key=lambda names: -sum(sizes[name] for name in names))
+    for done, names in enumerate(ordered):
         check_stop(watch)
         watch.on_progress("Preparing the model's weights", done / len(groups))
         linears: list[Any] = [module.get_submodule(name) for name in names]

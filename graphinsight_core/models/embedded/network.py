@@ -91,6 +91,9 @@ def load_network(folder: Path, watch: Watch, device: str, precision: str) -> Net
     module = _read_weights(folder, config, stored if widens else dtype, packed)
     if widens:
         compact_linear.replace_linears(module, compact_linear.float32_product, watch)
+        module.model.embed_tokens = compact_linear.CompactEmbedding(
+            module.model.embed_tokens.weight
+        )
         module.float()
     elif compact and packed and on_cpu and compact_linear.has_bfloat16():
         compact_linear.replace_linears(module.model, compact_linear.bfloat16_product, watch)
