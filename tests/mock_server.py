@@ -23,7 +23,8 @@ changes   Attributes that may be set at any time, also from `reply`. `context` s
           hold more, all fail as llama.cpp's do. Beyond `most_at_once` requests it gives HTTP 429.
           `delay` is the seconds that a reply takes, so that requests overlap, and `peak` is the
           most that did.
-vllm      With `closes_prefills` its template ends a prefill as a finished turn.
+vllm      `ranks` are its data-parallel copies. With `closes_prefills` its template ends a prefill
+          as a finished turn.
 faults    `server.fail(fault, ..., path=CHAT)` spoils the next requests to a path, one for each
           fault given (None lets one pass); `server.fail_always(fault, path=CHAT)` spoils all.
           A fault is an HTTP status, a `Response(status, body, headers)`, or a name:
@@ -106,7 +107,7 @@ class MockServer:
         self.unlisted, self.likeliest = (), {}
         self.answers_as, self.cache, self.most_at_once = None, math.inf, math.inf
         self.delay, self.peak = 0, 0
-        self.closes_prefills = False
+        self.ranks, self.closes_prefills = 1, False
         self.requests = []
         self._in_flight = {}  # each request's tokens, by the event that says it lost the cache
         self.closing = threading.Event()
@@ -149,6 +150,9 @@ class MockServer:
         if self.api_key and request.headers.get("authorization") != f"Bearer {self.api_key}":
             return Response(401, {"error": "Unauthorized"})
         if request.path == CHAT:
+            if (rank := int(request.headers.get("x-data-parallel-rank", 0))) >= self.ranks:
+                message = f"data_parallel_rank {rank} is out of range [0, {self.ranks})."
+                return Stream([_error(400, message).body, "[DONE]"])
             return self._under_load(request.body, fault, answers_as)
         return self._describe(request)
 
@@ -189,6 +193,9 @@ class MockServer:
                 last = 0 if self.closes_prefills else hash(request.body["messages"][-1]["content"])
                 size = {"count": _count(request.body), "max_model_len": self.context}
                 return Response(200, {**size, "tokens": [last]})
+            case "/metrics", "vllm":
+                line = 'vllm:num_requests_running{{engine="{}",model_name="mock-model"}} 0.0\n'
+                return Response(200, "".join(map(line.format, range(self.ranks))))
             case "/api/ps", "ollama":
                 loaded = {chat["model"] for chat in self.chats}
                 cards = [{"name": name, "context_length": self.context} for name in loaded]

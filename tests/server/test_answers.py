@@ -162,7 +162,7 @@ def test_stopping_keeps_finished_and_partial_replies_and_sends_no_more(server):
     assert len(server.chats) == 2
 
 
-@pytest.mark.parametrize("path", [MODELS, "/tokenize", CHAT])
+@pytest.mark.parametrize("path", [MODELS, "/tokenize", "/metrics", CHAT])
 def test_stopping_does_not_wait_for_a_silent_server(server, path, monkeypatch):
     watch, answer = Watch(), server.answer
 

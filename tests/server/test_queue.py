@@ -102,7 +102,7 @@ def test_a_description_is_not_kept_once_it_is_answered(server):
     class Text(str):
         """Unlike a str, it can be referred to weakly."""
 
-    kept = weakref.WeakSet()
+    server.ranks, kept = 2, weakref.WeakSet()
     with ServerModel(server.url).open_queue(Watch()) as queue:
         for number in range(20):
             kept.add(description := Text(f"Graph {number}. " * 800))

@@ -8,7 +8,7 @@ import pytest
 
 from graphinsight_core.models.protocol import Message, PromptText, Watch
 from graphinsight_core.models.server import ServerModel
-from tests.mock_server import MODELS, MockServer, Response
+from tests.mock_server import CHAT, MODELS, MockServer, Response
 
 PROMPT = PromptText("Edges.", "", "Weight?", "It is ", 8, (".",))
 
@@ -244,3 +244,36 @@ def test_a_form_is_sent_as_the_response_format_or_else_dropped(server, is_refuse
     [completion] = ServerModel(server.url).complete([replace(OWN, form='{"type": "integer"}')])
     assert server.chats[0]["response_format"]["json_schema"]["schema"] == {"type": "integer"}
     assert (completion.text, "response_format" in completion.note) == ("3", is_refused)
+
+
+def ranks_by_description(server):
+    found = {}
+    for request in server.requests:
+        if request.path == CHAT:
+            description = request.body["messages"][0]["content"].split("\n")[0]
+            found.setdefault(description, []).append(request.headers.get("x-data-parallel-rank"))
+    return found
+
+
+def test_the_questions_on_a_description_go_to_one_rank(server):
+    together = threading.Barrier(32, timeout=30)
+    server.ranks, server.reply = 4, lambda messages: str(together.wait())
+    ServerModel(server.url).complete([PromptText(f"{n % 8}", "", "?") for n in range(32)])
+    used = [set(ranks) for ranks in ranks_by_description(server).values()]
+    assert all(len(ranks) == 1 for ranks in used) and set.union(*used) == set("0123")
+
+
+def test_a_single_description_leaves_no_rank_idle(server):
+    together = threading.Barrier(32, timeout=30)
+    server.ranks, server.reply = 4, lambda messages: str(together.wait())
+    ServerModel(server.url).complete([PROMPT] * 32)
+    assert sorted(ranks_by_description(server)["Edges."]) == sorted("0123" * 8)
+
+
+def test_one_rank_is_not_named_and_a_rank_that_is_refused_is_left_to_the_server(server):
+    ServerModel(server.url).complete([PROMPT])
+    assert ranks_by_description(server) == {"Edges.": [None]}
+    metrics = "".join(f'vllm:num_requests_running{{engine="{n}"}} 0\n' for n in range(4))
+    server.fail_always(Response(200, metrics), path="/metrics")
+    made = ServerModel(server.url, retries=0).complete([PromptText(n, "", "?") for n in "abcd"])
+    assert endings(made) == ["done"] * 4

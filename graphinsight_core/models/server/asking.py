@@ -11,6 +11,7 @@ from graphinsight_core.models.server import bodies, faults, replies
 from graphinsight_core.models.server.catalogue import Served, with_context
 from graphinsight_core.models.server.connection import Connection
 from graphinsight_core.models.server.loose_json import pick
+from graphinsight_core.models.server.ranks import Ranks
 from graphinsight_core.models.server.replies import Reply
 
 _SHORTEST_HIDDEN = 12  # a key such as "1" or "none" could be the model's answer
@@ -20,9 +21,13 @@ class Asker:
     """Sends prompts to one model, and tells `on_learned` what its replies show about it."""
 
     def __init__(
-        self, connection: Connection, served: Served, on_learned: Callable[[Served], None]
+        self,
+        connection: Connection,
+        served: Served,
+        ranks: Ranks,
+        on_learned: Callable[[Served], None],
     ) -> None:
-        self._connection, self._on_learned = connection, on_learned
+        self._connection, self._ranks, self._on_learned = connection, ranks, on_learned
         self._served = replace(served, replies_as="")
 
     async def answer(
@@ -104,13 +109,15 @@ class Asker:
     ) -> Reply:
         address, reply, shown = self._connection.address, Reply(), ""
         body = bodies.chat_request(prompt, served)
-        async with aclosing(self._connection.chat(body)) as chunks:
-            async for chunk in chunks:
-                reply = reply.extended(chunk)
-                text = address.redact(reply.text, _SHORTEST_HIDDEN)
-                if on_text and text != shown:
-                    on_text(Completion(text, "stopped", prefill=prompt.prefill))
-                shown = text
+        with self._ranks.choose(prompt) as rank:
+            rank = None if bodies.RANK in served.refused else rank
+            async with aclosing(self._connection.chat(body, rank)) as chunks:
+                async for chunk in chunks:
+                    reply = reply.extended(chunk)
+                    text = address.redact(reply.text, _SHORTEST_HIDDEN)
+                    if on_text and text != shown:
+                        on_text(Completion(text, "stopped", prefill=prompt.prefill))
+                    shown = text
         replies.require_finished(reply, served, address)
         reasoning = address.redact(reply.reasoning, _SHORTEST_HIDDEN)
         model = address.redact(reply.model, _SHORTEST_HIDDEN)

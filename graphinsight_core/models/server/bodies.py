@@ -8,6 +8,7 @@ from graphinsight_core.models.protocol import LIKELIEST, Message, PromptText
 from graphinsight_core.models.server.catalogue import OTHER, Engine, Served
 from graphinsight_core.models.server.faults import ServerError
 
+RANK = "data_parallel_rank"  # sent as a header, and refused under this name
 PREFILL = "continue_final_message"
 GREETING = PromptText("", "", "Say hello.", max_tokens=1)
 # Without a prefill, a model restates the question and explains itself before it answers.
@@ -98,7 +99,7 @@ def chat_request(prompt: PromptText, served: Served) -> dict[str, object]:
 def refused_setting(error: ServerError, prompt: PromptText, served: Served) -> str | None:
     """The setting to do without. Of two, as in "not both temperature and top_p", the first sent."""
     kept = _NEEDED | _PARTS_OF_OTHERS | served.refused
-    sent = [key for key in chat_request(prompt, served) if key not in kept]
+    sent = [key for key in (*chat_request(prompt, served), RANK) if key not in kept]
     message = error.message.lower()
     named = [key for key in sent if re.search(rf"\b{key}\b", message)]
     named += [key for key in sent if key in _OTHER_WORDS and re.search(_OTHER_WORDS[key], message)]

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _CONNECT_SECONDS = 5.0
 _LOOK_UP_SECONDS = 10.0
+_RANK_HEADER = "x-data-parallel-rank"
 _SENT_HEADERS = {"accept", "accept-encoding", "content-length", "content-type", "user-agent"}
 
 
@@ -45,7 +46,9 @@ class Connection:
                 return await self.fetch(f"{self.address.root}{path}", body)
         return None
 
-    async def chat(self, body: Mapping[str, object]) -> AsyncGenerator[object, None]:
+    async def chat(
+        self, body: Mapping[str, object], rank: int | None
+    ) -> AsyncGenerator[object, None]:
         """The chunks of a reply, as plain JSON: the client's typed ones cost time, unchecked."""
         import openai
 
@@ -55,6 +58,7 @@ class Connection:
                     "/chat/completions",
                     body=body,
                     cast_to=object,
+                    options={"headers": {} if rank is None else {_RANK_HEADER: str(rank)}},
                     stream=True,
                     stream_cls=openai.AsyncStream[object],
                 )
@@ -109,7 +113,7 @@ async def connect(address: Address, timeout: float) -> AsyncIterator[Connection]
 
     async def set_headers(request: Any) -> None:
         # The client adds headers from OPENAI_* variables, which are meant for another server.
-        for name in set(request.headers) - _SENT_HEADERS:
+        for name in set(request.headers) - {*_SENT_HEADERS, _RANK_HEADER}:
             del request.headers[name]
         request.headers["host"] = request.url.netloc.decode()
         if address.authorization:

@@ -29,6 +29,7 @@ from graphinsight_core.models.server.connection import Connection, connect
 from graphinsight_core.models.server.dispatch import Dispatcher, Traffic, cancel
 from graphinsight_core.models.server.loose_json import pick
 from graphinsight_core.models.server.prompt_queue import ServerQueue
+from graphinsight_core.models.server.ranks import Ranks, count_ranks
 from graphinsight_core.models.server.replies import standing_warning
 
 T = TypeVar("T")
@@ -175,10 +176,14 @@ class ServerModel(Model):
             clock = asyncio.create_task(_time_silences(connection, traffic))
             try:
                 served = await self._discover(connection, traffic)
-                most = min(self.concurrency, served.slots or self.concurrency)
-                if served.engine == "vLLM" and await closes_prefills(connection, served):
-                    served = replace(served, refused=served.refused | {PREFILL})
-                asker = Asker(connection, served, self._learn)
+                most, ranks = min(self.concurrency, served.slots or self.concurrency), 0
+                if served.engine == "vLLM":
+                    ranks, is_closed = await asyncio.gather(
+                        count_ranks(connection), closes_prefills(connection, served)
+                    )
+                    if is_closed:
+                        served = replace(served, refused=served.refused | {PREFILL})
+                asker = Asker(connection, served, Ranks(ranks, most), self._learn)
                 await Dispatcher(asker, traffic, self._retries, most).run()
             finally:
                 await cancel([clock])
