@@ -19,7 +19,14 @@ LINKS = [
     *(("errors", {"look": look}) for look in ("Cases", "Patterns", "Verdicts")),
 ]
 # These say what they do in their own captions or choices.
-PLAIN = {"Run", "Curve", "Show", "Length", *(label for label, *_ in SLIDERS.values())}
+PLAIN = {
+    "New run, or your own log",
+    "Run",
+    "Curve",
+    "Show",
+    "Length",
+    *(label for label, *_ in SLIDERS.values()),
+}
 
 
 @pytest.mark.recordings

@@ -123,7 +123,7 @@ def refused(address: Address, status: int, body: object, headers: Mapping[str, s
     if status in (401, 403):
         # Not quoted, since some servers echo a part of the key.
         problem = "refused the API key" if address.authorization else "needs an API key"
-        advice = "Enter the right one in the Model panel, or set GRAPHINSIGHT_API_KEY."
+        advice = "Enter the right one under Change the model, or set GRAPHINSIGHT_API_KEY."
         return ServerError(
             f"{address.root} {problem} (HTTP {status}). {advice}", "setup", status=status
         )

@@ -78,7 +78,7 @@ def retrieval(run: Run, report: Report, value: str) -> None:
         offer_preset("None of this run's methods retrieves anything.", "ablation")
         return
     about = "Every method is then shown on the same two sets of questions."
-    field = one_of("split", keys[::-1], of=("run",))
+    field = one_of("split", keys, "calibrated" if "calibrated" in keys else None, of=("run",))
     method = field.menu("Split the questions by the retrieval of", about, method_label, width=300)
     names = {True: "Retrieval stated the answer", False: "It did not"}
     score, exact = (

@@ -67,7 +67,8 @@ def dots(table: pd.DataFrame, panel: str, value: str) -> go.Figure:
     along, panels = table["method"].map(_row_name), table[panel].replace(_SCOPE_TITLES)
     titles = ("Method", _AXES[value] if panels.nunique() == 1 else VALUE_LABELS[value])
     figure = means_figure(table, along, series, titles, facet_col=panels, orientation="h")
-    figure.update_traces(mode="markers+text", texttemplate="%{x:.2f}", textposition="top right")
+    figure.update_traces(mode="markers+text", texttemplate="%{x:.2f}", textposition="top center")
+    figure.update_traces(cliponaxis=False)
     for trace in figure.data:
         for chance in trace.x[trace.y == _row_name(CONSTANT)]:
             figure.add_shape(_CHANCE_LINE, xref=trace.xaxis, x0=chance, x1=chance)

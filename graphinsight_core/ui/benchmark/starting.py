@@ -57,9 +57,8 @@ def _open(preset: str) -> None:
 
 
 def new_run_button(workspace: Workspace) -> None:
-    about = "Choose a preset or your own settings, on generated graphs or on your own."
     look: dict[str, Any] = {"icon": ":material/add:", "type": "primary", "width": "stretch"}
-    st.button("New run, or your own log", help=about, on_click=_OPEN.set, args=(True,), **look)
+    st.button("New run, or your own log", on_click=_OPEN.set, args=(True,), **look)
     if _OPEN.get():
         st.dialog("New run", width="large", on_dismiss=_OPEN.reset)(_form)(workspace)
 

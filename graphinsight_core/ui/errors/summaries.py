@@ -112,8 +112,8 @@ def origins_view(run: Run, table: pd.DataFrame) -> None:
     st.markdown(
         f"Of {counted(len(origins), 'wrong answer')} that a sentence could state, "
         f"**{len(stated):,} stand in the text** and {len(origins) - len(stated):,} are in "
-        f"no edge's sentence. For {known:,} there is just one such sentence. Where the text holds "
-        "most of the possible answers, so does any guess: “Why wrong?” tests a suspected sentence."
+        f"no edge's sentence. For {known:,} there is just one such sentence. A guess can match a "
+        "sentence by luck, so “Why wrong?” tests whether the answer follows it."
     )
     rows = [
         {"Stated by": name, "Share of those answers": str(seen), "By chance": f"{chance:.2f}"}

@@ -131,7 +131,7 @@ def curve() -> Scene:
         seen=chart(series, small.chance),
         explained=paragraphs(
             f"The small model gets {percent(ends_of(small))} in the first and last tenth, and "
-            f"{percent(middle_of(small))} in the middle: a U. The larger one's U is shallower.",
+            f"{percent(middle_of(small))} in the middle: a U. The larger one's U lies higher.",
             f"Each model has its own curve. A capable one, eight times the small one's size, gets "
             f"{percent(capable.accuracy)} of these, and fails only on harder questions.",
         )

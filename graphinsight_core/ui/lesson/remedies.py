@@ -251,12 +251,12 @@ def agent() -> Scene:
 
 def lookup() -> Scene:
     labels = {"reorder_only": "Reordered", "graphinsight": "The paper's method"}
-    groups = standings(labels | {"calibrated": "Our retrieval", LOOKUP: "Its facts, no model"})
+    groups = standings(labels | {"calibrated": "Ours: Calibrated", LOOKUP: "Its facts, no model"})
     raw, _, paper, ours, code, _ = (score.right for score in next(iter(groups.values())))
     return Scene(
         f"Here are the remedies side by side. The paper's method takes the small model from "
-        f"{percent(raw)} to {percent(paper)}. Our own retrieval sends only the facts that a "
-        f"question needs, and reaches {percent(ours)} with far fewer tokens.",
+        f"{percent(raw)} to {percent(paper)}. Our own method, Calibrated, sends only the facts "
+        f"that a question needs, and reaches {percent(ours)} with far fewer tokens.",
         nearest_share("How many does code get from those facts alone?", (0.1, 0.5, 0.9), code.mean),
         seen=scores(groups),
         explained=paragraphs(

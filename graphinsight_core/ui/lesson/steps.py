@@ -58,7 +58,7 @@ def _own_graph() -> Scene:
         None,
         paragraphs(
             "Further reading: Liu et al. 2023, “Lost in the Middle” (arXiv 2307.03172), and Cao et "
-            "al. 2024, “GraphInsight” (arXiv 2409.03258). The club is from Zachary 1977."
+            "al. 2024, “GraphInsight” (arXiv 2409.03258). The karate club is from Zachary 1977."
         ),
     )
 
