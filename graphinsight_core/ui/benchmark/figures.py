@@ -30,7 +30,7 @@ _AXES = {
     "exact": "Share of answers that are wholly right; with 95% interval",
 }
 _CHANCE_LINE: dict[str, Any] = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
-_CHANCE_LINE |= {"line": {"color": NEUTRAL, "dash": "dot"}}
+_CHANCE_LINE |= {"line": {"color": NEUTRAL, "dash": "dot", "width": 1}}
 
 
 def leading_methods(methods: Collection[str]) -> list[str]:
@@ -68,7 +68,7 @@ def dots(table: pd.DataFrame, panel: str, value: str) -> go.Figure:
     titles = ("Method", _AXES[value] if panels.nunique() == 1 else VALUE_LABELS[value])
     figure = means_figure(table, along, series, titles, facet_col=panels, orientation="h")
     figure.update_traces(mode="markers+text", texttemplate="%{x:.2f}", textposition="top center")
-    figure.update_traces(cliponaxis=False)
+    figure.update_traces(cliponaxis=False, textfont={"size": 13, "shadow": "auto"})
     for trace in figure.data:
         for chance in trace.x[trace.y == _row_name(CONSTANT)]:
             figure.add_shape(_CHANCE_LINE, xref=trace.xaxis, x0=chance, x1=chance)
