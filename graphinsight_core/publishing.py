@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from graphinsight_core.analysis.latex import as_latex
 from graphinsight_core.analysis.report import CONSTANT, Report, method_label
 from graphinsight_core.analysis.wording import (
+    VALUE_LABELS,
     default_baseline,
     difference_table,
     named,
@@ -69,9 +70,10 @@ def _tables(run: Run, report: Report) -> Iterator[tuple[str, pd.DataFrame]]:
     score, exact = report.by_task("score"), report.by_task("exact")
     yield "tasks", score_table(score, exact, Task=[*map(task_label, score["task"])])
     baseline = default_baseline(report)
-    if len(found := report.versus(baseline, "Overall", "exact")):
-        against = [method_label(baseline)] * len(found)
-        yield "differences", difference_table(found, **named(found["method"]), Against=against)
+    for value, measure in VALUE_LABELS.items():
+        if len(found := report.versus(baseline, "Overall", value)):
+            table = difference_table(found, **named(found["method"]))
+            yield "differences", table.assign(Against=method_label(baseline), Measure=measure)
     if len(points := _by_position(run)):
         yield "positions", points.round(3)
     # The figures behind the words, for whoever draws their own.

@@ -273,6 +273,10 @@ def test_a_report_has_tables_figures_and_settings_of_several_runs(call, log, tmp
     ]
     assert r"\$a\_1\$" in (out / "scores.tex").read_text()
     assert pd.read_csv(out / "positions.csv")["mean"].tolist()[:5] == [0.75, 0, 0, 0, 0.75]
+    assert pd.read_csv(out / "differences.csv")["Measure"].tolist() == [
+        "Paper's score",
+        "Exact match",
+    ]
     assert "$a_1$" in (out / "scores.svg").read_text()
     assert (out / "positions.pdf").read_bytes().startswith(b"%PDF")
     settings = json.loads((out / "settings.json").read_text())
