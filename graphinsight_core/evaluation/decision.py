@@ -158,5 +158,5 @@ def _advice(found: Collection[Diagnosis], share_wrong: float) -> str:
         f"Decision: {_ADVICE[best]}. “{EXPERIMENTS[best]}” fixed {effect.fixed} of {effect.wrong} "
         f"wrong answers and broke {effect.broke} of {effect.right} right ones, for {cost}. Moving "
         f"other facts fixed {control.fixed}. The experiments know where the evidence is, so that "
-        "is the most that a retriever can gain."
+        "is the most that this change can gain."
     )
