@@ -141,7 +141,7 @@ def test_from_a_run_to_a_diagnosis_that_someone_else_can_import(visit, real_app,
     assert all(label in diagnosis for label in EXPERIMENTS.values())
     assert any(diagnosis.startswith(label) for label, _ in VERDICTS.values())
     unfold(page, "Your own grade")
-    page.get_by_role("textbox", name="Note").fill("worth a look")
+    page.get_by_role("textbox", name="Note", exact=True).fill("worth a look")
     page.keyboard.press("Enter")
     settle(page)
     case, link = cards(page), page.url.removeprefix(real_app)
@@ -159,6 +159,6 @@ def test_from_a_run_to_a_diagnosis_that_someone_else_can_import(visit, real_app,
         page.close()  # each before the server ends, or a script still loading would fail
         page = visit(elsewhere + link)
         expect(page.locator(".gi-diagnosis")).to_have_text(diagnosis)
-        expect(page.get_by_role("textbox", name="Note")).to_have_value("worth a look")
+        expect(page.get_by_role("textbox", name="Note", exact=True)).to_have_value("worth a look")
         assert cards(page) == case
         page.close()

@@ -281,7 +281,7 @@ def test_a_cell_keeps_its_line_ends_and_a_later_row_its_line():
         (b'question,answer\na,b\n"c,d\ne,f', "line 3 has a quotation mark"),
         (b"question,answer,answer\na,b,c", "both called"),
         (b"PK\x03\x04 and no more", "not an xlsx workbook"),
-        (b"PAR1 and no more", "Parquet file cannot be read"),
+        (b"PAR1 and no more", "Parquet file is damaged"),
         (b"", "needs a header"),
     ],
 )

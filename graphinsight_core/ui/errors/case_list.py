@@ -14,7 +14,7 @@ from graphinsight_core.evaluation.diagnosis import VERDICTS, Diagnosis
 from graphinsight_core.store.remarks import Remark, remarks
 from graphinsight_core.store.runs import Run
 from graphinsight_core.store.table import trial_table
-from graphinsight_core.store.trials import ShortTexts, load_dataset, short_texts
+from graphinsight_core.store.trials import ShortTexts, short_texts
 from graphinsight_core.tasks.table import TASKS, task_label
 from graphinsight_core.ui.errors.filters import FilterBar
 from graphinsight_core.ui.shared.address import Field, Link, is_arriving, one_of, say
@@ -103,10 +103,9 @@ def _easiest_first(
     today = date.today().isoformat()  # a diagnosis that was made today must not move its case
     verdicts = {case: made.verdict for case, made in diagnoses.items() if made.date != today}
     cases = cases.assign(verdict=cases.index.map(verdicts), unexamined=~cases.index.isin(verdicts))
-    samples = load_dataset(run).samples
     one_fact = cases[~cases.unexamined & (cases.evidence == 1)]
-    asked = (samples[number].query.nodes for number in one_fact.question)
-    easy = one_fact.loc[[len(set(nodes)) == len(nodes) for nodes in asked]]
+    texts = short_texts(run, one_fact.index).items()
+    easy = one_fact.drop([case for case, each in texts if len({*each.nodes}) < len(each.nodes)])
     typical = easy.index[easy.verdict.isin(easy.verdict.mode())]
     cases = cases.assign(unusual=~cases.index.isin(typical))
     return cases.sort_values(["unusual", "unexamined", "whole_graph"], kind="stable")
