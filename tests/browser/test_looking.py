@@ -24,15 +24,18 @@ def test_a_note_survives_a_cold_link_during_a_batch(visit, busy_app):
     link, late = page.url, []
     other = visit()
     # On a slow line, a control's script comes only after the page has been drawn again.
-    other.route(re.compile("/(TextInput|Selectbox)[.]"), lambda route: late.append(route))
+    scripts = re.compile("/(TextInput|Selectbox)[.]")
+    other.route(scripts, lambda route: late.append(route))
     with start_batch(page, busy_app):
-        other.goto(link)
-        button(other, "Stop").wait_for()
+        with other.expect_request(scripts):  # so its controls have been sent during the batch
+            other.goto(link)
+        settle(other)
     expect(button(other, "Stop")).to_have_count(0)
     settle(other)
     assert late
-    for route in late:
+    for route in late:  # which takes in any that is asked for meanwhile
         route.continue_()
+    other.unroute(scripts)
     expect(box(other, "Note")).to_have_value("look again")
     other.get_by_text("Edit and ask again").click()  # any act sends every control's value
     settle(other)
